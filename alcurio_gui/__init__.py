@@ -1,0 +1,1 @@
+"""Alcurio: see, steer and compare active learning on speech emotion."""

@@ -1,0 +1,75 @@
+"""Items, their features, and whatever else is known about them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from alcurio_gui.arrays import Bools, Floats, Ints, Texts
+
+UNLABELLED = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """A class for each item."""
+
+    classes: tuple[str, ...]
+    codes: Ints  # (items,) index into `classes`, or UNLABELLED
+
+    def counts(self) -> dict[str, int]:
+        """The number of items of each class."""
+        counts = np.bincount(self.codes[self.codes != UNLABELLED], minlength=len(self.classes))
+        return dict(zip(self.classes, counts.tolist(), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Votes:
+    """The single ratings behind a mean: rater `raters[i]` gave `values[i]` to item `items[i]`."""
+
+    items: Ints
+    raters: Texts
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Rating:
+    """A score for each item on one dimension, such as arousal, in the raters' own units."""
+
+    values: Floats  # (items,) the mean over raters, NaN where nobody rated
+    scale: tuple[float, float] | None = None  # the ends of the scale, where they are declared
+    centre: float | None = None  # the value that parts high from low, where it is declared
+    votes: Votes | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Truth:
+    """The rule behind a made-up 2D problem."""
+
+    words: str
+    boundary: Floats  # (points, 2), a line in the features' units
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """Everything read from one source. Each array has one row per item."""
+
+    name: str
+    ids: Texts  # unique
+    features: Floats  # (items, features), NaN where missing
+    feature_names: tuple[str, ...]
+    labels: Mapping[str, Labels] = field(default_factory=dict)
+    ratings: Mapping[str, Rating] = field(default_factory=dict)
+    speakers: Texts | None = None
+    is_test: Bools | None = None  # the split, where the data prescribes one
+    truth: Truth | None = None
+    synthetic: bool = False  # made-up speech, to be marked as such wherever it appears
+    notes: Sequence[str] = ()  # what the reader did that the user should know
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """What can be learnt: the class columns, then the ratings. The first is the default."""
+        return (*self.labels, *self.ratings)

@@ -1,0 +1,1 @@
+"""Models, measures and projections, on plain arrays."""

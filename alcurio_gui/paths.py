@@ -1,0 +1,16 @@
+"""Where Alcurio's own files are."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+_PACKAGE = Path(__file__).parent
+
+# A wheel carries the resources inside the package; a checkout has them beside it.
+RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent) / "resources"
+
+
+def cache_folder() -> Path:
+    """The folder for whatever can be computed or downloaded again."""
+    return Path(os.environ.get("ALCURIO_CACHE") or platformdirs.user_cache_path("alcurio"))

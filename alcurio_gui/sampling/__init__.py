@@ -1,0 +1,1 @@
+"""Active learning: set-ups, strategies, zones, runs and their steps."""

@@ -1,0 +1,134 @@
+"""Settings, declared once.
+
+A setting is a field of a frozen dataclass, made with `setting`. Its control in the window, its
+command-line option, its place in a saved file and the check on its value all come from there.
+"""
+
+import dataclasses
+import functools
+import math
+import numbers
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from alcurio_gui.errors import AlcurioError, listing
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What one setting means and which values it takes."""
+
+    default: Any
+    help: str
+    kind: type  # bool, int, float, str, or tuple for a list of texts
+    low: float = -math.inf
+    high: float = math.inf
+    words: tuple[str, ...] = ()  # a text's choices, or the words that may stand in for a number
+    label: str = ""
+    slider: tuple[float, float] | None = None  # the part of the range that is worth a slider
+    name: str = ""
+
+    def read(self, value: object) -> Any:
+        """Check a value, which may still be the text that the user typed, and convert it."""
+        word = value.strip().lower() if isinstance(value, str) else None
+        if word in self.words:
+            return word
+        if self.kind is bool and (isinstance(value, bool) or word in ("true", "false")):
+            return value is True or word == "true"
+        if self.kind is str and isinstance(value, str) and not self.words:
+            return value
+        if self.kind is tuple and isinstance(value, list | tuple):
+            return tuple(str(each) for each in value)
+        if self.kind in (int, float) and (number := self._number(value)) is not None:
+            return number
+        raise AlcurioError(f'{self.name} must be {self.expected}, not "{value}".')
+
+    def _number(self, value: object) -> float | None:
+        if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
+            return None
+        try:
+            number: float = self.kind(str(value))
+        except ValueError:
+            return None
+        return number if self.low <= number <= self.high and abs(number) < 1e300 else None
+
+    @property
+    def expected(self) -> str:
+        """The values that are allowed, in words."""
+        if self.kind not in (int, float):
+            plain = {bool: "true or false", str: "a text", tuple: "a list"}[self.kind]
+            return f"one of {listing(self.words)}" if self.words else plain
+        number = "a whole number" if self.kind is int else "a number"
+        if math.isfinite(self.high):
+            number += f" from {self.low:g} to {self.high:g}"
+        elif math.isfinite(self.low):
+            number += f" of at least {self.low:g}"
+        return " or ".join([number, *self.words])
+
+
+def setting(default: Any, help: str, *, kind: type | None = None, **limits: Any) -> Any:
+    """Declare a field as a setting. `limits` are the other attributes of `Setting`."""
+    declared = Setting(default, help, kind or type(default), **limits)
+    return dataclasses.field(default=default, metadata={"setting": declared})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A frozen value whose settings are checked whenever one is made."""
+
+    def __post_init__(self) -> None:
+        for name, declared in self.declared().items():
+            object.__setattr__(self, name, declared.read(getattr(self, name)))
+
+    @classmethod
+    @functools.cache
+    def declared(cls) -> Mapping[str, Setting]:
+        """The settings by name, in the order of their declaration."""
+        found = {f.name: f.metadata["setting"] for f in dataclasses.fields(cls) if f.metadata}
+        return {
+            name: dataclasses.replace(
+                declared, name=name, label=declared.label or name.replace("_", " ").capitalize()
+            )
+            for name, declared in found.items()
+        }
+
+    def settings(self) -> dict[str, Any]:
+        """Every setting's value."""
+        return {name: getattr(self, name) for name in self.declared()}
+
+    def unusual(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        declared = self.declared()
+        return {k: v for k, v in self.settings().items() if v != declared[k].default}
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        return dataclasses.replace(self, **changes)
+
+    @classmethod
+    def from_settings(cls, values: Mapping[str, object], owner: str) -> Self:
+        """Make one from a user's values. `owner` is what an error message calls it."""
+        for name in values:
+            if name not in cls.declared():
+                known = listing(cls.declared(), most=30) or "none"
+                raise AlcurioError(f'{owner} has no setting "{name}". Its settings: {known}.')
+        return cls(**values)
+
+
+def split_spec(spec: str) -> tuple[str, dict[str, str]]:
+    """Take apart a name with optional settings, such as `curiosity:alpha=0.25,split_at=100`."""
+    name, _, rest = spec.partition(":")
+    values = {}
+    for part in filter(str.strip, rest.split(",")):
+        key, equals, value = part.partition("=")
+        if not equals:
+            raise AlcurioError(f'In "{spec}", write "{part.strip()}" as name=value.')
+        values[key.strip()] = value.strip()
+    return name.strip(), values
+
+
+def join_spec(name: str, values: Mapping[str, object]) -> str:
+    """The reverse of `split_spec`."""
+    settings = ",".join(f"{key}={value}" for key, value in values.items())
+    return f"{name}:{settings}" if settings else name

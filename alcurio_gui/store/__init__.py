@@ -1,0 +1,1 @@
+"""The files that Alcurio writes and reads back."""
