@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints, Texts
 
 UNLABELLED = -1
+MIXED = -1  # the channel that is the mean of all channels
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,17 @@ class Rating:
 
 
 @dataclass(frozen=True, eq=False)
+class Audio:
+    """Where each item can be heard."""
+
+    folder: Path  # absolute
+    files: Texts  # (items,) relative to `folder`, with forward slashes
+    starts: Floats  # (items,) seconds into the file
+    ends: Floats  # (items,) seconds into the file, NaN for its end
+    channels: Ints  # (items,) counted from 0, or MIXED
+
+
+@dataclass(frozen=True, eq=False)
 class Truth:
     """The rule behind a made-up 2D problem."""
 
@@ -62,6 +75,9 @@ class Dataset:
     ratings: Mapping[str, Rating] = field(default_factory=dict)
     speakers: Texts | None = None
     is_test: Bools | None = None  # the split, where the data prescribes one
+    audio: Audio | None = None
+    transcripts: Texts | None = None
+    details: Mapping[str, Texts] = field(default_factory=dict)  # other columns, never learnt from
     truth: Truth | None = None
     synthetic: bool = False  # made-up speech, to be marked as such wherever it appears
     notes: Sequence[str] = ()  # what the reader did that the user should know

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.toys import Toy
@@ -16,9 +17,17 @@ Progress = Callable[[str, int, int], None]
 class Source(Settings):
     """Everything needed to read the same data set again."""
 
-    data: str = setting("toy", "toy, or a table.")
+    data: str = setting("toy", "toy, demo, or a table.")
 
     def read(self, progress: Progress | None = None) -> Dataset:
         if self.data.partition(":")[0] == "toy":
             return Toy.from_settings(split_spec(self.data)[1], "toy").dataset()
-        raise AlcurioError(f"{self.data}: no such file or folder.")
+        if self.data == "demo":
+            from alcurio_gui.data.demo import demo
+
+            return demo()
+        if not Path(self.data).is_file():
+            raise AlcurioError(f"{self.data}: no such file or folder.")
+        from alcurio_gui.data.tables import read_table
+
+        return read_table(Path(self.data))
