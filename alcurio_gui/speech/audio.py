@@ -1,0 +1,120 @@
+"""Clips, and how to read their samples.
+
+soundfile and SciPy are imported on first use, because every data set imports `Clip`.
+"""
+
+import contextlib
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats
+from alcurio_gui.errors import AlcurioError
+
+SUFFIXES = frozenset(
+    f".{suffix}"
+    for suffix in (  # noqa: SIM905
+        "8svx aif aifc aiff au avr caf flac htk ircam mp2 mp3 nist oga ogg opus paf pvf rf64 sd2 "
+        "sds sf snd sph svx voc w64 wav wave wve xi"
+    ).split()
+)
+RATE = 16_000  # Hz; all features are measured at this rate
+SILENCE = 10 ** (-70 / 20)  # the root mean square, against full scale, of what nobody would hear
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A recording, or a part of one."""
+
+    path: Path
+    start: float = 0.0  # seconds
+    end: float | None = None  # seconds; None is the end of the file
+    channel: int | None = None  # counted from 0; None mixes all channels
+
+
+class Recording(NamedTuple):
+    """What a file's header says."""
+
+    duration: float
+    channels: int
+    rate: int
+
+
+class BadClip(AlcurioError):  # noqa: N818
+    """A clip that cannot be used. `reason` is the message without the file's name."""
+
+    def __init__(self, path: Path, reason: str) -> None:
+        super().__init__(path, reason)
+        self.path, self.reason = path, reason
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.reason}."
+
+
+def probe(path: Path) -> Recording:
+    """A file's length, channels and rate, without decoding it."""
+    with _opened(path) as file:
+        return Recording(file.frames / file.samplerate, file.channels, file.samplerate)
+
+
+def read(clip: Clip) -> tuple[Floats, int]:
+    """All of a clip's samples, as one channel of float32, and their rate."""
+    ((samples, rate),) = pieces(clip, math.inf)
+    return samples, rate
+
+
+def pieces(clip: Clip, seconds: float) -> Iterator[tuple[Floats, int]]:
+    """Like `read`, but in equal pieces of at most `seconds`, so that any length fits in memory."""
+    with _opened(clip.path) as file:
+        rate = file.samplerate
+        first, last = _span(clip, file)
+        if first:
+            file.seek(first)
+        count = max(1, math.ceil((last - first) / (seconds * rate)))
+        for size in np.diff(np.linspace(first, last, count + 1).astype(int)):
+            block = file.read(size, dtype="float32", always_2d=True)
+            yield _mono(block, clip), rate
+
+
+def resample(samples: Floats, rate: int, to: int = RATE) -> Floats:
+    """The same sound at another rate."""
+    if rate == to:
+        return samples
+    from scipy.signal import resample_poly
+
+    resampled: Floats = resample_poly(samples, to, rate)
+    return resampled
+
+
+@contextlib.contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import soundfile
+
+    try:
+        with soundfile.SoundFile(path) as file:
+            yield file
+    except soundfile.LibsndfileError as error:
+        cause = error.error_string.rstrip(".") if Path(path).is_file() else "no such file"
+        raise BadClip(path, f"unreadable ({cause})") from error
+
+
+def _span(clip: Clip, file: Any) -> tuple[int, int]:
+    first = round(clip.start * file.samplerate)
+    last = file.frames if clip.end is None else min(file.frames, round(clip.end * file.samplerate))
+    if not 0 <= first <= last:
+        raise BadClip(clip.path, "outside the recording")
+    return first, last
+
+
+def _mono(block: Floats, clip: Clip) -> Floats:
+    channels = block.shape[1]
+    if clip.channel is None and channels > 1:
+        mixed: Floats = block @ np.full(channels, 1 / channels, np.float32)
+        return mixed
+    if not 0 <= (channel := clip.channel or 0) < channels:
+        raise BadClip(clip.path, f"no channel {channel + 1} (it has {channels})")
+    return np.ascontiguousarray(block[:, channel])
