@@ -5,6 +5,8 @@ soundfile and SciPy are imported on first use, because every data set imports `C
 
 import contextlib
 import math
+import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +27,12 @@ SUFFIXES = frozenset(
 RATE = 16_000  # Hz; all features are measured at this rate
 SILENCE = 10 ** (-70 / 20)  # the root mean square, against full scale, of what nobody would hear
 
+_SLACK = 0.2  # seconds by which an MP3 file's estimated length may be out
+_WRONG_SIZE = re.compile(
+    r"(data|SSND|Data Size|riff|Riff size) *: (?P<promised>\d+) \(should be (?P<found>\d+)\)"
+)
+_UNKNOWN_SIZE = 0x7F00_0000  # programs that write to a pipe promise this many bytes or more
+
 
 @dataclass(frozen=True)
 class Clip:
@@ -44,7 +52,7 @@ class Recording(NamedTuple):
     rate: int
 
 
-class BadClip(AlcurioError):  # noqa: N818
+class ClipError(AlcurioError):
     """A clip that cannot be used. `reason` is the message without the file's name."""
 
     def __init__(self, path: Path, reason: str) -> None:
@@ -72,11 +80,15 @@ def pieces(clip: Clip, seconds: float) -> Iterator[tuple[Floats, int]]:
     with _opened(clip.path) as file:
         rate = file.samplerate
         first, last = _span(clip, file)
-        if first:
-            file.seek(first)
+        _skip(file, first)
         count = max(1, math.ceil((last - first) / (seconds * rate)))
-        for size in np.diff(np.linspace(first, last, count + 1).astype(int)):
+        for piece in range(count):
+            size = (last - first + piece) // count
             block = file.read(size, dtype="float32", always_2d=True)
+            if len(block) < size - _SLACK * rate:
+                raise ClipError(clip.path, "truncated")
+            if not np.isfinite(block).all():
+                raise ClipError(clip.path, "damaged (some samples are not numbers)")
             yield _mono(block, clip), rate
 
 
@@ -94,20 +106,47 @@ def resample(samples: Floats, rate: int, to: int = RATE) -> Floats:
 def _opened(path: Path) -> Iterator[Any]:
     import soundfile
 
+    trouble = "unreadable"
     try:
         with soundfile.SoundFile(path) as file:
+            trouble = "truncated or damaged"
             yield file
     except soundfile.LibsndfileError as error:
-        cause = error.error_string.rstrip(".") if Path(path).is_file() else "no such file"
-        raise BadClip(path, f"unreadable ({cause})") from error
+        cause = error.error_string.removeprefix("Error : ").rstrip(".")
+        reason = f"{trouble} ({cause})" if path.exists() else "no such file"
+        raise ClipError(path, reason) from error
 
 
 def _span(clip: Clip, file: Any) -> tuple[int, int]:
+    """The clip's first sample and the one after its last."""
     first = round(clip.start * file.samplerate)
-    last = file.frames if clip.end is None else min(file.frames, round(clip.end * file.samplerate))
-    if not 0 <= first <= last:
-        raise BadClip(clip.path, "outside the recording")
-    return first, last
+    last = sys.maxsize if clip.end is None else round(clip.end * file.samplerate)
+    if last > file.frames and _is_truncated(clip.path, file):
+        raise ClipError(clip.path, "truncated")
+    if first > last:
+        raise ClipError(clip.path, "ends before it starts")
+    if not 0 <= first <= file.frames:
+        raise ClipError(clip.path, "starts outside the recording")
+    return first, min(last, file.frames)
+
+
+def _is_truncated(path: Path, file: Any) -> bool:
+    """Whether the header promises more sound than there is, which libsndfile only logs."""
+    if file.format == "NIST":
+        with path.open("rb") as raw:
+            count = re.search(rb"sample_count -i (\d+)", raw.read(1024))
+        return count is not None and int(count[1]) > file.frames
+    if size := _WRONG_SIZE.search(file.extra_info):
+        return int(size["found"]) + 1 < int(size["promised"]) < _UNKNOWN_SIZE
+    return all(sign in file.extra_info for sign in ("lacks an end-of-stream", "Junk after"))
+
+
+def _skip(file: Any, frames: int) -> None:
+    if not file.seekable():  # telephone codecs such as GSM
+        for _ in file.blocks(1 << 16, frames=frames):
+            pass
+    elif frames:
+        file.seek(frames)
 
 
 def _mono(block: Floats, clip: Clip) -> Floats:
@@ -116,5 +155,5 @@ def _mono(block: Floats, clip: Clip) -> Floats:
         mixed: Floats = block @ np.full(channels, 1 / channels, np.float32)
         return mixed
     if not 0 <= (channel := clip.channel or 0) < channels:
-        raise BadClip(clip.path, f"no channel {channel + 1} (it has {channels})")
+        raise ClipError(clip.path, f"no channel {channel + 1} (it has {channels})")
     return np.ascontiguousarray(block[:, channel])

@@ -1,29 +1,28 @@
-"""Features for many clips."""
+"""Features for many clips: on every core, cached, and quick to cancel."""
 
-from collections.abc import Callable, Mapping, Sequence
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats
-from alcurio_gui.speech import acoustic, audio
-from alcurio_gui.speech.audio import BadClip, Clip
+from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.speech import cache, sets
+from alcurio_gui.speech.audio import Clip, ClipError
+from alcurio_gui.speech.sets import FEATURE_SETS
 
+__all__ = ["FEATURE_SETS", "Extracted", "extract"]
 
-@dataclass(frozen=True)
-class FeatureSet:
-    """One way to turn a clip into numbers."""
+T = TypeVar("T")
 
-    title: str
-    notice: str = ""  # what the user must be told before using it
-
-
-FEATURE_SETS = {
-    "builtin": FeatureSet("Built-in acoustic features"),
-    "egemaps": FeatureSet("openSMILE eGeMAPS", "openSMILE is licensed for research only."),
-    "compare": FeatureSet("openSMILE ComParE", "openSMILE is licensed for research only."),
-    "whisper": FeatureSet("Whisper embeddings", "Downloads a model from Hugging Face."),
-}
+_BATCH = 16  # clips handed to a worker at once
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,20 +41,101 @@ def extract(
     jobs: int | None = None,
     progress: Callable[[str, int, int], None] | None = None,
 ) -> Extracted:
-    """Measure every clip. `progress` may raise to cancel."""
-    names = tuple(acoustic.measure(np.zeros(audio.RATE)))
-    values = np.full((len(clips), len(names)), np.nan)
-    problems = {}
-    for row, clip in enumerate(clips):
+    """Measure every clip that is not in the cache, in `jobs` processes (default: one per core).
+
+    `progress(what, done, total)` is called many times a second, and may raise to cancel.
+    """
+    import loky
+
+    if feature_set not in FEATURE_SETS:
+        raise AlcurioError(f'There is no feature set "{feature_set}": use {listing(FEATURE_SETS)}.')
+    fingerprint = FEATURE_SETS[feature_set].fingerprint()
+    jobs = max(1, min(jobs or loky.cpu_count(), len(clips)))
+    done = 0
+
+    def report() -> None:
         if progress:
-            progress("Measuring clips", row, len(clips))
+            progress("Measuring clips", done, len(clips))
+
+    with cache.opened(f"{feature_set}-{fingerprint}") as kept, _workers(jobs) as workers:
+        if (header := kept.get("names")) is None:
+            # In a worker, so that a model's download can be cancelled too.
+            (header,) = _results([workers.submit(_names, feature_set)], 1, report)
+            kept.put([("names", header)])
+        names = tuple(header.decode().splitlines())
+
+        values = np.full((len(clips), len(names)), np.nan, np.float32)
+        problems, keys = {}, {}
+        for row, clip in enumerate(clips):
+            if row % 64 == 0:
+                report()
+            try:
+                key = cache.key(clip)
+            except OSError as error:
+                problems[row] = f"unreadable ({error.strerror})"
+            else:
+                if (found := kept.get(key)) is None:
+                    keys[row] = key
+                    continue
+                values[row] = np.frombuffer(found, np.float32)
+            done += 1
+
+        rows = list(keys)
+        size = max(1, min(_BATCH, len(rows) // (8 * jobs)))
+        batches = ({r: clips[r] for r in rows[i : i + size]} for i in range(0, len(rows), size))
+        tasks = (workers.submit(_measure, batch, feature_set) for batch in batches)
+        for measured, refused in _results(tasks, 2 * jobs, report):
+            kept.put((keys[row], vector.tobytes()) for row, vector in measured.items())
+            for row, vector in measured.items():
+                values[row] = vector
+            problems |= refused
+            done += len(measured) + len(refused)
+        report()
+
+    usable = np.ones(len(clips), bool)
+    usable[list(problems)] = False
+    return Extracted(names, values, {clips[row]: problems[row] for row in sorted(problems)}, usable)
+
+
+@contextlib.contextmanager
+def _workers(jobs: int) -> Iterator[Executor]:
+    """Processes that start with the first task, and are killed on leaving, whatever they are at."""
+    import loky
+
+    workers = loky.ProcessPoolExecutor(jobs, env=_ONE_THREAD)
+    try:
+        yield workers
+    except BrokenExecutor as error:
+        raise AlcurioError(
+            "A process that was measuring clips stopped, perhaps for want of memory. "
+            "What was measured is kept: try again, with fewer jobs."
+        ) from error
+    finally:
+        workers.shutdown(kill_workers=True)
+
+
+def _results(tasks: Iterable[Future[T]], most: int, report: Callable[[], None]) -> Iterator[T]:
+    """Results as they arrive, with `most` tasks drawn at a time."""
+    waiting = iter(tasks)
+    running: set[Future[T]] = set()
+    while running := running | set(itertools.islice(waiting, most - len(running))):
+        report()
+        finished, running = wait(running, 0.05, FIRST_COMPLETED)
+        yield from (task.result() for task in finished)
+
+
+def _names(feature_set: str) -> bytes:
+    return "\n".join(sets.extractor(feature_set).names).encode()
+
+
+def _measure(
+    clips: Mapping[int, Clip], feature_set: str
+) -> tuple[dict[int, Floats], dict[int, str]]:
+    """The features of the good clips and the problems of the others, by row."""
+    measured, refused = {}, {}
+    for row, clip in clips.items():
         try:
-            samples = audio.resample(*audio.read(clip))
-            if len(samples) < audio.RATE // 10:
-                raise BadClip(clip.path, "too short")
-            if samples.std() < audio.SILENCE:
-                raise BadClip(clip.path, "silent")
-            values[row] = list(acoustic.measure(samples).values())
-        except BadClip as bad:
-            problems[clip] = bad.reason
-    return Extracted(names, values, problems, np.array([c not in problems for c in clips], bool))
+            measured[row] = sets.features(clip, feature_set)
+        except ClipError as error:
+            refused[row] = error.reason
+    return measured, refused

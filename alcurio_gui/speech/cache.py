@@ -1,0 +1,52 @@
+"""Features already measured, kept on disk so that an extraction resumes."""
+
+import contextlib
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.paths import cache_folder
+from alcurio_gui.speech.audio import Clip
+
+
+def key(clip: Clip) -> str:
+    """Names a clip as it is now. The change time catches a copy that kept the modification time."""
+    path = clip.path.resolve()
+    file = path.stat()
+    state = (file.st_size, file.st_mtime_ns, file.st_ctime_ns)
+    return json.dumps([str(path), state, clip.start, clip.end, clip.channel], default=float)
+
+
+class Cache:
+    """Bytes by key, for one extractor."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        database.execute("CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value BLOB)")
+
+    def get(self, key: str) -> bytes | None:
+        row = self._database.execute("SELECT value FROM cache WHERE key = ?", [key]).fetchone()
+        return row[0] if row else None
+
+    def put(self, entries: Iterable[tuple[str, bytes]]) -> None:
+        with self._database:
+            self._database.executemany("REPLACE INTO cache VALUES (?, ?)", entries)
+
+
+@contextlib.contextmanager
+def opened(name: str) -> Iterator[Cache]:
+    """The cache of that name, which is made if need be."""
+    path = cache_folder() / "features" / f"{name}.sqlite"
+    # A folder that cannot be made is reported by `connect`.
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with contextlib.closing(sqlite3.connect(path)) as database:
+            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+            yield Cache(database)
+    except sqlite3.Error as error:
+        raise AlcurioError(
+            f"{path}: the feature cache cannot be used ({error}). "
+            "Delete it, or set ALCURIO_CACHE to another folder."
+        ) from error
