@@ -5,6 +5,7 @@ soundfile and SciPy are imported on first use, because every data set imports `C
 
 import contextlib
 import math
+import os
 import re
 import sys
 from collections.abc import Iterator
@@ -27,6 +28,7 @@ SUFFIXES = frozenset(
 RATE = 16_000  # Hz; all features are measured at this rate
 SILENCE = 10 ** (-70 / 20)  # the root mean square, against full scale, of what nobody would hear
 
+_RUN_UP = 8192  # samples
 _SLACK = 0.2  # seconds by which an MP3 file's estimated length may be out
 _WRONG_SIZE = re.compile(
     r"(data|SSND|Data Size|riff|Riff size) *: (?P<promised>\d+) \(should be (?P<found>\d+)\)"
@@ -80,7 +82,7 @@ def pieces(clip: Clip, seconds: float) -> Iterator[tuple[Floats, int]]:
     with _opened(clip.path) as file:
         rate = file.samplerate
         first, last = _span(clip, file)
-        _skip(file, first)
+        _go_to(file, first)
         count = max(1, math.ceil((last - first) / (seconds * rate)))
         for piece in range(count):
             size = (last - first + piece) // count
@@ -108,7 +110,8 @@ def _opened(path: Path) -> Iterator[Any]:
 
     trouble = "unreadable"
     try:
-        with soundfile.SoundFile(path) as file:
+        # soundfile refuses a name that is not valid UTF-8, as from an old archive, unless as bytes.
+        with soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path) as file:
             trouble = "truncated or damaged"
             yield file
     except soundfile.LibsndfileError as error:
@@ -141,12 +144,15 @@ def _is_truncated(path: Path, file: Any) -> bool:
     return all(sign in file.extra_info for sign in ("lacks an end-of-stream", "Junk after"))
 
 
-def _skip(file: Any, frames: int) -> None:
-    if not file.seekable():  # telephone codecs such as GSM
-        for _ in file.blocks(1 << 16, frames=frames):
-            pass
-    elif frames:
-        file.seek(frames)
+def _go_to(file: Any, first: int) -> None:
+    """Get ready to read straight on from a sample."""
+    # An MP3 decoder gives silence for a moment after a seek, so it needs a run-up. GSM cannot seek.
+    start = max(0, first - _RUN_UP) if file.seekable() else 0
+    if start:
+        file.seek(start)
+    file.seekable = lambda: False  # or soundfile would seek again after every read
+    for _ in file.blocks(_RUN_UP, frames=first - start, dtype="float32"):
+        pass
 
 
 def _mono(block: Floats, clip: Clip) -> Floats:

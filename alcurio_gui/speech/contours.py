@@ -38,7 +38,7 @@ BANDS = tuple(f"band_{round(centre, -1):.0f}hz" for centre in _mel_corners(12)[1
 _MEL_FILTERS = triangles(_mel_corners(26), _HERTZ)
 _BAND_FILTERS = triangles(_mel_corners(len(BANDS)), _HERTZ)
 _COSINES = fft.dct(np.eye(26, dtype=np.float32), norm="ortho")[:, 1 : len(MFCCS) + 1]
-_LOW_SLOPE, _MID_SLOPE = _slope(0, 500), _slope(500, 1500)
+_LOW_SLOPE, _MID_SLOPE = _slope(50, 500), _slope(500, 1500)
 _BASS, _TREBLE = _bins(50, 1000), _bins(1000, 5000)
 _BELOW_2K, _ABOVE_2K = _bins(0, 2000), _bins(2000, 5000)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from dataclasses import dataclass
@@ -102,7 +103,7 @@ def _workers(jobs: int) -> Iterator[Executor]:
     """Processes that start with the first task, and are killed on leaving, whatever they are at."""
     import loky
 
-    workers = loky.ProcessPoolExecutor(jobs, env=_ONE_THREAD)
+    workers = loky.ProcessPoolExecutor(jobs, initializer=_hush, env=_ONE_THREAD)
     try:
         yield workers
     except BrokenExecutor as error:
@@ -122,6 +123,11 @@ def _results(tasks: Iterable[Future[T]], most: int, report: Callable[[], None]) 
         report()
         finished, running = wait(running, 0.05, FIRST_COMPLETED)
         yield from (task.result() for task in finished)
+
+
+def _hush() -> None:
+    """Decoders print their own warnings, which would garble the terminal. Errors still arrive."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
 
 
 def _names(feature_set: str) -> bytes:

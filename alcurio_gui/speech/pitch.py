@@ -22,11 +22,11 @@ SWITCH_COST = 0.2  # between voiced and unvoiced
 
 _WINDOW, _SIZE = hann(736), 1024
 _BIN = RATE / _SIZE
-_HERTZ = np.arange(0, 3000, _BIN)
+_HERTZ = np.arange(0, 2000, _BIN)
 _LAG = 1 / 8000  # seconds
 _LAGS = np.arange(int(1 / HIGHEST / _LAG) - 1, int(1 / LOWEST / _LAG) + 3) * _LAG
 # Rumble and hiss only blur the period; without them, telephone and studio speech also track alike.
-_PASSED = np.interp(_HERTZ, [30, 60, 1000, 3000], [0, 1, 1, 0]).astype(np.float32)
+_PASSED = np.interp(_HERTZ, [10, 30, 800, 2000], [0, 1, 1, 0]).astype(np.float32)
 
 
 def _correlator() -> Floats:

@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from alcurio_gui.speech import audio
+from alcurio_gui.speech.audio import RATE, Clip
+from alcurio_gui.speech.turns import MARGIN, by_silence
+from tests.speech.sounds import noise, silence, voice
+
+
+def call(spans, seconds, rate=RATE, hiss=0.0):
+    sound = noise(seconds, hiss, rate)
+    for start, end in spans:
+        burst = voice(seconds=end - start, rate=rate)
+        sound[round(start * rate) :][: len(burst)] += burst
+    return sound
+
+
+def spans(clips):
+    return np.array([(clip.start + MARGIN, clip.end - MARGIN) for clip in clips])
+
+
+@pytest.mark.parametrize(("rate", "hiss"), [(8000, 0.0), (11025, 0.001), (16000, 0.015)])
+def test_turns_are_found_where_they_were_put(save, rate, hiss):
+    put = [(1, 2.5), (3.2, 4), (33, 36), (97.5, 98.5)]  # the third lies across two pieces
+    found = by_silence(save(call(put, 100, rate, hiss), rate=rate))
+    np.testing.assert_allclose(spans(found), put, atol=0.03)
+
+
+def test_a_short_pause_does_not_end_a_turn_and_a_click_is_none(save):
+    path = save(call([(1, 2), (2.3, 3), (5, 5.05)], 6))
+    np.testing.assert_allclose(spans(by_silence(path)), [(1, 3)], atol=0.03)
+    first, second = by_silence(path, pause=0.2)
+    assert first.end <= second.start
+
+
+def test_each_channel_has_its_own_turns_despite_crosstalk(save):
+    agent, caller = call([(1, 2)], 6), call([(3, 5)], 6)
+    path = save(np.column_stack([agent + caller / 100, caller + agent / 100]))
+    for channel, expected in enumerate([(1, 2), (3, 5)]):
+        (turn,) = by_silence(path, channel)
+        assert turn.channel == channel
+        np.testing.assert_allclose(spans([turn]), [expected], atol=0.03)
+
+
+def test_a_muted_stretch_does_not_make_the_hiss_a_turn(save):
+    sound = np.concatenate([silence(5), call([(2, 3)], 5, hiss=0.01)])
+    np.testing.assert_allclose(spans(by_silence(save(sound))), [(7, 8)], atol=0.03)
+
+
+@pytest.mark.parametrize("sound", [silence(0), silence(3), noise(3)])
+def test_silence_and_steady_noise_have_no_turns(save, sound):
+    assert by_silence(save(sound)) == []
+
+
+def test_progress_counts_seconds_to_the_end(save):
+    told = []
+    by_silence(save(silence(90)), progress=lambda *said: told.append(said[1:]))
+    assert told == [(30, 90), (60, 90), (90, 90)]
+
+
+def test_real_sentences_between_pauses_come_back_one_each(real_data, save):
+    paths = sorted((real_data / "emodb" / "wav").glob("*a0[12]*.wav"))[::3]
+    sentences = [audio.read(Clip(path))[0] for path in paths]
+    sound = np.concatenate([part for each in sentences for part in (each, silence())])
+    found = by_silence(save(sound + noise(len(sound) / RATE, 0.003)))
+    lengths = [turn.end - turn.start for turn in found]
+    np.testing.assert_allclose(lengths, [len(each) / RATE for each in sentences], atol=0.4)
