@@ -1,1 +1,55 @@
-"""Alcurio: see, steer and compare active learning on speech emotion."""
+"""Alcurio: see, steer and compare active learning on speech emotion.
+
+Importing it loads nothing else, and none of the names below loads Qt.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from alcurio_gui.data.dataset import Dataset
+    from alcurio_gui.data.loading import load
+    from alcurio_gui.errors import AlcurioError
+    from alcurio_gui.learn.models import add_model
+    from alcurio_gui.sampling.catalogue import add_strategy
+    from alcurio_gui.sampling.known import Known
+    from alcurio_gui.sampling.setup import Setup
+    from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
+    from alcurio_gui.sampling.trial import simulate
+    from alcurio_gui.settings import setting
+    from alcurio_gui.studies.study import compare
+
+_HOMES = {
+    "AlcurioError": "errors",
+    "Dataset": "data.dataset",
+    "Known": "sampling.known",
+    "Setup": "sampling.setup",
+    "UtilityStrategy": "sampling.strategy",
+    "ZoneStrategy": "sampling.strategy",
+    "add_model": "learn.models",
+    "add_strategy": "sampling.catalogue",
+    "compare": "studies.study",
+    "load": "data.loading",
+    "setting": "settings",
+    "simulate": "sampling.trial",
+}
+__all__ = [
+    "AlcurioError",
+    "Dataset",
+    "Known",
+    "Setup",
+    "UtilityStrategy",
+    "ZoneStrategy",
+    "add_model",
+    "add_strategy",
+    "compare",
+    "load",
+    "setting",
+    "simulate",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

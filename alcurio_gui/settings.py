@@ -10,7 +10,7 @@ import math
 import numbers
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from alcurio_gui.errors import AlcurioError, listing
 
@@ -114,6 +114,23 @@ class Settings:
                 known = listing(cls.declared(), most=30) or "none"
                 raise AlcurioError(f'{owner} has no setting "{name}". Its settings: {known}.')
         return cls(**values)
+
+
+@dataclass(frozen=True)
+class Named(Settings):
+    """Settings that a user picks by name: a strategy or a model."""
+
+    name: ClassVar[str]
+
+    @property
+    def spec(self) -> str:
+        """The shortest text that stands for it, such as `curiosity:alpha=0.25`."""
+        return join_spec(self.name, self.unusual())
+
+    @property
+    def summary(self) -> str:
+        """What it does, in a sentence."""
+        return (self.__doc__ or "").strip().partition("\n")[0]
 
 
 def split_spec(spec: str) -> tuple[str, dict[str, str]]:

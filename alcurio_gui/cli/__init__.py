@@ -1,1 +1,45 @@
-"""The commands."""
+"""The commands. Each is a module with `add_arguments` and `run`, imported only when it is used."""
+
+import argparse
+import importlib
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from alcurio_gui.errors import AlcurioError
+
+COMMANDS = {
+    "info": "describe a data set",
+    "compare": "compare strategies over paired repeats",
+    "snapshot": "draw a figure of one moment in a run",
+    "features": "turn a folder of recordings into a table of features",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        raise AlcurioError(f"{message}. See {self.prog} --help.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else ""
+    command = importlib.import_module(f"{__name__}.{name or 'window'}")
+    others = "\n".join(f"  alcurio {each:<12} {about}" for each, about in COMMANDS.items())
+    parser = Parser(
+        prog=f"alcurio {name}".strip(),
+        description=command.__doc__,
+        epilog=None if name else f"other commands:\n{others}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    command.add_arguments(parser)
+    try:
+        command.run(parser.parse_args(arguments))
+    except AlcurioError as error:
+        print(f"{getattr(error, 'details', '')}alcurio: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

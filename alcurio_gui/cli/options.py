@@ -1,0 +1,157 @@
+"""Command-line options, made from the settings' own declarations."""
+
+import argparse
+import shlex
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+from alcurio_gui.cli import Parser
+from alcurio_gui.data.preparation import Preparation
+from alcurio_gui.data.source import Progress, Source
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.sampling.catalogue import load_plugin
+from alcurio_gui.sampling.setup import Policy, Setup
+from alcurio_gui.settings import Setting, Settings
+from alcurio_gui.store import bookmarks
+from alcurio_gui.store.commands import option
+
+S = TypeVar("S", bound=Settings)
+
+JOBS = Setting(
+    None, "How many processes to use. By default, one per core.", int, 1, 256, name="jobs"
+)
+
+
+def add_settings(
+    parser: argparse.ArgumentParser, kind: type[Settings], without: Collection[str] = ()
+) -> None:
+    """An option for each setting, and for `data` the positional DATA."""
+    group = parser.add_argument_group(f"{kind.__name__.lower()} options")
+    for name, declared in kind.declared().items():
+        if name in without:
+            continue
+        help = declared.help.replace("%", "%%")
+        if name == "data":
+            parser.add_argument("data", nargs="?", metavar="DATA", help=help)
+        elif declared.kind is bool:
+            group.add_argument(option(name), action=argparse.BooleanOptionalAction, help=help)
+        elif declared.kind is tuple:
+            group.add_argument(option(name), action="extend", nargs="+", metavar="TEXT", help=help)
+        else:
+            plain = {int: ["N"], float: ["X"], str: [] if declared.words else ["TEXT"]}
+            metavar = "|".join([*plain[declared.kind], *declared.words])
+            default = f" Default: {declared.default}." * (declared.default != "")
+            group.add_argument(option(name), metavar=metavar, help=help + default)
+
+
+def given(args: argparse.Namespace, *kinds: type[Settings]) -> dict[str, Any]:
+    """The settings that the user typed."""
+    values = {name: getattr(args, name, None) for kind in kinds for name in kind.declared()}
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def read_settings(args: argparse.Namespace, kind: type[S]) -> S:
+    return kind(**given(args, kind))
+
+
+def add_setup(parser: argparse.ArgumentParser, strategies: bool = False) -> None:
+    """The data, and the options that make a set-up; with `strategies`, several may be named."""
+    add_settings(parser, Source)
+    parser.add_argument("--setup", type=Path, metavar="FILE", help="Start from a saved set-up.")
+    parser.add_argument(
+        "--plugin",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="Run this file, to offer the strategies and models that it defines.",
+    )
+    _add_run(parser, strategies)
+
+
+def add_view(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser, View)
+    parser.add_argument(
+        "--beside",
+        action="append",
+        metavar="'OPTIONS'",
+        help="Another run on the same data, as in --beside='--strategy random --sigma 0.2'.",
+    )
+
+
+def read_bookmark(args: argparse.Namespace, base: Bookmark) -> Bookmark:
+    """`base`, or the saved set-up if one is named, changed by the options that the user typed."""
+    for path in args.plugin:
+        load_plugin(path)
+    if args.setup:
+        base = bookmarks.load(args.setup)
+    base = base.on(base.setup.source.but(**given(args, Source)))
+    others = list(base.others)
+    for text in getattr(args, "beside", None) or ():
+        parser = Parser(prog="alcurio snapshot")
+        _add_run(parser, strategies=False)
+        try:
+            words = shlex.split(text)
+        except ValueError as error:
+            raise AlcurioError(f"--beside={text}: {error}.") from error
+        others.append(_read_run(parser.parse_args(words), Setup(source=base.setup.source)))
+    return Bookmark(_read_run(args, base.setup), tuple(others), base.view.but(**given(args, View)))
+
+
+def require_data(args: argparse.Namespace) -> None:
+    if args.data is None and not getattr(args, "setup", None):
+        raise AlcurioError("Name the DATA: toy, demo, a table or a folder.")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on standard error, where that is a terminal and the work takes a while."""
+    from tqdm import tqdm
+
+    with tqdm(disable=None, leave=False, delay=0.5) as bar:
+
+        def show(what: str, done: int, total: int) -> None:
+            bar.desc, bar.total = what, total  # type: ignore[misc]
+            bar.update(done - bar.n)
+
+        yield show
+
+
+def _add_run(parser: argparse.ArgumentParser, strategies: bool) -> None:
+    parser.add_argument(
+        "--strategy",
+        dest="strategies" if strategies else "strategy",
+        action="append" if strategies else "store",
+        metavar="SPEC",
+        help="A name with optional settings: random, uncertainty, risk:over=labelled, progress, "
+        "curiosity:alpha=0.25,split_at=100.",
+    )
+    parser.add_argument(
+        "--model",
+        metavar="SPEC",
+        help="parzen (the default), logistic, logistic:C=1, or any scikit-learn classifier with "
+        "probabilities, such as KNeighborsClassifier:n_neighbors=3.",
+    )
+    for kind in (Policy, Preparation, Setup):
+        add_settings(parser, kind, without=["repeat"] * strategies)
+    if not strategies:
+        parser.add_argument(
+            "--change",
+            action="append",
+            nargs="+",
+            metavar=("LABELS", "NAME=VALUE"),
+            help="Go on with other settings from a position, as in --change 140 alpha=0.9.",
+        )
+
+
+def _read_run(args: argparse.Namespace, base: Setup) -> Setup:
+    values = given(args, Policy, Preparation, Setup)
+    values |= {name: spec for name in ("strategy", "model") if (spec := getattr(args, name, None))}
+    changes = [
+        {"labels": labels, **dict(pair.partition("=")[::2] for pair in pairs)}
+        for labels, *pairs in getattr(args, "change", None) or ()
+    ]
+    return base.updated({**values, "changes": changes})

@@ -1,0 +1,64 @@
+"""Draw one moment of a run as a PNG, SVG or PDF figure, or write its data as CSV."""
+
+import argparse
+import os
+from pathlib import Path
+
+from alcurio_gui.cli.options import (
+    add_settings,
+    add_setup,
+    add_view,
+    progress_bar,
+    read_bookmark,
+    read_settings,
+    require_data,
+)
+from alcurio_gui.cli.window import needing_qt
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.controller import Controller
+from alcurio_gui.store.figure import FORMATS, Figure
+from alcurio_gui.store.runlog import write_log
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_setup(parser)
+    add_view(parser)
+    add_settings(parser, Figure)
+    parser.add_argument(
+        "--out",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="A .png, .svg or .pdf figure, its data as .csv, or the run's log as .jsonl.",
+    )
+
+
+def run(args: argparse.Namespace) -> None:
+    require_data(args)
+    if args.out.suffix.lower() not in (*FORMATS, ".csv", ".jsonl"):
+        raise AlcurioError(f"{args.out}: name a .png, .svg, .pdf, .csv or .jsonl file.")
+    figure, bookmark = read_settings(args, Figure), read_bookmark(args, Bookmark())
+    setup, view = bookmark.setup, bookmark.view
+    if args.labels is None and not args.setup:
+        view = view.but(labels=setup.budget)
+    if args.budget is None:
+        setup = setup.but(budget=max(setup.budget, view.labels))
+    with progress_bar() as progress:
+        dataset = setup.source.read(progress)
+    controller = Controller(dataset, Bookmark(setup, bookmark.others, view))
+    controller.inspecting = figure.plot == "cut"
+    frame = controller.frame()
+    if frame.problem:
+        raise frame.problem
+    for name in view.axes:  # The window lets these give way to defaults; here they are mistakes.
+        frame.scene.task.space.axis(name)
+    if view.item and frame.item is None:
+        raise AlcurioError(f'The pool has no item "{view.item}".')
+    if args.out.suffix.lower() == ".jsonl":
+        write_log(args.out, controller.trial)
+        return
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    with needing_qt():
+        from alcurio_gui.ui.app import snapshot
+    snapshot(frame, figure, args.out)

@@ -1,0 +1,47 @@
+"""Lotfian & Busso's margin: from ratings to two classes, leaving out the unclear middle."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.data.dataset import UNLABELLED, Rating
+from alcurio_gui.errors import AlcurioError
+
+CLASSES = ("low", "high")
+ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Scale:
+    """How ratings map to [−1, 1], and where low meets high."""
+
+    low: float
+    high: float
+    centre: float  # in the raters' units
+
+    @classmethod
+    def of(cls, rating: Rating, training: Bools) -> "Scale":
+        """The declared scale and centre, or else those seen on the training side."""
+        means = rating.values[training & ~np.isnan(rating.values)]
+        singles = rating.votes.values[training[rating.votes.items]] if rating.votes else means
+        if not len(means) or means.min() == means.max():
+            raise AlcurioError("All the ratings are the same, so no item is high or low.")
+        low, high = rating.scale or (singles.min(), singles.max())
+        centre = np.median(means) if rating.centre is None else rating.centre
+        return cls(float(low), float(high), float(centre))
+
+    def offsets(self, values: Floats) -> Floats:
+        """How far above the centre each rating lies, on a scale from −1 to 1."""
+        return 2 * (values - self.centre) / (self.high - self.low)
+
+
+def training_classes(offsets: Floats, margin: float) -> Ints:
+    """High above half the margin, low below minus half of it, otherwise left out."""
+    clear = np.abs(offsets) > margin / 2 + ROUNDING
+    return np.where(clear, offsets > 0, UNLABELLED)
+
+
+def held_out_classes(offsets: Floats) -> Ints:
+    """High above the centre, otherwise low: results at different margins then compare."""
+    return np.where(np.isnan(offsets), UNLABELLED, offsets > ROUNDING)

@@ -1,0 +1,73 @@
+"""The axes along which a task can be looked at or cut: its features and their components."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats
+from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.learn.projection import Components, principal_components
+
+_COMPONENTS = 20
+SPREAD = "(spread)"  # The second axis of data with one feature. It only keeps the dots apart.
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """One direction in feature space."""
+
+    name: str
+    direction: Floats  # (features,)
+    offset: float = 0.0
+    scale: float = 1.0
+    share: float | None = None  # of the variance, for a component
+
+    @property
+    def title(self) -> str:
+        return self.name if self.share is None else f"{self.name} ({self.share:.0%} of variance)"
+
+    def place(self, points: Floats) -> Floats:
+        """Where prepared `points` lie on this axis, in its own units."""
+        if self.name == SPREAD:
+            return np.random.default_rng(0).uniform(-1, 1, len(points))
+        used = np.flatnonzero(self.direction)
+        along = points[:, used[0]] if len(used) == 1 else points @ self.direction
+        return along * self.scale + self.offset
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """The prepared features' names and units, and the training side that sets the components."""
+
+    features: tuple[str, ...]
+    offsets: Floats
+    scales: Floats
+    training: Floats
+
+    @cached_property
+    def _components(self) -> Components:
+        return principal_components(self.training, _COMPONENTS)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        """Every axis on offer. The first two are the default view."""
+        if len(self.features) <= 2:
+            return (*self.features, SPREAD)[:2]
+        count = min(_COMPONENTS, *self.training.shape)
+        return tuple(dict.fromkeys([*(f"PC{n + 1}" for n in range(count)), *self.features]))
+
+    def axis(self, name: str) -> Axis:
+        """The axis of this name."""
+        if name not in self.names:
+            raise AlcurioError(f'There is no axis "{name}". Choose from: {listing(self.names)}.')
+        direction = np.zeros(len(self.features))
+        if name in self.features:
+            column = self.features.index(name)
+            direction[column] = 1
+            return Axis(name, direction, float(self.offsets[column]), float(self.scales[column]))
+        if name == SPREAD:
+            return Axis(name, direction)
+        number = self._components.names.index(name)
+        share = float(self._components.shares[number])
+        return Axis(name, self._components.directions[number], share=share)

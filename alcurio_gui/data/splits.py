@@ -1,0 +1,47 @@
+"""Which items are held out for testing."""
+
+import numpy as np
+
+from alcurio_gui.arrays import Bools, Ints, Texts
+from alcurio_gui.data.dataset import UNLABELLED, Dataset
+
+TEST_SHARE = 0.3  # As in Bondu & Lemaire's emotion experiment.
+_TRIES = 50
+
+
+def has_split(dataset: Dataset) -> bool:
+    """Whether the data prescribes a split with items on both sides."""
+    return dataset.is_test is not None and 0 < dataset.is_test.sum() < len(dataset)
+
+
+def held_out(dataset: Dataset, classes: Ints, rng: np.random.Generator) -> tuple[Bools, str]:
+    """The test items, and how they were chosen, in words."""
+    if dataset.is_test is not None and has_split(dataset):
+        return dataset.is_test, "given this split"
+    if dataset.speakers is not None and len(set(dataset.speakers)) > 1:
+        return _by_speaker(dataset.speakers, classes, rng), "split by speaker"
+    return _stratified(classes, rng), "stratified split"
+
+
+def _by_speaker(speakers: Texts, classes: Ints, rng: np.random.Generator) -> Bools:
+    """Whole speakers, drawn again while either side lacks a class."""
+    names, codes = np.unique(speakers.astype(str), return_inverse=True)
+    known = classes != UNLABELLED
+    wanted = len(np.unique(classes[known]))
+    best, best_cover = np.zeros(len(classes), dtype=bool), -1
+    for _ in range(_TRIES):
+        test = rng.permutation(len(names))[codes] < max(round(TEST_SHARE * len(names)), 1)
+        cover = min(len(np.unique(classes[known & side])) for side in (test, ~test))
+        if cover > best_cover:
+            best, best_cover = test, cover
+        if cover == wanted:
+            break
+    return best
+
+
+def _stratified(classes: Ints, rng: np.random.Generator) -> Bools:
+    test = np.zeros(len(classes), dtype=bool)
+    for label in np.unique(classes[classes != UNLABELLED]):
+        members = rng.permutation(np.flatnonzero(classes == label))
+        test[members[: round(TEST_SHARE * len(members))]] = True
+    return test

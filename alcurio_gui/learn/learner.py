@@ -1,0 +1,108 @@
+"""A model that follows a growing list of labels, and can say what it believed at any length."""
+
+import bisect
+
+import numpy as np
+from cachetools import LRUCache
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.learn.logspace import NEVER
+from alcurio_gui.learn.model import Model, Predictor
+from alcurio_gui.learn.parzen import Parzen
+
+_CHECKPOINT_BYTES = 48 << 20
+
+
+class Training:
+    """The labelled items of a pool, in order and in batches. It only ever grows."""
+
+    def __init__(self, features: Floats, classes: int) -> None:
+        self.features = features
+        self.classes = classes
+        self.ends = [0]  # the number of labels after each batch
+        self._items, self._answers = np.empty((2, len(features)), dtype=np.intp)
+
+    def add(self, items: list[int], answers: list[int]) -> None:
+        """Append a batch."""
+        batch = slice(self.ends[-1], self.ends[-1] + len(items))
+        self._items[batch], self._answers[batch] = items, answers
+        self.ends.append(batch.stop)
+
+    def items(self, labels: int) -> Ints:
+        """The first labelled items."""
+        return self._items[:labels].copy()
+
+    def answers(self, labels: int) -> Ints:
+        """The first labelled items' classes."""
+        return self._answers[:labels].copy()
+
+    def examples(self, labels: int, since: int = 0) -> tuple[Floats, Ints]:
+        """The features and classes of the first labelled items."""
+        return self.features[self._items[since:labels]], self._answers[since:labels]
+
+
+class Learner:
+    """One model on one training list."""
+
+    def __init__(self, model: Model, training: Training) -> None:
+        self.model = model
+        self.training = training
+        self.on_pool = Forecast(self, training.features)
+        self._fits: LRUCache[int, Predictor] = LRUCache(8)
+
+    def fitted(self, labels: int) -> Predictor:
+        """The model trained on the first labels."""
+        if labels not in self._fits:
+            examples = self.training.examples(labels)
+            self._fits[labels] = self.model.fit(*examples, self.training.classes)
+        return self._fits[labels]
+
+
+class Forecast:
+    """A learner's log weights at fixed points.
+
+    A Parzen window adds each batch to running sums, and goes back by way of checkpoints. Batches
+    are always added one at a time, so every route to a position gives the very same numbers.
+    """
+
+    def __init__(self, learner: Learner, points: Floats) -> None:
+        self._learner = learner
+        self._points = points
+        self._latest = 0, np.full((learner.training.classes, len(points)), NEVER)
+        self._checkpoints = dict([self._latest])
+        self._spacing = 16
+
+    def at(self, labels: int) -> Floats:
+        """The weights after the batch that ended at `labels`, of shape (classes, points)."""
+        if labels != self._latest[0]:
+            model = self._learner.model
+            if isinstance(model, Parzen):
+                self._latest = labels, self._summed(model, labels)
+            else:
+                self._latest = labels, self._learner.fitted(labels)(self._points)
+        self._latest[1].flags.writeable = False
+        return self._latest[1]
+
+    def _summed(self, model: Parzen, labels: int) -> Floats:
+        training = self._learner.training
+        checkpoint = max(position for position in self._checkpoints if position <= labels)
+        done, weights = self._latest
+        if not checkpoint <= done <= labels:
+            done, weights = checkpoint, self._checkpoints[checkpoint]
+        batch = bisect.bisect(training.ends, done)
+        while done < labels:
+            may_stop()
+            end = training.ends[batch]
+            weights = model.add(weights, self._points, *training.examples(end, since=done))
+            if end - checkpoint >= self._spacing:
+                checkpoint = end
+                self._keep(end, weights)
+            done, batch = end, batch + 1
+        return weights
+
+    def _keep(self, labels: int, weights: Floats) -> None:
+        self._checkpoints[labels] = weights
+        if len(self._checkpoints) > max(_CHECKPOINT_BYTES // max(weights.nbytes, 1), 3):
+            self._checkpoints = {p: self._checkpoints[p] for p in sorted(self._checkpoints)[::2]}
+            self._spacing *= 2

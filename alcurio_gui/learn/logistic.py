@@ -1,0 +1,83 @@
+"""Logistic regression with an L2 term: scikit-learn's objective, solved by Newton's method."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.learn.logspace import log_sum
+from alcurio_gui.learn.model import Model, Predictor
+from alcurio_gui.settings import setting
+
+# A run refits after every label. Up to this many coefficients, Newton's method is done before
+# scikit-learn has checked its input; past it, the Hessian costs more than it saves.
+_NEWTON_LIMIT = 130
+
+
+@dataclass(frozen=True)
+class Logistic(Model):
+    """A flat boundary between the classes, with probabilities that fade across it."""
+
+    name = "logistic"
+
+    C: float | str = setting(
+        "auto",
+        "How closely the boundary may follow the labels. auto is 100 for two features and "
+        "falls as there are more, to 0.05.",
+        kind=float,
+        low=1e-6,
+        high=1e6,
+        words=("auto",),
+        slider=(0.01, 100),
+    )
+
+    def strength(self, features: int) -> float:
+        """C, for this many features."""
+        return max(400 / features**2, 0.05) if isinstance(self.C, str) else self.C
+
+    def _fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
+        free = 1 if classes == 2 else classes
+        solve = _newton if free * (x.shape[1] + 1) <= _NEWTON_LIMIT else _lbfgs
+        coefficients = solve(x, y, classes, self.strength(x.shape[1]))
+        slopes, intercepts = coefficients[:, :-1].copy(), coefficients[:, -1:]
+        return lambda points: slopes @ points.T + intercepts
+
+
+def _newton(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
+    """Coefficients of shape (classes, features + 1), the intercept last."""
+    design = np.column_stack([x, np.ones(len(x))])
+    width = design.shape[1]
+    targets = y == np.arange(classes)[:, None]
+    first = 1 if classes == 2 else 0  # With two classes, the first one's weight stays 0.
+    free = classes - first
+    # A trace of penalty on the intercepts pins the constant that the softmax ignores.
+    penalty = np.append(np.full(width - 1, 1 / strength), 1e-9)
+    ridge, identity = np.diag(np.tile(penalty, free)), np.eye(free)[:, :, None]
+
+    def evaluate(coefficients: Floats) -> tuple[float, Floats]:
+        logs = coefficients @ design.T
+        logs -= log_sum(logs)
+        return (coefficients**2 @ penalty).sum() / 2 - logs[targets].sum(), np.exp(logs[first:])
+
+    coefficients, step = np.zeros((2, classes, width))
+    loss, chances = evaluate(coefficients)
+    for _ in range(100):
+        gradient = (chances - targets[first:]) @ design + penalty * coefficients[first:]
+        spread = chances[:, None] * (identity - chances)
+        blocks = (spread[:, :, None] * design.T) @ design
+        hessian = blocks.transpose(0, 2, 1, 3).reshape(ridge.shape) + ridge
+        step[first:] = np.linalg.solve(hessian, gradient.ravel()).reshape(free, width)
+        if np.vdot(step[first:], gradient) < 1e-7:
+            return coefficients - step  # type: ignore[no-any-return]
+        while (trial := evaluate(coefficients - step))[0] > loss:
+            step /= 2
+        coefficients, (loss, chances) = coefficients - step, trial
+    return coefficients  # type: ignore[no-any-return]
+
+
+def _lbfgs(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
+    from sklearn.linear_model import LogisticRegression
+
+    fitted = LogisticRegression(C=strength, max_iter=1_000).fit(x, y)
+    coefficients = np.column_stack([fitted.coef_, fitted.intercept_])
+    return np.vstack([0 * coefficients, coefficients]) if classes == 2 else coefficients

@@ -1,0 +1,65 @@
+"""Class weights, kept as logarithms because plain kernel sums underflow.
+
+Every model speaks in `weights` of shape (classes, points): the logarithm of something that is
+proportional, at each point, to the probability of each class.
+"""
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats
+
+# The weight of a class with no example. Being finite, it makes a model with no labels uniform
+# and a model with one class certain, without special cases or NaN.
+NEVER = -1e100
+
+# exp() is many times slower where it underflows, and such terms vanish beside the largest anyway.
+_NEGLIGIBLE = -700.0
+
+
+def log_sum(terms: Floats) -> Floats:
+    """log Σ exp over the first axis."""
+    if len(terms) == 1:
+        return terms[0]  # type: ignore[no-any-return]
+    if len(terms) == 2:
+        return log_add(terms[0], terms[1])
+    peak: Floats = terms.max(axis=0)
+    return peak + np.log(_exp(terms - peak).sum(axis=0))  # type: ignore[no-any-return]
+
+
+def log_add(a: Floats, b: Floats) -> Floats:
+    """`np.logaddexp`, written with the functions that NumPy vectorises."""
+    peak = np.maximum(a, b)
+    smaller = np.minimum(a, b)
+    smaller -= peak
+    peak += np.log1p(_exp(smaller), out=smaller)
+    return peak
+
+
+def probabilities(weights: Floats) -> Floats:
+    """P(class | point), of shape (classes, points)."""
+    scaled = _exp(weights - weights.max(axis=0))
+    scaled /= scaled.sum(axis=0)
+    return scaled
+
+
+def log_odds(weights: Floats, of: int) -> Floats:
+    """One class against the rest. It still ranks points where their probabilities round to 1."""
+    others = weights[1 - of] if len(weights) == 2 else log_sum(np.delete(weights, of, axis=0))
+    return weights[of] - others  # type: ignore[no-any-return]
+
+
+def doubt(weights: Floats) -> Floats:
+    """The log odds against each point's most probable class."""
+    if len(weights) == 2:
+        return -np.abs(log_odds(weights, 1))
+    ranked = np.sort(weights, axis=0)
+    return log_sum(ranked[:-1]) - ranked[-1]  # type: ignore[no-any-return]
+
+
+def sigmoid(odds: float) -> float:
+    """The probability that has these log odds."""
+    return float(np.exp(-np.logaddexp(0, -odds)))
+
+
+def _exp(scratch: Floats) -> Floats:
+    return np.exp(np.maximum(scratch, _NEGLIGIBLE, out=scratch), out=scratch)

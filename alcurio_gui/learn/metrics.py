@@ -1,0 +1,52 @@
+"""How good a model is on a test set."""
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.learn.logspace import log_odds
+
+
+def roc_area(positives: Floats, negatives: Floats) -> float:
+    """The chance that a positive outscores a negative, ties counting half."""
+    if len(positives) > len(negatives):  # Look the few up among the many.
+        return 1 - roc_area(negatives, positives)
+    positives, negatives = np.sort(positives), np.sort(negatives)
+    below = negatives.searchsorted(positives)
+    tied = negatives.take(below, mode="clip") == positives
+    ties = (negatives.searchsorted(positives[tied], "right") - below[tied]).sum()
+    return float((below.sum() + ties / 2) / (len(positives) * len(negatives)))
+
+
+class Auc:
+    """Bondu & Lemaire's measure (§6.4): each class against the rest, weighted by its share."""
+
+    def __init__(self, truth: Ints) -> None:
+        self._groups = {
+            int(c): (np.flatnonzero(truth == c), np.flatnonzero(truth != c))
+            for c in np.flatnonzero(np.bincount(truth))
+        }
+        self._size = len(truth)
+        self.is_defined = len(self._groups) > 1
+
+    def __call__(self, weights: Floats) -> float:
+        """The AUC of `weights`, of shape (classes, test items)."""
+        if len(weights) == 2:  # The two classes' curves mirror each other.
+            return self._of_class(weights, 1)
+        shares = {c: len(members) / self._size for c, (members, _) in self._groups.items()}
+        return sum(share * self._of_class(weights, c) for c, share in shares.items())
+
+    def _of_class(self, weights: Floats, of: int) -> float:
+        scores = log_odds(weights, of)
+        members, rest = self._groups[of]
+        return roc_area(scores.take(members), scores.take(rest))
+
+
+def best_threshold(positives: Floats, negatives: Floats) -> float:
+    """The score above which calling an item positive gives the best balanced accuracy."""
+    values = np.unique(np.concatenate([positives, negatives]))
+    if len(values) < 2:
+        return float(values[0])
+    missed = np.sort(positives).searchsorted(values[:-1], "right") * len(negatives)
+    rejected = np.sort(negatives).searchsorted(values[:-1], "right") * len(positives)
+    best = int(np.argmax(rejected - missed))
+    return float(values[best : best + 2].mean())

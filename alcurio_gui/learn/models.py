@@ -1,0 +1,69 @@
+"""The models that can be named."""
+
+import ast
+import functools
+import itertools
+from typing import Any
+
+from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.learn.estimator import Estimator
+from alcurio_gui.learn.logistic import Logistic
+from alcurio_gui.learn.model import Model
+from alcurio_gui.learn.parzen import Parzen
+from alcurio_gui.settings import split_spec
+
+_BUILT_IN: dict[str, type[Model]] = {"parzen": Parzen, "logistic": Logistic}
+_SUGGESTED = ("GaussianNB", "KNeighborsClassifier", "RandomForestClassifier")
+_added: dict[str, Estimator] = {}
+_editions = itertools.count(1)
+
+
+def add_model(name: str, classifier: Any) -> None:
+    """Offer a scikit-learn classifier, such as a pipeline of your own, under a name."""
+    _added[name.lower()] = Estimator(name, classifier, next(_editions))
+
+
+def model_names() -> list[str]:
+    """The names worth offering. Any other classifier in scikit-learn can be named too."""
+    return [*_BUILT_IN, *(model.typed for model in _added.values()), *_SUGGESTED]
+
+
+def parse_model(spec: str) -> Model:
+    """The model that a text such as `logistic:C=1` or `KNeighborsClassifier` stands for."""
+    name, values = split_spec(spec)
+    if name.lower() in _BUILT_IN:
+        return _BUILT_IN[name.lower()].from_settings(values, name)
+    from sklearn.base import clone
+
+    if added := _added.get(name.lower()):
+        prototype, edition = clone(added.prototype), added.edition
+    elif kind := _classifiers().get(name.lower()):
+        try:
+            prototype, edition = kind(), 0
+        except TypeError:
+            raise AlcurioError(f"{name} wraps other classifiers: add it with add_model.") from None
+    else:
+        raise AlcurioError(
+            f'There is no model "{name}". Choose {listing(model_names())} '
+            "or another scikit-learn classifier."
+        )
+    try:
+        prototype.set_params(**{key: _literal(text) for key, text in values.items()})
+    except ValueError as error:
+        raise AlcurioError(str(error)) from error
+    return Estimator(spec, prototype, edition)
+
+
+@functools.cache
+def _classifiers() -> dict[str, type]:
+    """Names are looked up here and never imported, so a saved set-up cannot load code."""
+    from sklearn.utils import all_estimators
+
+    return {name.lower(): kind for name, kind in all_estimators("classifier")}
+
+
+def _literal(text: str) -> object:
+    try:
+        return ast.literal_eval(text.capitalize() if text in ("true", "false", "none") else text)
+    except (ValueError, SyntaxError):
+        return text

@@ -1,0 +1,92 @@
+"""The risk that a model is expected to have after one more label (Roy & McCallum 2001).
+
+Risk is the mean, over a reference set, of 1 − max P(class | point).
+"""
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.learn.logspace import log_sum, probabilities
+from alcurio_gui.learn.model import Model
+from alcurio_gui.learn.parzen import Parzen
+
+_BLOCK_CELLS = 1 << 17
+_SINGLE_PRECISION_LIMIT = 1e4  # The largest exponent that float32 still gets right to 0.001.
+
+
+def parzen_risk(
+    model: Parzen,
+    candidates: Floats,
+    candidate_weights: Floats,
+    reference: Floats,
+    reference_weights: Floats,
+    *,
+    with_candidate: bool,
+) -> Floats:
+    """Each candidate's expected risk, in closed form.
+
+    A new item takes a share w = K / (K + ΣS) of the vote at a reference point. If its class
+    trails the leader there by `gap`, the highest probability p becomes
+
+        p·(1 − w) + max(0, w·(1 + gap) − gap).
+
+    With w = (1 + t) / 2 and t = tanh((log K − log ΣS) / 2), the sum over the reference set is one
+    matrix product for t, then one `maximum` and one dot product for each class.
+    """
+    chances = probabilities(candidate_weights)
+    before = probabilities(reference_weights)
+    leader = before.max(axis=0)
+    gaps = leader - before
+
+    # Two more columns carry the terms that belong to the candidate alone and to the point alone.
+    norms = np.einsum("ij,ij->i", candidates, candidates) / (2 * model.sigma**2)
+    left = np.column_stack([candidates / model.sigma**2, -norms, np.ones(len(candidates))]) / 2
+    right = np.vstack([reference.T, np.ones(len(reference)), -log_sum(reference_weights)])
+    # In-sample risks differ only in their last digits, so they keep double precision.
+    small = max(norms.max(), np.abs(right).max(initial=0)) < _SINGLE_PRECISION_LIMIT
+    dtype = np.float32 if small and not with_candidate else np.float64
+    left, right = left.astype(dtype), right.astype(dtype)
+    floors = ((gaps - 1) / (gaps + 1)).astype(dtype)
+    slopes = ((1 + gaps) / 2).astype(dtype)
+    fading = (leader / 2).astype(dtype)
+
+    confidence = np.empty_like(chances)
+    rows = max(_BLOCK_CELLS // max(len(reference), 1), 8)
+    for start in range(0, len(candidates), rows):
+        part = slice(start, start + rows)
+        t = left[part] @ right
+        np.tanh(t, out=t)
+        lost, scratch = t @ fading, np.empty_like(t)
+        for label, (floor, slope) in enumerate(zip(floors, slopes, strict=True)):
+            confidence[label, part] = np.maximum(t, floor, out=scratch) @ slope - lost
+    confidence += ((leader + 1 - gaps) / 2).sum(axis=1, keepdims=True)
+
+    if with_candidate:
+        own = probabilities(np.stack([norms, log_sum(candidate_weights)]))[0]
+        confidence += np.maximum(chances.max(axis=0) * (1 - own), chances * (1 - own) + own)
+    risk: Floats = 1 - (chances * confidence).sum(axis=0) / (len(reference) + with_candidate)
+    return risk
+
+
+def refitted_risk(
+    model: Model,
+    x: Floats,
+    y: Ints,
+    candidates: Floats,
+    candidate_weights: Floats,
+    reference: Floats,
+    *,
+    with_candidate: bool,
+) -> Floats:
+    """Each candidate's expected risk for any model, by training it again for each answer."""
+    chances = probabilities(candidate_weights)
+    risks = np.empty_like(chances)
+    for column, candidate in enumerate(candidates):
+        may_stop()
+        grown = np.vstack([x, candidate])
+        points = np.vstack([reference, candidate]) if with_candidate else reference
+        for label in range(len(chances)):
+            weights = model.fit(grown, np.append(y, label), len(chances))(points)
+            risks[label, column] = 1 - probabilities(weights).max(axis=0).mean()
+    return (chances * risks).sum(axis=0)  # type: ignore[no-any-return]

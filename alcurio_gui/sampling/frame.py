@@ -1,0 +1,70 @@
+"""A frame: everything that the Explore workspace shows at one moment."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from alcurio_gui.arrays import Floats
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.sampling.explain import Narrator
+from alcurio_gui.sampling.inspection import Inspection
+from alcurio_gui.sampling.scene import Scene
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.step import Step
+
+
+class Lane(NamedTuple):
+    """One of the runs that step together."""
+
+    title: str
+    setup: Setup
+    labels: Floats  # its curve, as far as it is known
+    aucs: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Immutable, so that the window can draw it while the controller moves on."""
+
+    view: View
+    lanes: tuple[Lane, ...]
+    current: int
+    baseline: Lane | None  # random sampling on the current lane's task
+    scenes: dict[int, Scene]  # by lane
+    sentence: str
+    reason: str  # at stage B, the stage A that led to it
+    next_stage: str  # what one more stage would do, or "" at the end
+    item: int | None  # the selected pool item
+    inspection: Inspection | None
+    cuts: tuple[tuple[int, int], ...]  # (labels, the zone that was cut), as far as they are known
+    reached: int
+    caption: str  # the preparations and caveats that belong on a figure
+    notice: str  # how the last search ended
+    problem: AlcurioError | None  # why the run cannot go on
+    by_person: bool
+
+    @property
+    def scene(self) -> Scene:
+        return self.scenes[self.current]
+
+    @property
+    def step(self) -> Step:
+        return self.scene.step
+
+    @property
+    def setup(self) -> Setup:
+        return self.lanes[self.current].setup
+
+    @property
+    def narrator(self) -> Narrator:
+        return Narrator(self.step, self.scene.task, self.scene.blind)
+
+    @property
+    def awaits_person(self) -> bool:
+        """Whether the question on screen is the person's to answer now."""
+        return self.by_person and self.step.is_asking and self.step.labels == self.reached
+
+    @property
+    def bookmark(self) -> Bookmark:
+        others = (lane.setup for k, lane in enumerate(self.lanes) if k != self.current)
+        return Bookmark(self.setup, tuple(others), self.view)

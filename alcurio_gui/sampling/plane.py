@@ -1,0 +1,90 @@
+"""A task seen along two axes: where its items lie, and fields and outlines over them."""
+
+from functools import cached_property
+
+import numpy as np
+from contourpy import contour_generator
+
+from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.data.task import Task
+
+GRID = 144  # Cells along each side of a field.
+OUTLINED_SHARE = 0.9
+_MOST_SMOOTHED = 50_000
+
+Lines = list[Floats]  # each of shape (points, 2)
+
+
+class Plane:
+    """Immutable once made, so that any thread may use it."""
+
+    def __init__(self, task: Task, names: tuple[str, ...]) -> None:
+        self.task = task
+        self.names = names
+        self.axes = tuple(task.space.axis(name) for name in names)
+        self.pool = self._place(task.pool)  # (2, items)
+        self.left_out = self._place(task.left_out)
+        # The left-out items count too, so that the frame stays still while the margin moves.
+        everything = np.hstack([self.pool, self.left_out])
+        low, high = everything.min(axis=1), everything.max(axis=1)
+        padding = np.where(high > low, (high - low) * 0.012, 1)
+        self.low, self.high = low - padding, high + padding
+        # With two features, the plane is the whole space, and a model can be asked anywhere on it.
+        self.is_whole = set(names) == set(task.space.features)
+
+    def _place(self, points: Floats) -> Floats:
+        return np.stack([axis.place(points) for axis in self.axes])
+
+    @cached_property
+    def _centres(self) -> Floats:
+        """The middles of a field's columns and rows, of shape (2, GRID)."""
+        shares = (np.arange(GRID) + 0.5) / GRID
+        return self.low[:, None] + (self.high - self.low)[:, None] * shares
+
+    @cached_property
+    def grid(self) -> Floats:
+        """The prepared features at the middle of each cell, row by row, for a whole plane."""
+        along = zip(self.axes, np.meshgrid(*self._centres), strict=True)
+        parts = [np.outer(a.direction, (at.ravel() - a.offset) / a.scale) for a, at in along]
+        return (parts[0] + parts[1]).T
+
+    @cached_property
+    def _cells(self) -> Ints:
+        shares = (self.pool - self.low[:, None]) / (self.high - self.low)[:, None]
+        column, row = (shares * GRID).astype(np.intp)
+        return row * GRID + column  # type: ignore[no-any-return]
+
+    @cached_property
+    def sample(self) -> slice:
+        """Enough of the pool to smooth over."""
+        return slice(None, None, self.pool.shape[1] // _MOST_SMOOTHED + 1)
+
+    @cached_property
+    def crowd(self) -> Floats:
+        """About how many items of the sample lie near each cell, of shape (GRID, GRID)."""
+        return self._blurred(self._cells[self.sample], None)
+
+    def averaged(self, values: Floats) -> Floats:
+        """Each row of `values`, given for the sample, averaged over the items near each cell."""
+        cells = self._cells[self.sample]
+        return np.stack([self._blurred(cells, row) for row in values]) / (self.crowd + 1e-9)
+
+    def contours(self, field: Floats, level: float, where: Bools | None = None) -> Lines:
+        """The lines on which a (GRID, GRID) field equals `level`."""
+        heights = field if where is None else np.ma.array(field, mask=~where)
+        x, y = self._centres
+        return contour_generator(x, y, heights, line_type="Separate").lines(level)  # type: ignore[return-value]
+
+    def outline(self, items: Ints) -> Lines:
+        """Lines around where most of some items lie. It is no border: others lie there too."""
+        cells = self._cells[items[:: len(items) // _MOST_SMOOTHED + 1]]
+        crowd = self._blurred(cells, None)
+        rank = int(len(cells) * (1 - OUTLINED_SHARE))
+        return self.contours(crowd, 0.95 * float(np.partition(crowd.flat[cells], rank)[rank]))
+
+    def _blurred(self, cells: Ints, weights: Floats | None) -> Floats:
+        width = GRID * min(0.55 * len(cells) ** (-1 / 3), 0.06)
+        steps = np.arange(GRID, dtype=np.float32)
+        blur = np.exp(np.maximum(-(((steps[:, None] - steps) / width) ** 2) / 2, -30))
+        counts = np.bincount(cells, weights, GRID * GRID).astype(np.float32).reshape(GRID, GRID)
+        return blur @ counts @ blur  # type: ignore[no-any-return]

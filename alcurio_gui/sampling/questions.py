@@ -1,0 +1,39 @@
+"""A question is an item to label, with the numbers that led to it."""
+
+from typing import NamedTuple
+
+
+class Given(NamedTuple):
+    """Chosen by no strategy: a start item, or one that a person labelled out of turn."""
+
+    item: int
+    why: str
+
+
+class Drawn(NamedTuple):
+    """Drawn at random from the whole pool."""
+
+    item: int
+    among: int
+
+
+class FromZone(NamedTuple):
+    """Drawn at random from the zone of highest score."""
+
+    item: int
+    among: int
+    zone: int
+    scores: tuple[float, ...]  # of every zone, in the partition's order; −inf if it is used up
+
+
+class Best(NamedTuple):
+    """The item of highest utility that the batch does not hold yet."""
+
+    item: int
+    among: int
+    utility: float
+    ties: int  # items with this very utility, itself included
+    runners_up: tuple[tuple[int, float], ...]
+
+
+Question = Given | Drawn | FromZone | Best

@@ -1,0 +1,243 @@
+"""A run: a set-up, and an append-only log of questions, answers and cuts."""
+
+import bisect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from cachetools import LRUCache
+
+from alcurio_gui.arrays import Floats
+from alcurio_gui.data.dataset import UNLABELLED
+from alcurio_gui.data.task import Task
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.learn.learner import Learner, Training
+from alcurio_gui.learn.model import Model
+from alcurio_gui.sampling.catalogue import PluginError
+from alcurio_gui.sampling.cuts import Place
+from alcurio_gui.sampling.known import Known, Pool, Stream, chance
+from alcurio_gui.sampling.questions import Best, Given, Question
+from alcurio_gui.sampling.setup import Policy, Setup
+from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
+from alcurio_gui.sampling.zones import ROOT, Partition, Zone
+
+_UTILITY_BYTES = 48 << 20
+_NEVER = np.iinfo(np.int32).max
+
+
+@dataclass(eq=False)
+class Batch:
+    """Questions chosen together. The models and the cuts wait for the last answer."""
+
+    known: Known  # what they were chosen from
+    policy: Policy
+    questions: list[Question]
+    answers: list[int] = field(default_factory=list)
+    fed: Partition | None = None  # the zones with the answers in them, before any cut
+    grown: Partition | None = None  # and after
+
+    @property
+    def start(self) -> int:
+        return self.known.labels
+
+    @property
+    def end(self) -> int:
+        return self.known.labels + len(self.questions)
+
+    @property
+    def cuts(self) -> dict[int, Place]:
+        """The cuts that followed the batch, by the id of the zone that was cut."""
+        if not (self.fed and self.grown) or self.fed is self.grown:
+            return {}
+        return {id: cut.place for id, cut in self.grown.cuts.items() if id not in self.fed.cuts}
+
+
+class Run:
+    """Offers `ask` and `tell`, and does not know who answers.
+
+    The task's true labels are read only here in the constructor, by the preparations that
+    `Setup.foreknowledge` names. The run keeps no reference to them.
+    """
+
+    def __init__(self, setup: Setup, task: Task) -> None:
+        self.setup = setup
+        self.budget = min(setup.budget, len(task.pool))
+        self.batches: list[Batch] = []  # the answered ones
+        self.cuts: tuple[tuple[int, int], ...] = ()  # (labels, the zone that was cut)
+        self._open: Batch | None = None
+        self._pool = _pool(setup, task)
+        self._training = Training(task.pool, len(task.classes))
+        self._start = _start_items(setup, task)[: self.budget]
+        self._sigmas: dict[float | str, float] = {}
+        self._learners: dict[tuple[Model, float | str], tuple[Learner, dict[Model, Model]]] = {}
+        self._utilities: LRUCache[int, Floats] = LRUCache(_UTILITY_BYTES, lambda u: u.nbytes)
+        self._partition: Partition | None = None
+        for _, policy in setup.policies:
+            self._prepare(policy, task)
+
+    @property
+    def labels(self) -> int:
+        """The position: how many answers the run has."""
+        return self._training.ends[-1] + (len(self._open.answers) if self._open else 0)
+
+    def ask(self) -> Question | None:
+        """The question that awaits an answer, or None once the budget or the pool is used up."""
+        if self._open is None:
+            labels = self.labels
+            if labels >= self.budget:
+                return None
+            known, policy = self.known(), self.setup.policy_at(labels)
+            if labels < len(self._start):
+                choice = Choice([Given(item, "a start item") for item in self._start[labels:]])
+            else:
+                choice = self._choose(policy, known, policy.batch)
+            stop = min([self.budget, *(n for n, _ in self.setup.changes if n > labels)])
+            if not choice.questions:
+                return None
+            self._open = Batch(known, policy, choice.questions[: stop - labels])
+        return self._open.questions[len(self._open.answers)]
+
+    def tell(self, *answers: int) -> None:
+        """Answer the question that was asked, and with more answers the rest of its batch."""
+        batch = self._open
+        assert batch, "tell() follows ask()"
+        if len(batch.answers) + len(answers) < len(batch.questions):
+            batch.answers += answers
+        else:
+            self._close(replace(batch, answers=[*batch.answers, *answers]))
+
+    @property
+    def pending(self) -> list[Question]:
+        """The question that was asked, and the rest of its batch."""
+        return self._open.questions[len(self._open.answers) :] if self._open else []
+
+    def bar(self, item: int) -> None:
+        """Never ask for an item: the oracle cannot answer for it."""
+        self._withdraw()
+        self._pool.closed_at[item] = self.labels
+        if self._partition:
+            self._partition = self._partition.barring(item)
+
+    def record(
+        self,
+        questions: Sequence[Question],
+        answers: Sequence[int],
+        cuts: Mapping[int, Place] | None = None,
+    ) -> None:
+        """Append a batch that the strategy did not just choose. Given `cuts`, make only those."""
+        self._withdraw()
+        policy = self.setup.policy_at(self.labels)
+        self._close(Batch(self.known(), policy, list(questions), list(answers)), cuts)
+
+    def change(self, policy: Policy, task: Task) -> None:
+        """Follow another policy from the next question on. A question already asked stands."""
+        self._prepare(policy, task)
+        if self._open:
+            del self._open.questions[len(self._open.answers) + 1 :]
+        self.setup = self.setup.changed_at(self.labels + bool(self._open), policy)
+
+    def known(self) -> Known:
+        """The state after the last answered batch."""
+        labels = self._training.ends[-1]
+        policy = self.setup.policy_at(labels)
+        learner, models = self._learners[policy.model, policy.sigma]
+        if not isinstance(policy.strategy, ZoneStrategy):
+            self._partition = None
+        elif self._partition is None:
+            self._partition = self._one_zone(labels)
+        return Known(self._pool, learner, models.__getitem__, labels, self._partition)
+
+    def batch_at(self, position: int) -> Batch | None:
+        """The batch that holds the question asked when the run had this many labels."""
+        index = bisect.bisect(self._training.ends, position) - 1
+        return self.batches[index] if index < len(self.batches) else self._open
+
+    def utility(self, batch: Batch) -> Floats | None:
+        """Every item's utility when a batch was chosen, if its strategy has such a thing."""
+        if batch.start not in self._utilities and isinstance(batch.questions[0], Best):
+            return self._choose(batch.policy, batch.known, batch.policy.batch).utility
+        return self._utilities.get(batch.start)
+
+    def sigma(self, policy: Policy) -> float | None:
+        """The σ that a policy comes to, if it uses one."""
+        return self._sigmas[policy.sigma] if policy.uses_sigma else None
+
+    def _prepare(self, policy: Policy, task: Task) -> None:
+        def sigma() -> float:
+            if policy.sigma not in self._sigmas:
+                self._sigmas[policy.sigma] = task.sigma(policy.sigma)
+            return self._sigmas[policy.sigma]
+
+        kinds = policy.strategy.models(policy.model)
+        ready = {kind: kind.ready(task.pool, sigma, self.setup.seed) for kind in set(kinds)}
+        ready |= {model: model for model in ready.values()}
+        fresh = Learner(ready[policy.model], self._training), ready
+        self._learners.setdefault((policy.model, policy.sigma), fresh)[1].update(ready)
+
+    def _choose(self, policy: Policy, known: Known, size: int) -> Choice:
+        try:
+            choice = policy.strategy.choose(known, size)
+        except AlcurioError:
+            raise
+        except Exception as error:
+            what = f"{policy.strategy.name} failed at label {known.labels + 1}"
+            raise PluginError.of(what, error) from error
+        if choice.utility is not None and choice.utility.nbytes <= _UTILITY_BYTES:
+            self._utilities[known.labels] = choice.utility
+        return choice
+
+    def _withdraw(self) -> None:
+        """Take back the questions that have no answer."""
+        batch, self._open = self._open, None
+        if batch and batch.answers:
+            self._close(replace(batch, questions=batch.questions[: len(batch.answers)]))
+
+    def _close(self, batch: Batch, cuts: Mapping[int, Place] | None = None) -> None:
+        """Learn from a batch. Whatever may fail or be interrupted comes before any change."""
+        items = [question.item for question in batch.questions]
+        strategy, known = batch.policy.strategy, batch.known
+        if isinstance(strategy, ZoneStrategy) and known.partition:
+            fed = strategy.feed(known, items, batch.answers)
+            batch.fed = batch.grown = known.partition.updated(fed)
+            if cuts is None:
+                cuts = {
+                    z.id: p for z in fed if strategy.is_full(z) and (p := strategy.cut(known, z))
+                }
+            for id, place in cuts.items():
+                batch.grown = batch.grown.split(id, place, batch.end)
+        self._training.add(items, batch.answers)
+        self._pool.closed_at[items] = batch.end
+        self.batches.append(batch)
+        self.cuts += tuple((batch.end, id) for id in cuts or ())
+        self._open, self._partition = None, batch.grown
+
+    def _one_zone(self, labels: int) -> Partition:
+        pool, training = self._pool, self._training
+        waiting = pool.order[pool.closed_at[pool.order] > labels]
+        items, answers = training.items(labels).tolist(), training.answers(labels).tolist()
+        root = Zone(ROOT, np.arange(len(pool.order)), waiting).fed(items, answers, training.classes)
+        return Partition(pool.coordinates, training.classes, {ROOT: root})
+
+
+def _pool(setup: Setup, task: Task) -> Pool:
+    # Chance is dealt to the data set's rows, so an item keeps its turn when the margin moves.
+    lots = chance(setup.seed, setup.repeat, Stream.ORDER).random(len(task.dataset))[task.rows]
+    order = lots.argsort()
+    turns = np.empty_like(order)
+    turns[order] = np.arange(len(order))
+    coordinates = task.pool
+    if setup.plane:
+        coordinates = np.stack([task.space.axis(name).place(task.pool) for name in setup.plane]).T
+    luck = chance(setup.seed, setup.repeat, Stream.TIES).random(len(order))
+    closed_at = np.full(len(order), _NEVER, dtype=np.int32)
+    return Pool(task.pool, coordinates, order, turns, luck, closed_at, setup.seed, setup.repeat)
+
+
+def _start_items(setup: Setup, task: Task) -> list[int]:
+    if setup.start == "none":
+        return []
+    lots = chance(setup.seed, setup.repeat, Stream.START).random(len(task.dataset))[task.rows]
+    if setup.start == "random":
+        return lots.argsort()[:2].tolist()  # type: ignore[no-any-return]
+    present = np.unique(task.truth[task.truth != UNLABELLED])
+    return [int(np.where(task.truth == label, lots, 2).argmin()) for label in present]

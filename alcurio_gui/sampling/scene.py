@@ -1,0 +1,284 @@
+"""What the map shows of a step, as numbers that only lack colours."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+from cachetools import LRUCache
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.data.dataset import UNLABELLED
+from alcurio_gui.data.task import Task
+from alcurio_gui.learn.learner import Forecast, Learner
+from alcurio_gui.learn.logspace import probabilities
+from alcurio_gui.learn.parzen import Parzen
+from alcurio_gui.sampling.bookmark import View
+from alcurio_gui.sampling.explain import in_units
+from alcurio_gui.sampling.plane import GRID, Lines, Plane
+from alcurio_gui.sampling.step import Step
+from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrategy
+from alcurio_gui.sampling.zones import ROOT
+
+LEVELS = 32
+ZONE_TINTS = ("interest", "mix", "density", "zones")
+_ENOUGH_CROWD = 1.5  # Items near a cell, below which an average there says little.
+
+
+class Scale(Enum):
+    """What a shade's codes mean."""
+
+    PLAIN = auto()  # always 0
+    AMOUNT = auto()  # from 0 to LEVELS − 1
+    CLASSES = auto()  # LEVELS × the most probable class + how sure, from 0 to LEVELS − 1
+    ZONES = auto()  # a zone's id
+    ERRORS = auto()  # 0 right or unknown, 1 wrong
+
+
+class Shade(NamedTuple):
+    scale: Scale
+    codes: Ints
+
+
+class Key(NamedTuple):
+    """What the tint shows, for the legend."""
+
+    scale: Scale
+    title: str
+    ends: tuple[str, str] = ("", "")
+
+
+class Surface(NamedTuple):
+    """A model's prediction over the plane."""
+
+    shade: Shade  # (GRID, GRID)
+    strength: Floats | None  # from 0 to 1: how much there is to go on in each cell
+    boundary: Lines
+    how: str
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """One map."""
+
+    step: Step
+    plane: Plane
+    tint: str
+    key: Key
+    blind: bool
+    dots: Shade  # each pool item
+    zone_shade: Shade | None  # by zone id
+    zone_of: Ints | None  # each pool item's zone
+    boxes: dict[int, tuple[float, float, float, float]]  # left, right, bottom, top, where exact
+    cut_lines: dict[int, tuple[int, float]]  # by the id that was cut: the axis and the value
+    surface: Surface | None
+    weights: Floats | None  # the global model's, on the pool
+
+    @property
+    def task(self) -> Task:
+        return self.plane.task
+
+
+def tints_for(strategy: Strategy, blind: bool) -> dict[str, str]:
+    """Each tint, with the reason that it does not apply, or "" if it does."""
+    no_zones = f"{strategy.name} has no zones." * (not isinstance(strategy, ZoneStrategy))
+    no_utility = f"{strategy.name} gives items no utility." * (
+        not isinstance(strategy, UtilityStrategy)
+    )
+    hidden = "It could give the answer away. Choose Reveal to see it." * blind
+    return {
+        **dict.fromkeys(ZONE_TINTS, no_zones),
+        "utility": no_utility or hidden,
+        "model": hidden,
+        "sub-model": no_zones or hidden,
+        "errors": hidden,
+        "none": "",
+    }
+
+
+class Stagehand:
+    """Makes scenes, keeping the planes and running sums that the next ones will need."""
+
+    def __init__(self) -> None:
+        self._planes: LRUCache[tuple[Task, tuple[str, ...]], Plane] = LRUCache(4)
+        self._forecasts: LRUCache[tuple[Learner, Plane], Forecast] = LRUCache(6)
+        self._thresholds: LRUCache[tuple[Learner, int], float] = LRUCache(64)
+
+    def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
+        """The map of a step. An axis or a tint that does not apply gives way to the default."""
+        axes = view.axes if view.axes and set(view.axes) <= set(task.space.names) else ()
+        names = axes or step.setup.plane or task.space.names[:2]
+        if (task, names) not in self._planes:
+            self._planes[task, names] = Plane(task, names)
+        plane = self._planes[task, names]
+        usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
+        tint = view.tint if view.tint in usable else usable[0]
+        weights = None if blind else step.known.weights
+        zone_of = _zone_of(step)
+        boxes, cut_lines = _geometry(step, plane)
+
+        zone_shade, chances = None, None
+        key, dots = Key(Scale.PLAIN, ""), Shade(Scale.PLAIN, np.zeros(len(task.pool), np.uint8))
+        if tint in ZONE_TINTS and zone_of is not None:
+            key, zone_shade = _zone_tint(step, tint)
+            if not boxes:
+                dots = Shade(zone_shade.scale, zone_shade.codes[zone_of])
+            elif weights is not None:
+                dots = _by_class(probabilities(weights))
+        elif tint == "utility" and step.utility is not None:
+            key, dots = Key(Scale.AMOUNT, "Utility", ("low", "high")), _by_rank(step.utility)
+        elif tint == "errors" and weights is not None:
+            wrong = (self._decide(step, weights) != task.truth) & (task.truth != UNLABELLED)
+            title = f"Wrong on {wrong.sum():,} of {len(wrong):,}"
+            key, dots = Key(Scale.ERRORS, title), Shade(Scale.ERRORS, wrong.astype(np.uint8))
+        elif tint == "sub-model":
+            chances = _sub_models(step, task.pool, zone_of)
+            key, dots = Key(Scale.CLASSES, "Sub-models' predictions"), _by_class(chances)
+        elif tint == "model" and weights is not None:
+            key, dots = Key(Scale.CLASSES, "Model's prediction"), _by_class(probabilities(weights))
+        surface = None
+        if weights is not None and step.known.labels:
+            surface = self._surface(step, plane, weights, chances)
+        return Scene(
+            step, plane, tint, key, blind, dots, zone_shade, zone_of, boxes, cut_lines, surface, weights
+        )  # fmt: skip
+
+    def _surface(self, step: Step, plane: Plane, weights: Floats, sub: Floats | None) -> Surface:
+        """The global model's boundary, over its own prediction or over the sub-models'."""
+        known = step.known
+        if plane.is_whole:
+            if (known.learner, plane) not in self._forecasts:
+                self._forecasts[known.learner, plane] = Forecast(known.learner, plane.grid)
+            on_grid = self._forecasts[known.learner, plane].at(known.labels)
+            if sub is not None and step.partition:
+                cut_along = [plane.task.space.axis(n).place(plane.grid) for n in step.setup.plane]
+                coordinates = np.stack(cut_along).T if cut_along else plane.grid
+                chances = _sub_models(step, plane.grid, step.partition.locate_all(coordinates))
+            else:
+                chances = probabilities(on_grid)
+            votes = self._shifted(step, on_grid).reshape(-1, GRID, GRID)
+            strength, where, how = None, None, ""
+        else:
+            sampled = weights[:, plane.sample]
+            chances = plane.averaged(
+                probabilities(sampled) if sub is None else sub[:, plane.sample]
+            )
+            votes = plane.averaged(self._decide(step, sampled) == np.arange(len(weights))[:, None])
+            strength, where = (
+                np.minimum(plane.crowd / (3 * _ENOUGH_CROWD), 1),
+                plane.crowd > _ENOUGH_CROWD,
+            )
+            how = "surface: predictions from all features, averaged over nearby items"
+        boundary = []
+        for label in range(len(votes) - 1):  # The last class's borders are the others'.
+            lead = votes[label] - np.delete(votes, label, axis=0).max(axis=0)
+            boundary += plane.contours(lead, 0, where)
+        return Surface(_by_class(chances.reshape(-1, GRID, GRID)), strength, boundary, how)
+
+    def _shifted(self, step: Step, weights: Floats) -> Floats:
+        """Weights whose largest is the hard decision."""
+        known = step.known
+        if not (step.policy.decision == "threshold" and isinstance(known.model, Parzen)):
+            return weights
+        if (key := (known.learner, known.labels)) not in self._thresholds:
+            examples = known.features[known.labelled], known.answers
+            self._thresholds[key] = known.model.threshold(*examples, known.classes)
+        return weights + (np.arange(len(weights)) == 0)[:, None] * self._thresholds[key]
+
+    def _decide(self, step: Step, weights: Floats) -> Ints:
+        return _leader(self._shifted(step, weights))
+
+
+def _leader(rows: Floats) -> Ints:
+    return (rows[1] > rows[0]).astype(np.intp) if len(rows) == 2 else rows.argmax(axis=0)
+
+
+def _by_class(chances: Floats) -> Shade:
+    even = 1 / len(chances)
+    sureness = (chances.max(axis=0) - even) * ((LEVELS - 0.5) / max(1 - even, 1e-9))
+    return Shade(Scale.CLASSES, _leader(chances) * LEVELS + sureness.clip(0).astype(np.intp))
+
+
+def _by_rank(utility: Floats) -> Shade:
+    """Utilities have no common scale, so the tint follows their rank, and favours the best."""
+    sample = utility[:: len(utility) // 5_000 + 1]
+    sample = np.sort(sample[~np.isnan(sample)]) if not np.isnan(sample).all() else np.zeros(1)
+    edges = sample[((np.arange(1, LEVELS) / LEVELS) ** 0.25 * len(sample)).astype(int)]
+    return Shade(Scale.AMOUNT, np.where(np.isnan(utility), 0, edges.searchsorted(utility)))
+
+
+def _zone_of(step: Step) -> Ints | None:
+    if not step.partition:
+        return None
+    ids = np.empty(len(step.known.features), dtype=np.int32)
+    for zone in step.partition.zones.values():
+        ids[zone.members] = zone.id
+    return ids
+
+
+def _zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:
+    strategy = step.policy.strategy
+    assert isinstance(strategy, ZoneStrategy)
+    ids = [each.zone.id for each in step.standings]
+    codes = np.arange(max(ids) + 1)
+    if tint == "zones":
+        return Key(Scale.ZONES, "A colour for each zone"), Shade(Scale.ZONES, codes)
+    low, high = 0.0, 1.0
+    if tint == "mix":
+        title, values = "MixRate", [each.zone.mix_rate for each in step.standings]
+    elif tint == "density":
+        title, values = "Density", [each.zone.density(each.pending) for each in step.standings]
+        high = max(values) or 1
+    else:
+        title, values = strategy.score_name, [each.score for each in step.standings]
+        low, high = score_range(step)
+    codes[ids] = (np.clip((np.array(values) - low) / (high - low), 0, 1) * (LEVELS - 1)).round()
+    return Key(Scale.AMOUNT, title, (f"{low:.2g}", f"{high:.2g}")), Shade(Scale.AMOUNT, codes)
+
+
+def score_range(step: Step) -> tuple[float, float]:
+    """The ends of the scale on which the zones' scores are drawn."""
+    strategy = step.policy.strategy
+    if isinstance(strategy, ZoneStrategy) and strategy.score_range:
+        return strategy.score_range
+    finite = [0.0, *(each.score for each in step.standings if np.isfinite(each.score))]
+    return min(finite), max(finite) if max(finite) > min(finite) else 1.0
+
+
+def _sub_models(step: Step, points: Floats, zone_of: Ints | None) -> Floats:
+    """Each point's probabilities, from the sub-model of the zone that it lies in."""
+    strategy = step.policy.strategy
+    assert isinstance(strategy, ZoneStrategy)
+    assert step.partition
+    chances = np.empty((step.known.classes, len(points)))
+    for zone in step.partition.zones.values():
+        if len(inside := np.flatnonzero(zone_of == zone.id)):
+            chances[:, inside] = strategy.predictions(step.known, zone, points[inside])
+    return chances
+
+
+def _geometry(
+    step: Step, plane: Plane
+) -> tuple[dict[int, tuple[float, float, float, float]], dict[int, tuple[int, float]]]:
+    """The zones' rectangles, if every cut has to be along a shown axis; and the cuts that are."""
+    if not step.partition:
+        return {}, {}
+    names = step.setup.plane or plane.task.space.features
+    shown = {
+        names.index(name): (axis, *in_units(step.setup, plane.task, names.index(name)))
+        for axis, name in enumerate(plane.names)
+        if name in names
+    }
+    lines = {}
+    for id, cut in step.partition.cuts.items():
+        if cut.place.feature in shown:
+            axis, scale, offset = shown[cut.place.feature]
+            lines[id] = axis, cut.place.value * scale + offset
+    if len(shown) < len(names):
+        return {}, lines
+    boxes = {ROOT: (plane.low[0], plane.high[0], plane.low[1], plane.high[1])}
+    for id, (axis, value) in lines.items():
+        cut, (left, right, bottom, top) = step.partition.cuts[id], boxes[id]
+        boxes[cut.left] = (left, right, bottom, value) if axis else (left, value, bottom, top)
+        boxes[cut.right] = (left, right, value, top) if axis else (value, right, bottom, top)
+    return boxes, lines

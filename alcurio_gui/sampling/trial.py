@@ -1,0 +1,85 @@
+"""A run with the data as its oracle, scored on the test set as it goes."""
+
+from collections.abc import Hashable
+
+from cachetools import LRUCache
+
+from alcurio_gui.data.dataset import UNLABELLED, Dataset
+from alcurio_gui.data.splits import has_split
+from alcurio_gui.data.task import Task, simulation_task
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.learn.learner import Forecast, Learner
+from alcurio_gui.learn.metrics import Auc
+from alcurio_gui.sampling.known import Stream, chance
+from alcurio_gui.sampling.run import Run
+from alcurio_gui.sampling.setup import Setup
+
+
+class Tasks:
+    """The simulation tasks of one data set. The latest are kept, for runs to share."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self._kept: LRUCache[Hashable, Task] = LRUCache(1 if dataset.features.size > 1e7 else 4)
+
+    def __call__(self, setup: Setup) -> Task:
+        draw = None if has_split(self.dataset) else (setup.seed, setup.repeat)
+        if (key := (setup.preparation, draw)) not in self._kept:
+            rng = chance(setup.seed, setup.repeat, Stream.SPLIT)
+            self._kept[key] = simulation_task(self.dataset, setup.preparation, rng)
+        return self._kept[key]
+
+
+class Trial:
+    """A run, its task, and its learning curve."""
+
+    def __init__(self, setup: Setup, task: Task) -> None:
+        self.task = task
+        self.run = Run(setup, task)
+        self.positions: list[int] = []  # the number of labels after each scored batch
+        self.aucs: list[float] = []
+        self._auc = Auc(task.test_truth)
+        self._forecasts: dict[Learner, Forecast] = {}
+
+    def reach(self, labels: int) -> None:
+        """Let the data answer until the run has this many labels, or has ended."""
+        run, truth = self.run, self.task.truth
+        while run.labels < labels and run.ask():
+            may_stop()
+            items = [question.item for question in run.pending[: labels - run.labels]]
+            answers = truth[items].tolist()
+            if UNLABELLED in answers:
+                run.bar(items[answers.index(UNLABELLED)])
+            else:
+                run.tell(*answers)
+            self.score()
+        self.score()  # An interruption may have come between an answer and its score.
+
+    def finish(self) -> "Trial":
+        """Spend the whole budget."""
+        self.reach(self.run.budget)
+        return self
+
+    def score(self) -> None:
+        """Bring the curve up to date. Without true labels of two classes, there is none."""
+        for batch in self.run.batches[len(self.aucs) :] if self._auc.is_defined else ():
+            learner = batch.known.learner
+            if learner not in self._forecasts:
+                self._forecasts[learner] = Forecast(learner, self.task.test)
+            self.aucs.append(self._auc(self._forecasts[learner].at(batch.end)))
+            self.positions.append(batch.end)
+
+    def inherit(self, parent: "Trial", labels: int) -> None:
+        """Take over the beginning that a branch shares with its parent, instead of redoing it."""
+        for batch in parent.run.batches[len(self.run.batches) :]:
+            if batch.end > min(labels, self.run.budget) or batch.start != self.run.labels:
+                break
+            self.run.record(batch.questions, batch.answers, batch.cuts)
+        shared = min(len(self.run.batches), len(parent.aucs))
+        self.positions, self.aucs = parent.positions[:shared], parent.aucs[:shared]
+        self.score()
+
+
+def simulate(dataset: Dataset, setup: Setup) -> Trial:
+    """Run a set-up to the end of its budget, with the data as the oracle."""
+    return Trial(setup, Tasks(dataset)(setup)).finish()

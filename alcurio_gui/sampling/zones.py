@@ -1,0 +1,132 @@
+"""Zones, and the partition that they form. Both are immutable, so every past state is kept."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.sampling.cuts import Place
+
+ROOT = 1
+
+
+def mix_rate(answers: tuple[int, ...], classes: int) -> float:
+    """The entropy of the class shares, from 0 to 1 (Bondu & Lemaire, eq. 1)."""
+    shares = [answers.count(label) / len(answers) for label in set(answers)]
+    if len(shares) < 2:
+        return 0.0
+    return -math.fsum([share * math.log(share) for share in shares]) / math.log(classes)
+
+
+class Zone(NamedTuple):
+    """A box in feature space, with the pool items in it."""
+
+    id: int
+    members: Ints
+    waiting: Ints  # the members that may still be asked, in the run's random draw order
+    labelled: tuple[int, ...] = ()  # in the order of asking
+    answers: tuple[int, ...] = ()
+    errors: tuple[tuple[int, float], ...] = ()  # (item, the sub-model's error before it learnt it)
+    mix_rate: float = 0.0
+
+    def density(self, pending: int = 0) -> float:
+        """The labelled share of the zone (eq. 2), counting items asked but not yet answered."""
+        return (len(self.labelled) + pending) / len(self.members)
+
+    def without(self, items: Sequence[int]) -> Ints:
+        """The waiting items, less these."""
+        if self.waiting[: len(items)].tolist() == items:
+            return self.waiting[len(items) :]
+        return self.waiting[~np.isin(self.waiting, items)]
+
+    def fed(self, items: list[int], answers: list[int], classes: int) -> "Zone":
+        """The zone with more of its items labelled."""
+        labelled, known = (*self.labelled, *items), (*self.answers, *answers)
+        waiting, mix = self.without(items), mix_rate(known, classes)
+        return Zone(self.id, self.members, waiting, labelled, known, self.errors, mix)
+
+    def side(self, id: int, inside: Callable[[Ints], Bools], classes: int) -> "Zone":
+        """The part of the zone whose items pass a test."""
+        kept = np.flatnonzero(inside(np.array(self.labelled, dtype=np.intp))).tolist()
+        labelled = tuple(self.labelled[k] for k in kept)
+        answers = tuple(self.answers[k] for k in kept)
+        errors = tuple(error for error in self.errors if error[0] in labelled)
+        members, waiting = self.members[inside(self.members)], self.waiting[inside(self.waiting)]
+        return Zone(id, members, waiting, labelled, answers, errors, mix_rate(answers, classes))
+
+
+class Cut(NamedTuple):
+    """A zone as it was when it was cut, where and when that was, and its children's ids."""
+
+    zone: Zone
+    place: Place
+    labels: int
+    left: int
+    right: int
+
+
+@dataclass(frozen=True, eq=False)
+class Partition:
+    """The zones that cover the pool, and the cuts that made them."""
+
+    coordinates: Floats  # (pool items, the features that cuts may use)
+    classes: int
+    zones: Mapping[int, Zone]  # by id, in rising order
+    cuts: Mapping[int, Cut] = field(default_factory=dict)  # by the id that was cut, oldest first
+
+    def zone(self, id: int) -> Zone | None:
+        """A zone, or one that has been cut, as it was then."""
+        return self.cuts[id].zone if id in self.cuts else self.zones.get(id)
+
+    def locate(self, item: int) -> int:
+        """The id of the zone that holds an item."""
+        id = ROOT
+        while cut := self.cuts.get(id):
+            left = self.coordinates.item(item, cut.place.feature) <= cut.place.value
+            id = cut.left if left else cut.right
+        return id
+
+    def locate_all(self, points: Floats) -> Ints:
+        """The zone of each of some points, given in the coordinates that cuts use."""
+        inside = {ROOT: np.arange(len(points))}
+        for id, cut in self.cuts.items():
+            rows = inside.pop(id)
+            left = points[:, cut.place.feature][rows] <= cut.place.value
+            inside[cut.left], inside[cut.right] = rows[left], rows[~left]
+        ids = np.empty(len(points), dtype=np.intp)
+        for id, rows in inside.items():
+            ids[rows] = id
+        return ids
+
+    def leaves(self, id: int) -> list[int]:
+        """The zones that lie within one that may since have been cut."""
+        found, open_ids = [], [id]
+        while open_ids:
+            if cut := self.cuts.get(each := open_ids.pop()):
+                open_ids += cut.right, cut.left
+            else:
+                found.append(each)
+        return found
+
+    def updated(self, zones: Sequence[Zone]) -> "Partition":
+        """The partition with newer states of some zones."""
+        merged = {**self.zones, **{zone.id: zone for zone in zones}}
+        return Partition(self.coordinates, self.classes, merged, self.cuts)
+
+    def barring(self, item: int) -> "Partition":
+        """The partition in which an item will not be asked."""
+        zone = self.zones[self.locate(item)]
+        return self.updated([zone._replace(waiting=zone.without([item]))])
+
+    def split(self, id: int, place: Place, labels: int) -> "Partition":
+        """The partition with one zone cut in two."""
+        zones = dict(self.zones)
+        first = ROOT + 2 * len(self.cuts) + 1
+        cut = Cut(zones.pop(id), place, labels, first, first + 1)
+        along = self.coordinates[:, place.feature]
+        zones[cut.left] = cut.zone.side(cut.left, lambda i: along[i] <= place.value, self.classes)
+        zones[cut.right] = cut.zone.side(cut.right, lambda i: along[i] > place.value, self.classes)
+        return Partition(self.coordinates, self.classes, zones, {**self.cuts, id: cut})

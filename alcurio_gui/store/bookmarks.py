@@ -1,0 +1,59 @@
+"""Set-up files: a bookmark as a small JSON document. They hold names and numbers, never code."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.store.files import write_json
+
+FORMAT = 1
+_MOST_BYTES = 10_000_000
+
+
+def to_document(bookmark: Bookmark) -> dict[str, Any]:
+    """Every setting is written, so that the file outlives a change of defaults."""
+    return {
+        "format": FORMAT,
+        "setup": bookmark.setup.flat(every=True),
+        "others": [setup.flat(every=True) for setup in bookmark.others],
+        "view": bookmark.view.settings(),
+    }
+
+
+def from_document(document: Mapping[str, Any]) -> Bookmark:
+    if document.get("format", FORMAT) != FORMAT:
+        raise AlcurioError("It was saved by a newer Alcurio. Upgrade to open it.")
+    setups = [Setup.of(**values) for values in (document["setup"], *document.get("others", ()))]
+    view = View.from_settings(document.get("view", {}), "A view")
+    return Bookmark(setups[0], tuple(setups[1:]), view)
+
+
+def save(path: Path, bookmark: Bookmark) -> None:
+    """Data that lies beside or below the file is named relative to it, so both can be moved."""
+    data, folder = Path(bookmark.setup.source.data), path.resolve().parent
+    if data.exists():
+        whole = data.resolve()
+        named = whole.relative_to(folder) if whole.is_relative_to(folder) else whole
+        bookmark = bookmark.on(bookmark.setup.source.but(data=named.as_posix()))
+    write_json(path, to_document(bookmark))
+
+
+def load(path: Path) -> Bookmark:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise AlcurioError(f"It is over {_MOST_BYTES // 10**6} MB, so it is no set-up file.")
+        bookmark = from_document(json.loads(path.read_bytes()))
+    except OSError as error:
+        raise AlcurioError(f"{path}: {error.strerror}.") from error
+    except AlcurioError as error:
+        raise AlcurioError(f"{path}: {error}") from error
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise AlcurioError(f"{path} is not an Alcurio set-up file ({error}).") from error
+    beside = path.parent / bookmark.setup.source.data
+    if beside.exists():
+        return bookmark.on(bookmark.setup.source.but(data=str(beside)))
+    return bookmark

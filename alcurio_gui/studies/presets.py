@@ -1,0 +1,55 @@
+"""The set-ups that come with Alcurio."""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+from alcurio_gui.data.source import Source
+from alcurio_gui.paths import RESOURCES
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.catalogue import parse_strategy
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.strategy import Strategy
+from alcurio_gui.store.bookmarks import from_document
+from alcurio_gui.studies.comparison import Protocol
+
+
+@dataclass(frozen=True)
+class Preset:
+    """One of the paper's experiments."""
+
+    title: str
+    about: str
+    values: dict[str, Any]
+    strategies: tuple[Strategy, ...]
+    protocol: Protocol
+
+    def setup(self, current: Setup) -> Setup:
+        """On the preset's own data if it names any, or else on the current data and target."""
+        kept = Setup(source=current.source, preparation=current.preparation)
+        return (Setup() if "data" in self.values else kept).updated(self.values)
+
+
+def experiments() -> list[Preset]:
+    return [
+        Preset(
+            each["title"],
+            each["about"],
+            each["setup"],
+            tuple(map(parse_strategy, each["strategies"])),
+            Protocol(**each["protocol"]),
+        )
+        for each in map(_read, ("toy", "emotion"))
+    ]
+
+
+def opening(source: Source) -> Bookmark:
+    """A first picture, in which each of α, σ and the margin has a visible effect."""
+    bookmark = from_document(_read("opening")).on(source)
+    if source.data.partition(":")[0] == "toy":
+        return bookmark
+    return Bookmark(bookmark.setup.updated({"sigma": "auto"}), view=bookmark.view)
+
+
+def _read(name: str) -> Any:
+    return json.loads((RESOURCES / "presets" / f"{name}.json").read_bytes())

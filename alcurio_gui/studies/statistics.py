@@ -1,0 +1,61 @@
+"""Learning curves over repeats, with honest intervals."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.studies.workers import Outcome
+
+
+class Interval(NamedTuple):
+    """A mean over repeats with its limits, which are NaN for a single repeat."""
+
+    mean: Floats
+    low: Floats
+    high: Floats
+
+
+def confidence(samples: Floats) -> Interval:
+    """Student's 95% interval of the mean over the first axis."""
+    from scipy.special import stdtrit
+
+    return _around(samples, stdtrit(len(samples) - 1, 0.975) / np.sqrt(len(samples)))
+
+
+def spread(samples: Floats) -> Interval:
+    """The paper's notches: two standard deviations on either side of the mean."""
+    return _around(samples, 2)
+
+
+def _around(samples: Floats, deviations: float) -> Interval:
+    mean = samples.mean(axis=0)
+    half = deviations * samples.std(axis=0, ddof=1) if len(samples) > 1 else np.nan
+    return Interval(mean, mean - half, mean + half)
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """One set-up's learning curves, on the positions that all its repeats reach."""
+
+    labels: Ints
+    aucs: Floats  # (repeats, positions)
+
+    @classmethod
+    def of(cls, outcomes: Sequence[Outcome]) -> "Curves":
+        """Where the repeats' batches end at different positions, each keeps its latest score."""
+        labels = np.unique(np.concatenate([each.labels for each in outcomes]))
+        first = max(each.labels[0] for each in outcomes)
+        last = max(min(each.labels[-1] for each in outcomes), first)
+        labels = labels[(labels >= first) & (labels <= last)]
+        aucs = [each.aucs[each.labels.searchsorted(labels, "right") - 1] for each in outcomes]
+        return cls(labels, np.array(aucs))
+
+    @property
+    def areas(self) -> Floats:
+        """Each repeat's mean AUC over the run: the area under its curve, per label."""
+        if len(self.labels) == 1:
+            return self.aucs[:, 0]
+        return np.trapezoid(self.aucs, self.labels) / np.ptp(self.labels)  # type: ignore[no-any-return]
