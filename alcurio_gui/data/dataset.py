@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints, Texts
+from alcurio_gui.speech.audio import Clip
 
 UNLABELLED = -1
 MIXED = -1  # the channel that is the mean of all channels
@@ -46,13 +47,22 @@ class Rating:
 
 @dataclass(frozen=True, eq=False)
 class Audio:
-    """Where each item can be heard."""
+    """Where each item was recorded. A table may name files that are not there."""
 
     folder: Path  # absolute
     files: Texts  # (items,) relative to `folder`, with forward slashes
     starts: Floats  # (items,) seconds into the file
     ends: Floats  # (items,) seconds into the file, NaN for its end
     channels: Ints  # (items,) counted from 0, or MIXED
+
+    def clip(self, item: int) -> Clip:
+        end, channel = float(self.ends[item]), int(self.channels[item])
+        return Clip(
+            self.folder / self.files[item],
+            float(self.starts[item]),
+            None if np.isnan(end) else end,
+            None if channel == MIXED else channel,
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,6 +88,7 @@ class Dataset:
     audio: Audio | None = None
     transcripts: Texts | None = None
     details: Mapping[str, Texts] = field(default_factory=dict)  # other columns, never learnt from
+    inputs: tuple[Path, ...] = ()  # the tables that were read, which no output may replace
     truth: Truth | None = None
     synthetic: bool = False  # made-up speech, to be marked as such wherever it appears
     notes: Sequence[str] = ()  # what the reader did that the user should know

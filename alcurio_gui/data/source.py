@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.targets import with_merged_classes, with_scales
 from alcurio_gui.data.toys import Toy
-from alcurio_gui.errors import AlcurioError
 from alcurio_gui.settings import Settings, setting, split_spec
 
 # Told what is being done, how much is done and how much there is. It raises to cancel the work.
@@ -17,17 +17,72 @@ Progress = Callable[[str, int, int], None]
 class Source(Settings):
     """Everything needed to read the same data set again."""
 
-    data: str = setting("toy", "toy, demo, or a table.")
+    data: str = setting("toy", "toy, demo, a table, a folder of audio or a corpus folder.")
+    role: tuple[str, ...] = setting(
+        (), "COLUMN=ROLE, in place of the guessed role, such as mood=label or 'mfcc*=ignore'."
+    )
+    join: tuple[str, ...] = setting(
+        (), "A further table of labels, ratings or turns; none ignores those beside the audio."
+    )
+    merge: tuple[str, ...] = setting(
+        (), "NEW=OLD,OLD makes one class of several, such as negative=anger,fear or 'other=*'."
+    )
+    scale: tuple[str, ...] = setting(
+        (), "RATING=LOW:HIGH or RATING=LOW:HIGH:CENTRE declares a scale, such as arousal=1:7."
+    )
+    encoding: str = setting("utf-8", "The text encoding of tables, such as cp1252.")
+    decimal: str = setting(
+        "auto",
+        "The decimal mark in tables.",
+        words=("auto", "point", "comma"),
+        label="Decimal mark",
+    )
+    sheet: str = setting("", "The sheet of a workbook, if not the first.")
+    audio_folder: str = setting("", "Where a table's recordings are, if not beside it.")
+    set: str = setting(
+        "builtin",
+        "The features to measure on audio.",
+        words=("builtin", "egemaps", "compare", "whisper"),
+        label="Feature set",
+    )
+    channel: str = setting(
+        "ask",
+        "Which channel of stereo recordings to use.",
+        words=("ask", "mix", "left", "right", "each"),
+    )
+    unit: str = setting(
+        "ask",
+        "What an item is: a whole file, a turn between silences, or a row of a segment table.",
+        words=("ask", "file", "silence", "table"),
+    )
+    subfolders: str = setting(
+        "ask",
+        "What sub-folders' names are, level by level: label, speaker/label, split/label, ignore.",
+        label="Sub-folders",
+    )
 
-    def read(self, progress: Progress | None = None) -> Dataset:
+    def read(self, progress: Progress | None = None, jobs: int | None = None) -> Dataset:
+        """Read it, measuring audio on `jobs` cores. Raises `NeedsChoice` to ask the user."""
+        dataset = self._dataset(progress or (lambda *_: None), jobs)
+        return with_scales(with_merged_classes(dataset, self.merge), self.scale)
+
+    @property
+    def path(self) -> Path:
+        return Path(self.data).expanduser()
+
+    @property
+    def joined(self) -> list[Path]:
+        """The tables that the user asked to join."""
+        return [Path(name).expanduser() for name in self.join if name != "none"]
+
+    def _dataset(self, progress: Progress, jobs: int | None) -> Dataset:
+        # Each reader is imported on use, so that the window opens without waiting for polars.
         if self.data.partition(":")[0] == "toy":
             return Toy.from_settings(split_spec(self.data)[1], "toy").dataset()
         if self.data == "demo":
             from alcurio_gui.data.demo import demo
 
             return demo()
-        if not Path(self.data).is_file():
-            raise AlcurioError(f"{self.data}: no such file or folder.")
-        from alcurio_gui.data.tables import read_table
+        from alcurio_gui.data.reading import read_path
 
-        return read_table(Path(self.data))
+        return read_path(self, progress, jobs)

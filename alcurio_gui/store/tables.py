@@ -1,6 +1,5 @@
 """Writing tables that are safe to open in a spreadsheet."""
 
-import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,24 +9,20 @@ import polars as pl
 from numpy.typing import NDArray
 
 from alcurio_gui.data.cells import guarded
-from alcurio_gui.errors import AlcurioError
+from alcurio_gui.data.dataset import MIXED, Dataset, Votes
+from alcurio_gui.data.names import Role, header_for
+from alcurio_gui.data.targets import in_order
+from alcurio_gui.store.files import writing
 
 Column = Sequence[Any] | NDArray[Any]
 
 
 def write_csv(path: Path | str, columns: Mapping[str, Column]) -> None:
     """Write a whole table or nothing. None and NaN become empty cells."""
-    path = Path(path)
     names = guarded(pl.Series(list(columns), dtype=pl.String))
     frame = pl.DataFrame(dict(zip(names, map(_cells, columns.values()), strict=True)))
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".alcurio-") as folder:
-            draft = Path(folder, path.name)
-            frame.write_csv(draft)
-            draft.replace(path)
-    except OSError as error:
-        raise AlcurioError(f"{path} could not be written: {error.strerror or error}.") from error
+    with writing(Path(path)) as draft:
+        frame.write_csv(draft)
 
 
 def _cells(column: Column) -> pl.Series:
@@ -37,3 +32,47 @@ def _cells(column: Column) -> pl.Series:
     if cells.dtype == pl.String:
         return guarded(cells.replace("", None))
     return cells.fill_nan(None) if cells.dtype.is_float() else cells
+
+
+def dataset_columns(dataset: Dataset) -> dict[str, Column]:
+    """A data set under headers that read back as the same items, targets and features."""
+    columns = _places(dataset)
+    if dataset.speakers is not None:
+        columns["speaker"] = dataset.speakers
+    if dataset.is_test is not None:
+        columns["split"] = np.where(dataset.is_test, "test", "train")
+    if dataset.transcripts is not None:
+        columns["transcript"] = dataset.transcripts
+    for name, labels in dataset.labels.items():
+        names = np.array([*labels.classes, ""], dtype=object)
+        columns[header_for(Role.LABEL, name)] = names[labels.codes]
+    for name, rating in dataset.ratings.items():
+        columns[header_for(Role.RATING, name)] = rating.values
+        if rating.votes:
+            columns |= _by_rater(name, rating.votes, len(dataset))
+    for name, values in zip(dataset.feature_names, dataset.features.T, strict=True):
+        columns[header_for(Role.FEATURE, name)] = values
+    return columns
+
+
+def _places(dataset: Dataset) -> dict[str, Column]:
+    """The file, and as much more as it takes to find each item."""
+    if not (audio := dataset.audio):
+        return {"id": dataset.ids}
+    columns: dict[str, Column] = {"file": audio.files}
+    if (dataset.ids != audio.files).any():
+        columns["id"] = dataset.ids
+    if audio.starts.any() or not np.isnan(audio.ends).all():
+        columns |= {"start": audio.starts, "end": audio.ends}
+    if (audio.channels != MIXED).any():
+        columns["channel"] = [None if c == MIXED else c + 1 for c in audio.channels.tolist()]
+    return columns
+
+
+def _by_rater(name: str, votes: Votes, items: int) -> dict[str, Column]:
+    columns: dict[str, Column] = {}
+    for rater in in_order(set(votes.raters)):
+        theirs = votes.raters == rater
+        columns[f"{Role.VOTE}:{name}:{rater}"] = values = np.full(items, np.nan)
+        values[votes.items[theirs]] = votes.values[theirs]
+    return columns

@@ -1,0 +1,49 @@
+"""Turn a folder of recordings into a table of features, with one row per clip."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from alcurio_gui.cli.options import JOBS, add_settings, progress_bar, read_settings
+from alcurio_gui.data.choices import NeedsChoice
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.source import Source
+from alcurio_gui.data.table import counted
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.store.files import make_folder
+from alcurio_gui.store.tables import dataset_columns, write_csv
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="FOLDER", help="Recordings, or a corpus.")
+    parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv", help="The table.")
+    parser.add_argument("--jobs", type=JOBS.read, metavar="N", help=JOBS.help)
+    add_settings(parser, Source, without=["data"])
+
+
+def run(args: argparse.Namespace) -> None:
+    source = read_settings(args, Source)
+    if args.out.suffix.lower() != ".csv" or args.out.is_dir():
+        raise AlcurioError(f"{args.out}: the table must be a file whose name ends in .csv.")
+    make_folder(args.out.parent)
+    dataset = _read(source, args.jobs)
+    if not dataset.feature_names:
+        raise AlcurioError(f"{source.data} has no recordings to measure.")
+    if args.out.resolve() in dataset.inputs:
+        raise AlcurioError(f"{args.out} is one of the tables that were read. Choose another name.")
+    write_csv(args.out, dataset_columns(dataset))
+    for note in dataset.notes:
+        print(note, file=sys.stderr)
+    print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
+
+
+def _read(source: Source, jobs: int | None) -> Dataset:
+    try:
+        with progress_bar() as progress:
+            return source.read(progress, jobs)
+    except NeedsChoice as question:
+        if question.setting != "subfolders":
+            raise
+        # The features are the same whatever the answer, and the column `file` keeps the folders.
+        print(f"{question}\nGoing on with --subfolders ignore.", file=sys.stderr)
+        return _read(question.answer(source, "ignore"), jobs)

@@ -1,0 +1,1 @@
+"""Public corpora: how to recognise them, and where to get them."""

@@ -1,0 +1,160 @@
+"""What a column's name says about its role."""
+
+import enum
+import fnmatch
+import functools
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from alcurio_gui.errors import AlcurioError, listing
+
+
+class Role(enum.StrEnum):
+    FEATURE = "feature"
+    ID = "id"
+    FILE = "file"
+    SPEAKER = "speaker"
+    SPLIT = "split"
+    LABEL = "label"
+    RATING = "rating"
+    RATER = "rater"  # who gave the row's labels and ratings
+    VOTE = "vote"  # one rater's labels or ratings
+    START = "start"
+    END = "end"
+    CHANNEL = "channel"
+    TRANSCRIPT = "transcript"
+    DIALOGUE = "dialogue"
+    TURN = "turn"
+    IGNORE = "ignore"
+
+
+class Guess(NamedTuple):
+    """A column's role, and the reason for it."""
+
+    role: Role
+    why: str
+    name: str  # of the feature, label or rating; for a vote, of what was voted on
+    rater: str = ""  # whose votes the column holds
+    chosen: bool = False  # by the user, so that the cells have no say
+    in_id: bool = False  # it has another role, and is also a part of the id
+
+
+_RATERS = "rater|annotator|listener|worker|judge|coder|evaluator"
+_SPEAKERS = "speaker|spkr?|actor|talker|subject|participant|caller"
+_SAID = "label|emotion|class"
+_RATED = "arousal|valence|dominance|activation|sentiment|rating"
+_UNITS = "(?: ?time)?(?: s| sec| seconds| ms)?"
+# Whole names, in lower case with spaces between the words.
+_NAMED = {
+    Role.ID: "id|uu?id|(?:item|utt|utterance|clip|sample|segment|seg) ?id|item|name|key",
+    Role.FILE: "(?:audio ?|wav ?|sound ?)?(?:file ?(?:name|path)?|path)|audio|wav|recording",
+    Role.SPEAKER: f"(?:{_SPEAKERS})(?: ?(?:id|name|code|nr|no|number))?",
+    Role.SPLIT: "(?:data )?split(?: set)?|partition|subset|set",
+    Role.LABEL: f"(?:{_SAID})s?|category|target|emo",
+    Role.RATING: "score|mood|anger|angry|happy|happiness|sad|sadness|fear|disgust|surprise|neutral"
+    "|contempt|anxiety|frustration",
+    Role.RATER: f"(?:{_RATERS})(?: ?(?:id|name))?",
+    Role.START: f"(?:start|begin|onset){_UNITS}",
+    Role.END: f"(?:end|stop){_UNITS}",
+    Role.CHANNEL: "channel",
+    Role.TRANSCRIPT: "transcript(?:ion)?|text|utterance|sentence",
+    Role.DIALOGUE: "(?:dialog|dialogue|conversation|call)(?: ?id)?",
+    Role.TURN: "turn(?: ?(?:id|index|nr|no|number))?",
+}
+_WHOLE_NAME = re.compile("|".join(f"(?P<{role}>{names})" for role, names in _NAMED.items()))
+_BOOKKEEPING = re.compile(
+    r"|(?:.* )?(?:id|idx|uid|nr|no)|id .*|(?:(?:row|line|frame|item|file) ?)?(?:index|number|num)"
+    r"|row|fold|session|frame ?time|time ?stamp|unnamed.*|index level \d+"
+)
+_TARGET = re.compile(rf"\b({_SAID}|{_RATED}|score(?= ?(?:r|{_RATERS})? ?\d))(?![a-z]|\d+[a-z])")
+_SPREAD = re.compile(r"\b(?:sd|std|stdev|var|variance|confidence|agreement|count|prob)\b")
+_ONE_RATER = re.compile(rf"(?:r|{_RATERS})? ?\d+|(?:{_RATERS}) .+")
+_RATER_ALONE = re.compile(rf"(?:{_RATERS})(?: ?\d+| [a-z])")
+_ABOUT_PERSON = re.compile(rf"({_SPEAKERS}|{_RATERS}) .*")
+_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
+
+
+def words(header: str) -> str:
+    """A name without its style: SpkrID, spkr_id and "Spkr. ID" are all "spkr id"."""
+    return _WORD_BREAK.sub(" ", header).strip().lower()
+
+
+def by_name(header: str, rules: Sequence[str] = ()) -> Guess:
+    """The role that the user's last matching rule gives a column, or else its name."""
+    for pattern, role in map(_rule, reversed(rules)):
+        if _matches(pattern, header):
+            return _stated(role, header, "you chose it")
+    return _guessed(header)
+
+
+def check_rules(rules: Sequence[str], headers: Sequence[str]) -> None:
+    """Refuse a rule that names no column."""
+    for pattern, _ in map(_rule, rules):
+        if not any(_matches(pattern, header) for header in headers):
+            there = listing(headers, most=20) or "none"
+            raise AlcurioError(f'There is no column "{pattern}". The columns: {there}.')
+
+
+def header_for(role: Role, name: str) -> str:
+    """A header that is read back as this role and name."""
+    guess = by_name(name)
+    return name if (guess.role, guess.name) == (role, name) else f"{role}:{name}"
+
+
+@functools.lru_cache(maxsize=1 << 14)  # Reading asks twice, and tables have thousands of columns.
+def _guessed(header: str) -> Guess:
+    role, _, name = header.rpartition(":")
+    if role.partition(":")[0] in (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE):
+        role, _, name = header.partition(":")
+        if role == Role.VOTE:
+            target, _, name = name.partition(":")
+            role = f"vote:{target}"
+        return _stated(role, name, "its header says so")
+    name = words(header)
+    if found := _WHOLE_NAME.fullmatch(name):
+        return Guess(Role(str(found.lastgroup)), "by its name", header.lower())
+    if _BOOKKEEPING.fullmatch(name):
+        return Guess(Role.IGNORE, "an id or a row number", header)
+    if target := _TARGET.search(name):
+        rest = (name[: target.start()].strip() + " " + name[target.end() :].strip()).strip()
+        if _SPREAD.search(rest):
+            return Guess(Role.IGNORE, f"about the {target[1]}", header)
+        if _ONE_RATER.fullmatch(rest):
+            return Guess(Role.VOTE, "one rater's column", target[1], rest)
+        role = Role.LABEL if is_said(name) and not re.search(_RATED, name) else Role.RATING
+        return Guess(role, "by its name", header.lower())
+    if _RATER_ALONE.fullmatch(name):
+        return Guess(Role.VOTE, "one rater's column", "", header)
+    if person := _ABOUT_PERSON.fullmatch(name):
+        return Guess(Role.IGNORE, f"about the {person[1]}", header)
+    return Guess(Role.FEATURE, "numbers", header)
+
+
+def is_said(name: str) -> bool:
+    """Whether a target's name promises classes, even where they are written as numbers."""
+    return bool(re.search(rf"\b(?:{_SAID})", name))
+
+
+def _stated(text: str, header: str, why: str) -> Guess:
+    role, _, name = text.partition(":")
+    if role == Role.VOTE:
+        named = _TARGET.search(words(header))
+        return Guess(Role.VOTE, why, name or (named[1] if named else ""), header, chosen=True)
+    name = name or header
+    is_target = role in (Role.LABEL, Role.RATING)
+    return Guess(Role(role), why, name.lower() if is_target else name, chosen=True)
+
+
+@functools.cache
+def _rule(rule: str) -> tuple[str, str]:
+    pattern, _, role = map(str.strip, rule.lower().rpartition("="))
+    if not pattern or role.partition(":")[0] not in list(Role):
+        roles = listing(Role, most=len(Role))
+        raise AlcurioError(f'Write "{rule}" as COLUMN=ROLE. The roles: {roles}.')
+    return pattern, role
+
+
+def _matches(pattern: str, header: str) -> bool:
+    # openSMILE's names have brackets, as in mfcc[1], so those stand for themselves.
+    return fnmatch.fnmatchcase(header.lower(), pattern.replace("[", "[[]"))

@@ -1,0 +1,37 @@
+"""A table or a folder, from its path to its data set."""
+
+from pathlib import Path
+
+from alcurio_gui.data.assembly import as_dataset
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.dialogue import add_dialogue_variables
+from alcurio_gui.data.folders import read_folder
+from alcurio_gui.data.joining import join
+from alcurio_gui.data.names import check_rules
+from alcurio_gui.data.recordings import measure
+from alcurio_gui.data.source import Progress, Source
+from alcurio_gui.data.table import Table
+from alcurio_gui.data.tables import read_table
+
+
+def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:
+    path = source.path
+    if path.is_dir():
+        name, folder = path.resolve().name, path
+        table = read_folder(source, progress)
+    else:
+        name, folder = path.stem, Path(source.audio_folder or path.parent).expanduser()
+        table = read_table(path, source)
+        for other in source.joined:
+            join(table, read_table(other, source, features=not table.all("feature")))
+    check_rules(source.role, table.headers)
+    if (path.is_dir() or not table.all("feature")) and _has_audio(table, folder):
+        measure(table, folder, source, progress, jobs)
+    else:
+        add_dialogue_variables(table)
+    return as_dataset(table, name, folder)
+
+
+def _has_audio(table: Table, folder: Path) -> bool:
+    files = table.frame["file"].drop_nulls().head(100) if "file" in table else []
+    return any((folder / file).is_file() for file in files)
