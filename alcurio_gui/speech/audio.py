@@ -4,6 +4,7 @@ soundfile and SciPy are imported on first use, because every data set imports `C
 """
 
 import contextlib
+import functools
 import math
 import os
 import re
@@ -100,8 +101,17 @@ def resample(samples: Floats, rate: int, to: int = RATE) -> Floats:
         return samples
     from scipy.signal import resample_poly
 
-    resampled: Floats = resample_poly(samples, to, rate)
+    low_pass = _low_pass(max(rate, to) // math.gcd(rate, to))
+    resampled: Floats = resample_poly(samples, to, rate, window=low_pass)
     return resampled
+
+
+@functools.lru_cache(8)
+def _low_pass(factor: int) -> Floats:
+    """The filter that `resample_poly` would design anew for every clip."""
+    from scipy.signal import firwin
+
+    return np.asarray(firwin(20 * factor + 1, 1 / factor, window=("kaiser", 5)), np.float32)
 
 
 @contextlib.contextmanager

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.signal import resample_poly
 
 from alcurio_gui.speech import audio
 from alcurio_gui.speech.audio import RATE, Clip, ClipError
@@ -74,6 +75,13 @@ def test_channels_are_chosen_or_mixed(save):
     assert audio.probe(path) == (2, 2, 8000)
     for channel, expected in [(0, left), (1, right), (None, (left + right) / 2)]:
         np.testing.assert_allclose(audio.read(Clip(path, channel=channel))[0], expected, atol=1e-7)
+
+
+@pytest.mark.parametrize("rate", [8000, 11025, 48000])
+def test_resampling_equals_scipys(rate):
+    sound = noise(rate=rate)
+    expected = resample_poly(sound, RATE, rate)
+    np.testing.assert_allclose(audio.resample(sound, rate), expected, atol=1e-6)
 
 
 def test_an_end_beyond_the_recording_means_its_end(save):
