@@ -17,7 +17,6 @@ _FIRST = ("label", "emotion", "arousal", "valence")  # the likeliest targets
 def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
     """`folder` is where the table's files are."""
     frame = table.frame
-    rated = table.all("rating") | table.all("votes")
     details = table.all("detail") | {c: c for c in ("dialogue",) if c in table}
     return Dataset(
         name=name,
@@ -25,7 +24,7 @@ def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
         features=_features(table),
         feature_names=tuple(table.all("feature")),
         labels={n: _labels(frame[f"label:{n}"]) for n in _likeliest_first(table.all("label"))},
-        ratings={n: _rating(table, n) for n in _likeliest_first(rated)},
+        ratings=_ratings(table),
         speakers=_speakers(table) if "speaker" in table else None,
         is_test=_is_test(table) if "split" in table else None,
         audio=audio_of(frame, folder) if "file" in table else None,
@@ -75,6 +74,15 @@ def _labels(cells: pl.Series) -> Labels:
     return Labels(
         tuple(classes), (codes.fill_null(UNLABELLED) if codes.has_nulls() else codes).to_numpy()
     )
+
+
+def _ratings(table: Table) -> dict[str, Rating]:
+    names = _likeliest_first(table.all("rating") | table.all("votes"))
+    ratings = {name: _rating(table, name) for name in names}
+    for name, rating in ratings.items():
+        if unrated := int(np.isnan(rating.values).sum()):
+            table.note(f"no {name} for {counted(unrated, 'item')}.")
+    return ratings
 
 
 def _rating(table: Table, name: str) -> Rating:

@@ -12,6 +12,8 @@ MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "?"})
 _PADDING = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
 # A spreadsheet runs text that starts like this, unless an apostrophe comes first.
 _FORMULA = r"'*[=+\-@\t\r]"
+_GUARDED = re.compile(f"^'({_FORMULA})")
+_WHOLE = re.compile(r"^(-?\d+)[.,]0+$")  # Beside a blank, pandas writes 12 as 12.0.
 
 
 def guarded(texts: pl.Series) -> pl.Series:
@@ -23,7 +25,7 @@ def guarded(texts: pl.Series) -> pl.Series:
 def plain(text: str) -> str:
     """One name without padding or guard, its accents composed."""
     text = text.strip(_PADDING)
-    return unicodedata.normalize("NFC", text[1:] if re.match(f"'{_FORMULA}", text) else text)
+    return unicodedata.normalize("NFC", text[1:] if _GUARDED.match(text) else text)
 
 
 def texts(cells: pl.Series) -> pl.Series:
@@ -32,7 +34,7 @@ def texts(cells: pl.Series) -> pl.Series:
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
     cells = cells.cast(pl.String).str.strip_chars(_PADDING)
     if cells.str.starts_with("'").any():
-        cells = cells.str.replace(f"^'({_FORMULA})", "$1")
+        cells = cells.str.replace(_GUARDED.pattern, "$1")
     return cells.replace("", None) if cells.min() == "" else cells
 
 
@@ -40,15 +42,18 @@ def categories(cells: pl.Series) -> tuple[pl.Series, list[str]]:
     """A column of names with one spelling for each, and the other spellings that were found."""
     cells = cells if cells.dtype == pl.String else texts(cells)
     found = cells.unique().drop_nulls().to_list()
-    meant = {cell: re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain(cell)) for cell in found}
+    meant = {cell: _WHOLE.sub(r"\1", plain(cell)) for cell in found}
     spellings = defaultdict(list)
     for cell, name in meant.items():
-        spellings[name.casefold()].append(cell)
+        spellings[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(cell)
     changes: dict[str, str | None] = {}
     variants = set()
     for folded, group in spellings.items():
         usual = group[0] if len(group) == 1 else max(sorted(group), key=lambda c: cells.eq(c).sum())
-        name = None if folded in MISSING else meant[usual]
-        changes |= {cell: name for cell in group if cell != name}
-        variants |= {f'"{meant[c]}" as "{name}"' for c in group if name and meant[c] != name}
+        kept = None if folded in MISSING else meant[usual]
+        for cell in group:
+            if cell != kept:
+                changes[cell] = kept
+            if kept and meant[cell] != kept:
+                variants.add(f'"{meant[cell]}" as "{kept}"')
     return cells.replace(changes) if changes else cells, sorted(variants)

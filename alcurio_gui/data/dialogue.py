@@ -41,7 +41,7 @@ def add_dialogue_variables(table: Table) -> None:
         re.findall(r"\w+(?:['’]\w+)*", (text or "").casefold()) for text in turns["transcript"]
     ]
     voice = [column for column in ("dialogue", "speaker", "channel") if column in table]
-    before = turns.select(pl.int_range(pl.len()).shift().over(voice)).to_series()
+    before = turns[voice].with_row_index().select(pl.col("index").shift().over(voice)).to_series()
     rows = [wording(w, [] if b is None else words[b]) for w, b in zip(words, before, strict=True)]
     said = pl.DataFrame(rows, dict.fromkeys(_WORDING, pl.Float64), orient="row")
 

@@ -1,5 +1,6 @@
 """A folder of recordings, with whatever its names and tables say about them."""
 
+import itertools
 import os
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from alcurio_gui.data.names import Role
 from alcurio_gui.data.roles import having
 from alcurio_gui.data.source import Progress, Source
 from alcurio_gui.data.table import Table, counted
-from alcurio_gui.data.tables import as_table, open_sheet, read_table, side
+from alcurio_gui.data.tables import NO_FEATURES, as_table, open_sheet, read_table, side
 from alcurio_gui.data.targets import in_order
 from alcurio_gui.errors import AlcurioError, listing
 from alcurio_gui.speech.audio import SUFFIXES
@@ -35,10 +36,7 @@ def read_folder(source: Source, progress: Progress) -> Table:
         {"id": sounds, "file": sounds}, dict.fromkeys(("id", "file"), pl.String)
     )
     if unreadable := [file for file in files if _suffix(file) in _UNREADABLE]:
-        advice = "Convert them to WAV or FLAC"
-        table.note(
-            f"left out {listing(unreadable, 200)}, in a format that can't be read. {advice}."
-        )
+        table.note(f"left out {listing(unreadable, 200)}: convert such files to WAV or FLAC.")
     known = (
         semaine.read(table, folder, files, progress)
         or msp.read(table, source, files)
@@ -49,8 +47,11 @@ def read_folder(source: Source, progress: Progress) -> Table:
         advice = table.notes or [f"To use a table, open that: {tables}."] * bool(tables)
         raise AlcurioError(" ".join([f"{source.data} holds no audio that can be read.", *advice]))
     others = [read_table(path, source, features=False) for path in source.joined]
-    if not (known or source.join):
-        others = _tables_beside(table, source, files)
+    beside = [] if source.join else _top_tables(files, sounds)
+    if not known:
+        others += _tables_beside(table, source, beside)
+    elif unused := [f for f in beside if (folder / f).resolve() not in table.inputs]:
+        table.note(f"a table beside a corpus is used only if you join it: {listing(unused)}.")
     for other in sorted(others, key=_is_segments, reverse=True):
         if not _is_segments(other) or "start" in table:
             join(table, other)
@@ -92,13 +93,19 @@ def _files(folder: Path, table: Table, progress: Progress) -> list[str]:
     return in_order(file for file, name in shown.items() if name == file)
 
 
+def _top_tables(files: list[str], sounds: list[str]) -> list[str]:
+    """The tables at the top of the folder, without those that go with a single recording."""
+    stems = {sound.rpartition(".")[0] for sound in sounds}
+    tables = [file for file in files if "/" not in file and _suffix(file) in formats.SUFFIXES]
+    return [file for file in tables if file.rpartition(".")[0] not in stems]
+
+
 def _tables_beside(table: Table, source: Source, files: list[str]) -> list[Table]:
-    """The tables at the top of the folder that name its recordings: of segments, and of labels."""
+    """Those of the tables that name the recordings: one of segments, and one of labels."""
     found: dict[bool, dict[str, Table]] = {True: {}, False: {}}
     for file in files:
-        if "/" not in file and _suffix(file) in formats.SUFFIXES:
-            if other := _if_about(table, source.path / file, source):
-                found[_is_segments(other)][str(source.path / file)] = other
+        if other := _if_about(table, source.path / file, source):
+            found[_is_segments(other)][str(source.path / file)] = other
     if max(map(len, found.values())) > 1:
         choices = {path: other.name for kind in found.values() for path, other in kind.items()}
         question = f"Several tables in {table.name} describe its recordings. Which is to be used?"
@@ -109,11 +116,14 @@ def _tables_beside(table: Table, source: Source, files: list[str]) -> list[Table
 def _if_about(table: Table, path: Path, source: Source) -> Table | None:
     try:
         sheet, guesses = open_sheet(path, source, features=False)
-    except AlcurioError:
-        if path.suffix.lower() == ".txt":  # far more often a read-me or a transcript than a table
+    except AlcurioError as error:
+        if path.suffix.lower() == ".txt":  # far more often a read-me than a table
+            table.note(f"{path.name} is not used: it could not be read as a table.")
             return None
-        raise
-    if sum(guess.role == Role.IGNORE for guess in guesses.values()) > 50:
+        if isinstance(error, NeedsChoice):
+            raise
+        raise AlcurioError(f"{error} To do without this table, add --join none.") from error
+    if sum(guess.why == NO_FEATURES for guess in guesses.values()) > 50:
         table.note(f"{path.name} is a table of features, and is not used.")
         return None
     if having(guesses, Role.FILE, Role.ID):
@@ -121,8 +131,7 @@ def _if_about(table: Table, path: Path, source: Source) -> Table | None:
         rows = _recording_of(other, table) if _is_segments(other) else pairing(table, other)
         if rows.null_count() < len(rows):
             return other
-    if path.suffix.lower() != ".txt":
-        table.note(f"{path.name} is not used: it has no column file that names the recordings.")
+    table.note(f"{path.name} is not used: it has no column file that names the recordings.")
     return None
 
 
@@ -154,12 +163,9 @@ def _segment(table: Table, segments: Table) -> None:
 def _read_subfolders(table: Table, pattern: str) -> None:
     """Take labels, speakers or a split from the names of sub-folders, as `pattern` says."""
     paths = [file.split("/")[:-1] for file in table.frame["file"]]
-    shared = len(os.path.commonprefix(paths))
-    depth = max(map(len, paths)) - shared
-    levels = [
-        pl.Series([path[level] if level < len(path) else None for path in paths], dtype=pl.String)
-        for level in range(shared, shared + depth)
-    ]
+    levels = [pl.Series(names, dtype=pl.String) for names in itertools.zip_longest(*paths)]
+    # A folder that holds everything, such as wav/, says nothing about any item.
+    levels = list(itertools.dropwhile(lambda level: level.n_unique() == 1, levels))
     if pattern == "ask":
         has_target = any(table.all(kind) for kind in ("label", "rating", "votes"))
         if not has_target and any(level.drop_nulls().n_unique() > 1 for level in levels):
@@ -170,7 +176,7 @@ def _read_subfolders(table: Table, pattern: str) -> None:
         raise AlcurioError(
             f'subfolders takes {listing(_LEVELS)}, or several with "/", not "{pattern}".'
         )
-    if len(roles) > depth and pattern != "ignore":
+    if len(roles) > len(levels) and pattern != "ignore":
         raise AlcurioError(f'{table.name} has too few levels of sub-folders for "{pattern}".')
     for role, level in zip(roles, levels, strict=False):
         names = categories(level)[0]

@@ -62,23 +62,23 @@ def pairing(table: Table, other: Table) -> pl.Series:
 def _links(table: Table, other: Table) -> list[tuple[list[str], list[str]]]:
     """The columns that might say the same in both tables."""
     parts = list(table.all("key") | other.all("key"))
-    ours, theirs = ([_find(t, part) for part in parts] for t in (table, other))
-    links = [(ours, theirs)] if parts and all(ours + theirs) else []
-    if len(parts) > 1 and links:
-        return links
+    ours, theirs = ([_find(each, part) for part in parts] for each in (table, other))
+    links = []
     if "file" in table and "file" in other:
         place = [c for c in ("file", "start", "channel") if c in table and c in other]
         links.append((place, place))
-    names = [
-        [*t.all("key").values(), "file"] if len(t.all("key")) < 2 else ["id"]
-        for t in (table, other)
-    ]
-    links += [([a], [b]) for a in names[0] for b in names[1] if a in table and b in other]
-    if not other.all("key") and "file" not in other:
+    if parts and all(ours + theirs):
+        return [*links, (ours, theirs)]
+    # One table's id may be the other's file name.
+    links += [([a], [b]) for a in _names(table) for b in _names(other) if "id" in (a, b)]
+    if not _names(other):
         links += [([c], [c]) for c in ("speaker", "dialogue") if c in table and c in other]
-    elif not table.all("key") and "file" not in table:
-        links.append((["id"], ["id"]))
-    return [link for index, link in enumerate(links) if link not in links[:index]]
+    return links
+
+
+def _names(table: Table) -> list[str]:
+    """The columns that name the items. A row's number does not: tables are sorted differently."""
+    return ["id"] * bool(table.all("key")) + ["file"] * ("file" in table)
 
 
 def _find(table: Table, name: str) -> str:

@@ -72,6 +72,7 @@ _SPREAD = re.compile(r"\b(?:sd|std|stdev|var|variance|confidence|agreement|count
 _ONE_RATER = re.compile(rf"(?:r|{_RATERS})? ?\d+|(?:{_RATERS}) .+")
 _RATER_ALONE = re.compile(rf"(?:{_RATERS})(?: ?\d+| [a-z])")
 _ABOUT_PERSON = re.compile(rf"({_SPEAKERS}|{_RATERS}) .*")
+_STATED = re.compile(r"(feature|label|rating|vote:[^:]+):(.+)", re.DOTALL)
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
 
@@ -96,21 +97,10 @@ def check_rules(rules: Sequence[str], headers: Sequence[str]) -> None:
             raise AlcurioError(f'There is no column "{pattern}". The columns: {there}.')
 
 
-def header_for(role: Role, name: str) -> str:
-    """A header that is read back as this role and name."""
-    guess = by_name(name)
-    return name if (guess.role, guess.name) == (role, name) else f"{role}:{name}"
-
-
 @functools.lru_cache(maxsize=1 << 14)  # Reading asks twice, and tables have thousands of columns.
 def _guessed(header: str) -> Guess:
-    role, _, name = header.rpartition(":")
-    if role.partition(":")[0] in (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE):
-        role, _, name = header.partition(":")
-        if role == Role.VOTE:
-            target, _, name = name.partition(":")
-            role = f"vote:{target}"
-        return _stated(role, name, "its header says so")
+    if stated := _STATED.fullmatch(header):
+        return _stated(stated[1], stated[2], "its header says so")
     name = words(header)
     if found := _WHOLE_NAME.fullmatch(name):
         return Guess(Role(str(found.lastgroup)), "by its name", header.lower())

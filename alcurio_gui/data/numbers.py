@@ -24,7 +24,7 @@ _MEANT_AS_NUMBER = (
 def given(cells: pl.Series) -> pl.Series:
     """A column's texts, null where they stand for a missing number."""
     cells = texts(cells)
-    return cells.set(cells.str.to_lowercase().is_in(_NO_NUMBER).fill_null(False), None)  # type: ignore[arg-type]
+    return cells.set(cells.str.to_lowercase().is_in(_NO_NUMBER).fill_null(False), None)
 
 
 def are_numbers(cells: pl.Series, also: str = _ANCHOR) -> bool:
@@ -65,7 +65,7 @@ class Numbers:
         if cells.dtype == pl.String:
             cells = cells.str.replace(_ANCHOR, "$1")
         values = self.read(cells)
-        return values if values.is_finite().all() else values.set(~values.is_finite(), None)  # type: ignore[arg-type]
+        return values if values.is_finite().all() else values.set(~values.is_finite(), None)
 
     def seconds(self, cells: pl.Series) -> pl.Series:
         """Times, written in seconds or as on a clock: 1:02:03.5."""
@@ -74,7 +74,7 @@ class Numbers:
         parts = texts(cells).str.extract_groups(_CLOCK).struct.unnest()
         hours, minutes, seconds = (p.str.replace(",", ".").cast(float, strict=False) for p in parts)
         clock = 3600 * hours.fill_null(0) + 60 * minutes + seconds
-        return self.ratings(cells.set(clock.is_not_null(), None)).fill_null(clock)  # type: ignore[arg-type]
+        return self.ratings(cells.set(clock.is_not_null(), None)).fill_null(clock)
 
     def _simply(self, cells: pl.Series) -> pl.Series:
         if self._comma:

@@ -12,6 +12,7 @@ from alcurio_gui.data.recordings import measure
 from alcurio_gui.data.source import Progress, Source
 from alcurio_gui.data.table import Table
 from alcurio_gui.data.tables import read_table
+from alcurio_gui.errors import AlcurioError
 
 
 def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:
@@ -24,6 +25,8 @@ def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:
         table = read_table(path, source)
         for other in source.joined:
             join(table, read_table(other, source, features=not table.all("feature")))
+        if source.audio_folder and not _has_audio(table, folder):
+            raise AlcurioError(f"{path.name} has no column file that names recordings in {folder}.")
     check_rules(source.role, table.headers)
     if (path.is_dir() or not table.all("feature")) and _has_audio(table, folder):
         measure(table, folder, source, progress, jobs)
@@ -33,5 +36,6 @@ def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:
 
 
 def _has_audio(table: Table, folder: Path) -> bool:
-    files = table.frame["file"].drop_nulls().head(100) if "file" in table else []
-    return any((folder / file).is_file() for file in files)
+    if "file" not in table:
+        return False
+    return any((folder / file).is_file() for file in table.frame["file"].drop_nulls().head(100))

@@ -14,7 +14,7 @@ from alcurio_gui.data.source import Progress, Source
 from alcurio_gui.data.table import Table, clip_ids, counted
 from alcurio_gui.errors import AlcurioError, listing
 from alcurio_gui.speech import audio
-from alcurio_gui.speech.audio import ClipError, Clip, Recording
+from alcurio_gui.speech.audio import Clip, ClipError, Recording
 
 LONG = 30  # seconds; a longer recording is likely to hold several turns
 
@@ -34,7 +34,7 @@ def measure(
     from alcurio_gui.speech.extraction import FEATURE_SETS, extract
 
     _leave_out(table, ["no file" if file is None else None for file in table.frame["file"]])
-    if not table.is_cut:
+    if not (table.is_cut and source.channel == source.unit == "ask"):
         _cut(table, folder, source, progress)
     add_dialogue_variables(table)
     places = audio_of(table.frame, folder)

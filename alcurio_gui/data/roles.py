@@ -1,5 +1,6 @@
 """Each column's role: what its name suggests, checked against its cells and its neighbours."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -14,6 +15,7 @@ EMPTY = "empty"
 AUDIO_SUFFIX = rf"\.(?:{'|'.join(suffix[1:] for suffix in sorted(SUFFIXES))}|m4a)$"
 CHANNELS = {"left": 1, "l": 1, "a": 1, "right": 2, "r": 2, "b": 2}
 
+_FRACTION = re.compile(r"\s*[-+]?\d*[.,]\d*[1-9]")
 _MANY = (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE, Role.IGNORE)  # the others occur once
 
 
@@ -38,6 +40,12 @@ def having(guesses: dict[str, Guess], *roles: Role) -> list[str]:
 
 def id_columns(guesses: dict[str, Guess]) -> list[str]:
     return [header for header, guess in guesses.items() if guess.role == Role.ID or guess.in_id]
+
+
+def header_for(role: Role, name: str, cells: pl.Series) -> str:
+    """A header under which these cells are read back with this role and name."""
+    guess = _by_cells(by_name(name), cells.alias(name))
+    return name if (guess.role, guess.name) == (role, name) else f"{role}:{name}"
 
 
 def _ignored(header: str, why: str) -> Guess:
@@ -84,8 +92,8 @@ def _counts_rows(cells: pl.Series) -> bool:
 
 
 def _are_fractions(cells: pl.Series) -> bool:
-    sample = texts(cells.head(1_000).unique())
-    return sample.str.contains(r"^[-+]?\d*[.,]\d*[1-9]").any() and are_numbers(cells)
+    sample = cells.head(1_000).unique().drop_nulls().to_list()
+    return any(_FRACTION.match(str(cell)) for cell in sample) and are_numbers(cells)
 
 
 def _are_channels(cells: pl.Series) -> bool:

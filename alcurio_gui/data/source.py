@@ -37,7 +37,7 @@ class Source(Settings):
         words=("auto", "point", "comma"),
         label="Decimal mark",
     )
-    sheet: str = setting("", "The sheet of a workbook, if not the first.")
+    sheet: tuple[str, ...] = setting((), "The sheet to read, where a workbook has several tables.")
     audio_folder: str = setting("", "Where a table's recordings are, if not beside it.")
     set: str = setting(
         "builtin",

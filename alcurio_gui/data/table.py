@@ -49,7 +49,7 @@ class Table:
 
 
 def clip_ids(frame: pl.DataFrame) -> pl.Series:
-    """Ids made of where each item is: call.wav, or call.wav@12.5 for a turn, with #2 for a channel."""
+    """Ids that say where an item is: call.wav, call.wav@12.5 for a turn, #2 for a channel."""
     ids = frame["file"]
     if "start" in frame:
         ids += ("@" + texts(frame["start"].round(3))).fill_null("")

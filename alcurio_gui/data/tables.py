@@ -17,6 +17,8 @@ from alcurio_gui.data.source import Source
 from alcurio_gui.data.table import Table, clip_ids, counted
 from alcurio_gui.errors import AlcurioError, listing
 
+NO_FEATURES = "numbers in a table of labels"
+
 _SIDES = {
     **dict.fromkeys(("train", "training", "pool"), "train"),
     **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "development"),
@@ -32,7 +34,7 @@ def open_sheet(path: Path, source: Source, features: bool = True) -> tuple[Sheet
     guesses = guess_roles(sheet.frame, source.role)
     for header in [] if features else having(guesses, Role.FEATURE):
         if not guesses[header].chosen:
-            guesses[header] = Guess(Role.IGNORE, "numbers in a table of labels", header)
+            guesses[header] = Guess(Role.IGNORE, NO_FEATURES, header)
     return sheet, guesses
 
 
@@ -171,9 +173,10 @@ def _settle_repeats(table: Table, sheet: Sheet, named: bool) -> None:
         table.frame = frame
     elif named or not table.all("feature"):
         name = frame["id"][repeats[0]]
+        earlier = sheet.rows[frame["id"].index_of(name)]
         raise AlcurioError(
-            f'{sheet.place(repeats[0])}: "{name}" is also in row {sheet.rows[frame["id"].index_of(name)]}. '
-            "Give each item its own id or, if a row is one rater's answer, add a column named rater."
+            f'{sheet.place(repeats[0])}: "{name}" is also in row {earlier}. Give each item its own '
+            "id or, if each row is one rater's answer, give the raters' column the role rater."
         )
     else:
         table.note("several rows are of the same file, so items are numbered from 0.")

@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 from alcurio_gui.data.cells import guarded
 from alcurio_gui.data.dataset import MIXED, Dataset, Votes
-from alcurio_gui.data.names import Role, header_for
+from alcurio_gui.data.names import Role
+from alcurio_gui.data.roles import header_for
 from alcurio_gui.data.targets import in_order
 from alcurio_gui.store.files import writing
 
@@ -43,15 +44,18 @@ def dataset_columns(dataset: Dataset) -> dict[str, Column]:
         columns["split"] = np.where(dataset.is_test, "test", "train")
     if dataset.transcripts is not None:
         columns["transcript"] = dataset.transcripts
+
+    def add(role: Role, name: str, column: Column) -> None:
+        columns[header_for(role, name, _cells(column))] = column
+
     for name, labels in dataset.labels.items():
-        names = np.array([*labels.classes, ""], dtype=object)
-        columns[header_for(Role.LABEL, name)] = names[labels.codes]
+        add(Role.LABEL, name, np.array([*labels.classes, ""], dtype=object)[labels.codes])
     for name, rating in dataset.ratings.items():
-        columns[header_for(Role.RATING, name)] = rating.values
+        add(Role.RATING, name, rating.values)
         if rating.votes:
             columns |= _by_rater(name, rating.votes, len(dataset))
     for name, values in zip(dataset.feature_names, dataset.features.T, strict=True):
-        columns[header_for(Role.FEATURE, name)] = values
+        add(Role.FEATURE, name, values)
     return columns
 
 

@@ -28,7 +28,8 @@ def read(table: Table, folder: Path, files: list[str], progress: Progress) -> bo
     sessions = defaultdict(list)
     for file in files:
         sessions[file.rpartition("/")[0]].append(file)
-    turns, lacking = [], []
+    turns: list[dict[str, Any]] = []
+    lacking = []
     for done, (session, own) in enumerate(sessions.items()):
         progress("Averaging traces", done, len(sessions))
         sound, words = (next(filter(kind.search, own), None) for kind in (_AUDIO, _WORDS))

@@ -29,6 +29,6 @@ def read_sheet(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sh
             f"{path.name} is not a table ({listing(SUFFIXES)}). For audio, open its folder."
         )
     try:
-        return reader(path, source, is_text).without_empty_rows()
+        return reader(path, source, is_text).items_only()
     except OSError as error:
         raise AlcurioError(f"{path} could not be read: {error.strerror or error}.") from error

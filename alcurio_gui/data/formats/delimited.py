@@ -22,6 +22,8 @@ from alcurio_gui.errors import AlcurioError
 if TYPE_CHECKING:
     from _csv import Reader
 
+Schema = dict[str, pl.DataType]
+
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier, which is less likely to be part of a cell
 _ENCODINGS = {
     "cp1252": "Windows, western Europe and the Americas",
@@ -36,15 +38,17 @@ _ENCODINGS = {
 @contextlib.contextmanager
 def opened(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
-        with path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding) as file:
+        file = path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding)
+    except LookupError as error:
+        raise AlcurioError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from error
+    try:
+        with file:
             yield file
     except UnicodeError as error:
         question = f"{path.name} is not {encoding.upper()} text. Which encoding was it saved in?"
         raise NeedsChoice("encoding", question, _ENCODINGS) from error
-    except LookupError as error:
-        raise AlcurioError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from error
     except csv.Error as error:
-        raise AlcurioError(f"{path.name} has a quotation mark that is never closed.") from error
+        raise AlcurioError(f"{path.name} is not a table: {error}.") from error
 
 
 def read_delimited(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
@@ -81,21 +85,18 @@ class Body:
         if length := sum(map(len, sample)):
             rows = self.path.stat().st_size * len(sample) // length
             check_size(self.path.name, rows, len(self.names))
-        as_text = dict.fromkeys(self.names, pl.String())
-        if self.encoding == "utf-8" and not any(
-            f"{self.separator} {self.quote}" in s for s in sample
-        ):
+        as_text: Schema = dict.fromkeys(self.names, pl.String())
+        spaced = any(f"{self.separator} {self.quote}" in line for line in sample)
+        if self.encoding == "utf-8" and not spaced:
             for schema in (as_text | self._numbers(sample, is_text), as_text):
                 with contextlib.suppress(pl.exceptions.PolarsError):
                     frame = self._parse(self.path, schema, self.skip)
-                    if not frame[:, -1].has_nulls() or self._is_rectangular(len(frame)):
+                    if self._is_whole(frame):
                         return frame
                     break
         return self._parse(self._rewritten(), as_text, 0)
 
-    def _numbers(
-        self, sample: Sequence[str], is_text: Callable[[str], bool]
-    ) -> dict[str, pl.DataType]:
+    def _numbers(self, sample: Sequence[str], is_text: Callable[[str], bool]) -> Schema:
         """The columns that polars may parse as it reads, which is much the quickest way."""
         # Beside decimal commas, 1.234 may be a thousand and more.
         if self.separator != "," and any(re.search(r"\d,\d", line) for line in sample):
@@ -105,7 +106,7 @@ class Body:
         number = re.compile(r"[-+.\deE]*|NaN|nan").fullmatch
         return {name: pl.Float64() for name, cell in cells if number(cell) and not is_text(name)}
 
-    def _parse(self, text: Path | bytes, schema: dict[str, pl.DataType], skip: int) -> pl.DataFrame:
+    def _parse(self, text: Path | bytes, schema: Schema, skip: int) -> pl.DataFrame:
         return pl.read_csv(
             text,
             has_header=False,
@@ -117,35 +118,50 @@ class Body:
             raise_if_empty=False,
         )
 
-    def _is_rectangular(self, rows: int) -> bool:
+    def _is_whole(self, frame: pl.DataFrame) -> bool:
         """Whether no row is short. polars pads those, though their cells may have shifted."""
+        if frame.is_empty() or not frame[:, -1].has_nulls():
+            return not frame.is_empty()
         with self.path.open("rb") as file:
             list(itertools.islice(file, self.skip))
             blocks = iter(lambda: file.read(1 << 20), b"")
             mark = ord(self.separator)
             marks = sum(np.count_nonzero(np.frombuffer(b, np.uint8) == mark) for b in blocks)
-        return bool(marks == rows * (len(self.names) - 1))
+        return bool(marks == len(frame) * (len(self.names) - 1))
 
     def _rewritten(self) -> bytes:
         """The rows as polars can read them. Python's reader is slow, but lenient and exact."""
-        width = len(self.names)
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.separator, quotechar=self.quote)
+        written = self.skip
         with opened(self.path, self.encoding) as file:
             lines = itertools.islice(file, self.skip, None)
-            for number, row in enumerate(_rows(lines, self.separator, self.quote), self.skip + 1):
-                if len(row) != width and any(map(str.strip, row[width:] or row)):
-                    raise AlcurioError(
-                        f"{self.path.name}, row {number} has {len(row)} cells, but the header has "
-                        f'{width}. Look for a missing cell, a stray "{self.separator}" or quotation '
-                        "mark, or a line that is no part of the table."
-                    )
-                writer.writerow(row[:width] if len(row) >= width else [""] * width)
+            try:
+                for row in _rows(lines, self.separator, self.quote, strict=True):
+                    writer.writerow(self._fitted(row, written + 1))
+                    written += 1
+            except csv.Error as error:
+                raise AlcurioError(
+                    f"{self.path.name}, row {written + 1}: a quotation mark opens a cell, but none "
+                    "ends it. Remove the mark, or quote the whole cell."
+                ) from error
         return text.getvalue().encode()
 
+    def _fitted(self, row: list[str], number: int) -> list[str]:
+        width = len(self.names)
+        if len(row) != width and any(map(str.strip, row[width:] or row)):
+            raise AlcurioError(
+                f"{self.path.name}, row {number} does not have the header's {width} cells, but "
+                f'{len(row)}. Look for a missing cell, a stray "{self.separator}", or a line that '
+                "is no part of the table."
+            )
+        return row[:width] if len(row) >= width else [""] * width
 
-def _rows(lines: Iterable[str], separator: str, quote: str) -> "Reader":
-    return csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+
+def _rows(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> "Reader":
+    return csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
+    )
 
 
 def _first_lines(file: TextIO) -> list[str]:

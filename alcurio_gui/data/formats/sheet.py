@@ -21,6 +21,7 @@ UNNAMED = "unnamed column"
 # A comma that cannot be a thousands separator: 1,5 and 0,125 and 1.234,567, but not 1,234.
 SURELY_COMMA = r"^\s*[-+−]?(?:[\d\s]*,(?:\d\d?|\d{4,}|\d+[eE]\S+)|(?:0|\d{4,}|\d+\.\d{3}),\d+)\s*$"
 
+_UNIT = re.compile(r"\s*(\(\D*\)|\[\D*\]|-|%|m?s|k?Hz|dB)?\s*")
 _TOTAL = re.compile(r"(?i)\s*(grand )?(totals?|sum|mean|average):?\s*")
 
 
@@ -51,23 +52,32 @@ class Sheet:
     def only(self, rows: pl.Series) -> Self:
         return replace(self, frame=self.frame.filter(rows), rows=self.rows[rows.to_numpy()])
 
-    def without_empty_rows(self) -> Self:
-        """Without blank rows, or a row of totals at the end."""
+    def items_only(self) -> Self:
+        """Without blank rows, a row of units at the top, or a row of totals at the end."""
+        sheet = self._without_blanks()
+        if not len(sheet.rows):
+            raise AlcurioError(f"{self.name} has no rows below its header.")
+        top = sheet.frame.row(0)
+        if len(sheet.rows) > 1 and all(cell is None or _UNIT.fullmatch(str(cell)) for cell in top):
+            sheet = sheet._without(0, "units")
+        column, first = next((c, v) for c, v in enumerate(sheet.frame.row(-1)) if v is not None)
+        is_total = _TOTAL.fullmatch(str(first)) and sheet.frame[:, column].eq(first).sum() == 1
+        return sheet._without(-1, "totals") if is_total and len(sheet.rows) > 1 else sheet
+
+    def _without_blanks(self) -> Self:
+        columns = self.frame.get_columns()
+        if any(cells.dtype != pl.String and not cells.has_nulls() for cells in reversed(columns)):
+            return self
         filled = pl.repeat(False, len(self.frame), eager=True)
-        for cells in self.frame:
+        for cells in columns:
             filled |= (texts(cells) if cells.dtype == pl.String else cells).is_not_null()
             if filled.all():
-                break
-        if not filled.any():
-            raise AlcurioError(f"{self.name} has no rows below its header.")
-        sheet = self if filled.all() else self.only(filled)
-        column, first = next((c, v) for c, v in enumerate(sheet.frame.row(-1)) if v is not None)
-        if _TOTAL.fullmatch(str(first)) and sheet.frame[:, column].eq(first).sum() == 1 < len(
-            sheet.rows
-        ):
-            sheet.notes.append(f'{sheet.place(-1)}: "{first}" is no item, and was left out.')
-            return replace(sheet, frame=sheet.frame[:-1], rows=sheet.rows[:-1])
-        return sheet
+                return self
+        return self.only(filled)
+
+    def _without(self, row: int, what: str) -> Self:
+        self.notes.append(f"{self.place(row)} holds {what}, and was left out.")
+        return self.only(pl.Series(self.rows != self.rows[row]))
 
 
 def check_size(name: str, rows: int, columns: int) -> None:

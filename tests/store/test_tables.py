@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+
+from alcurio_gui.data.source import Source
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.store.tables import dataset_columns, write_csv
+
+
+def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
+    columns = {"=name": ["=1+1", "-2", "@x", None], "n": np.array([-1.5, np.nan, 2, 3])}
+    write_csv(tmp_path / "a.csv", columns)
+    assert (tmp_path / "a.csv").read_text() == "'=name,n\n'=1+1,-1.5\n-2,\n'@x,2.0\n,3.0\n"
+
+
+def test_a_place_that_cannot_be_written_gives_a_message_and_no_leftovers(tmp_path):
+    (tmp_path / "a.csv").mkdir()
+    with pytest.raises(AlcurioError, match=r"a\.csv could not be written"):
+        write_csv(tmp_path / "a.csv", {"n": [1]})
+    assert [path.name for path in tmp_path.iterdir()] == ["a.csv"]
+
+
+def test_a_data_set_reads_back_the_same(tmp_path):
+    rows = "".join(
+        f"={n}+1,a.wav,{n}.5,{n + 1},{'LR'[n % 2]},-s{n % 2},{'test' if n else 'train'},"
+        f'"\'=so, ""{n}""",+x{n % 2},{n},{n % 3 or ""},{n},{n / 7}\n'
+        for n in range(6)
+    )
+    header = "id,file,start,end,channel,speaker,split,text,kind,heat_a,heat_b,rank,valence\n"
+    (tmp_path / "a.csv").write_text(header + rows)
+    rules = ["kind=label", "heat*=vote:heat", "rank=feature", "valence=feature"]
+    before = Source(str(tmp_path / "a.csv"), role=rules).read()
+    write_csv(tmp_path / "b.csv", dataset_columns(before))
+    after = Source(str(tmp_path / "b.csv")).read()
+
+    def facts(data):
+        labels, rating = data.labels["kind"], data.ratings["heat"]
+        items = [data.ids, data.features, data.speakers, data.is_test, data.transcripts]
+        parts = [vars(part) for part in (data.audio, labels, rating.votes)]
+        return [data.targets, data.feature_names, rating.values, *items, *parts]
+
+    np.testing.assert_equal(facts(after), facts(before))
+    assert (after.ids[0], after.labels["kind"].classes) == ("=0+1", ("+x0", "+x1"))
