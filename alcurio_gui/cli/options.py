@@ -114,7 +114,7 @@ def progress_bar() -> Iterator[Progress]:
     with tqdm(disable=None, leave=False, delay=0.5) as bar:
 
         def show(what: str, done: int, total: int) -> None:
-            bar.desc, bar.total = what, total  # type: ignore[misc]
+            bar.desc, bar.total = what, total
             bar.update(done - bar.n)
 
         yield show

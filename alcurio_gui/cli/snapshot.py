@@ -47,14 +47,15 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar() as progress:
         dataset = setup.source.read(progress)
     controller = Controller(dataset, Bookmark(setup, bookmark.others, view))
-    controller.inspecting = figure.plot == "cut"
+    controller.inspect(figure.plot == "cut")
+    if view.item:
+        controller.find(view.item)
+        controller.look(zone=view.zone)
     frame = controller.frame()
     if frame.problem:
         raise frame.problem
     for name in view.axes:  # The window lets these give way to defaults; here they are mistakes.
         frame.scene.task.space.axis(name)
-    if view.item and frame.item is None:
-        raise AlcurioError(f'The pool has no item "{view.item}".')
     if args.out.suffix.lower() == ".jsonl":
         write_log(args.out, controller.trial)
         return

@@ -2,10 +2,12 @@
 
 import argparse
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from alcurio_gui.cli.options import add_setup, add_view, read_bookmark, read_settings
+from alcurio_gui.cli.options import add_setup, add_view, progress_bar, read_bookmark, read_settings
+from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.source import Source
+from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.studies.presets import opening
 
@@ -17,10 +19,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     bookmark = read_bookmark(args, opening(read_settings(args, Source)))
-    bookmark.setup.source.check()
+    source, dataset = bookmark.setup.source, None
+    if not source.path.is_dir():  # Recordings take a while, so the window shows their progress.
+        with suppress(NeedsChoice), progress_bar() as progress:
+            dataset = source.read(progress)
+            find_target(dataset, bookmark.setup.preparation.target)
     with needing_qt():
         from alcurio_gui.ui.app import open_window
-    open_window(bookmark)
+    open_window(bookmark, dataset)
 
 
 @contextmanager

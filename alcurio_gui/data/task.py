@@ -160,4 +160,5 @@ def _classes(
         return margin.CLASSES, for_training, margin.held_out_classes(offsets)
     if labels := dataset.labels.get(target):
         return labels.classes, labels.codes, labels.codes
-    return (), *np.full((2, len(dataset)), UNLABELLED)
+    unknown = np.full(len(dataset), UNLABELLED)
+    return (), unknown, unknown

@@ -20,10 +20,10 @@ class View(Settings):
     )
     axes: tuple[str, ...] = setting((), "The map's two axes: features, or components such as PC1.")
     tint: str = setting(
-        "interest",
+        "auto",
         "What the map's colours show.",
         words=(
-            *("interest", "mix", "density", "zones"),
+            *("auto", "interest", "mix", "density", "zones"),
             *("utility", "model", "sub-model", "errors", "none"),
         ),
     )

@@ -32,9 +32,11 @@ class PluginError(AlcurioError):
         self.details = details
 
     @classmethod
-    def of(cls, what: str, error: BaseException) -> "PluginError":
+    def of(cls, what: str, error: BaseException, origin: str = "") -> "PluginError":
+        """`origin` is the user's file, whose name their code loses on its way to a worker."""
         summary = traceback.format_exception_only(error)[-1].strip()
-        return cls(f"{what}: {summary}", "".join(traceback.format_exception(error)))
+        details = "".join(traceback.format_exception(error))
+        return cls(f"{what}: {summary}", details.replace("<dynamic-code>", origin))
 
 
 @functools.cache
@@ -63,6 +65,8 @@ def load_plugin(path: Path) -> list[str]:
     except (Exception, SystemExit) as error:
         raise PluginError.of(f"{path.name} could not be loaded", error) from error
     found = _named(_defined_in("alcurio_plugin", defined))
+    for kind in found.values():
+        kind.origin = str(path)
     strategies().update(found)
     if path.resolve() not in plugins:
         plugins.append(path.resolve())

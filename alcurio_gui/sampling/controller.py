@@ -36,8 +36,8 @@ class Controller:
         self.dataset = dataset
         self.answers = Answers()
         self.labelling: Labelling | None = None
-        self.revealed = False
-        self.inspecting = False
+        self._revealed = False
+        self._inspecting = False
         self._working: tuple[Trial, int] | None = None
         self._tasks = Tasks(dataset)
         self._trials: LRUCache[tuple[Setup, Task], Trial] = LRUCache(2 * MOST_BESIDE + 2)
@@ -75,9 +75,29 @@ class Controller:
         """Change the view."""
         self.view = self.view.but(**changes)
 
+    def toggle(self, name: str) -> None:
+        """Switch one of the view's yes-or-no settings."""
+        self.look(**{name: not getattr(self.view, name)})
+
+    def reveal(self, revealed: bool) -> None:
+        """Let a person who is answering see ids, true labels and the model's opinion."""
+        self._revealed = revealed
+
+    def inspect(self, inspecting: bool) -> None:
+        """Have frames carry the cut inspector's numbers, which take a while on a large zone."""
+        self._inspecting = inspecting
+
+    def find(self, id: str) -> None:
+        """Select an item, and the zone that holds it."""
+        trial = self.trial
+        if (item := trial.task.item(id)) is None:
+            raise AlcurioError(f'The pool has no item "{id}".')
+        partition = step_at(trial.run, self._reach(trial, self.view.labels)).partition
+        self.look(item=id, zone=partition.locate(item) if partition else 0)
+
     def seek(self, labels: int) -> None:
         """Go to a position, with its question drawn."""
-        self._search, self._notice = None, ""
+        self._search = None
         self.look(labels=max(labels, 0), stage="b")
 
     def advance(self, labels: int) -> None:
@@ -99,7 +119,7 @@ class Controller:
             self.look(labels=labels + 1, stage=Stage.ASK.value)
 
     def run_until(self, goal: str) -> None:
-        """Go on to the next `cut` or `drop` in AUC, or question in the selected `zone` or `item`."""
+        """Go to the next `cut`, `drop` in AUC, or question in the selected `zone` or `item`."""
         self._search = searches.Search(goal, self.view.labels, self.view.zone, self.view.item)
 
     def stop(self) -> None:
@@ -115,6 +135,11 @@ class Controller:
             self.labelling.change(self.setup.policies[-1].policy.updated(values))
             return
         self.setups[self.current] = self.setup.adjusted(values, self.dataset)
+
+    def adopt(self, setup: Setup) -> None:
+        """Take over another workspace's set-up, unless that would undo a branch or an oracle."""
+        if not (self.labelling or self.setup.changes):
+            self.setups[self.current] = setup.but(repeat=self.setup.repeat)
 
     def branch(self) -> None:
         """Keep this run, and start one that shares it up to here. Settings then apply from here."""
@@ -143,11 +168,12 @@ class Controller:
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
         """Replace every set-up, for instance after a plugin was loaded again."""
         self.setups = list(map(fresh, self.setups))
+        self._trials.clear()
 
     def hand_to_person(self, classes: tuple[str, ...] = ()) -> None:
         """Make the person the oracle. What they have already answered is not asked again."""
         self.labelling = Labelling(self.dataset, self.setup, classes, self.answers)
-        self.revealed = False
+        self._revealed = False
         self.look(zone=0, item="", truth=False)
         self.seek(len(self.dataset))
 
@@ -170,7 +196,7 @@ class Controller:
         except AlcurioError:
             self.stop()
             raise
-        self._shown = list(self.setups), self.current, self.view
+        self._shown, self._notice = (list(self.setups), self.current, self.view), ""
         return frame
 
     def _frame(self) -> Frame:
@@ -183,7 +209,7 @@ class Controller:
         view = self.view = self.view.but(labels=labels, stage=step.stage.value)
 
         person = self.labelling is not None
-        blind = person and not self.revealed
+        blind = person and not self._revealed
         trials = [trial] if person else list(map(self._simulation, self.setups))
         current = 0 if person else self.current
         scenes = {}
@@ -207,11 +233,12 @@ class Controller:
             next_stage=self._next_stage(trial, step),
             item=trial.task.item(view.item) if view.item else None,
             inspection=inspect(trial.run, narrator, zone, view.feature)
-            if self.inspecting
+            if self._inspecting
             else None,
             cuts=trial.run.cuts,
             reached=trial.run.labels,
             caption=caption(self.setup, trial.task, [step.policy.strategy.caveat(step.known)]),
+            sigma=trial.run.sigma(self.setup.policies[-1].policy),
             notice=self._notice,
             problem=self._problems.get(trial) if labels == trial.run.labels else None,
             by_person=person,

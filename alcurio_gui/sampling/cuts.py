@@ -87,7 +87,8 @@ def best_cut(
         return None
     total = variance(predictions)
     flat = bool(np.ptp(predictions, axis=1).max() < FLAT)
-    values, variances = [], []  # The best of each feature.
+    values: list[float] = []  # The best of each feature.
+    variances: list[float] = []
     for profile in profiles(points, labelled, predictions, balance):
         if flat:
             medians = np.median(points.T[len(values) : len(values) + len(profile.below)], axis=1)
@@ -95,7 +96,7 @@ def best_cut(
         else:
             costs = profile.variances
         best = np.arange(len(costs)), np.where(profile.allowed, costs, np.inf).argmin(axis=1)
-        winners = Profile(*(array[best] for array in profile))  # type: ignore[arg-type]
+        winners = Profile(*(array[best] for array in profile))
         values += winners.values.tolist()
         variances += np.where(winners.allowed, winners.variances, np.inf).tolist()
     possible = np.isfinite(variances)

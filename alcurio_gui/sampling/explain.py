@@ -3,9 +3,12 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from alcurio_gui.data.space import Axis
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import listing
+from alcurio_gui.sampling.cuts import Place
 from alcurio_gui.sampling.questions import Best, Drawn, FromZone, Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.step import Stage, Step
@@ -35,9 +38,19 @@ def in_units(setup: Setup, task: Task, feature: int) -> tuple[float, float]:
     return (1.0, 0.0) if setup.plane else (axis.scale, axis.offset)
 
 
+def condition(setup: Setup, task: Task, place: Place, sign: str) -> str:
+    """A cut in its feature's own units, such as "f0_std ≤ 0.617"."""
+    scale, offset = in_units(setup, task, place.feature)
+    return f"{cut_axis(setup, task, place.feature).name} {sign} {place.value * scale + offset:.4g}"
+
+
 def count(number: int, noun: str) -> str:
     """A number with its noun: 1 label, or 2,000 labels."""
     return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def _odds(among: int) -> str:
+    return f"one of {among:,}, at random" if among > 1 else "the only one left"
 
 
 @dataclass(frozen=True)
@@ -94,7 +107,8 @@ class Narrator:
             zones = f"zone{'s' * (len(tied) > 1)} {listing(tied, most=5)}"
             rest = f"It ties with {zones}, and wins the draw: one of {len(tied) + 1}, at random."
         elif others:
-            rest = f"It leads zone {others[0].zone.id} by {best.score - others[0].score:.3g}."
+            lead = np.format_float_positional(best.score - others[0].score, 2, fractional=False)
+            rest = f"It leads zone {others[0].zone.id} by {lead}."
         else:
             rest = (
                 "No other zone has items to ask."
@@ -111,14 +125,16 @@ class Narrator:
                     "." if self.blind else f": {self.item(item)}."
                 )
             case Drawn(item, among):
-                return f"It draws {self.item(item)} from the pool: one of {among:,}, at random."
+                return f"It draws {self.item(item)} from the pool: {_odds(among)}."
             case FromZone(item, among, zone):
-                return f"It draws {self.item(item)} from zone {zone}: one of {among:,}, at random."
+                return f"It draws {self.item(item)} from zone {zone}: {_odds(among)}."
             case Best() as best:
                 return self._take(best)
-        if step.labels >= step.setup.budget:
+        if not step.known.is_open.any():
+            return "Nothing left to label."
+        if step.labels >= step.budget:
             return f"The budget of {count(step.labels, 'label')} is spent."
-        return "The run stops here." if step.known.is_open.any() else "Nothing left to label."
+        return "The run stops here."
 
     def _take(self, best: Best) -> str:
         strategy = self.step.policy.strategy
@@ -162,11 +178,8 @@ class Narrator:
         return list(filter(strategy.is_full, self.step.fed))
 
     def _cut(self, cut: Cut) -> str:
-        place, setup = cut.place, self.step.setup
-        scale, offset = in_units(setup, self.task, place.feature)
-        where = (
-            f"{cut_axis(setup, self.task, place.feature).name} = {place.value * scale + offset:.4g}"
-        )
+        place = cut.place
+        where = condition(self.step.setup, self.task, place, "=")
         if place.flat:
             why = "its sub-model says the same everywhere, so the widest feature is halved"
         else:

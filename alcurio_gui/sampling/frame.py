@@ -39,6 +39,7 @@ class Frame:
     cuts: tuple[tuple[int, int], ...]  # (labels, the zone that was cut), as far as they are known
     reached: int
     caption: str  # the preparations and caveats that belong on a figure
+    sigma: float | None  # what the σ that the controls show comes to
     notice: str  # how the last search ended
     problem: AlcurioError | None  # why the run cannot go on
     by_person: bool

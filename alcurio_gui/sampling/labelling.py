@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import labelling_task
-from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.trial import Trial
 
@@ -50,7 +49,8 @@ class Labelling:
         setup = setup.updated({"start": "none", "budget": len(dataset), "margin": 0, "batch": 1})
         task = labelling_task(dataset, setup.preparation, classes)
         if len(task.classes) < 2:
-            raise AlcurioError("Name at least two classes to label with.")
+            names = tuple(dict.fromkeys([*(task.classes or ["angry"]), "other", "angry"]))
+            task = labelling_task(dataset, setup.preparation, names[:2])
         self.answers = answers
         self.trial = Trial(setup, task)
 

@@ -26,9 +26,22 @@ class Plane:
         self.left_out = self._place(task.left_out)
         # The left-out items count too, so that the frame stays still while the margin moves.
         everything = np.hstack([self.pool, self.left_out])
-        low, high = everything.min(axis=1), everything.max(axis=1)
-        padding = np.where(high > low, (high - low) * 0.012, 1)
-        self.low, self.high = low - padding, high + padding
+        least, most = everything.min(axis=1), everything.max(axis=1)
+        padding = np.where(most > least, (most - least) * 0.012, 1)
+        self.extent = (
+            least[0] - padding[0],
+            most[0] + padding[0],
+            least[1] - padding[1],
+            most[1] + padding[1],
+        )
+        # One silent clip can lie so far out that all the others would shrink to a blot.
+        sample = everything[:, :: everything.shape[1] // _MOST_SMOOTHED + 1]
+        low, high = np.quantile(sample, [0.002, 0.998], axis=1)
+        reach = np.where(high > low, (high - low) / 5, np.inf)
+        near = (everything >= (low - reach)[:, None]) & (everything <= (high + reach)[:, None])
+        self.low = everything.min(axis=1, where=near, initial=np.inf) - padding
+        self.high = everything.max(axis=1, where=near, initial=-np.inf) + padding
+        self.far_out = int(np.count_nonzero(~near.all(axis=0)))
         # With two features, the plane is the whole space, and a model can be asked anywhere on it.
         self.is_whole = set(names) == set(task.space.features)
 
@@ -46,12 +59,12 @@ class Plane:
         """The prepared features at the middle of each cell, row by row, for a whole plane."""
         along = zip(self.axes, np.meshgrid(*self._centres), strict=True)
         parts = [np.outer(a.direction, (at.ravel() - a.offset) / a.scale) for a, at in along]
-        return (parts[0] + parts[1]).T
+        return np.add(*parts).T  # type: ignore[no-any-return]
 
     @cached_property
     def _cells(self) -> Ints:
         shares = (self.pool - self.low[:, None]) / (self.high - self.low)[:, None]
-        column, row = (shares * GRID).astype(np.intp)
+        column, row = (shares * GRID).clip(0, GRID - 1).astype(np.intp)
         return row * GRID + column  # type: ignore[no-any-return]
 
     @cached_property

@@ -181,7 +181,7 @@ class Run:
             raise
         except Exception as error:
             what = f"{policy.strategy.name} failed at label {known.labels + 1}"
-            raise PluginError.of(what, error) from error
+            raise PluginError.of(what, error, policy.strategy.origin) from error
         if choice.utility is not None and choice.utility.nbytes <= _UTILITY_BYTES:
             self._utilities[known.labels] = choice.utility
         return choice

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -22,6 +22,7 @@ from alcurio_gui.sampling.zones import ROOT
 
 LEVELS = 32
 ZONE_TINTS = ("interest", "mix", "density", "zones")
+_LEAST_SPAN = 0.05  # of scores, so that a trifling difference does not fill the scale
 _ENOUGH_CROWD = 1.5  # Items near a cell, below which an average there says little.
 
 
@@ -78,6 +79,42 @@ class Scene:
     def task(self) -> Task:
         return self.plane.task
 
+    @property
+    def truth(self) -> Lines:
+        """A made-up problem's true boundary, if the axes are its features."""
+        truth, names = self.task.dataset.truth, self.task.dataset.feature_names
+        if not truth or set(self.plane.names) != set(names):
+            return []
+        return [truth.boundary[:, list(map(names.index, self.plane.names))]]
+
+    def about(self, item: int) -> list[str]:
+        """A few lines on one item."""
+        step, classes = self.step, self.task.classes
+        lines = ["An item" if self.blind else f"Item {self.task.id(item)}"]
+        if self.zone_of is not None:
+            lines.append(f"Zone {self.zone_of[item]}")
+        if self.weights is not None:
+            chances = probabilities(self.weights[:, [item]])[:, 0]
+            lines.append(f"P({classes[chances.argmax()]}) = {chances.max():.3f}")
+        for position in np.flatnonzero(step.labelled == item):
+            lines.append(f"Label {position + 1:,}: {classes[step.answers[position]]}")
+        return lines
+
+    def table(self) -> dict[str, Any]:
+        """A row for each pool item."""
+        step, task = self.step, self.task
+        order, label = np.full((2, len(task.pool)), None)
+        order[step.labelled] = range(1, step.labels + 1)
+        label[step.labelled] = np.array(task.classes, dtype=object)[step.answers]
+        columns: dict[str, Any] = {} if self.blind else {"id": task.dataset.ids[task.rows]}
+        columns |= zip(self.plane.names, self.plane.pool, strict=True)
+        columns |= {"zone": self.zone_of, "asked": order, "label": label}
+        if self.weights is not None:
+            chances = probabilities(self.weights)
+            columns |= {f"p_{name}": row for name, row in zip(task.classes, chances, strict=True)}
+            columns["utility"] = step.utility
+        return {name: column for name, column in columns.items() if column is not None}
+
 
 def tints_for(strategy: Strategy, blind: bool) -> dict[str, str]:
     """Each tint, with the reason that it does not apply, or "" if it does."""
@@ -112,10 +149,11 @@ class Stagehand:
             self._planes[task, names] = Plane(task, names)
         plane = self._planes[task, names]
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
-        tint = view.tint if view.tint in usable else usable[0]
         weights = None if blind else step.known.weights
         zone_of = _zone_of(step)
         boxes, cut_lines = _geometry(step, plane)
+        # Where zones overlap, telling them apart comes before their scores.
+        tint = next(t for t in (view.tint, "" if boxes else "zones", *usable) if t in usable)
 
         zone_shade, chances = None, None
         key, dots = Key(Scale.PLAIN, ""), Shade(Scale.PLAIN, np.zeros(len(task.pool), np.uint8))
@@ -140,8 +178,19 @@ class Stagehand:
         if weights is not None and step.known.labels:
             surface = self._surface(step, plane, weights, chances)
         return Scene(
-            step, plane, tint, key, blind, dots, zone_shade, zone_of, boxes, cut_lines, surface, weights
-        )  # fmt: skip
+            step,
+            plane,
+            tint,
+            key,
+            blind,
+            dots,
+            zone_shade,
+            zone_of,
+            boxes,
+            cut_lines,
+            surface,
+            weights,
+        )
 
     def _surface(self, step: Step, plane: Plane, weights: Floats, sub: Floats | None) -> Surface:
         """The global model's boundary, over its own prediction or over the sub-models'."""
@@ -183,14 +232,16 @@ class Stagehand:
         if (key := (known.learner, known.labels)) not in self._thresholds:
             examples = known.features[known.labelled], known.answers
             self._thresholds[key] = known.model.threshold(*examples, known.classes)
-        return weights + (np.arange(len(weights)) == 0)[:, None] * self._thresholds[key]
+        shifted = weights.copy()
+        shifted[0] += self._thresholds[key]
+        return shifted
 
     def _decide(self, step: Step, weights: Floats) -> Ints:
         return _leader(self._shifted(step, weights))
 
 
 def _leader(rows: Floats) -> Ints:
-    return (rows[1] > rows[0]).astype(np.intp) if len(rows) == 2 else rows.argmax(axis=0)
+    return np.asarray(rows[1] > rows[0] if len(rows) == 2 else rows.argmax(axis=0), np.intp)
 
 
 def _by_class(chances: Floats) -> Shade:
@@ -231,9 +282,11 @@ def _zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:
         high = max(values) or 1
     else:
         title, values = strategy.score_name, [each.score for each in step.standings]
-        low, high = score_range(step)
+        finite = [value for value in values if np.isfinite(value)] or [0.0]
+        high = strategy.score_range[1] if strategy.score_range else max(finite)
+        low = min(*finite, high - _LEAST_SPAN)
     codes[ids] = (np.clip((np.array(values) - low) / (high - low), 0, 1) * (LEVELS - 1)).round()
-    return Key(Scale.AMOUNT, title, (f"{low:.2g}", f"{high:.2g}")), Shade(Scale.AMOUNT, codes)
+    return Key(Scale.AMOUNT, title, (f"{low:.2f}", f"{high:.2f}")), Shade(Scale.AMOUNT, codes)
 
 
 def score_range(step: Step) -> tuple[float, float]:
@@ -276,7 +329,7 @@ def _geometry(
             lines[id] = axis, cut.place.value * scale + offset
     if len(shown) < len(names):
         return {}, lines
-    boxes = {ROOT: (plane.low[0], plane.high[0], plane.low[1], plane.high[1])}
+    boxes = {ROOT: plane.extent}
     for id, (axis, value) in lines.items():
         cut, (left, right, bottom, top) = step.partition.cuts[id], boxes[id]
         boxes[cut.left] = (left, right, bottom, value) if axis else (left, value, bottom, top)

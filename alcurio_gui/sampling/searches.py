@@ -20,7 +20,7 @@ class Search:
     item: str
 
     def find(self, trial: Trial, reach: Callable[[int], int]) -> tuple[dict[str, Any], str]:
-        """The changes to the view that show it, and a notice. An item is also sought in the past."""
+        """The changes to the view that show it, and a notice. An item may be in the past."""
         first = 0 if self.goal == "item" else self.after + 1
         accepts = self._accepted_items(trial)
         for labels in range(first, trial.run.budget + 1):

@@ -175,10 +175,10 @@ class Setup(Settings):
     def foreknowledge(self) -> list[str]:
         """The preparations that read labels which the run has not bought."""
         read = {
-            "start with one item per class": self.start == "per-class",
+            "one start item per class": self.start == "per-class",
             "feature selection": self.preparation.select,
             "cross-validated σ": any(p.sigma == "cv" and p.uses_sigma for _, p in self.policies),
-            "margin filter": self.preparation.margin > 0,
+            "the margin": self.preparation.margin > 0,
         }
         return [name for name, used in read.items() if used]
 

@@ -4,7 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple, dataclass_transform
+from typing import ClassVar, NamedTuple, Self, dataclass_transform
 
 import numpy as np
 
@@ -36,8 +36,16 @@ class Strategy(Named, ABC):
     A subclass is a frozen dataclass without saying so.
     """
 
+    origin: ClassVar[str] = ""  # the user's file that defines it
+
     def __init_subclass__(cls) -> None:
         dataclass(frozen=True)(cls)
+
+    @classmethod
+    def like(cls, other: "Strategy") -> Self:
+        """This strategy, with the settings that it has in common with another."""
+        shared = cls.declared().items() & other.declared().items()
+        return cls(**{name: getattr(other, name) for name, _ in shared})
 
     @abstractmethod
     def choose(self, known: Known, size: int) -> Choice:

@@ -33,7 +33,7 @@ def caption(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
     """What a figure of this set-up must own up to."""
     parts = ["synthetic speech"] * task.dataset.synthetic
     if known := setup.foreknowledge():
-        parts.append(f"uses labels not bought: {listing(known)}")
+        parts.append(f"pool labels read in advance for: {listing(known)}")
     if len(task.left_out):
         parts.append(f"{len(task.left_out):,} items left out")
     return " · ".join([*parts, *filter(None, caveats)])

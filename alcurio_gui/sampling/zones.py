@@ -1,7 +1,7 @@
 """Zones, and the partition that they form. Both are immutable, so every past state is kept."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -101,15 +101,18 @@ class Partition:
             ids[rows] = id
         return ids
 
-    def leaves(self, id: int) -> list[int]:
+    def walk(self, top: int = ROOT) -> Iterator[tuple[int, int, int]]:
+        """A zone and all that came of it, depth first: id, parent or 0, and depth."""
+        waiting = [(top, 0, 0)]
+        while waiting:
+            id, _, depth = node = waiting.pop()
+            yield node
+            if cut := self.cuts.get(id):
+                waiting += (cut.right, id, depth + 1), (cut.left, id, depth + 1)
+
+    def leaves(self, top: int) -> list[int]:
         """The zones that lie within one that may since have been cut."""
-        found, open_ids = [], [id]
-        while open_ids:
-            if cut := self.cuts.get(each := open_ids.pop()):
-                open_ids += cut.right, cut.left
-            else:
-                found.append(each)
-        return found
+        return [id for id, _, _ in self.walk(top) if id in self.zones]
 
     def updated(self, zones: Sequence[Zone]) -> "Partition":
         """The partition with newer states of some zones."""

@@ -83,7 +83,7 @@ class Comparison:
         self.is_paused = True
         self._study = Study(dataset, wake)
         self._base = setup
-        self._strategies = list(map(parse_strategy, ("random", "uncertainty", "curiosity")))
+        self._strategies = list(map(parse_strategy, ("random", "curiosity", "uncertainty")))
         self._traces: list[Line | None] = [None] * len(self._strategies)
         self._current = len(self._strategies) - 1
         self._last: Standings | None = None
@@ -136,6 +136,11 @@ class Comparison:
         if len(self._strategies) > 1 and curve < len(self._strategies):
             del self._strategies[curve], self._traces[curve]
             self._current, self._last = max(self._current - (curve <= self._current), 0), None
+
+    def renew(self, fresh: Callable[[Setup], Setup]) -> None:
+        """Replace every set-up, for instance after a plugin was loaded again."""
+        setups = list(map(fresh, self.setups))
+        self._base, self._strategies = setups[0], [setup.policy.strategy for setup in setups]
 
     def pause(self, paused: bool) -> None:
         """Stop the work, keeping what is done, or take it up again."""

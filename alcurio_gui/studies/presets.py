@@ -48,7 +48,9 @@ def opening(source: Source) -> Bookmark:
     bookmark = from_document(_read("opening")).on(source)
     if source.data.partition(":")[0] == "toy":
         return bookmark
-    return Bookmark(bookmark.setup.updated({"sigma": "auto"}), view=bookmark.view)
+    return Bookmark(
+        bookmark.setup.updated({"strategy": "curiosity", "sigma": "auto"}), view=bookmark.view
+    )
 
 
 def _read(name: str) -> Any:

@@ -58,4 +58,4 @@ class Curves:
         """Each repeat's mean AUC over the run: the area under its curve, per label."""
         if len(self.labels) == 1:
             return self.aucs[:, 0]
-        return np.trapezoid(self.aucs, self.labels) / np.ptp(self.labels)  # type: ignore[no-any-return]
+        return np.asarray(np.trapezoid(self.aucs, self.labels) / np.ptp(self.labels))

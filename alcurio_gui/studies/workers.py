@@ -1,7 +1,5 @@
 """Runs in other processes, so that every core works and the window never waits."""
 
-import ctypes
-import multiprocessing
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
@@ -48,22 +46,23 @@ class Workers:
 
     def __init__(self, dataset: Dataset, count: int) -> None:
         from loky import ProcessPoolExecutor
+        from loky.backend import get_context
 
         self.slots = 2 * count  # One more job waits behind each, so that no process idles.
-        self._stopped = multiprocessing.RawArray(ctypes.c_bool, self.slots)
+        self._stopped = [get_context().Event() for _ in range(self.slots)]
         self._executor = ProcessPoolExecutor(
             count, initializer=_start, initargs=(dataset, self._stopped), env=_ONE_THREAD
         )
 
     def submit(self, setup: Setup, slot: int, done: Callable[[], None]) -> Future[Outcome | None]:
         """Start a job. Its result is None if it was stopped."""
-        self._stopped[slot] = False
+        self._stopped[slot].clear()
         future: Future[Outcome | None] = self._executor.submit(_work, setup, slot)
         future.add_done_callback(lambda _: done())
         return future
 
     def stop(self, slot: int) -> None:
-        self._stopped[slot] = True
+        self._stopped[slot].set()
 
     def close(self) -> None:
         self._executor.shutdown(wait=True, kill_workers=True)
@@ -78,7 +77,7 @@ def _start(dataset: Dataset, stopped: Any) -> None:
 
 def _work(setup: Setup, slot: int) -> Outcome | None:
     try:
-        with interruptible(lambda: bool(_here["stopped"][slot])):
+        with interruptible(_here["stopped"][slot].is_set):
             return outcome(_here["tasks"], setup)
     except Interrupted:
         return None

@@ -1,0 +1,41 @@
+"""A data set in a few facts."""
+
+from typing import Any
+
+import numpy as np
+
+from alcurio_gui.data import margin
+from alcurio_gui.data.dataset import Dataset, Labels
+from alcurio_gui.errors import listing
+
+
+def describe(dataset: Dataset) -> dict[str, Any]:
+    labels = next(iter(dataset.labels.values()), None)
+    if labels is None and dataset.truth:  # A made-up problem's rating stands for its classes.
+        rating = next(iter(dataset.ratings.values()))
+        offsets = margin.Scale.of(rating, np.ones(len(dataset), dtype=bool)).offsets(rating.values)
+        labels = Labels(margin.CLASSES, margin.held_out_classes(offsets))
+    return {
+        "name": dataset.name,
+        "items": len(dataset),
+        "test": 0 if dataset.is_test is None else int(dataset.is_test.sum()),
+        "speakers": 0 if dataset.speakers is None else len(set(dataset.speakers)),
+        "features": list(dataset.feature_names),
+        "classes": labels.counts() if labels else {},
+        "ratings": list(dataset.ratings),
+        "targets": list(dataset.targets),
+        "synthetic": dataset.synthetic,
+        "notes": list(dataset.notes),
+    }
+
+
+def as_text(facts: dict[str, Any]) -> str:
+    lines = []
+    for name, value in facts.items():
+        if isinstance(value, dict):
+            value = [f"{key} ({count:,})" for key, count in value.items()]
+        if isinstance(value, list):
+            value = "\n           ".join(value) if name == "notes" else listing(value)
+        if value:
+            lines.append(f"{name:<10} {value}")
+    return "\n".join(lines)

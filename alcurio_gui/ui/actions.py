@@ -1,0 +1,116 @@
+"""Everything that the user can ask for, declared once. Menus, buttons and keys come from here.
+
+An action calls the method of its name on the current workspace, or else on the window.
+"""
+
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    menu: str
+    title: str
+    tip: str
+    key: str = ""
+    starts_group: bool = False
+
+    @property
+    def yields_to_focus(self) -> bool:
+        """A focused slider, button or text box needs these keys, so it gets them first."""
+        return self.key.removeprefix("Shift+") in ("Space", "Left", "Right", "Home", "End", "Esc")
+
+    @property
+    def hint(self) -> str:
+        return f"{self.tip} ({self.key})" if self.key else self.tip
+
+
+ACTIONS = {
+    "open_table": Action(
+        "File", "Open a table…", "Features, with any labels or ratings.", "Ctrl+O"
+    ),
+    "open_folder": Action(
+        "File", "Open a folder…", "Recordings, or a known corpus.", "Ctrl+Shift+O"
+    ),
+    "open_setup": Action("File", "Open a set-up…", "Go to a saved set-up and view.", "", True),
+    "save_setup": Action(
+        "File", "Save the set-up…", "Save the settings and the view as a small file.", "Ctrl+S"
+    ),
+    "load_plugin": Action(
+        "File",
+        "Load a strategy…",
+        "Run a Python file of yours that defines a strategy or a model.",
+        "",
+        True,
+    ),
+    "reload_plugins": Action(
+        "File", "Reload strategies", "Run your files again, after editing them.", "Ctrl+R"
+    ),
+    "close": Action("File", "Quit", "Close the window.", "Ctrl+Q", True),
+    "play": Action("Run", "Play or pause", "Keep asking, at the chosen speed.", "Space"),
+    "forward": Action("Run", "Next label", "Go forward by one label.", "Right"),
+    "back": Action("Run", "Previous label", "Go back by one label.", "Left"),
+    "next_stage": Action(
+        "Run", "Next stage", "Go forward by one stage of the algorithm.", "Shift+Right"
+    ),
+    "previous_stage": Action(
+        "Run", "Previous stage", "Go back by one stage of the algorithm.", "Shift+Left"
+    ),
+    "reset": Action(
+        "Run", "Go to the start", "Go back to no labels. Nothing is lost.", "Home", True
+    ),
+    "finish": Action("Run", "Go to the end", "Run until the budget is spent.", "End"),
+    "go_to": Action("Run", "Go to label…", "Type a number of labels.", "Ctrl+G"),
+    "until_cut": Action("Run", "Run to the next cut", "Go on until a zone is cut.", "C", True),
+    "until_zone": Action(
+        "Run",
+        "Run to the selected zone",
+        "Go on until a question is drawn from the selected zone.",
+        "Z",
+    ),
+    "until_item": Action(
+        "Run", "Run to the selected item", "Go to where the selected item is asked.", "I"
+    ),
+    "until_drop": Action(
+        "Run", "Run to a drop in AUC", "Go on until a batch makes the model worse.", "D"
+    ),
+    "branch": Action(
+        "Run",
+        "Change from here",
+        "Keep this run, and go on from here as a branch with other settings.",
+        "B",
+        True,
+    ),
+    "add_run": Action(
+        "Run",
+        "Add a run beside",
+        "Copy this run, to change its settings and step both together.",
+        "Shift+B",
+    ),
+    "cancel": Action("Run", "Stop", "Stop long work, or else clear the selection.", "Esc", True),
+    "show_explore": Action("View", "Explore", "Watch one run, step by step.", "Ctrl+1"),
+    "show_compare": Action("View", "Compare", "Compare strategies over many repeats.", "Ctrl+2"),
+    "side_by_side": Action(
+        "View", "Maps side by side", "Show or hide the other runs' maps.", "S", True
+    ),
+    "show_truth": Action(
+        "View", "True boundary", "Show or hide a made-up problem's true boundary.", "T"
+    ),
+    "find_item": Action("View", "Find an item…", "Select an item by its id.", "Ctrl+F"),
+    "switch_theme": Action(
+        "View", "Light or dark", "Switch between the light and the dark theme.", "Ctrl+T", True
+    ),
+    "export_figure": Action(
+        "Export", "Figure…", "Save any plot as PNG, SVG or PDF, or its data as CSV.", "Ctrl+E"
+    ),
+    "export_log": Action("Export", "Run log…", "Save every question and cut so far as JSON lines."),
+    "export_results": Action(
+        "Export", "Comparison's tables…", "Save the curves, questions and summary as CSV files."
+    ),
+    "export_answers": Action("Export", "My answers…", "Save what you have answered as CSV."),
+    "copy_command": Action(
+        "Export",
+        "Copy as command",
+        "Copy the command line that reproduces this view.",
+        "Ctrl+Shift+C",
+        True,
+    ),
+}

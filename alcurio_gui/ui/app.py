@@ -1,0 +1,63 @@
+"""Starting Qt, for the window or for a figure."""
+
+import gc
+import os
+import signal
+import sys
+from pathlib import Path
+
+from pyqtgraph.util.garbage_collector import GarbageCollector
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.paths import RESOURCES
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.store.figure import Figure
+from alcurio_gui.ui.theme import font
+
+_SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def application() -> QApplication:
+    app = QApplication.instance() or QApplication(["alcurio"])
+    assert isinstance(app, QApplication)
+    app.setApplicationName("Alcurio")
+    app.setStyle("Fusion")
+    app.setFont(font())
+    app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "alcurio.svg")))
+    return app
+
+
+def share_threads() -> GarbageCollector:
+    """Let the GUI thread live with a busy one. Keep the result for as long as it must hold.
+
+    Every call into Qt gives up the interpreter, and would wait 5 ms to get it back. And a garbage
+    collection on another thread would destroy Qt objects there, which crashes.
+    """
+    sys.setswitchinterval(0.0002)
+    gc.freeze()
+    return GarbageCollector(interval=0.5)
+
+
+def open_window(bookmark: Bookmark, dataset: Dataset | None) -> None:
+    from alcurio_gui.ui.window import Window
+
+    if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
+        raise AlcurioError("There is no screen to open a window on. See alcurio --help.")
+    app = application()
+    collector = share_threads()
+    window = Window(bookmark, dataset)
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window.show()
+    app.exec()
+    collector.timer.stop()
+
+
+def snapshot(frame: Frame, figure: Figure, path: Path) -> None:
+    from alcurio_gui.ui import figures
+
+    application()
+    figures.save(figures.run_subjects(frame)[figure.plot], figure, path)

@@ -1,0 +1,1 @@
+"""The Explore workspace: one run, step by step."""

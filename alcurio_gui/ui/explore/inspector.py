@@ -1,0 +1,123 @@
+"""The right-hand panel: what is happening, why, and the zones in four forms."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget
+
+from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.ui.explore.stages import STAGES, StageStrip
+from alcurio_gui.ui.plots.cuts import CutPlot, FeatureList
+from alcurio_gui.ui.plots.sketch import NOTHING
+from alcurio_gui.ui.plots.zones import Ranking, Treemap, ZoneTree
+from alcurio_gui.ui.widgets.basics import Tabs, allow, column, holding, label, row, scrolling
+
+_TABS = {
+    "Ranking": "The zones in order of score, or the best items.",
+    "Tree": "Each zone under the one that it was cut from.",
+    "Treemap": "Each zone as a tile, sized by its items. It is exact in any dimension.",
+    "Cut": "Why the selected zone was cut where it was, or has not been.",
+}
+CUT_TAB = 3
+
+
+class Inspector(QFrame):
+    looked = Signal(dict)  # changes to the view
+    feature_picked = Signal(str)
+    zone_hovered = Signal(int)
+    inspecting = Signal(bool)
+
+    def __init__(self, next_stage: QPushButton) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self._frame: Frame | None = None
+        self._next = next_stage
+        self.stages = StageStrip()
+        self.sentence = label(wrap=True)
+        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        # A fixed size keeps the rest of the panel still while the text changes.
+        self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        account = scrolling(self.sentence)
+        account.setFixedHeight(7 * self.sentence.fontMetrics().lineSpacing() + 4)
+        self.tabs = Tabs(_TABS)
+        self.ranking, self.tree, self.treemap = Ranking(), ZoneTree(), Treemap()
+        self.cut, self.features = CutPlot(), FeatureList()
+        self.verdict = label(style="muted", wrap=True)
+        self.cut.setMinimumHeight(170)
+        cut_page = column(self.verdict, self.cut, scrolling(self.features), spacing=2)
+        cut_page.setStretch(1, 3)
+        cut_page.setStretch(2, 2)
+        self._pages = QStackedWidget()
+        for page in (
+            scrolling(self.ranking),
+            scrolling(self.tree),
+            self.treemap,
+            holding(cut_page),
+        ):
+            self._pages.addWidget(page)
+        self.setLayout(
+            column(
+                self.stages, account, next_stage, 4, row(self.tabs, None), self._pages, margins=12
+            )
+        )
+
+        self.tabs.picked.connect(self.show_tab)
+        self.stages.picked.connect(self._pick_stage)
+        self.features.picked.connect(self._pick_feature)
+        for view in (self.ranking, self.tree, self.treemap):
+            view.picked.connect(self._pick)
+            view.hovered.connect(self._hover)
+
+    def show_frame(self, frame: Frame) -> None:
+        moved = not self._frame or self._frame.view.zone != frame.view.zone
+        self._frame = frame
+        self.stages.show_frame(frame)
+        self.sentence.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
+        self._next.setText(f"Next stage: {frame.next_stage}" if frame.next_stage else "Next stage")
+        waits = "Your answer comes next." if frame.awaits_person else "The run has ended."
+        allow(self._next, "" if frame.next_stage else waits)
+        tab = self._pages.currentIndex()
+        if tab == CUT_TAB:
+            self.verdict.setText(frame.inspection.verdict if frame.inspection else "")
+            self.features.show_frame(frame)
+        view = (self.ranking, self.tree, self.treemap, self.cut)[tab]
+        view.show_frame(frame)
+        if moved and isinstance(view, Ranking | ZoneTree) and view.selected in view.parts:
+            middle = view.row_box(view.parts.index(view.selected)).center().y()
+            self._pages.currentWidget().ensureVisible(0, int(middle), 0, 40)  # type: ignore[union-attr]
+
+    @property
+    def is_inspecting(self) -> bool:
+        return self._pages.currentIndex() == CUT_TAB
+
+    def show_tab(self, tab: int) -> None:
+        self.tabs.select(tab)
+        self._pages.setCurrentIndex(tab)
+        self.inspecting.emit(tab == CUT_TAB)
+        if self._frame:
+            self.show_frame(self._frame)
+
+    def hover_zone(self, zone: int) -> None:
+        for view in (self.tree, self.treemap, *[self.ranking] * (not self.ranking.lists_items)):
+            view.hover(zone or NOTHING)
+
+    @property
+    def _is_about_items(self) -> bool:
+        return self.sender() is self.ranking and self.ranking.lists_items
+
+    def _pick(self, part: int) -> None:
+        if self._frame and self._is_about_items:
+            self.looked.emit({"item": "" if part == NOTHING else self._frame.scene.task.id(part)})
+        else:
+            self.looked.emit({"zone": max(part, 0), "item": "", "feature": ""})
+
+    def _hover(self, part: int) -> None:
+        if not self._is_about_items:
+            self.zone_hovered.emit(max(part, 0))
+
+    def _pick_stage(self, part: int) -> None:
+        if part != NOTHING:
+            self.looked.emit({"stage": STAGES[part].value})
+
+    def _pick_feature(self, part: int) -> None:
+        if shown := self.features.inspection:
+            self.feature_picked.emit(shown.features[shown.feature if part == NOTHING else part])

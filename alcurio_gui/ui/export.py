@@ -1,0 +1,97 @@
+"""The dialog that previews and saves a figure."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.store.figure import Figure
+from alcurio_gui.ui import dialogs, figures
+from alcurio_gui.ui.widgets.basics import allow, button, column, holding, label, row
+from alcurio_gui.ui.widgets.controls import Form
+
+_PREVIEW = 620, 470
+_KINDS = {
+    "PNG": "An image, at the chosen dpi.",
+    "SVG": "Shapes and text that can be edited.",
+    "PDF": "Shapes and text, for LaTeX.",
+    "CSV": "The numbers behind the plot.",
+}
+
+
+class ExportDialog(QDialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        subjects: Mapping[str, figures.Subject],
+        command: Callable[[Mapping[str, Any]], str] | None = None,
+    ) -> None:
+        """`command` gives the command line for a figure's unusual settings, if there is one."""
+        super().__init__(parent)
+        self.setWindowTitle("Export a figure")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._subjects, self._command = subjects, command
+        self.figure = Figure()
+        self.form = Form(
+            s for s in Figure.declared().values() if s.name != "plot" or len(subjects) > 1
+        )
+        self.form.setFixedWidth(240)
+        self.form.changed.connect(self._change)
+        self.preview = label(style="muted", wrap=True)
+        self.preview.setFixedSize(*_PREVIEW)
+        self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.status = label(style="muted", wrap=True)
+        self.savers = {
+            kind: button(kind, tip, self._save, "primary") for kind, tip in _KINDS.items()
+        }
+        self.copy = button(
+            "Copy as command", "Copy the command line that makes this figure.", self._copy
+        )
+        saving = row(*self.savers.values(), spacing=4)
+        side = holding(
+            column(self.form, None, self.status, label("Save as", "muted"), saving, self.copy)
+        )
+        side.setFixedWidth(240)
+        self.setLayout(row(self.preview, side, spacing=18, margins=16))
+        self.copy.setVisible(command is not None)
+        self._redraw = QTimer(self, singleShot=True, interval=30)
+        self._redraw.timeout.connect(self._draw)
+        self._draw()
+
+    @property
+    def _subject(self) -> figures.Subject:
+        return self._subjects.get(self.figure.plot) or next(iter(self._subjects.values()))
+
+    def _change(self, values: dict[str, Any]) -> None:
+        self.figure = self.figure.but(**values)
+        self._redraw.start()
+
+    def _draw(self) -> None:
+        figure, ratio, problem = self.figure, self.devicePixelRatioF(), ""
+        per_mm = min(_PREVIEW[0] / figure.width, _PREVIEW[1] / figure.height)
+        try:
+            image = figures.render(self._subject, figure, per_mm * 25.4 * ratio)
+            image.setDevicePixelRatio(ratio)
+            self.preview.setPixmap(QPixmap.fromImage(image))
+        except AlcurioError as error:
+            self.preview.setText(problem := str(error))
+        for saver in self.savers.values():
+            allow(saver, problem)
+
+    def _save(self) -> None:
+        kind = self.sender().text()  # type: ignore[attr-defined]
+        name, kinds = f"{self.figure.plot}.{kind.lower()}", f"{kind} (*.{kind.lower()})"
+        if path := dialogs.ask_to_save(self, "Save the figure", name, kinds):
+            try:
+                figures.save(self._subject, self.figure, path)
+                self.status.setText(f"Saved {path.name}.")
+            except AlcurioError as error:
+                self.status.setText(str(error))
+
+    def _copy(self) -> None:
+        assert self._command
+        QApplication.clipboard().setText(self._command(self.figure.unusual()))
+        self.status.setText("Copied.")

@@ -1,0 +1,123 @@
+"""Any plot as a figure of a given size, in PNG, SVG or PDF, or its data as CSV.
+
+A fresh view is laid out with the window's text size, as large as the figure's text size calls for,
+and the whole is scaled to the page. Lines and markers therefore keep their weight against the text.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import shiboken6
+from PySide6.QtCore import QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.store.figure import FORMATS, Figure
+from alcurio_gui.store.files import writing
+from alcurio_gui.ui.plots.curves import RunCurves
+from alcurio_gui.ui.plots.cuts import CutPlot
+from alcurio_gui.ui.plots.drawing import SMALL
+from alcurio_gui.ui.plots.maps import Maps
+from alcurio_gui.ui.plots.zones import Ranking, Treemap, ZoneTree
+from alcurio_gui.ui.theme import TEXT_PX, THEMES
+
+_INCH = 25.4
+_RUN_VIEWS = {
+    "map": Maps,
+    "curve": RunCurves,
+    "zones": Ranking,
+    "tree": ZoneTree,
+    "treemap": Treemap,
+    "cut": CutPlot,
+}
+
+# How to make a view, and how to give it its state.
+Subject = tuple[Callable[[], Any], Callable[[Any], object]]
+
+
+def run_subjects(frame: Frame) -> dict[str, Subject]:
+    """The plots of one frame, by their names in `Figure.plot`."""
+    return {name: (kind, lambda view: view.show_frame(frame)) for name, kind in _RUN_VIEWS.items()}
+
+
+def render(subject: Subject, figure: Figure, dpi: float) -> QImage:
+    with _laid_out(subject, figure) as view:
+        size = QSizeF(figure.width, figure.height) * dpi / _INCH
+        image = QImage(size.toSize(), QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(size.width() / view.width())
+        image.fill(QColor(view.theme.paper))
+        _paint(view, image)
+    image.setDotsPerMeterX(round(dpi / _INCH * 1000))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def save(subject: Subject, figure: Figure, path: Path) -> None:
+    """The path's suffix says in which format."""
+    suffix = path.suffix.lower()
+    if suffix not in (*FORMATS, ".csv"):
+        raise AlcurioError(f"{path}: name a .png, .svg, .pdf or .csv file.")
+    if suffix == ".png":
+        with writing(path) as draft:
+            if not render(subject, figure, figure.dpi).save(str(draft)):
+                raise OSError("the image could not be saved")
+        return
+    with _laid_out(subject, figure) as view:
+        if suffix == ".csv":
+            from alcurio_gui.store.tables import write_csv
+
+            write_csv(path, view.table())
+            return
+        with writing(path) as draft:
+            (_write_svg if suffix == ".svg" else _write_pdf)(view, figure, draft)
+
+
+@contextmanager
+def _laid_out(subject: Subject, figure: Figure) -> Iterator[Any]:
+    make, fill = subject
+    pixels_per_mm = 72 / _INCH * round(TEXT_PX * SMALL) / figure.font_size
+    view = make()
+    try:
+        view.is_exporting = True
+        view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        view.set_theme(THEMES[figure.theme])
+        view.setFixedSize((QSizeF(figure.width, figure.height) * pixels_per_mm).toSize())
+        fill(view)
+        if view.hint:
+            raise AlcurioError(f"There is nothing to draw. {view.hint}")
+        view.show()
+        yield view
+    finally:
+        view.close()
+        shiboken6.delete(view)
+
+
+def _paint(view: Any, device: QPaintDevice, scale: float = 1) -> None:
+    with QPainter(device) as painter:
+        painter.scale(scale, scale)
+        painter.fillRect(view.rect(), QColor(view.theme.paper))
+        view.paint_to(painter)
+
+
+def _write_svg(view: Any, figure: Figure, path: Path) -> None:
+    svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # Version 1.1 can clip.
+    svg.setFileName(str(path))
+    svg.setTitle(view.accessibleName())
+    svg.setDescription("")
+    svg.setResolution(2_540)  # Sizes are whole dots, and these are hundredths of a millimetre.
+    svg.setSize(QSize(round(100 * figure.width), round(100 * figure.height)))
+    svg.setViewBox(QRectF(view.rect()))
+    _paint(view, svg)
+
+
+def _write_pdf(view: Any, figure: Figure, path: Path) -> None:
+    pdf = QPdfWriter(str(path))
+    size, exact = QSizeF(figure.width, figure.height), QPageSize.SizeMatchPolicy.ExactMatch
+    pdf.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exact))
+    pdf.setPageMargins(QMarginsF())
+    pdf.setCreator("Alcurio")
+    _paint(view, pdf, pdf.width() / view.width())

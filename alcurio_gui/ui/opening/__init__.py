@@ -1,0 +1,1 @@
+"""Choosing and reading a data set."""

@@ -1,0 +1,211 @@
+"""The import dialog: a table's columns with their guessed roles, joins, and merged classes."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QDialog,
+    QMenu,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from alcurio_gui.data.choices import NeedsChoice
+from alcurio_gui.data.names import Role
+from alcurio_gui.data.preview import Preview, preview
+from alcurio_gui.data.source import Source
+from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.speech.sets import FEATURE_SETS
+from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.widgets.basics import button, column, described, holding, label, row, scrolling
+from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.worker import Worker
+
+_FOR_TABLES = ("decimal", "encoding", "sheet", "scale")
+_FOR_AUDIO = ("set", "channel", "unit", "subfolders", "audio_folder")
+_MOST_CLASSES = 200
+
+
+class ImportDialog(QDialog):
+    """Edits a `Source`."""
+
+    chosen = Signal(Source)
+
+    def __init__(
+        self, parent: QWidget, source: Source, classes: Sequence[str], problem: str
+    ) -> None:
+        """`classes` are those known already, and `problem` is why the last reading failed."""
+        super().__init__(parent)
+        self.setWindowTitle(f"Import {source.path.name}")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.source, self._known_classes = source, classes
+        self.summary, self.notice = label(wrap=True), label(style="muted", wrap=True)
+        self.problem = label(problem, "alarm", wrap=True)
+        self.columns = _table(
+            "Columns",
+            "Click a role to change it, for all the selected columns.",
+            ["Column", "Role", "Because", "First rows"],
+        )
+        self.columns.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.columns.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.classes = _table(
+            "Classes", "Give several classes one new name to merge them.", ["Class", "Becomes"]
+        )
+        self.classes.setEditTriggers(QAbstractItemView.EditTrigger.AllEditTriggers)
+        self.roles = QMenu(self)
+        for role in Role:
+            self.roles.addAction(role.value)
+        self.options = Form(Source.declared()[name] for name in (*_FOR_TABLES, *_FOR_AUDIO))
+        self.join = button(
+            "Join a table…", "Add labels, ratings or turns from another table.", self._join
+        )
+        self.unjoin = button("Remove joins", "Use no further tables.", self._unjoin, "quiet")
+        self.ok = button("Open", "Read the data with these choices.", self._accept, "primary")
+        self.ok.setDefault(True)
+        side = column(label("Merge classes", "muted"), self.classes, 4, self.options, self.notice)
+        side.setContentsMargins(0, 0, 10, 0)
+        panel = scrolling(holding(side))
+        panel.setFixedWidth(290)
+        cancel = button("Cancel", "Keep the data that is open.", self.reject)
+        footer = row(self.join, self.unjoin, None, cancel, self.ok)
+        self.setLayout(
+            column(
+                self.summary, row(self.columns, panel, spacing=14), self.problem, footer, margins=14
+            )
+        )
+        self.resize(1040, 600)
+
+        self.worker = Worker(self._preview, self)
+        self.worker.delivered.connect(self._show)
+        self.worker.failed.connect(self._fail)
+        self.finished.connect(self._finish)
+        self.columns.clicked.connect(self._click)
+        self.columns.activated.connect(self._offer_roles)
+        self.roles.triggered.connect(self._set_role)
+        self.options.changed.connect(self._change)
+        self._use(source)
+
+    def _use(self, source: Source) -> None:
+        self.source = source
+        self.summary.setText("Reading…")
+        self.options.show_values(source.settings())
+        self.notice.setText(FEATURE_SETS[source.set].notice)
+        self.unjoin.setVisible(bool(source.joined))
+        self.worker.send(lambda: None)
+
+    def _change(self, values: dict[str, Any]) -> None:
+        self.problem.clear()
+        self._use(self.source.but(**{"merge": self._merges(), **values}))
+
+    def _preview(self) -> list[Preview]:
+        return preview(self.source, rows=5)
+
+    def _show(self, tables: list[Preview]) -> None:
+        shown = [each for table in tables for each in table.columns]
+        self.columns.setRowCount(len(shown))
+        for number, each in enumerate(shown):
+            for place, text in enumerate(
+                [each.header, f"{each.role}  ▾", each.why, ", ".join(each.cells)]
+            ):
+                self.columns.setItem(number, place, cell := QTableWidgetItem(text))
+                if place != 0:
+                    colours = self.palette()
+                    cell.setForeground(colours.link() if place == 1 else colours.placeholderText())
+        for place, width in enumerate((170, 100, 210)):
+            self.columns.setColumnWidth(place, width)
+        features = sum(each.role is Role.FEATURE for each in shown)
+        sizes = listing(f"{table.name}: {table.rows:,} rows" for table in tables)
+        notes = " ".join(note for table in tables for note in table.notes)
+        self.summary.setText(
+            f"{sizes}, {features:,} features. {notes}"
+            if tables
+            else "A folder of recordings. Its features are measured when it opens."
+        )
+
+        becomes = {
+            old.strip(): new
+            for rule in self.source.merge
+            for new, _, olds in [rule.partition("=")]
+            for old in (olds, *olds.split(","))
+        }
+        classes = list(
+            dict.fromkeys([*(c for each in shown for c in each.classes), *self._known_classes])
+        )[:_MOST_CLASSES]
+        self.classes.setRowCount(len(classes))
+        for number, name in enumerate(classes):
+            self.classes.setItem(number, 0, fixed := QTableWidgetItem(name))
+            fixed.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            self.classes.setItem(
+                number, 1, QTableWidgetItem(becomes.get(name, becomes.get("*", name)))
+            )
+
+    def _merges(self) -> tuple[str, ...]:
+        if not self.classes.rowCount():
+            return self.source.merge
+        rows = ([_text(self.classes, n, k) for k in (0, 1)] for n in range(self.classes.rowCount()))
+        return tuple(f"{new.strip()}={old}" for old, new in rows if new.strip() not in ("", old))
+
+    def _fail(self, error: Exception) -> None:
+        self.summary.clear()
+        if isinstance(error, NeedsChoice):
+            self.problem.setText(error.question)
+            if choice := dialogs.choose(self, "A question", error.question, error.choices):
+                self.problem.clear()
+                self._use(error.answer(self.source, choice))
+        elif isinstance(error, AlcurioError):
+            self.problem.setText(str(error))
+        else:
+            raise error
+
+    def _click(self, index: QModelIndex) -> None:
+        if index.column() == 1:
+            self._offer_roles(index)
+
+    def _offer_roles(self, index: QModelIndex) -> None:
+        corner = self.columns.visualRect(index.siblingAtColumn(1)).bottomLeft()
+        self.roles.popup(self.columns.viewport().mapToGlobal(corner))
+
+    def _set_role(self, action: QAction) -> None:
+        names = [
+            _text(self.columns, i.row(), 0) for i in self.columns.selectionModel().selectedRows()
+        ]
+        kept = [rule for rule in self.source.role if rule.rpartition("=")[0] not in names]
+        self._change({"role": (*kept, *(f"{name}={action.text()}" for name in names))})
+
+    def _join(self) -> None:
+        if path := dialogs.ask_to_open(self, "Join a table", dialogs.TABLES):
+            self._change({"join": (*self.source.join, str(path))})
+
+    def _unjoin(self) -> None:
+        self._change({"join": ()})
+
+    def _accept(self) -> None:
+        self.ok.setFocus()  # Ends any editing of a class's name.
+        self.chosen.emit(self.source.but(merge=self._merges()))
+        self.accept()
+
+    def _finish(self) -> None:
+        self.worker.close()
+
+
+def _table(name: str, tip: str, headings: list[str]) -> QTableWidget:
+    table = described(QTableWidget(0, len(headings)), name, tip)
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setHorizontalHeaderLabels(headings)
+    table.setTabKeyNavigation(False)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(26)
+    table.horizontalHeader().setStretchLastSection(True)
+    table.horizontalHeader().setHighlightSections(False)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    return table
+
+
+def _text(table: QTableWidget, row: int, column: int) -> str:
+    cell = table.item(row, column)
+    return cell.text() if cell else ""

@@ -1,0 +1,168 @@
+"""The Data menu, which reads data sets in the background and asks what a reader needs to know."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from alcurio_gui.data.choices import NeedsChoice
+from alcurio_gui.data.corpora.downloads import DOWNLOADS, Download
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.description import as_text, describe
+from alcurio_gui.data.source import Source
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.studies.presets import opening
+from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.widgets.basics import literal, menu_button
+from alcurio_gui.ui.widgets.toast import Progress, show_text
+from alcurio_gui.ui.worker import Worker
+
+_BUILT_IN = {"toy": "The paper's toy problem", "demo": "Demo calls (synthetic speech)"}
+
+
+class DataMenu(QObject):
+    opened = Signal(Dataset, Bookmark)
+    failed = Signal(Exception)
+
+    def __init__(self, window: QWidget, open_actions: list[QAction]) -> None:
+        super().__init__(window)
+        self._window = window
+        self._wanted: Bookmark | None = None
+        self._shown: tuple[Dataset, Source] | None = None
+        self._read: tuple[Dataset, Bookmark] | None = None
+        self._status = "", 0, 0
+        self.worker = Worker(self._result, self)
+        self.worker.delivered.connect(self._deliver)
+        self.worker.failed.connect(self._fail)
+        self.progress = Progress(window, self._progress)
+        self.progress.cancelled.connect(self.cancel)
+
+        self.button, self.menu = menu_button("Data", "Choose the data set.")
+        for data, title in _BUILT_IN.items():
+            self.menu.addAction(title, partial(self.open_source, Source(data)))
+        self.menu.addSeparator()
+        self.menu.addActions(open_actions)
+        downloads = self.menu.addMenu("Download a corpus")
+        for download in DOWNLOADS.values():
+            downloads.addAction(f"{download.title}…", partial(self.download, download))
+        self.menu.addSeparator()
+        self._options = self.menu.addAction("Import options…", self._edit_current)
+        self._about = self.menu.addAction("About this data…", self._describe)
+
+    def show_data(self, dataset: Dataset, source: Source) -> None:
+        self._shown = dataset, source
+        name = f"{dataset.name}{' (synthetic)' * dataset.synthetic}"
+        fitted = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 150)
+        self.button.setText(literal(f"Data: {fitted}"))
+        self._options.setEnabled(source.path.exists())
+
+    def open(self, bookmark: Bookmark) -> None:
+        """Read the bookmark's data, giving up any reading that is under way."""
+        self._wanted = bookmark
+        self._start(partial(self._read_data, bookmark))
+
+    def open_source(self, source: Source) -> None:
+        self.open(opening(source))
+
+    def open_path(self, path: Path) -> None:
+        """A folder is read at once. A table is shown first, with its guessed roles."""
+        if path.is_dir():
+            self.open_source(Source(str(path)))
+        else:
+            self.edit(Source(str(path)))
+
+    def ask_for_table(self) -> None:
+        if path := dialogs.ask_to_open(self._window, "Open a table", dialogs.TABLES):
+            self.open_path(path)
+
+    def ask_for_folder(self) -> None:
+        if path := dialogs.ask_folder(self._window, "Open a folder of recordings"):
+            self.open_path(path)
+
+    def edit(self, source: Source, problem: str = "") -> None:
+        from alcurio_gui.ui.opening.import_dialog import ImportDialog
+
+        same = self._shown and self._shown[1].data == source.data
+        labels = self._shown[0].labels.values() if self._shown and same and not source.merge else ()
+        dialog = ImportDialog(
+            self._window, source, [c for each in labels for c in each.classes], problem
+        )
+        dialog.chosen.connect(self.open_source)
+        dialog.open()
+
+    def download(self, download: Download) -> None:
+        have = download.folder().is_dir()
+        choice = "Open it" if have else f"Download {download.megabytes} MB"
+        if dialogs.choose(self._window, download.title, download.licence, {"yes": choice}):
+            self._wanted = None
+            self._start(partial(self._fetch, download))
+
+    def cancel(self) -> bool:
+        """Stop reading. Returns whether there was anything to stop."""
+        was_busy = not self.worker.is_idle
+        if was_busy:
+            self.worker.cancel(self._result)
+            if not self._shown:
+                self.open_source(Source())
+        return was_busy
+
+    def shut(self) -> None:
+        self.progress.finish()
+        self.worker.close()
+
+    def _start(self, command: Callable[[], None]) -> None:
+        self._status = "Reading", 0, 0
+        self.worker.cancel(command)
+        self.progress.watch()
+
+    def _fetch(self, download: Download) -> None:
+        self._wanted = opening(Source(str(download.fetch(self._report))))
+        self._read_data(self._wanted)
+
+    def _read_data(self, bookmark: Bookmark) -> None:
+        self._read = None
+        self._read = bookmark.setup.source.read(self._report), bookmark
+
+    def _report(self, what: str, done: int, total: int) -> None:
+        self._status = what, done, total
+        may_stop()
+
+    def _result(self) -> tuple[Dataset, Bookmark] | None:
+        result, self._read = self._read, None
+        return result
+
+    def _progress(self) -> tuple[str, int, int] | None:
+        return None if self.worker.is_idle else self._status
+
+    def _deliver(self, result: tuple[Dataset, Bookmark] | None) -> None:
+        if self.worker.is_idle:
+            self.progress.finish()
+            if result:
+                self.opened.emit(*result)
+
+    def _fail(self, error: Exception) -> None:
+        wanted = self._wanted
+        self.progress.finish()
+        if wanted and isinstance(error, NeedsChoice):
+            if choice := dialogs.choose(self._window, "A question", error.question, error.choices):
+                self.open(wanted.on(error.answer(wanted.setup.source, choice)))
+                return
+        elif wanted and isinstance(error, AlcurioError) and wanted.setup.source.path.exists():
+            self.edit(wanted.setup.source, str(error))
+        else:
+            self.failed.emit(error)
+        if not self._shown and not (wanted and wanted.setup.source == Source()):
+            self.open_source(Source())
+
+    def _edit_current(self) -> None:
+        if self._shown:
+            self.edit(self._shown[1])
+
+    def _describe(self) -> None:
+        if self._shown:
+            show_text(self._window, "About this data", as_text(describe(self._shown[0])))

@@ -1,0 +1,91 @@
+"""Any number of dots, as one image.
+
+Which item owns which pixel is worked out once for each view. Recolouring then costs the same for
+a thousand items as for a million, and finding the item under the pointer is a look-up.
+"""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QTransform
+
+from alcurio_gui.arrays import Floats, Ints
+
+_COVERS = 8  # Levels of partial cover, for smooth edges.
+_REACH = 6  # How near the pointer must be, in pixels.
+
+
+class Cloud:
+    """The dots of `points` (2, items) as seen through one transform."""
+
+    def __init__(
+        self, points: Floats, to: QTransform, area: QRectF, ratio: float, crowd: int
+    ) -> None:
+        """`ratio` is device pixels per pixel, and `crowd` the count that sets dot size."""
+        self.key = id(points), to, area, ratio
+        self._points, self._area, self._ratio = points, area, ratio
+        self._width = width = max(int(area.width() * ratio), 1)
+        self._height = height = max(int(area.height() * ratio), 1)
+        self._x = points[0] * (to.m11() * ratio) + (to.dx() - area.left()) * ratio
+        self._y = points[1] * (to.m22() * ratio) + (to.dy() - area.top()) * ratio
+        inside = (self._x >= 0) & (self._x < width) & (self._y >= 0) & (self._y < height)
+        self._visible = items = np.flatnonzero(inside).astype(np.int32)
+        seen = max(crowd * len(items) / max(points.shape[1], 1), 1)
+        self.radius = float(np.clip(0.19 * np.sqrt(area.width() * area.height() / seen), 0.45, 3.4))
+
+        # A border as wide as a dot spares every stamp a test for the edge.
+        border = int(self.radius * ratio + 0.5)
+        stride = width + 2 * border
+        centres = (
+            (self._y[items].astype(np.intp) + border) * stride
+            + self._x[items].astype(np.intp)
+            + border
+        )
+        owners = np.full((height + 2 * border) * stride, -1, dtype=np.int32)
+        covers = np.zeros(len(owners), dtype=np.uint8)
+        down, across = np.mgrid[-border : border + 1, -border : border + 1].reshape(2, -1)
+        stamp = (
+            np.clip(self.radius * ratio + 0.55 - np.hypot(down, across), 0, 1) * (_COVERS - 1)
+        ).round()
+        for k in np.argsort(stamp)[np.count_nonzero(stamp == 0) :]:
+            pixels = centres + (down[k] * stride + across[k])
+            owners[pixels], covers[pixels] = items, stamp[k]
+        crop = np.s_[border : border + height, border : border + width]
+        self._owners = np.ascontiguousarray(owners.reshape(-1, stride)[crop])
+        self._lit = np.flatnonzero(self._owners >= 0)
+        self.items = self._owners.ravel()[self._lit].astype(np.intp)  # the owner of each lit pixel
+        self._covers = covers.reshape(-1, stride)[crop].ravel()[self._lit]
+        self._canvas = np.zeros(height * width, dtype=np.uint32)
+
+    def draw(self, painter: QPainter, codes: Ints, colours: Floats) -> None:
+        """Paint the dots. `codes` picks a row of the RGBA `colours` for each of `self.items`."""
+        if not len(self._lit):
+            return
+        alpha = colours[:, None, 3:] * np.linspace(0, 1, _COVERS)[:, None]
+        channels = np.concatenate([colours[:, None, 2::-1] * alpha / 255, alpha], axis=2)
+        packed = channels.astype(np.uint32) @ (1 << np.arange(0, 32, 8, dtype=np.uint32))
+        self._canvas[self._lit] = packed.take(codes.astype(np.intp) * _COVERS + self._covers)
+        image = QImage(
+            self._canvas.data, self._width, self._height, QImage.Format.Format_ARGB32_Premultiplied
+        )
+        image.setDevicePixelRatio(self._ratio)
+        painter.drawImage(QPointF(round(self._area.left()), round(self._area.top())), image)
+
+    def draw_shapes(self, painter: QPainter, codes: Ints, colours: Floats) -> None:
+        """Paint each dot as a circle, for a figure. Here `codes` has one for every item."""
+        painter.setPen(Qt.PenStyle.NoPen)
+        brushes = [QColor(*map(int, row)) for row in colours]
+        for item in self._visible:
+            at = QPointF(self._x[item], self._y[item]) / self._ratio + self._area.topLeft()
+            painter.setBrush(brushes[codes[item]])
+            painter.drawEllipse(at, self.radius, self.radius)
+
+    def item_near(self, at: QPointF) -> int | None:
+        """The visible item nearest to a pixel of the widget, if one is near."""
+        x, y = (at.x() - self._area.left()) * self._ratio, (at.y() - self._area.top()) * self._ratio
+        reach = _REACH * self._ratio
+        rows, columns = (slice(max(int(v - reach), 0), max(int(v + reach) + 1, 0)) for v in (y, x))
+        near = self._owners[rows, columns]
+        near = near[near >= 0]
+        if not len(near):
+            return None
+        return int(near[np.hypot(self._x[near] - x, self._y[near] - y).argmin()])

@@ -1,0 +1,171 @@
+"""Learning curves."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from alcurio_gui.arrays import Floats
+from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.ui.plots import drawing
+from alcurio_gui.ui.plots.drawing import Entry, Table, pen, stroke
+from alcurio_gui.ui.plots.plot import Plot
+from alcurio_gui.ui.theme import BASELINE, faded
+
+
+class Curve(NamedTuple):
+    title: str
+    colour: int
+    labels: Floats
+    values: Floats
+    band: tuple[Floats, Floats] | None = None
+    is_trace: bool = False  # drawn faintly, and left out of the legend
+    is_current: bool = False
+
+
+class CurvePlot(Plot):
+    """Curves against the number of labels, with their values under the pointer."""
+
+    clicked = Signal(int, int)  # the number of labels, and the nearest curve
+
+    def __init__(self) -> None:
+        self._curves: Sequence[Curve] = ()
+        self._texts = "", "", ""
+        self._budget = 1
+        self._pointer: QPointF | None = None
+        super().__init__("Learning curves")
+
+    def show_curves(
+        self, curves: Sequence[Curve], budget: int, x: str, y: str, caption: str = ""
+    ) -> None:
+        self._curves = [curve for curve in curves if len(curve.labels)]
+        self._budget, self._texts = budget, (x, y, caption)
+        self.refresh()
+
+    def refresh(self) -> None:
+        if self._curves:
+            self.show_range((0, self._budget * 1.01), self._value_range())
+        legend = [
+            Entry(
+                curve.title, line=pen(self.theme.of_curve(curve.colour), 2.5), bold=curve.is_current
+            )
+            for curve in self._curves
+            if not curve.is_trace
+        ]
+        x, y, caption = self._texts
+        self.annotate(x, y, legend, caption)
+
+    def table(self) -> Table:
+        columns: Table = {"curve": [], "labels": [], "value": [], "low": [], "high": []}
+        for curve in (each for each in self._curves if not each.is_trace):
+            none = [None] * len(curve.labels)
+            titles = [curve.title.partition("  ")[0]] * len(none)
+            cells = titles, curve.labels.astype(int), curve.values, *(curve.band or (none, none))
+            for column, more in zip(columns.values(), cells, strict=True):
+                column += np.asarray(more).tolist()
+        return columns
+
+    def draw(self, painter: QPainter) -> None:
+        if self.hint:
+            return
+        self.draw_grid(painter)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for curve in self._curves:
+            if curve.band and np.isfinite(curve.band).all():
+                low, high = (self._line(curve.labels, edge) for edge in curve.band)
+                painter.setBrush(faded(self.theme.of_curve(curve.colour), 0.11))
+                painter.drawPolygon(drawing.polygon(np.vstack([low, high[::-1]])))
+        for curve in sorted(self._curves, key=lambda each: (not each.is_trace, each.is_current)):
+            colour, line = self.theme.of_curve(curve.colour), self._line(curve.labels, curve.values)
+            if curve.is_trace:
+                stroke(painter, line, pen(faded(colour, 0.35), 1))
+                continue
+            stroke(painter, line, pen(colour, 2.3 if curve.is_current else 1.7))
+            painter.setBrush(faded(colour, 1))
+            painter.drawEllipse(QPointF(*line[-1]), 2, 2)
+
+    def draw_over(self, painter: QPainter) -> None:
+        if not (self._pointer and (readings := self._readings(self._pointer))):
+            return
+        area, x = self.area, self._pointer.x()
+        painter.setPen(pen(self.theme.faint))
+        painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+        lines = [
+            f"{value:.4f}  {self._curves[k].title.partition('  ')[0]}" for k, value in readings
+        ]
+        heading = f"{self._labels_at(self._pointer):,} labels"
+        drawing.draw_card(painter, self._pointer, [heading, *lines], area, self.theme)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position() if self.area.contains(event.position()) else None
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._pointer = None
+        self.viewport().update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = event.position()
+        if self.area.contains(at) and not self.hint:
+            gaps = {k: abs(self.pixel(0, value).y() - at.y()) for k, value in self._readings(at)}
+            nearest = self._curves[min(gaps, key=gaps.__getitem__)].colour if gaps else BASELINE
+            self.clicked.emit(self._labels_at(at), nearest)
+
+    def _labels_at(self, at: QPointF) -> int:
+        return max(round(self.to_pixels.inverted()[0].map(at).x()), 0)
+
+    def _readings(self, at: QPointF) -> list[tuple[int, float]]:
+        """Each curve's latest value at a pixel, highest first."""
+        labels = self._labels_at(at)
+        readings = [
+            (k, float(curve.values[curve.labels.searchsorted(labels, "right") - 1]))
+            for k, curve in enumerate(self._curves)
+            if not curve.is_trace and curve.labels[0] <= labels <= curve.labels[-1]
+        ]
+        return sorted(readings, key=lambda reading: -reading[1])
+
+    def _line(self, labels: Floats, values: Floats) -> Floats:
+        """At most a point for each pixel, and always the last."""
+        every = len(labels) // max(int(self.area.width()), 1) + 1
+        kept = np.s_[(len(labels) - 1) % every :: every]
+        return self.pixels(labels[kept], values[kept])
+
+    def _value_range(self) -> tuple[float, float]:
+        """The first few labels give wild values, which would flatten all that follows."""
+        reach = max(curve.labels[-1] for curve in self._curves)
+        settled = [c.values[c.labels >= min(0.06 * reach, c.labels[-1])] for c in self._curves]
+        low = min(values.min() for values in settled)
+        high = max(curve.values.max() for curve in self._curves)
+        unit = 10 ** np.floor(np.log10(max(high - low, 0.005) / 2))  # Steady while playing.
+        room = 0.06 * (high - low) + unit / 10
+        return np.floor((low - room) / unit) * unit, np.ceil(high / unit) * unit + unit / 3
+
+
+class RunCurves(CurvePlot):
+    """The AUC of each run so far, against random sampling."""
+
+    def show_frame(self, frame: Frame) -> None:
+        lanes = [(BASELINE, frame.baseline)] if frame.baseline else []
+        curves = []
+        for colour, lane in [*lanes, *enumerate(frame.lanes)]:
+            now = int(lane.labels.searchsorted(frame.step.known.labels, "right"))
+            ahead = max(now - 1, 0)
+            curves.append(Curve("", colour, lane.labels[ahead:], lane.aucs[ahead:], is_trace=True))
+            if now:
+                title, current = f"{lane.title}  {lane.aucs[now - 1]:.3f}", colour == frame.current
+                curves.append(
+                    Curve(title, colour, lane.labels[:now], lane.aucs[:now], is_current=current)
+                )
+        task = frame.scene.task
+        if not len(task.test_truth):
+            self.hint = "This data has no true labels for these classes, so there is no curve."
+        else:
+            self.hint = "The curve starts with the first labels." * (
+                not any(len(c.labels) for c in curves)
+            )
+        reach = max(50, 2 ** frame.reached.bit_length()) if frame.by_person else frame.step.budget
+        measure = f"AUC {task.split}" if frame.by_person and not task.dataset.truth else "AUC"
+        notes = ("labels", measure, frame.caption) if self.is_exporting else ("", "AUC")
+        self.show_curves(curves, reach, *notes)

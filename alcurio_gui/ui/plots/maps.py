@@ -1,0 +1,70 @@
+"""One map, or up to four side by side."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.ui.plots.drawing import Table
+from alcurio_gui.ui.plots.map import MapView
+from alcurio_gui.ui.theme import Theme, Themed
+
+
+class Maps(Themed, QWidget):
+    picked = Signal(int, int, int)
+    zone_hovered = Signal(int)
+
+    def __init__(self) -> None:
+        QWidget.__init__(self)
+        self.is_exporting = False
+        self.hint = ""
+        self.views: list[MapView] = []
+        self._count = self._current = 0
+        self._grid = QGridLayout(self)
+        self._grid.setSpacing(0)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+
+    @property
+    def current(self) -> MapView:
+        return self.views[self._current]
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        for view in self.views:
+            view.set_theme(theme)
+
+    def show_frame(self, frame: Frame) -> None:
+        if len(frame.scenes) != self._count:
+            self._arrange(len(frame.scenes))
+        self._current = list(frame.scenes).index(frame.current)
+        for view, lane in zip(self.views, frame.scenes, strict=False):
+            view.show_frame(frame, lane)
+
+    def hover_zone(self, zone: int) -> None:
+        for view in self.views[: self._count]:
+            view.hover_zone(zone)
+
+    def table(self) -> Table:
+        return self.current.table()
+
+    def paint_to(self, painter: QPainter) -> None:
+        for view in self.views[: self._count]:
+            painter.save()
+            painter.translate(view.pos())
+            view.paint_to(painter)
+            painter.restore()
+
+    def _arrange(self, count: int) -> None:
+        self._count = count
+        while len(self.views) < count:
+            view = MapView()
+            view.set_theme(self.theme)
+            view.picked.connect(self.picked)
+            view.zone_hovered.connect(self.zone_hovered)
+            self._grid.addWidget(view, *divmod(len(self.views), 2))
+            self.views.append(view)
+        for index, view in enumerate(self.views):
+            view.setVisible(index < count)
+        for line, needs in enumerate((1, 2)):
+            self._grid.setColumnStretch(line, count >= needs)
+            self._grid.setRowStretch(line, count >= 2 * needs - 1)

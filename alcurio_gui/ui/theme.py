@@ -1,0 +1,173 @@
+"""Colours, shapes and type."""
+
+import functools
+from dataclasses import asdict, dataclass
+from string import Template
+
+import numpy as np
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtWidgets import QApplication, QWidget
+
+from alcurio_gui.arrays import Floats
+from alcurio_gui.paths import RESOURCES
+from alcurio_gui.sampling.scene import LEVELS, Scale
+
+TEXT_PX = 13
+BASELINE = -1  # The colour number of random sampling's curve.
+SYMBOLS = ("t1", "o", "s", "d", "t", "p", "star", "+")  # pyqtgraph's names; one for each class
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    paper: str  # behind the plots
+    control: str
+    line: str
+    faint: str
+    muted: str
+    text: str
+    accent: str
+    on_accent: str
+    second: str  # the accent's partner, for the second term of a score
+    alarm: str
+    classes: tuple[str, ...]  # after Okabe & Ito, so that colour-blind eyes can tell them apart
+
+    def of_class(self, label: int) -> str:
+        return self.classes[label % len(self.classes)]
+
+    def of_curve(self, curve: int) -> str:
+        if curve == BASELINE:
+            return self.muted
+        return (self.accent, *self.classes)[curve % (len(self.classes) + 1)]
+
+    @functools.cache  # noqa: B019 (There are three themes, and they live for ever.)
+    def colours(self, scale: Scale, codes: int, role: str) -> Floats:
+        """RGBA rows, from 0 to 255, for codes below `codes`: as `dot`s, or as an `area` behind."""
+        code = np.arange(codes)
+        level = (code % LEVELS / (LEVELS - 1))[:, None]
+        grey, accent, dot = _rgb(self.faint), _rgb(self.accent), role == "dot"
+        hues = np.array([_rgb(each) for each in self.classes])
+        rgb: Floats
+        alpha: Floats | float
+        if scale is Scale.AMOUNT:
+            rgb = grey + (accent - grey) * level if dot else accent
+            alpha = 0.55 + 0.45 * level if dot else 0.02 + 0.32 * level
+        elif scale is Scale.CLASSES:
+            hue = hues[code // LEVELS % len(hues)]
+            rgb, alpha = (grey + (hue - grey) * level, 0.42) if dot else (hue, 0.26 * level)
+        elif scale is Scale.ZONES:
+            turns = code * 0.618034 % 1
+            rgb = np.array([_rgb(QColor.fromHslF(turn, 0.55, 0.55)) for turn in turns])
+            alpha = 0.9 if dot else 0.25
+        else:
+            wrong = code[:, None] == 1
+            rgb, alpha = np.where(wrong, _rgb(self.alarm), grey), np.where(wrong, 1, 0.75)
+        table = np.empty((codes, 4))
+        table[:, :3], table[:, 3:] = rgb, alpha * 255
+        return table
+
+    def colour(self, scale: Scale, code: int, role: str) -> QColor:
+        table = self.colours(scale, (code // LEVELS + 1) * LEVELS, role)
+        return QColor(*map(int, table[code]))
+
+
+_CLASSES = ("#e26f12", "#1580b8", "#009e73", "#cc5f9c", "#b89b00", "#56b4e9", "#8a5a2b", "#6b7280")
+LIGHT = Theme(
+    name="light",
+    window="#f5f5f8",
+    paper="#ffffff",
+    control="#e8e8ef",
+    line="#dcdce5",
+    faint="#b3b5c2",
+    muted="#656878",
+    text="#1d1e28",
+    accent="#6247d9",
+    on_accent="#ffffff",
+    second="#bcb0f2",
+    alarm="#cf2e3e",
+    classes=_CLASSES,
+)
+DARK = Theme(
+    name="dark",
+    window="#1e1f27",
+    paper="#15161c",
+    control="#2e303c",
+    line="#363846",
+    faint="#5d6073",
+    muted="#a0a3b5",
+    text="#ececf3",
+    accent="#a18fff",
+    on_accent="#17122e",
+    second="#5b4f9e",
+    alarm="#ff7079",
+    classes=(
+        "#ff9a47",
+        "#4db8f0",
+        "#2fc99b",
+        "#e98cc0",
+        "#e6d23c",
+        "#a9dcf7",
+        "#c08f5e",
+        "#b0b6c3",
+    ),
+)
+PRINT = Theme(**{**asdict(LIGHT), "name": "print", "text": "#000000", "muted": "#333333"})
+THEMES = {theme.name: theme for theme in (LIGHT, DARK, PRINT)}
+
+
+class Themed:
+    """A widget that paints itself, and so must hear of a new theme."""
+
+    theme = LIGHT
+
+    def set_theme(self, theme: Theme) -> None:
+        self.theme = theme
+        if isinstance(self, QWidget):
+            self.update()
+
+
+def faded(colour: str, alpha: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(alpha)
+    return result
+
+
+@functools.cache
+def font(scale: float = 1, bold: bool = False) -> QFont:
+    result = QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)
+    result.setFamilies(["Inter", result.family()])
+    result.setPixelSize(round(TEXT_PX * scale))
+    result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    result.setFeature(QFont.Tag("tnum"), 1)  # Numbers that change must not jiggle.
+    return result
+
+
+def apply_theme(window: QWidget, theme: Theme) -> None:
+    """Dress a window, and whatever opens from it."""
+    palette = QPalette(QColor(theme.control), QColor(theme.window))
+    roles = QPalette.ColorRole
+    for colour, its_roles in {
+        theme.text: (roles.WindowText, roles.Text, roles.ButtonText, roles.ToolTipText),
+        theme.paper: (roles.Base, roles.ToolTipBase),
+        theme.accent: (roles.Highlight, roles.Link, roles.Accent),
+        theme.on_accent: (roles.HighlightedText,),
+        theme.muted: (roles.PlaceholderText,),
+    }.items():
+        for role in its_roles:
+            palette.setColor(role, QColor(colour))
+    QApplication.setPalette(palette)
+    sheet = Template((RESOURCES / "style.qss").read_text(encoding="utf-8"))
+    window.setStyleSheet(sheet.substitute(asdict(theme), icons=(RESOURCES / "icons").as_posix()))
+    spread_theme(window, theme)
+
+
+def spread_theme(parent: QWidget, theme: Theme) -> None:
+    for widget in parent.findChildren(QWidget):
+        if isinstance(widget, Themed):
+            widget.set_theme(theme)
+
+
+def _rgb(colour: str | QColor) -> Floats:
+    shade = QColor(colour)
+    return np.array([shade.red(), shade.green(), shade.blue()], dtype=float)

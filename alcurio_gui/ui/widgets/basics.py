@@ -1,0 +1,209 @@
+"""Plain controls, each made with its tooltip and accessible name."""
+
+import html
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QIcon, QPixmap, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QVBoxLayout,
+    QWidget,
+)
+
+from alcurio_gui.paths import RESOURCES
+from alcurio_gui.ui.theme import Theme, Themed, font
+
+W = TypeVar("W", bound=QWidget)
+Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack
+
+
+def plain_tip(text: str) -> str:
+    """A tooltip that wraps, and in which a user's text stays text."""
+    return f"<p>{html.escape(text)}</p>".replace("\n", "<br>") if text else ""
+
+
+def described(widget: W, name: str, tip: str) -> W:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(plain_tip(tip))
+    return widget
+
+
+def allow(widget: QWidget, why_not: str) -> None:
+    """Enable a control, or disable it with the reason as its tooltip."""
+    tip = plain_tip(why_not or widget.accessibleDescription())
+    if widget.toolTip() != tip:
+        widget.setToolTip(tip)
+        widget.setEnabled(not why_not)
+
+
+def label(text: str = "", style: str = "", wrap: bool = False, bold: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setObjectName(style)
+    made.setFont(font(bold=bold))
+    return made
+
+
+def literal(text: str) -> str:
+    """For a button or a menu, where & would mark a shortcut."""
+    return text.replace("&", "&&")
+
+
+def button(
+    text: str, tip: str, on_click: Callable[[], object] | None = None, style: str = ""
+) -> QPushButton:
+    made = described(QPushButton(literal(text)), text, tip)
+    made.setObjectName(style)
+    # Only the Tab key gives focus, so that after a click Space still plays.
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if on_click:
+        made.clicked[()].connect(on_click)
+    return made
+
+
+def menu_button(text: str, tip: str, style: str = "") -> tuple[QPushButton, QMenu]:
+    made = button(text, tip, style=style)
+    menu = QMenu(made, toolTipsVisible=True)
+    made.setMenu(menu)
+    made.setProperty("menu", True)
+    return made, menu
+
+
+def row(*parts: Part, spacing: int = 8, margins: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margins)
+
+
+def column(*parts: Part, spacing: int = 8, margins: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margins)
+
+
+L = TypeVar("L", bound=QBoxLayout)
+
+
+def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: int) -> L:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margins, margins, margins, margins)
+    for part in parts:
+        if isinstance(part, QWidget):
+            layout.addWidget(part)
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        elif part is None:
+            layout.addStretch(1)
+        else:
+            layout.addSpacing(part)
+    return layout
+
+
+def holding(layout: QLayout, style: str = "") -> QFrame:
+    frame = QFrame()
+    frame.setObjectName(style)
+    frame.setLayout(layout)
+    return frame
+
+
+def scrolling(widget: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(widget)
+    return area
+
+
+def empty(layout: QLayout) -> None:
+    while item := layout.takeAt(0):
+        if widget := item.widget():
+            widget.hide()
+            widget.deleteLater()
+
+
+class IconButton(Themed, QPushButton):
+    """Its icon takes the theme's text colour."""
+
+    def __init__(self, icon: str, name: str, tip: str, style: str = "quiet") -> None:
+        QPushButton.__init__(self)
+        self.setObjectName(style)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        described(self, name, tip)
+        self.setIconSize(QSize(16, 16))
+        self.show_icon(icon)
+
+    def show_icon(self, icon: str) -> None:
+        self._icon = icon
+        colour = self.theme.on_accent if self.objectName() == "primary" else self.theme.text
+        drawing = (RESOURCES / "icons" / f"{icon}.svg").read_text(encoding="utf-8")
+        sized = drawing.replace("<svg", '<svg width="64" height="64"')
+        pixmap = QPixmap()
+        pixmap.loadFromData(sized.replace("currentColor", colour).encode())
+        self.setIcon(QIcon(pixmap))
+
+    def set_theme(self, theme: Theme) -> None:
+        super().set_theme(theme)
+        self.show_icon(self._icon)
+
+
+class Picker(QComboBox):
+    """A drop-down list of keys with titles. Only the user's choice is signalled."""
+
+    picked = Signal(str)
+
+    def __init__(self, name: str, tip: str, width: int = 6) -> None:
+        super().__init__(maxVisibleItems=20)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        described(self, name, tip)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(width)
+        self._offered: object = None
+        self.activated.connect(self._activate)
+
+    def offer(
+        self, titles: Mapping[str, str], current: str, why_not: Mapping[str, str] | None = None
+    ) -> None:
+        if self._offered != (titles, why_not):
+            self._offered = titles, why_not
+            self.clear()
+            for index, (key, title) in enumerate(titles.items()):
+                self.addItem(title, key)
+                if reason := (why_not or {}).get(key):
+                    self.setItemData(index, plain_tip(reason), Qt.ItemDataRole.ToolTipRole)
+                    self.model().item(index).setEnabled(False)  # type: ignore[attr-defined]
+            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
+        if self.currentData() != current:
+            self.setCurrentIndex(self.findData(current))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a panel must not change a setting.
+
+    def _activate(self, index: int) -> None:
+        self.picked.emit(self.itemData(index))
+
+
+class Tabs(QWidget):
+    """A row of buttons, one of which is down."""
+
+    picked = Signal(int)
+
+    def __init__(self, tips: Mapping[str, str], style: str = "tab") -> None:
+        super().__init__()
+        self.buttons = [button(title, tip, style=style) for title, tip in tips.items()]
+        self._group = QButtonGroup(self)
+        for index, each in enumerate(self.buttons):
+            each.setCheckable(True)
+            self._group.addButton(each, index)
+        self._group.idClicked.connect(self.picked)
+        self.setLayout(row(*self.buttons, spacing=2))
+        self.select(0)
+
+    def select(self, index: int) -> None:
+        self.buttons[index].setChecked(True)

@@ -1,0 +1,195 @@
+"""A control for any declared setting."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolTip, QWidget
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.settings import Setting
+from alcurio_gui.ui.widgets.basics import (
+    Picker,
+    allow,
+    button,
+    column,
+    described,
+    empty,
+    label,
+    plain_tip,
+    row,
+)
+
+_TICKS = 100
+
+
+class Slider(QSlider):
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        described(self, name, tip)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling a panel must not change a setting.
+
+
+class Control(QWidget):
+    """A check box, a list, a text or a slider with its number, as the declaration calls for."""
+
+    changed = Signal(dict)
+
+    def __init__(self, setting: Setting) -> None:
+        super().__init__()
+        self.setting = setting
+        self._value = self._number = setting.default
+        self.slider: Slider | None = None
+        self.editor: QCheckBox | Picker | QLineEdit
+        self.chips = {}
+        name, tip = setting.label, setting.help
+        described(self, name, tip)
+        self.title = label(name)
+        if setting.kind is bool:
+            self.editor = QCheckBox(name)
+            self.editor.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            self.editor.clicked.connect(self._report)
+            self.setLayout(row(self.editor))
+        elif setting.kind is str and setting.words:
+            self.editor = Picker(name, "", width=9)
+            self.editor.picked.connect(self._report)
+            self.setLayout(row(self.title, None, self.editor))
+        else:
+            numeric = setting.kind in (int, float)
+            self.editor = QLineEdit()
+            self.editor.setObjectName("value" if numeric else "")
+            self.editor.editingFinished.connect(self._typed)
+            for word in setting.words:
+                self.chips[word] = button(word, "", self._chip_clicked, "chip")
+                self.chips[word].setCheckable(True)
+            self.setLayout(layout := column(spacing=0))
+            layout.addLayout(row(self.title, None, *self.chips.values(), self.editor, spacing=2))
+            self.editor.setFixedWidth(62 if numeric else 150)
+            if numeric:
+                self.editor.setAlignment(Qt.AlignmentFlag.AlignRight)
+            self._ends = setting.slider or (setting.low, setting.high)
+            if numeric and self._ends[1] - self._ends[0] < 1e6:
+                self.slider = Slider(name, "")
+                self.slider.setRange(0, _TICKS)
+                self.slider.actionTriggered.connect(self._slid)
+                layout.addWidget(self.slider)
+        self.editor.setAccessibleName(name)
+        self.show_value(setting.default)
+
+    def show_value(self, value: Any, number: float | None = None) -> None:
+        """`number` is what a word such as auto comes to."""
+        self._value = value
+        if isinstance(self.editor, QCheckBox):
+            self.editor.setChecked(value)
+        elif isinstance(self.editor, Picker):
+            self.editor.offer({word: word for word in self.setting.words}, value)
+        else:
+            self._number = value if number is None else number
+            if not self.editor.isModified():
+                self.editor.setText(self._text())
+            for word, chip in self.chips.items():
+                chip.setChecked(value == word)
+            slider, at = self.slider, self._number
+            if not slider or slider.isSliderDown() or isinstance(at, str):
+                return
+            # A key press may move the handle less than it takes to change a whole number.
+            if self._at(slider.value()) != at:
+                slider.setValue(self._tick(at))
+
+    def _text(self) -> str:
+        if isinstance(self._number, tuple):
+            return "; ".join(self._number)
+        if isinstance(self._number, float):
+            return f"{self._number:.3g}" if self._value in self.chips else f"{self._number:g}"
+        return "" if self._number in self.chips else str(self._number)
+
+    @property
+    def _is_logarithmic(self) -> bool:
+        return self._ends[0] > 0 and self._ends[1] / self._ends[0] > 60
+
+    def _at(self, tick: int) -> float:
+        (low, high), share = self._ends, tick / _TICKS
+        if self._is_logarithmic:
+            number = float(f"{low * (high / low) ** share:.2g}")
+        else:
+            number = round(low + (high - low) * share, 2 - math.floor(math.log10(high - low) + 0.5))
+        return round(number) if self.setting.kind is int else number
+
+    def _tick(self, number: float) -> int:
+        scale = math.log if self._is_logarithmic else float
+        low, high, at = map(scale, (*self._ends, min(max(number, self._ends[0]), self._ends[1])))
+        return round((at - low) / (high - low) * _TICKS)
+
+    def _slid(self) -> None:
+        assert self.slider
+        self._report(self._at(self.slider.sliderPosition()))
+
+    def _chip_clicked(self) -> None:
+        word = self.sender().text()  # type: ignore[attr-defined]
+        self._report(self._number if word == self._value else word)
+        self.show_value(self._value, self._number)
+
+    def _typed(self) -> None:
+        assert isinstance(self.editor, QLineEdit)
+        text, was_modified = self.editor.text().strip(), self.editor.isModified()
+        self.editor.setModified(False)
+        self.editor.clearFocus()
+        if not was_modified:
+            return
+        if self.setting.kind is tuple:
+            self._report(tuple(filter(None, map(str.strip, text.split(";")))))
+        else:
+            self._report(text.replace(",", ".") if self.setting.kind is float else text)
+
+    def _report(self, value: object) -> None:
+        try:
+            value = self.setting.read(value)
+        except AlcurioError as error:
+            QToolTip.showText(
+                self.mapToGlobal(self.rect().bottomLeft()), plain_tip(str(error)), self
+            )
+            self.show_value(self._value, self._number)
+            return
+        if value != self._value:
+            self.show_value(value)
+            self.changed.emit({self.setting.name: value})
+
+
+class Form(QWidget):
+    """Controls for some settings, one under another."""
+
+    changed = Signal(dict)
+
+    def __init__(self, settings: Iterable[Setting] = ()) -> None:
+        super().__init__()
+        self.controls: dict[str, Control] = {}
+        self.setLayout(column(spacing=9))
+        self.offer(settings)
+
+    def offer(self, settings: Iterable[Setting]) -> None:
+        """Show these settings' controls, keeping those that are already there."""
+        settings = list(settings)
+        if settings == [control.setting for control in self.controls.values()]:
+            return
+        layout = self.layout()
+        assert layout
+        empty(layout)
+        self.controls = {setting.name: Control(setting) for setting in settings}
+        for control in self.controls.values():
+            control.changed.connect(self.changed)
+            layout.addWidget(control)
+
+    def show_values(
+        self,
+        values: Mapping[str, Any],
+        why_not: Mapping[str, str] | None = None,
+        numbers: Mapping[str, float | None] | None = None,
+    ) -> None:
+        for name, control in self.controls.items():
+            control.show_value(values.get(name, control.setting.default), (numbers or {}).get(name))
+            allow(control, (why_not or {}).get(name, ""))

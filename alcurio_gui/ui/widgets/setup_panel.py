@@ -1,0 +1,125 @@
+"""The controls for a set-up: the few that matter most, and the rest behind More."""
+
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.preparation import Preparation
+from alcurio_gui.data.task import find_target
+from alcurio_gui.learn.models import model_names
+from alcurio_gui.sampling.catalogue import strategies
+from alcurio_gui.sampling.setup import Policy, Setup
+from alcurio_gui.sampling.strategies.curiosity import Curiosity
+from alcurio_gui.ui.widgets.basics import Picker, allow, button, column, holding, label, row
+from alcurio_gui.ui.widgets.controls import Form
+
+_DECLARED = {
+    **Curiosity.declared(),
+    **Policy.declared(),
+    **Preparation.declared(),
+    **Setup.declared(),
+}
+_MAIN = ("alpha", "sigma", "margin")
+_MORE = ("batch", "budget", "start", "decision", "per_speaker", "select", "components", "seed")
+_FIXED_FOR_A_PERSON = "This cannot change while you are the oracle."
+
+
+class SetupPanel(QWidget):
+    """Reports changes as plain values for `Setup.updated`."""
+
+    changed = Signal(dict)
+
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__()
+        self._dataset = dataset
+        self._setup = Setup()
+        self._shown: object = None
+        self.strategy = Picker("Strategy", "How the next item to label is chosen.")
+        self.model = Picker("Model", "The classifier that learns from the labels.")
+        self.target = Picker("Target", _DECLARED["target"].help)
+        self.main = Form(_DECLARED[name] for name in _MAIN)
+        self.own = Form()
+        self.more = Form(_DECLARED[name] for name in _MORE)
+        self.ratings = [
+            button(
+                name,
+                f"Learn {name}, high against low, so that the margin applies.",
+                self._pick_rating,
+                "link",
+            )
+            for name in list(dataset.ratings)[:2]
+        ]
+        self._offer = holding(row(label("Try", "muted"), *self.ratings, None, spacing=4))
+        self.toggle = button("More  ▸", "Show or hide the other settings.", self._toggle, "quiet")
+        self._rest = holding(column(self.own, self.more, spacing=9))
+        self._rest.hide()
+
+        pickers = [self.strategy, self.model] + [self.target] * (len(dataset.targets) > 1)
+        rows = []
+        for picker in pickers:
+            title = label(picker.accessibleName())
+            title.setFixedWidth(62)
+            rows.append(row(title, picker))
+            picker.picked.connect(self._pick)
+        for form in (self.main, self.own, self.more):
+            form.changed.connect(self.changed)
+        self.setLayout(column(*rows, 8, self.main, self._offer, self.toggle, self._rest, spacing=6))
+        self.layout().setAlignment(self.toggle, Qt.AlignmentFlag.AlignLeft)  # type: ignore[union-attr]
+
+    def show_setup(self, setup: Setup, sigma: float | None, by_person: bool = False) -> None:
+        """`sigma` is the number that the set-up's σ comes to, where that is known."""
+        state = setup, sigma, by_person, len(strategies()), model_names()
+        if state == self._shown:
+            return
+        self._setup, self._shown = setup, state
+        policy, dataset = setup.policies[-1].policy, self._dataset
+        strategy, model = policy.strategy, policy.model
+        target = find_target(dataset, setup.preparation.target)
+        model_key = model.name if model.name in model_names() else model.spec
+        self.strategy.offer({name: name for name in strategies()}, strategy.name)
+        self.model.offer({name: name for name in (*model_names(), model_key)}, model_key)
+        self.target.offer({name: name for name in dataset.targets}, target)
+        self.strategy.setAccessibleDescription(strategy.summary)
+        self.model.setAccessibleDescription(model.summary)
+        own = {**strategy.declared(), **model.declared()}
+        self.own.offer(setting for name, setting in own.items() if setting != _DECLARED["alpha"])
+
+        why_not = {
+            "alpha": f"{strategy.name} has no α." * (own.get("alpha") != _DECLARED["alpha"]),
+            "sigma": "Only a Parzen window has a σ." * (not policy.uses_sigma),
+            "decision": "Only a Parzen window has a threshold." * (not model.uses_sigma),
+            "margin": "A margin needs a rating as the target." * (target not in dataset.ratings),
+            "per_speaker": "This data names no speakers." * (dataset.speakers is None),
+        }
+        if by_person:
+            fixed = (*Preparation.declared(), *Setup.declared(), "batch")
+            why_not |= dict.fromkeys(fixed, _FIXED_FOR_A_PERSON)
+        values: dict[str, Any] = {}
+        for part in (setup, setup.preparation, policy, model, strategy):
+            values |= part.settings()
+        # A user's strategy may have an alpha of its own, which is not this slider's.
+        shared = {k: v for k, v in values.items() if k != "alpha" or not why_not["alpha"]}
+        self.main.show_values(shared, why_not, {"sigma": sigma})
+        self.more.show_values(shared, why_not)
+        self.own.show_values(values)
+        for picker in (self.strategy, self.model, self.target):
+            allow(picker, why_not.get(picker.accessibleName().lower(), ""))
+        self._offer.setVisible(bool(self.ratings and why_not["margin"]) and not by_person)
+
+    def forget(self) -> None:
+        """The controls may have strayed from the set-up, because a change was refused."""
+        self._shown = None
+
+    def _pick(self, key: str) -> None:
+        name = self.sender().accessibleName().lower()  # type: ignore[attr-defined]
+        old = self._setup.policies[-1].policy.strategy
+        self.changed.emit({name: strategies()[key].like(old) if name == "strategy" else key})
+
+    def _pick_rating(self) -> None:
+        self.changed.emit({"target": self.sender().accessibleName()})  # type: ignore[attr-defined]
+
+    def _toggle(self) -> None:
+        self._rest.setVisible(self._rest.isHidden())
+        self.toggle.setText("More  ▸" if self._rest.isHidden() else "Less  ▴")

@@ -1,0 +1,122 @@
+"""Messages and progress that float over a view, without getting in the way."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QProgressBar, QWidget
+
+from alcurio_gui.ui.widgets.basics import button, column, label, row
+
+_PATIENCE_MS = 250  # Work that ends sooner shows no progress.
+
+
+class Floating(QFrame):
+    """Stays centred near the top or the bottom of its parent."""
+
+    def __init__(self, parent: QWidget, at_top: bool) -> None:
+        super().__init__(parent)
+        self.setObjectName("toast")
+        self._at_top = at_top
+        self.text = label(wrap=True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        parent.installEventFilter(self)
+        self.hide()
+
+    def appear(self) -> None:
+        self.show()
+        self.raise_()
+        self._place()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize and self.isVisible():
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        parent = self.parentWidget()
+        assert parent
+        wanted = self.text.fontMetrics().horizontalAdvance(self.text.text()) + 190
+        width = min(max(wanted, 340), 640, parent.width() - 40)
+        height = self.heightForWidth(width)
+        top = 100 if self._at_top else parent.height() - height - 64
+        self.setGeometry((parent.width() - width) // 2, top, width, height)
+
+
+class Toast(Floating):
+    """A message. It goes by itself, once there has been time to read it."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, at_top=False)
+        self._details = ""
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self.hide)
+        self.details = button("Details", "Show the traceback.", self._show_details, "link")
+        self.setLayout(
+            layout := row(
+                self.text, self.details, button("✕", "Dismiss", self.hide, "chip"), margins=10
+            )
+        )
+        layout.setStretch(0, 1)
+
+    def say(self, message: str, details: str = "", alarming: bool = False) -> None:
+        self._details = details
+        self.text.setText(message)
+        self.details.setVisible(bool(details))
+        self.setProperty("alarming", alarming)
+        self.style().polish(self)
+        self.appear()
+        self._timer.start(4_000 + 70 * len(message) + 30_000 * bool(details))
+
+    def _show_details(self) -> None:
+        show_text(self, "Traceback", self._details)
+
+
+class Progress(Floating):
+    """Shows while some work is taking long, and offers to cancel it."""
+
+    cancelled = Signal()
+
+    def __init__(self, parent: QWidget, status: Callable[[], tuple[str, int, int] | None]) -> None:
+        """`status` says what is being done, how much is done and of how much; None when idle."""
+        super().__init__(parent, at_top=True)
+        self._status = status
+        self._bar = QProgressBar(textVisible=False)
+        self.cancel = button("Cancel", "Stop this work (Esc).", self.cancelled.emit, "link")
+        self.setLayout(column(top := row(self.text, self.cancel), self._bar, margins=10))
+        top.setStretch(0, 1)
+        self._timer = QTimer(self, interval=_PATIENCE_MS)
+        self._timer.timeout.connect(self._check)
+
+    def watch(self) -> None:
+        """Some work has begun."""
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def finish(self) -> None:
+        self._timer.stop()
+        self.hide()
+
+    def _check(self) -> None:
+        if not (status := self._status()):
+            self.finish()
+            return
+        what, done, total = status
+        self.text.setText(f"{what}: {done:,} of {total:,}" if done < total else f"{what}…")
+        self._bar.setRange(0, 1_000 * (done < total))
+        self._bar.setValue(1_000 * done // max(total, 1))
+        self.appear()
+
+
+def show_text(parent: QWidget, title: str, text: str) -> QDialog:
+    """A text that can be read and copied."""
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    page = QPlainTextEdit(text, readOnly=True)
+    page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    close = button("Close", "Close this window.", dialog.accept)
+    dialog.setLayout(column(page, row(None, close), margins=12))
+    dialog.resize(820, 420)
+    dialog.show()
+    return dialog

@@ -1,0 +1,65 @@
+"""What the window expects of a workspace."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QPushButton, QWidget
+
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.widgets.basics import button
+from alcurio_gui.ui.worker import Worker
+
+SIDEBAR_WIDTH = 236
+
+
+class Workspace(QWidget):
+    """One way of working on the open data set. Its methods carry out the actions of their names.
+
+    Apart from Explore, each is made when first shown, from the data set and the current set-up.
+    """
+
+    title: ClassVar[str]
+
+    failed = Signal(Exception)
+    said = Signal(str)
+    wants = Signal(Bookmark)  # to be shown in Explore, on whatever data it names
+    needs_data = Signal(Bookmark, object)  # and a function to call on this workspace's successor
+
+    def __init__(self, produce: Callable[[], object]) -> None:
+        super().__init__(focusPolicy=Qt.FocusPolicy.ClickFocus)
+        self.worker = Worker(produce, self)
+        self.worker.failed.connect(self.failed)
+
+    @property
+    def bookmark(self) -> Bookmark | None:
+        """What is on show, once something is."""
+        raise NotImplementedError
+
+    def enter(self, setup: Setup) -> None:
+        """Come to the front, taking over the set-up from the workspace that was there."""
+
+    def leave(self) -> None:
+        """Go to the back."""
+
+    def why_not(self, action: str) -> str:
+        """Why one of this workspace's actions cannot be carried out now, or ""."""
+        return ""
+
+    def renew(self, fresh: Callable[[Setup], Setup]) -> None:
+        """Replace the set-ups, because the user's code has been loaded again."""
+
+    def may_close(self) -> bool:
+        """Whether closing would lose nothing that the user wants to keep."""
+        return True
+
+    def shut(self) -> None:
+        """End every thread and process."""
+        self.worker.close()
+
+    def action_button(self, action: str, text: str = "", style: str = "") -> QPushButton:
+        declared = ACTIONS[action]
+        method: Any = getattr(self, action)
+        return button(text or declared.title, declared.hint, method, style)

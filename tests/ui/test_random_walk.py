@@ -1,0 +1,109 @@
+"""Whatever a user does, in whatever order, nothing is raised and nothing leaks."""
+
+import os
+import random
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QWidget,
+)
+from shiboken6 import isValid
+
+from alcurio_gui.data.source import Source
+from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.plots.plot import Plot
+from alcurio_gui.ui.plots.sketch import Sketch
+from tests.problems import blobs_csv
+from tests.ui.driver import pause, wait_until
+
+ACTION_COUNT = 5_000
+KEYS = [*(a.key for name, a in ACTIONS.items() if a.key and name != "close"), *"0123", "Down"]
+TEXTS = ["0", "1", "2", "0.3", "7", "40", "-1", "auto", "cv", "", "<b>", "1e9", "nan"]
+CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, Plot, Sketch
+
+
+def use(control, rng):
+    target = control.viewport() if isinstance(control, Plot) else control
+    at = QPoint(
+        rng.randint(0, max(target.width() - 1, 0)), rng.randint(0, max(target.height() - 1, 0))
+    )
+    if isinstance(control, QComboBox):
+        index = rng.randrange(max(control.count(), 1))
+        if control.count() and control.model().item(index).isEnabled():
+            control.setCurrentIndex(index)
+            control.activated.emit(index)
+    elif isinstance(control, QLineEdit):
+        control.selectAll()
+        QTest.keyClicks(control, rng.choice(TEXTS))
+        QTest.keyClick(control, Qt.Key.Key_Return)
+    elif menu := isinstance(control, QAbstractButton) and getattr(control, "menu", lambda: None)():
+        menu.aboutToShow.emit()
+        action = rng.choice(menu.actions())
+        menu.aboutToHide.emit()
+        action.trigger()
+    else:
+        QTest.mouseMove(target, at)
+        if isValid(target):  # The move lets waiting events through, such as new data arriving.
+            QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
+
+
+def dismiss_dialogs():
+    for widget in QApplication.topLevelWidgets():
+        if isinstance(widget, QDialog) and widget.isVisible():
+            widget.reject()
+
+
+def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
+    rng = random.Random(int(os.environ.get("ALCURIO_WALK_SEED", 0)))
+    (bare := tmp_path / "bare.csv").write_text("x\n" + "\n".join(map(str, range(30))))
+    tables = [blobs_csv(tmp_path / f"{d}.csv", features=d, classes=2 + d % 2) for d in (1, 2, 7)]
+    sources = [Source(str(data)) for data in ("toy:pool=150,test=100", bare, *tables)]
+    monkeypatch.setattr(dialogs, "ask_to_save", lambda _, __, name, ___: tmp_path / name)
+    monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: None)
+    monkeypatch.setattr(dialogs, "ask_folder", lambda *_: None)
+    monkeypatch.setattr(dialogs, "choose", lambda *args: "discard" * ("discard" in args[-1]))
+    window = open_window(sources[0].data)
+    dismisser = QTimer(window, interval=20, timeout=dismiss_dialogs)
+    dismisser.start()
+    switches_in_playback, workspaces = 0, set()
+
+    for _ in range(ACTION_COUNT):
+        if QApplication.activeModalWidget() or not window.isActiveWindow():
+            dismiss_dialogs()
+            window.activateWindow()
+        luck = rng.random()
+        if luck < 0.008:
+            window.explore.transport.play(True)
+            switches_in_playback += window.workspace is window.explore
+            window.data.open_source(rng.choice(sources))
+        elif luck < 0.3:
+            key = QKeySequence(rng.choice(KEYS))[0]
+            QTest.keyClick(window.focusWidget() or window, key.key(), key.keyboardModifiers())
+        else:
+            widgets = window.centralWidget().findChildren(QWidget)
+            usable = [
+                w for w in widgets if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()
+            ]
+            use(rng.choice(usable), rng)
+        workspaces.add(window.workspace.title)
+        pause(rng.choice([0, 0, 0, 3]))
+
+    assert switches_in_playback > 5
+    assert workspaces == {button.text() for button in window.tabs.buttons}
+    dismiss_dialogs()
+    window.data.open_source(sources[0])
+    wait_until(lambda: window.data.worker.is_idle)
+    window.activateWindow()
+    window.show_explore()
+    window.show_compare()
+    wait_until(lambda: window.workspace.standings and window.workspace.standings.is_running)
+    assert window.close()
