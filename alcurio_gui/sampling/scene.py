@@ -85,7 +85,9 @@ class Scene:
         truth, names = self.task.dataset.truth, self.task.dataset.feature_names
         if not truth or set(self.plane.names) != set(names):
             return []
-        return [truth.boundary[:, list(map(names.index, self.plane.names))]]
+        points = truth.boundary[:, list(map(names.index, self.plane.names))]
+        lines = np.split(points, np.flatnonzero(np.isnan(points[:, 0])) + 1)
+        return [line[:-1] for line in lines if len(line)]
 
     def about(self, item: int) -> list[str]:
         """A few lines on one item."""

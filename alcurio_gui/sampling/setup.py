@@ -88,6 +88,13 @@ class Setup(Settings):
         "two random items, or none.",
         words=("per-class", "random", "none"),
     )
+    noise: float = setting(
+        0.0,
+        "The share of answers that a simulated oracle gets wrong.",
+        low=0,
+        high=0.5,
+        label="Oracle noise",
+    )
     plane: tuple[str, ...] = setting(
         (), "Cut zones along these two axes only, such as PC1 and PC2, instead of all features."
     )

@@ -2,8 +2,10 @@
 
 from collections.abc import Hashable
 
+import numpy as np
 from cachetools import LRUCache
 
+from alcurio_gui.arrays import Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.splits import has_split
 from alcurio_gui.data.task import Task, simulation_task
@@ -38,16 +40,17 @@ class Trial:
         self.run = Run(setup, task)
         self.positions: list[int] = []  # the number of labels after each scored batch
         self.aucs: list[float] = []
+        self._oracle = _answers(setup, task)
         self._auc = Auc(task.test_truth)
         self._forecasts: dict[Learner, Forecast] = {}
 
     def reach(self, labels: int) -> None:
         """Let the data answer until the run has this many labels, or has ended."""
-        run, truth = self.run, self.task.truth
+        run = self.run
         while run.labels < labels and run.ask():
             may_stop()
             items = [question.item for question in run.pending[: labels - run.labels]]
-            answers = truth[items].tolist()
+            answers = self._oracle[items].tolist()
             if UNLABELLED in answers:
                 run.bar(items[answers.index(UNLABELLED)])
             else:
@@ -78,6 +81,16 @@ class Trial:
         shared = min(len(self.run.batches), len(parent.aucs))
         self.positions, self.aucs = parent.positions[:shared], parent.aucs[:shared]
         self.score()
+
+
+def _answers(setup: Setup, task: Task) -> Ints:
+    """What the oracle says of each item. In one repeat, every strategy meets the same mistakes."""
+    if not setup.noise:
+        return task.truth
+    rng, classes = chance(setup.seed, setup.repeat, Stream.ORACLE), len(task.classes)
+    slips, offsets = rng.random(len(task.dataset)), rng.integers(1, classes, len(task.dataset))
+    wrong = (slips[task.rows] < setup.noise) & (task.truth != UNLABELLED)
+    return np.where(wrong, (task.truth + offsets[task.rows]) % classes, task.truth)
 
 
 def simulate(dataset: Dataset, setup: Setup) -> Trial:

@@ -48,7 +48,7 @@ class Window(QMainWindow):
         self.dataset: Dataset | None = None
         self.workspaces: dict[str, Workspace] = {}
         self._opened_at = bookmark
-        self._then: tuple[Bookmark, Callable[[Workspace], None]] | None = None
+        self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
         self._stack = QStackedWidget()
         self.tabs = Tabs({title: ACTIONS[f"show_{title.lower()}"].hint for title in TITLES})
         self.tabs.picked.connect(self._show_tab)
@@ -241,8 +241,9 @@ class Window(QMainWindow):
         if dataset.notes:
             self.toast.say(dataset.notes[0], "\n".join(dataset.notes) * (len(dataset.notes) > 1))
         then, self._then = self._then, None
-        if then and then[0] is bookmark and self.workspace:
-            then[1](self.workspace)
+        if then and then[0] is bookmark:
+            self._show_tab(TITLES.index(then[1]))
+            then[2](self.workspaces[then[1]])
         elif self.workspace and self.workspace is not explore:
             self.workspace.enter(bookmark.setup)
 
@@ -271,7 +272,7 @@ class Window(QMainWindow):
         new.setFocus()
 
     def _open_then(self, bookmark: Bookmark, then: Callable[[Workspace], None]) -> None:
-        self._then = bookmark, then
+        self._then = bookmark, self.sender().title, then  # type: ignore[attr-defined]
         self.data.open(bookmark)
 
     def _load_plugins(self, paths: list[Path]) -> None:

@@ -13,16 +13,17 @@ from alcurio_gui.data.corpora.downloads import DOWNLOADS, Download
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.description import as_text, describe
 from alcurio_gui.data.source import Source
+from alcurio_gui.data.toys import SHAPES, Toy
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.settings import join_spec
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.basics import literal, menu_button
 from alcurio_gui.ui.widgets.toast import Progress, show_text
 from alcurio_gui.ui.worker import Worker
 
-_BUILT_IN = {"toy": "The paper's toy problem", "demo": "Demo calls (synthetic speech)"}
 
 
 class DataMenu(QObject):
@@ -43,8 +44,12 @@ class DataMenu(QObject):
         self.progress.cancelled.connect(self.cancel)
 
         self.button, self.menu = menu_button("Data", "Choose the data set.")
-        for data, title in _BUILT_IN.items():
-            self.menu.addAction(title, partial(self.open_source, Source(data)))
+        for name, shape in SHAPES.items():
+            toy = Source(join_spec("toy", Toy(name).unusual()))
+            self.menu.addAction(shape.title, partial(self.open_source, toy))
+        self.menu.addSeparator()
+        demo = partial(self.open_source, Source("demo"))
+        self.menu.addAction("Demo calls (synthetic speech)", demo)
         self.menu.addSeparator()
         self.menu.addActions(open_actions)
         downloads = self.menu.addMenu("Download a corpus")

@@ -101,8 +101,8 @@ class MapView(Plot):
             self._draw_surface(painter, scene)
         self._draw_boxes(painter, scene)
         self._draw_dots(painter, scene)
-        if self._state[0].view.truth and (truth := scene.truth):
-            stroke(painter, self.pixels(*truth[0].T), pen(theme.muted, 1.5, dashed=True))
+        for line in scene.truth if self._state[0].view.truth else ():
+            stroke(painter, self.pixels(*line.T), pen(theme.muted, 1.5, dashed=True))
         for line in scene.surface.boundary if scene.surface else ():
             stroke(painter, self.pixels(*line.T), pen(theme.text, 1.7))
 
