@@ -122,6 +122,6 @@ def _overlay(table: Table, theirs: pl.DataFrame, name: str) -> None:
             what = f"the {column.rpartition(':')[2]} of {counted(int(differing), 'item')}"
             table.note(f"{name} changed {what}.")
     theirs = theirs.with_columns(theirs[c].fill_null(table.frame[c]) for c in shared)
-    # The joined labels come first, which makes them the default target.
+    # The joined targets come first, as the likelier to be wanted.
     first = theirs.select(pl.selectors.starts_with("label:", "rating:", "votes:")).columns
     table.frame = table.frame.with_columns(theirs).select(*first, pl.exclude(first))

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from alcurio_gui.data.cells import categories, texts
+from alcurio_gui.data.columns import open_sheet
 from alcurio_gui.data.names import Role
 from alcurio_gui.data.roles import having
 from alcurio_gui.data.source import Source
-from alcurio_gui.data.tables import open_sheet
 from alcurio_gui.data.targets import in_order
 
 

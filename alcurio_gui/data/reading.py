@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from alcurio_gui.data.assembly import as_dataset
+from alcurio_gui.data.columns import read_table
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.dialogue import add_dialogue_variables
 from alcurio_gui.data.folders import read_folder
@@ -11,7 +12,6 @@ from alcurio_gui.data.names import check_rules
 from alcurio_gui.data.recordings import measure
 from alcurio_gui.data.source import Progress, Source
 from alcurio_gui.data.table import Table
-from alcurio_gui.data.tables import read_table
 from alcurio_gui.errors import AlcurioError
 
 

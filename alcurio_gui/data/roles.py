@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from alcurio_gui.data.cells import MISSING, texts
-from alcurio_gui.data.names import Guess, Role, by_name, words
+from alcurio_gui.data.names import Guess, Role, by_name, is_said, words
 from alcurio_gui.data.numbers import are_numbers, are_times, given
 from alcurio_gui.speech.audio import SUFFIXES
 
@@ -72,8 +72,8 @@ def _by_cells(guess: Guess, cells: pl.Series) -> Guess:
         return _ignored(header, "an id or a row number")
     if role == Role.CHANNEL and not _are_channels(cells):
         return _ignored(header, "it names no audio channel")
-    if role == Role.ID and len(cells) > 1 and cells[0] == cells[-1] and cells.n_unique() == 1:
-        return _ignored(header, "the same in every row")
+    if words(header) == "name" and len(cells) > 1 and cells.n_unique() == 1:
+        return _ignored(header, "the same in every row")  # openSMILE writes 'unknown' by default.
     return guess
 
 
@@ -107,7 +107,8 @@ def _lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
     raters = Counter(guesses[header].name for header in votes)
     for header in votes:
         if raters[(guess := guesses[header]).name] == 1 and not guess.chosen:
-            role = Role.RATING if are_numbers(frame[header]) else Role.LABEL
+            rated = not is_said(guess.name) and are_numbers(frame[header])
+            role = Role.RATING if rated else Role.LABEL
             guesses[header] = Guess(role, "by its name", header.lower())
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from alcurio_gui.data.columns import read_table
 from alcurio_gui.data.joining import join
 from alcurio_gui.data.source import Source
 from alcurio_gui.data.table import Table, counted
-from alcurio_gui.data.tables import read_table
 from alcurio_gui.errors import listing
 
 

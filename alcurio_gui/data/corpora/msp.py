@@ -2,10 +2,10 @@
 
 import re
 
+from alcurio_gui.data.columns import read_table
 from alcurio_gui.data.joining import join
 from alcurio_gui.data.source import Source
 from alcurio_gui.data.table import Table
-from alcurio_gui.data.tables import read_table
 
 _LABEL_FILE = re.compile(r"(?i)(?:^|/)labels_(?:con[cs]ensus|detailed)\.csv$")
 
