@@ -23,9 +23,7 @@ def add_tables(table: Table, source: Source, files: list[str], is_corpus: bool) 
     beside = [path for path in beside if path.resolve() not in table.inputs]
     if not is_corpus:
         others += _about_recordings(table, source, beside)
-    elif unused := [
-        p.name for p in beside if p.suffix != ".txt" and p.resolve() not in table.inputs
-    ]:
+    elif unused := [path.name for path in beside if path.suffix.lower() != ".txt"]:
         table.note(f"a table beside a corpus is used only if you join it: {listing(unused)}.")
     for other in sorted(others, key=_is_segments, reverse=True):
         if not _is_segments(other) or "start" in table:
