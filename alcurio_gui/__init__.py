@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from alcurio_gui.data.dataset import Dataset
-    from alcurio_gui.data.loading import load
+    from alcurio_gui.data.source import load
     from alcurio_gui.errors import AlcurioError
     from alcurio_gui.learn.models import add_model
     from alcurio_gui.sampling.catalogue import add_strategy
@@ -29,7 +29,7 @@ _HOMES = {
     "add_model": "learn.models",
     "add_strategy": "sampling.catalogue",
     "compare": "studies.study",
-    "load": "data.loading",
+    "load": "data.source",
     "setting": "settings",
     "simulate": "sampling.trial",
 }

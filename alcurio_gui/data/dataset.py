@@ -70,7 +70,7 @@ class Truth:
     """The rule behind a made-up 2D problem."""
 
     words: str
-    boundary: Floats  # (points, 2), a line in the features' units
+    boundary: Floats  # (points, 2): lines in the features' units, with a row of NaN after each
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.targets import with_merged_classes, with_scales
@@ -86,3 +87,8 @@ class Source(Settings):
         from alcurio_gui.data.reading import read_path
 
         return read_path(self, progress, jobs)
+
+
+def load(data: str | Path, **options: Any) -> Dataset:
+    """Read toy, demo, a table or a folder. `options` are the command line's, such as `role`."""
+    return Source.from_settings({"data": str(data), **options}, "load").read()

@@ -47,7 +47,7 @@ def _on_moons(rng: np.random.Generator, items: int) -> Floats:
 
 
 def _checkerboard(x: Floats, y: Floats) -> Floats:
-    return np.cos(0.75 * np.pi * x) * np.cos(0.75 * np.pi * y)
+    return np.asarray(np.cos(0.75 * np.pi * x) * np.cos(0.75 * np.pi * y))
 
 
 def _islands(x: Floats, y: Floats) -> Floats:
@@ -63,7 +63,7 @@ def _three_arms(x: Floats, y: Floats) -> Floats:
 
 def _is_noisy(x: Floats, y: Floats) -> Floats:
     """Positive in the corner where the classes are a coin toss."""
-    return np.minimum(x + 0.5, -1.1 - y)
+    return np.asarray(np.minimum(x + 0.5, -1.1 - y))
 
 
 _ABOVE_THE_CURVE = "high above the curve y = sin(x³), low below it"
@@ -89,7 +89,11 @@ class Toy(Settings):
     draw: int = setting(0, "Which random draw of the items.", low=0)
 
     def dataset(self) -> Dataset:
-        shape, items, rng = SHAPES[self.shape], self.pool + self.test, np.random.default_rng(self.draw)
+        shape, items, rng = (
+            SHAPES[self.shape],
+            self.pool + self.test,
+            np.random.default_rng(self.draw),
+        )
         features = shape.scatter(rng, items)
         values, rules = shape.rule(*features.T), [shape.rule]
         if self.shape == "noisy":
@@ -114,6 +118,8 @@ def _borders(rule: Callable[[Floats, Floats], Floats]) -> Floats:
     values = rule(x, y)
     leads = [values]
     if values.ndim == 3:
-        leads = [values[k] - np.delete(values, k, axis=0).max(axis=0) for k in range(len(values) - 1)]
+        leads = [
+            values[k] - np.delete(values, k, axis=0).max(axis=0) for k in range(len(values) - 1)
+        ]
     lines = (line for lead in leads for line in contour_generator(x, y, lead).lines(0))
-    return np.vstack([part for line in lines for part in (line, _GAP)])
+    return np.vstack([np.vstack([np.asarray(line), _GAP]) for line in lines])

@@ -52,14 +52,14 @@ class Plane:
     def _centres(self) -> Floats:
         """The middles of a field's columns and rows, of shape (2, GRID)."""
         shares = (np.arange(GRID) + 0.5) / GRID
-        return self.low[:, None] + (self.high - self.low)[:, None] * shares
+        return np.asarray(self.low[:, None] + np.outer(self.high - self.low, shares))
 
     @cached_property
     def grid(self) -> Floats:
         """The prepared features at the middle of each cell, row by row, for a whole plane."""
         along = zip(self.axes, np.meshgrid(*self._centres), strict=True)
         parts = [np.outer(a.direction, (at.ravel() - a.offset) / a.scale) for a, at in along]
-        return np.add(*parts).T  # type: ignore[no-any-return]
+        return np.add(*parts).T
 
     @cached_property
     def _cells(self) -> Ints:

@@ -1,5 +1,6 @@
 """What the map shows of a step, as numbers that only lack colours."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -141,6 +142,7 @@ class Stagehand:
     def __init__(self) -> None:
         self._planes: LRUCache[tuple[Task, tuple[str, ...]], Plane] = LRUCache(4)
         self._forecasts: LRUCache[tuple[Learner, Plane], Forecast] = LRUCache(6)
+        self._surfaces: LRUCache[Hashable, Surface] = LRUCache(4)
         self._thresholds: LRUCache[tuple[Learner, int], float] = LRUCache(64)
 
     def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
@@ -178,7 +180,12 @@ class Stagehand:
             key, dots = Key(Scale.CLASSES, "Model's prediction"), _by_class(probabilities(weights))
         surface = None
         if weights is not None and step.known.labels:
-            surface = self._surface(step, plane, weights, chances)
+            # Within a batch the models stand still, and so does their surface.
+            state = step.known.learner, step.known.labels, plane, step.policy.decision
+            if chances is not None:
+                surface = self._surface(step, plane, weights, chances)
+            elif not (surface := self._surfaces.get(state)):
+                surface = self._surfaces[state] = self._surface(step, plane, weights, None)
         return Scene(
             step,
             plane,

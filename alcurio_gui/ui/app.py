@@ -9,6 +9,7 @@ from pathlib import Path
 from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
@@ -38,6 +39,7 @@ def share_threads() -> GarbageCollector:
     collection on another thread would destroy Qt objects there, which crashes.
     """
     sys.setswitchinterval(0.0002)
+    threadpool_limits(1)  # On matrices this small, more threads only wait for each other.
     gc.freeze()
     return GarbageCollector(interval=0.5)
 

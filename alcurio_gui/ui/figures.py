@@ -92,7 +92,7 @@ def _laid_out(subject: Subject, figure: Figure) -> Iterator[Any]:
         view.show()
         yield view
     finally:
-        view.close()
+        view.hide()
         shiboken6.delete(view)
 
 

@@ -14,7 +14,6 @@ from alcurio_gui.sampling.scene import LEVELS, Scale
 
 TEXT_PX = 13
 BASELINE = -1  # The colour number of random sampling's curve.
-SYMBOLS = ("t1", "o", "s", "d", "t", "p", "star", "+")  # pyqtgraph's names; one for each class
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,11 @@ class Theme:
         if curve == BASELINE:
             return self.muted
         return (self.accent, *self.classes)[curve % (len(self.classes) + 1)]
+
+    def on_paper(self, colour: QColor) -> QColor:
+        """What a translucent colour looks like. A PDF's gradients must be opaque."""
+        mixed = _rgb(self.paper) + (_rgb(colour) - _rgb(self.paper)) * colour.alphaF()
+        return QColor(*map(round, mixed))
 
     @functools.cache  # noqa: B019 (There are three themes, and they live for ever.)
     def colours(self, scale: Scale, codes: int, role: str) -> Floats:

@@ -37,7 +37,7 @@ class Inspector(QFrame):
         # A fixed size keeps the rest of the panel still while the text changes.
         self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         account = scrolling(self.sentence)
-        account.setFixedHeight(7 * self.sentence.fontMetrics().lineSpacing() + 4)
+        account.setFixedHeight(6 * self.sentence.fontMetrics().lineSpacing() + 4)
         self.tabs = Tabs(_TABS)
         self.ranking, self.tree, self.treemap = Ranking(), ZoneTree(), Treemap()
         self.cut, self.features = CutPlot(), FeatureList()
@@ -77,7 +77,9 @@ class Inspector(QFrame):
         allow(self._next, "" if frame.next_stage else waits)
         tab = self._pages.currentIndex()
         if tab == CUT_TAB:
-            self.verdict.setText(frame.inspection.verdict if frame.inspection else "")
+            verdict = frame.inspection.verdict if frame.inspection else ""
+            self.verdict.setText(verdict)
+            self.verdict.setVisible(verdict not in frame.sentence)
             self.features.show_frame(frame)
         view = (self.ranking, self.tree, self.treemap, self.cut)[tab]
         view.show_frame(frame)

@@ -30,8 +30,8 @@ class MapBar(QWidget):
         self._axes: tuple[str, ...] = ()
         self._shown: object = None
         self.tint = Picker("Tint", "What the map's colours show.", width=9)
-        self.x_axis = Picker("Horizontal axis", "The component or feature that runs across.", 6)
-        self.y_axis = Picker("Vertical axis", "The component or feature that runs upward.", 6)
+        self.x_axis = Picker("Horizontal axis", "The component or feature that runs across.", 8)
+        self.y_axis = Picker("Vertical axis", "The component or feature that runs upward.", 8)
         self.cutting = Picker(
             "Where zones are cut",
             "In all features, as in the paper, zones overlap on the map. In this plane they are "

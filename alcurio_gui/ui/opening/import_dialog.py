@@ -118,6 +118,8 @@ class ImportDialog(QDialog):
         for place, width in enumerate((170, 100, 210)):
             self.columns.setColumnWidth(place, width)
         features = sum(each.role is Role.FEATURE for each in shown)
+        for name in _FOR_AUDIO:
+            self.options.controls[name].setVisible(not features)
         sizes = listing(f"{table.name}: {table.rows:,} rows" for table in tables)
         notes = " ".join(note for table in tables for note in table.notes)
         self.summary.setText(

@@ -25,7 +25,6 @@ from alcurio_gui.ui.widgets.toast import Progress, show_text
 from alcurio_gui.ui.worker import Worker
 
 
-
 class DataMenu(QObject):
     opened = Signal(Dataset, Bookmark)
     failed = Signal(Exception)

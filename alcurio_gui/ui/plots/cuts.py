@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QPainter
 
 from alcurio_gui.sampling.frame import Frame
 from alcurio_gui.sampling.inspection import Inspection
-from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import RIGHT, Entry, Table, pen, stroke, write
+from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 from alcurio_gui.ui.theme import faded
@@ -38,10 +38,11 @@ class CutPlot(Plot):
         room, top = np.ptp(along) * 0.03 or 1, max(shown.uncut, 1e-9)
         self.show_range((along.min() - room, along.max() + room), (-0.14 * top, 1.06 * top))
         legend = [
+            Entry(f"Zone {shown.zone}", bold=True),
             Entry("allowed", line=pen(faded(theme.accent, 0.25), 9)),
             Entry("the cut" if shown.was_made else "best now", line=pen(theme.alarm, 2)),
         ]
-        self.annotate(shown.features[shown.feature], f"variance in zone {shown.zone}", legend)
+        self.annotate(shown.features[shown.feature], "variance", legend)
 
     def table(self) -> Table:
         assert self._shown
@@ -64,9 +65,7 @@ class CutPlot(Plot):
         for value, label in zip(
             shown.marks[-_MOST_MARKS:], shown.answers[-_MOST_MARKS:], strict=True
         ):
-            drawing.marker(
-                painter, QPointF(self.pixel(value, 0).x(), area.bottom() - 7), label, theme, 8
-            )
+            marker(painter, QPointF(self.pixel(value, 0).x(), area.bottom() - 7), label, theme, 8)
         if shown.winner and shown.winner[0] == shown.feature:
             at = self.pixel(*shown.winner[1:])
             painter.setPen(pen(theme.alarm, 1.5))

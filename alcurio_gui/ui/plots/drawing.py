@@ -1,21 +1,24 @@
 """Small things that every plot draws, in pixels."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QFontMetricsF, QLinearGradient, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen, QPolygonF
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.ui.theme import SYMBOLS, Theme, font
+from alcurio_gui.ui.plots.markers import marker
+from alcurio_gui.ui.theme import Theme, font
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 SMALL = 0.92
+_ONE_LINE = (Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip).value
+_CAPTION = 0.85
 LINE_HEIGHT = 19
 _STROKE = 12  # Qt strokes a long smooth line far faster in short pieces.
 
@@ -62,23 +65,18 @@ def write(
     """One line of plain text, shortened to fit."""
     painter.setFont(font(scale, bold))
     painter.setPen(QColor(colour))
-    fitted = painter.fontMetrics().elidedText(
-        text, Qt.TextElideMode.ElideRight, int(box.width()) + 2
-    )
-    painter.drawText(box, align | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, fitted)
+    fitted = _fitted(text, int(box.width()) + 2, scale, bold)
+    painter.drawText(box, align.value | _ONE_LINE, fitted)
 
 
+@functools.lru_cache(2_048)
+def _fitted(text: str, width: int, scale: float, bold: bool) -> str:
+    return QFontMetricsF(font(scale, bold)).elidedText(text, Qt.TextElideMode.ElideRight, width)
+
+
+@functools.lru_cache(2_048)
 def text_width(text: str, scale: float = SMALL, bold: bool = False) -> float:
     return QFontMetricsF(font(scale, bold)).horizontalAdvance(text) + 1
-
-
-def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float = 10) -> None:
-    """A class's shape in its colour."""
-    painter.save()
-    painter.translate(at)
-    brush = QBrush(QColor(theme.of_class(label)))
-    drawSymbol(painter, SYMBOLS[label % len(SYMBOLS)], size, QPen(Qt.PenStyle.NoPen), brush)
-    painter.restore()
 
 
 class Entry(NamedTuple):
@@ -122,20 +120,25 @@ def draw_entry(painter: QPainter, box: QRectF, entry: Entry, theme: Theme) -> No
     elif entry.ramp:
         gradient = QLinearGradient(left, 0, left + 45, 0)
         for k, colour in enumerate(entry.ramp):
-            gradient.setColorAt(k / (len(entry.ramp) - 1), colour)
+            gradient.setColorAt(k / (len(entry.ramp) - 1), theme.on_paper(colour))
         painter.fillRect(QRectF(left, middle - 5, 45, 10), gradient)
     ink = theme.text if entry.bold else theme.muted
     write(painter, box.adjusted(entry.sign_width, 0, 0, 0), entry.text, ink, bold=entry.bold)
 
 
-def text_height(text: str, width: float, scale: float) -> float:
-    """The height of wrapped text."""
+def caption_height(text: str, width: float) -> float:
     if not text:
         return 0
-    room = QRectF(0, 0, width, 1e4)
-    return (
-        QFontMetricsF(font(scale)).boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 2
-    )
+    room, metrics = QRectF(0, 0, width - 16, 1e4), QFontMetricsF(font(_CAPTION))
+    return metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height() + 3
+
+
+def write_caption(painter: QPainter, box: QRectF, text: str, theme: Theme) -> None:
+    """Small wrapped text along the bottom of a box."""
+    painter.setFont(font(_CAPTION))
+    painter.setPen(QColor(theme.muted))
+    flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+    painter.drawText(box.adjusted(8, 0, -8, -1), flags, text)
 
 
 def write_hint(painter: QPainter, box: QRectF, text: str, theme: Theme) -> None:

@@ -1,9 +1,8 @@
 """The map: zones, the pool, labelled items, the model's surface and the item being asked."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter
+from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.sampling.frame import Frame
@@ -14,8 +13,9 @@ from alcurio_gui.sampling.step import Stage
 from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.cloud import Cloud
 from alcurio_gui.ui.plots.drawing import Table, pen, stroke, write
+from alcurio_gui.ui.plots.markers import marker, stamp
 from alcurio_gui.ui.plots.plot import Plot
-from alcurio_gui.ui.theme import SYMBOLS, faded
+from alcurio_gui.ui.theme import faded
 
 _MOST_SHAPES = 20_000  # Past this, a figure holds the dots as an image.
 _DIMMED = 0.45
@@ -31,7 +31,6 @@ class MapView(Plot):
         self._state: tuple[Frame, int] | None = None
         super().__init__("Map")
         self._clouds: dict[str, Cloud] = {}
-        self._markers: list[pg.ScatterPlotItem] = []
         self._hovered_zone = 0
         self._hovered_item: int | None = None
         self._outline: tuple[Ints, Plane, Lines] | None = None
@@ -67,28 +66,12 @@ class MapView(Plot):
             return
         frame, lane = self._state
         scene, theme = self.scene_shown, self.theme
-        step, classes = scene.step, len(scene.task.classes)
-        while len(self._markers) < classes:
-            self._markers.append(pg.ScatterPlotItem(antialias=True))
-            self.box.addItem(self._markers[-1])
-        size = (
-            10
-            if step.labels <= 300 and len(frame.scenes) == 1
-            else 8
-            if step.labels <= 1_500
-            else 6
-        )
-        counts = np.bincount(step.answers, minlength=len(self._markers))
-        for label, markers in enumerate(self._markers):
-            x, y = scene.plane.pool[:, step.labelled[step.answers == label]]
-            symbol = SYMBOLS[label % len(SYMBOLS)]
-            grown = size if symbol in "os" else size + 2  # The others look smaller than they are.
-            markers.setZValue(1 / (counts[label] + 1))  # The rare class goes on top.
-            edge, brush = pen(theme.paper, 1 / grown), QColor(theme.of_class(label))
-            markers.setData(x, y, symbol=symbol, size=grown, pen=edge, brush=brush)
         x_axis, y_axis = scene.plane.axes
         legend = map_notes.legend(frame, lane, theme)
-        self.annotate(x_axis.title, y_axis.title, legend, map_notes.caption(frame, lane))
+        if len(frame.scenes) > 1:  # They share one caption, which also names the axes.
+            self.annotate("", "", legend)
+        else:
+            self.annotate(x_axis.title, y_axis.title, legend, map_notes.caption(frame, lane))
 
     def table(self) -> Table:
         return self.scene_shown.table()
@@ -105,10 +88,24 @@ class MapView(Plot):
             stroke(painter, self.pixels(*line.T), pen(theme.muted, 1.5, dashed=True))
         for line in scene.surface.boundary if scene.surface else ():
             stroke(painter, self.pixels(*line.T), pen(theme.text, 1.7))
+        self._draw_labelled(painter, scene)
+        self._draw_pointers(painter)
 
-    def draw_over(self, painter: QPainter) -> None:
-        if not self._state:
-            return
+    def _draw_labelled(self, painter: QPainter, scene: Scene) -> None:
+        step = scene.step
+        room = self.width() * self.height() / 2 ** (step.labels + 100).bit_length()
+        size = round(np.clip(0.3 * room**0.5, 5, 12))
+        counts = np.bincount(step.answers)
+        for label in np.argsort(-counts)[: np.count_nonzero(counts)].tolist():  # The rarest on top.
+            points = self.pixels(*scene.plane.pool[:, step.labelled[step.answers == label]])
+            if not self.is_exporting:
+                stamp(painter, points, label, self.theme, size)
+            for point in points if self.is_exporting else ():
+                marker(painter, QPointF(*point), label, self.theme, size)
+
+    def _draw_pointers(self, painter: QPainter) -> None:
+        """What is being asked, and what the user has selected or is hovering over."""
+        assert self._state
         (frame, lane), scene, theme = self._state, self.scene_shown, self.theme
         step = scene.step
         painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -208,7 +205,7 @@ class MapView(Plot):
         table = self.theme.colours(Scale.CLASSES, len(scene.task.classes) * LEVELS, "area")
         rgba = table.astype(np.uint8).take(scene.surface.shade.codes, axis=0)
         strength = 1 if scene.surface.strength is None else scene.surface.strength
-        rgba[..., 3] = rgba[..., 3] * (strength * (1 if scene.key.scale is Scale.CLASSES else 0.4))
+        rgba[..., 3] = rgba[..., 3] * (strength * (1 if scene.key.scale is Scale.CLASSES else 0.3))
         image = QImage(rgba[::-1].tobytes(), GRID, GRID, QImage.Format.Format_RGBA8888)
         plane = scene.plane
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -285,7 +282,7 @@ class MapView(Plot):
         tag = QRectF(extent.left(), extent.top() - 17, drawing.text_width(name, bold=True) + 10, 17)
         tag.moveTop(max(tag.top(), self.area.top()))
         tag.moveRight(min(tag.right(), self.area.right()))
-        if not extent.isEmpty():
+        if not extent.isEmpty() and self.area.height() > 200:
             drawing.fill(painter, tag, faded(theme.accent, 0.92), 3)
             write(painter, tag, name, theme.on_accent, drawing.CENTRE, bold=True)
         painter.setBrush(Qt.BrushStyle.NoBrush)

@@ -29,11 +29,11 @@ def legend(frame: Frame, lane: int, theme: Theme) -> list[Entry]:
 
 
 def caption(frame: Frame, lane: int) -> str:
-    if len(frame.scenes) > 1:
-        return ""
     scene = frame.scenes[lane]
-    outlined = scene.step.partition and not scene.boxes
+    across, up = (axis.title for axis in scene.plane.axes)
+    outlined = scene.step.partition and not scene.boxes and (scene.step.question or frame.view.zone)
     notes = [
+        f"{across} across, {up} up" if len(frame.scenes) > 1 else "",
         f"dashes enclose {OUTLINED_SHARE:.0%} of a zone's items" if outlined else "",
         scene.surface.how if scene.surface else "",
         f"{count(scene.plane.far_out, 'item')} far out of view" if scene.plane.far_out else "",

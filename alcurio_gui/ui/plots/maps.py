@@ -1,10 +1,11 @@
 """One map, or up to four side by side."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QRectF, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.drawing import Table
 from alcurio_gui.ui.plots.map import MapView
 from alcurio_gui.ui.theme import Theme, Themed
@@ -20,6 +21,7 @@ class Maps(Themed, QWidget):
         self.hint = ""
         self.views: list[MapView] = []
         self._count = self._current = 0
+        self._caption = ""
         self._grid = QGridLayout(self)
         self._grid.setSpacing(0)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -39,6 +41,10 @@ class Maps(Themed, QWidget):
         self._current = list(frame.scenes).index(frame.current)
         for view, lane in zip(self.views, frame.scenes, strict=False):
             view.show_frame(frame, lane)
+        caption = map_notes.caption(frame, frame.current) if self._count > 1 else ""
+        if caption != self._caption:
+            self._caption = caption
+            self._make_room()
 
     def hover_zone(self, zone: int) -> None:
         for view in self.views[: self._count]:
@@ -53,6 +59,20 @@ class Maps(Themed, QWidget):
             painter.translate(view.pos())
             view.paint_to(painter)
             painter.restore()
+        drawing.write_caption(painter, QRectF(self.rect()), self._caption, self.theme)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            drawing.write_caption(painter, QRectF(self.rect()), self._caption, self.theme)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        height = drawing.caption_height(self._caption, self.width())
+        self._grid.setContentsMargins(0, 0, 0, round(height))
+        self._grid.activate()
+        self.update()
 
     def _arrange(self, count: int) -> None:
         self._count = count

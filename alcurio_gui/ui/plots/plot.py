@@ -1,6 +1,8 @@
 """A plot with axes, a legend above and a caption below."""
 
-from collections.abc import Callable, Sequence
+import functools
+import math
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,10 @@ from PySide6.QtWidgets import QFrame
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, SMALL, Entry, Table, pen, write
-from alcurio_gui.ui.theme import Theme, Themed, font
+from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, Entry, Table, pen, write
+from alcurio_gui.ui.theme import Theme, Themed
 
-_AXIS_WIDTH = 44
+_AXIS_WIDTH = 42
 
 
 class Layer(pg.GraphicsObject):
@@ -43,33 +45,23 @@ class Layer(pg.GraphicsObject):
 
 
 class Plot(Themed, pg.GraphicsView):
-    """Subclasses paint in `draw`, and under any pyqtgraph items; `draw_over` comes on top."""
+    """Subclasses paint in `draw` and then `draw_over`, in pixels."""
 
     def __init__(self, name: str) -> None:
         self._legend: Sequence[Entry] = ()
         self._caption = ""
         self._titles = "", ""
         self._boxes: list[QRectF] = []
-        self._caption_height = 0.0
-        self._frame: Any = None
+        self.box: Any = None
         pg.GraphicsView.__init__(self)
         self.is_exporting = False
         self.hint = ""  # Shown in place of a plot that has nothing to show.
-        self._frame = pg.PlotItem(enableMenu=False)
-        self._frame.hideButtons()
-        self.setCentralItem(self._frame)
-        self.box = self._frame.getViewBox()
+        self.box = pg.ViewBox(enableMenu=False, enableMouse=False)
+        self.addItem(self.box)
         self.box.disableAutoRange()
-        self.box.setMouseEnabled(False, False)
         self.box.addItem(Layer(self.draw, -10), ignoreBounds=True)
         self.box.addItem(Layer(self.draw_over, 10), ignoreBounds=True)
-        self._axes = [self._frame.getAxis(side) for side in ("bottom", "left")]
-        for axis in self._axes:
-            axis.setPen(pg.mkPen(None))
-            axis.setTickPen(pg.mkPen(None))
-            axis.setStyle(tickLength=0, maxTickLevel=0, tickFont=font(SMALL), tickTextOffset=4)
-        self._axes[0].setHeight(LINE_HEIGHT)
-        self._axes[1].setWidth(_AXIS_WIDTH)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName(name)
@@ -78,9 +70,12 @@ class Plot(Themed, pg.GraphicsView):
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
         self.setBackground(theme.paper)
-        for axis in self._axes:
-            axis.setTextPen(theme.muted)
         self.refresh()
+
+    def ticks(self, axis: int) -> Mapping[float, str]:
+        """The marks along the horizontal (0) or the vertical (1) axis."""
+        room = self.area.height() / 34 if axis else self.area.width() / 70
+        return round_numbers(*self.box.viewRange()[axis], most=int(min(max(room, 3), 9)))
 
     def refresh(self) -> None:
         """Bring the legend and any items up to date with the state and the theme."""
@@ -100,8 +95,6 @@ class Plot(Themed, pg.GraphicsView):
         if ((x, y), legend, caption) != (self._titles, self._legend, self._caption):
             self._titles, self._legend, self._caption = (x, y), legend, caption
             self._arrange()
-        for axis in self._axes:
-            axis.setVisible(not self.hint)
         self.viewport().update()
 
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
@@ -130,18 +123,13 @@ class Plot(Themed, pg.GraphicsView):
         """Faint level lines at the vertical axis's numbers."""
         area = self.area
         painter.setPen(pen(self.theme.control))
-        for _, values in self._axes[1].tickValues(*self.box.viewRange()[1], area.height())[:1]:
-            for y in (round(self.pixel(0, value).y()) + 0.5 for value in values):
-                painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
+        for y in (round(self.pixel(0, value).y()) + 0.5 for value in self.ticks(1)):
+            painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
 
     def paint_to(self, painter: QPainter) -> None:
         """Paint the whole plot on another device, with shapes in place of bitmaps."""
         self.is_exporting = True
         self.refresh()
-        self._frame.layout.activate()
-        for item in self.box.addedItems:
-            if isinstance(item, pg.ScatterPlotItem):
-                item.setExportMode(True, {"antialias": True})
         self.scene().prepareForPaint()
         self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
         self.drawForeground(painter, self.rect())
@@ -154,12 +142,15 @@ class Plot(Themed, pg.GraphicsView):
             return
         for box, entry in zip(self._boxes, self._legend, strict=False):
             drawing.draw_entry(painter, box, entry, theme)
+        for value, text in self.ticks(0).items():
+            box = QRectF(self.pixel(value, 0).x() - 45, area.bottom() + 1, 90, LINE_HEIGHT)
+            write(painter, box, text, theme.muted, CENTRE)
+        for value, text in self.ticks(1).items():
+            box = QRectF(0, self.pixel(0, value).y() - 10, area.left() - 6, 20)
+            write(painter, box, text, theme.muted, drawing.RIGHT)
         below = QRectF(area.left(), area.bottom() + LINE_HEIGHT - 2, area.width(), LINE_HEIGHT)
         write(painter, below, self._titles[0], theme.muted, CENTRE)
-        if self._caption:
-            painter.setFont(font(0.85))
-            box = QRectF(8, self.height() - self._caption_height, self.width() - 16, self.height())
-            painter.drawText(box, Qt.TextFlag.TextWordWrap, self._caption)
+        drawing.write_caption(painter, QRectF(self.rect()), self._caption, theme)
         painter.save()
         painter.translate(2, area.bottom())
         painter.rotate(-90)
@@ -170,7 +161,7 @@ class Plot(Themed, pg.GraphicsView):
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
-        if self._frame:
+        if self.box:
             self._arrange()
 
     def _arrange(self) -> None:
@@ -179,5 +170,21 @@ class Plot(Themed, pg.GraphicsView):
         boxes = drawing.lay_out(self._legend, max(self.width() - left - 8, 1))
         self._boxes = [box.translated(left, 3) for box in boxes]
         top = 8 + (boxes[-1].bottom() if boxes else 0)
-        self._caption_height = drawing.text_height(self._caption, self.width() - 16, 0.85)
-        self._frame.layout.setContentsMargins(y_title, top, 12, x_title + self._caption_height + 2)
+        bottom = LINE_HEIGHT + x_title + drawing.caption_height(self._caption, self.width()) + 2
+        width, height = self.width() - left - 14, self.height() - top - round(bottom)
+        self.box.setGeometry(left, top, max(width, 1), max(height, 1))
+
+
+@functools.lru_cache(64)
+def round_numbers(low: float, high: float, most: int) -> Mapping[float, str]:
+    """Up to `most` evenly spaced round numbers within a range, each with its text."""
+    if not 0 < high - low < math.inf:
+        return {}
+    power = math.floor(math.log10((high - low) / most))
+    step = next(
+        s * 10.0**power for s in (1, 2, 5, 10) if (high - low) / (s * 10.0**power) <= most + 1e-9
+    )
+    values = (k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1))
+    decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
+    style = f",.{decimals}f" if decimals < 5 and max(-low, high) < 1e6 else ".3g"
+    return {value: format(value, style).replace("-", "−") for value in values}

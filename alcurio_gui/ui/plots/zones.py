@@ -165,6 +165,7 @@ class Treemap(Sketch):
         scene, theme, tiles = self._frame.scene, self.theme, self._tiles()
         for id in self.parts:
             tile = tiles[id].adjusted(1, 1, -1, -1)
+            drawing.fill(painter, tile, theme.window, 3)
             drawing.fill(painter, tile, _tint(scene, id, theme, "area"), 3)
             if tile.width() > drawing.text_width(str(id)) + 2 and tile.height() > 14:
                 write(painter, tile, str(id), theme.text, CENTRE)

@@ -68,7 +68,7 @@ def button(
     # Only the Tab key gives focus, so that after a click Space still plays.
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if on_click:
-        made.clicked[()].connect(on_click)
+        made.clicked[()].connect(on_click)  # type: ignore[index]
     return made
 
 

@@ -23,6 +23,7 @@ from alcurio_gui.ui.widgets.basics import (
 )
 
 _TICKS = 100
+_FIELD = 126
 
 
 class Slider(QSlider):
@@ -56,7 +57,8 @@ class Control(QWidget):
             self.editor.clicked.connect(self._report)
             self.setLayout(row(self.editor))
         elif setting.kind is str and setting.words:
-            self.editor = Picker(name, "", width=9)
+            self.editor = Picker(name, "")
+            self.editor.setFixedWidth(_FIELD)
             self.editor.picked.connect(self._report)
             self.setLayout(row(self.title, None, self.editor))
         else:
@@ -69,7 +71,7 @@ class Control(QWidget):
                 self.chips[word].setCheckable(True)
             self.setLayout(layout := column(spacing=0))
             layout.addLayout(row(self.title, None, *self.chips.values(), self.editor, spacing=2))
-            self.editor.setFixedWidth(62 if numeric else 150)
+            self.editor.setFixedWidth(62 if numeric else _FIELD)
             if numeric:
                 self.editor.setAlignment(Qt.AlignmentFlag.AlignRight)
             self._ends = setting.slider or (setting.low, setting.high)

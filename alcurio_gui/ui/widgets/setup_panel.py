@@ -22,7 +22,17 @@ _DECLARED = {
     **Setup.declared(),
 }
 _MAIN = ("alpha", "sigma", "margin")
-_MORE = ("batch", "budget", "start", "noise", "decision", "per_speaker", "select", "components", "seed")
+_MORE = (
+    "batch",
+    "budget",
+    "start",
+    "noise",
+    "decision",
+    "per_speaker",
+    "select",
+    "components",
+    "seed",
+)
 _FIXED_FOR_A_PERSON = "This cannot change while you are the oracle."
 
 

@@ -1,0 +1,48 @@
+"""The shapes that stand for classes."""
+
+import functools
+
+import numpy as np
+from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap
+
+from alcurio_gui.arrays import Floats
+from alcurio_gui.ui.theme import Theme
+
+_SYMBOLS = ("t1", "o", "s", "d", "t", "p", "star", "+")  # by pyqtgraph's names
+
+
+def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float = 10) -> None:
+    """A class's shape in its colour, edged so that it stands out from its neighbours."""
+    symbol = _SYMBOLS[label % len(_SYMBOLS)]
+    size *= {"o": 1, "s": 0.9}.get(symbol, 1.2)  # So that they all look the same size.
+    edge, brush = QPen(QColor(theme.paper), 0.09), QBrush(QColor(theme.of_class(label)))
+    painter.save()
+    painter.translate(at)
+    drawSymbol(painter, symbol, size, edge, brush)
+    painter.restore()
+
+
+def stamp(painter: QPainter, points: Floats, label: int, theme: Theme, size: int) -> None:
+    """The same at many pixels (points, 2), in one call to Qt."""
+    ratio = painter.device().devicePixelRatioF()
+    sprite = _sprite(label, theme, size, ratio)
+    fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+    fragments.resize(len(points))
+    side = sprite.width()
+    fragments.ndarray()[:] = 0, 0, 0, 0, side, side, 1 / ratio, 1 / ratio, 0, 1
+    fragments.ndarray()[:, :2] = np.round(points * ratio) / ratio
+    painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]
+
+
+@functools.lru_cache(64)
+def _sprite(label: int, theme: Theme, size: int, ratio: float) -> QPixmap:
+    half = int(0.75 * size * ratio) + 1
+    sprite = QPixmap(2 * half, 2 * half)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        marker(painter, QPointF(half, half), label, theme, size * ratio)
+    return sprite
