@@ -1,0 +1,78 @@
+"""Compare Rank-SVM with SVM and SVR over margins and numbers of pairs, and rank every item."""
+
+import argparse
+from pathlib import Path
+
+from alcurio_gui.cli.options import add_settings, progress_bar, read_settings, require_data
+from alcurio_gui.cli.reliability import add_several, print_notes
+from alcurio_gui.data.source import Source
+from alcurio_gui.ranking.margins import MarginStudy
+from alcurio_gui.ranking.methods import METHODS
+from alcurio_gui.ranking.precision import KS
+from alcurio_gui.ranking.protocol import Design
+from alcurio_gui.store.files import make_folder
+from alcurio_gui.studies.rank_jobs import over_folds
+from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Findings, MethodStudy, Training
+from alcurio_gui.studies.rank_report import write_ranking
+from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
+
+_SHOWN = (20, 100)
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_settings(parser, Source)
+    add_settings(parser, Design)
+    add_several(parser, "margin", "M", MARGINS)
+    add_several(parser, "pairs", "N", PAIRS)
+    parser.add_argument(
+        "--oracle",
+        type=Training.declared()["margin"].read,
+        metavar="M",
+        help="Also compare the strategies that choose pairs, with a simulated oracle to whom "
+        "ratings within this margin sound about the same.",
+    )
+    add_settings(parser, Asking)
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="Where to write.")
+
+
+def run(args: argparse.Namespace) -> None:
+    require_data(args)
+    design, asking = read_settings(args, Design), read_settings(args, Asking)
+    margins, pairs = sorted(set(args.margin or MARGINS)), sorted(set(args.pairs or PAIRS))
+    with progress_bar() as progress:
+        dataset = read_settings(args, Source).read(progress)
+        labellings = MarginStudy(dataset, design.target).over(margins)
+        make_folder(args.out)
+        findings = MethodStudy(dataset, design, margins, pairs, progress).finish()
+        curves = None
+        if args.oracle is not None:
+            curves = StrategyStudy(dataset, design, args.oracle, asking).finish(progress)
+    write_ranking(args.out, labellings, findings, curves)
+
+    unused = ["The split column is not used: the protocol draws its own."]
+    notes = [*dataset.notes, *unused * (dataset.is_test is not None), *findings.problems.values()]
+    print_notes(notes)
+    _print_methods(findings)
+    if curves:
+        _print_strategies(curves)
+
+
+def _print_methods(findings: Findings) -> None:
+    assert findings.experiment
+    folds = findings.experiment.partition.words
+    print(f"Settings chosen on the development set; means over {folds}, with 95% intervals")
+    print(f"{'':10}{'margin':8}{'pairs':8}" + "".join(f"P@{k:<14}" for k in _SHOWN).rstrip())
+    for result in findings.winners:
+        method, margin, pairs = result.trained
+        mean, low, _ = over_folds(result.precisions[:, [KS.index(k) for k in _SHOWN]])
+        settings = "".join(f"{'' if each is None else each:<8}" for each in (margin, pairs))
+        cells = "   ".join(f"{m:.3f} ± {m - end:.3f}" for m, end in zip(mean, low, strict=True))
+        print(f"{METHODS[method]:10}{settings}{cells}")
+
+
+def _print_strategies(curves: PairCurves) -> None:
+    print(f"\nP@K ({curves.asking.k}) after {curves.asking.comparisons:,} comparisons")
+    for race in curves.races:
+        match = f"matches random from {race.needs:,}" if race.needs else "does not match random"
+        verdict = match * (race.strategy != "random")
+        print(f"{race.strategy:13}{race.precision.mean[-1]:.3f}  {verdict}".rstrip())

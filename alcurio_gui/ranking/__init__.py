@@ -1,0 +1,1 @@
+"""Lotfian & Busso's preference learning, and active learning from pairs."""

@@ -1,0 +1,111 @@
+"""Each method, tuned on the development speakers and then scored on the others."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.data.margin import held_out_classes
+from alcurio_gui.data.source import Progress
+from alcurio_gui.ranking import methods
+from alcurio_gui.ranking.hinge import Constraints, minimise
+from alcurio_gui.ranking.precision import precision_at
+from alcurio_gui.ranking.protocol import Fold, Partition
+from alcurio_gui.ranking.selection import floating_selection, shortlist
+
+# C times the number of constraints, so that one grid suits every method and size.
+STRENGTHS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4)
+EPSILONS = (0.1, 0.25, 0.5, 1.0, 1.5)  # The SVR has no margin to tune, so it tunes its tube.
+
+
+class Trained(NamedTuple):
+    """A method with the settings that it heeds: the SVM has no pairs, and the SVR no margin."""
+
+    method: str
+    margin: float | None = None
+    pairs: int | None = None
+
+    @classmethod
+    def all_at(cls, margin: float, pairs: int) -> tuple["Trained", ...]:
+        return cls("rank-svm", margin, pairs), cls("svm", margin), cls("svr")
+
+
+class Result(NamedTuple):
+    trained: Trained
+    strength: float
+    epsilon: float | None
+    development: float  # P@K, averaged over K and the development speakers' folds
+    precisions: Floats  # (test folds, KS)
+    weights: Floats  # (test folds, features)
+    constraints: float  # the mean number in a test fold, such as the pairs that were there to use
+
+
+class Experiment:
+    """Making one selects the features."""
+
+    def __init__(self, partition: Partition, progress: Progress = lambda *_: None) -> None:
+        self.partition = partition
+        self.columns = _selected(partition, progress)
+        self._tuning, self._testing = (
+            [partition.fold(split, partition.scores(split.train, self.columns)) for split in splits]
+            for splits in (partition.tuning, partition.testing)
+        )
+
+    def result(self, trained: Trained) -> Result:
+        development, strength, epsilon = max(self._tried(trained), key=lambda each: each[0])
+        weights, precisions, sizes = [], [], []
+        for number, fold in enumerate(self._testing):
+            wanted = self._constraints(trained, epsilon, fold, number)
+            weights.append(minimise(wanted, strength / len(wanted.gaps))[: len(self.columns)])
+            precisions.append(precision_at(fold.test @ weights[-1], fold.sides))
+            sizes.append(len(wanted.gaps))
+        found = np.array(precisions), np.array(weights), float(np.mean(sizes))
+        return Result(trained, strength, epsilon, development, *found)
+
+    def scores(self, result: Result) -> Floats:
+        """Every item's score, rated or not: the mean of the models that never trained on it."""
+        partition = self.partition
+        totals, counts = np.zeros((2, len(partition.dataset)))
+        for split, weights in zip(partition.testing, result.weights, strict=True):
+            totals += ~split.train * (partition.scores(split.train, self.columns) @ weights)
+            counts += ~split.train
+        return np.asarray(totals / counts)
+
+    def _tried(self, trained: Trained) -> Iterator[tuple[float, float, float | None]]:
+        """The development precision of each strength and ε."""
+        for epsilon in EPSILONS if trained.method == "svr" else (None,):
+            precisions = np.zeros(len(STRENGTHS))
+            for number, fold in enumerate(self._tuning):
+                wanted, w = self._constraints(trained, epsilon, fold, number), None
+                for place, strength in enumerate(STRENGTHS):
+                    w = minimise(wanted, strength / len(wanted.gaps), w)
+                    scores = fold.test @ w[: len(self.columns)]
+                    precisions[place] += precision_at(scores, fold.sides).mean()
+            for precision, strength in zip(precisions, STRENGTHS, strict=True):
+                yield float(precision) / len(self._tuning), strength, epsilon
+
+    def _constraints(
+        self, trained: Trained, epsilon: float | None, fold: Fold, number: int
+    ) -> Constraints:
+        if trained.margin is None:
+            return methods.svr(fold.train, fold.offsets, epsilon or 0)
+        if trained.pairs is None:
+            return methods.svm(fold.train, fold.offsets, trained.margin)
+        rng = np.random.default_rng([self.partition.design.seed, number])
+        return methods.rank_svm(fold.train, fold.offsets, trained.margin, trained.pairs, rng)
+
+
+def _selected(partition: Partition, progress: Progress) -> Ints:
+    most, columns = partition.design.features, len(partition.dataset.feature_names)
+    if columns <= most:
+        return np.arange(columns)
+    rows = partition.development & partition.rated
+    x = partition.scores(partition.development)[rows]
+    offsets = partition.offsets(partition.development)
+    listed = shortlist(x, held_out_classes(offsets) == 1)
+    held_out = [split.test[rows] for split in partition.tuning]
+    chosen = floating_selection(
+        x[:, listed], offsets, held_out, most, lambda n: progress("Selecting features", n, most)
+    )
+    return listed[chosen]

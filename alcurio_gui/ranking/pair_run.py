@@ -1,0 +1,134 @@
+"""Active learning from pairs. A run offers `ask` and `tell`, and does not know who answers."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.learn.projection import principal_components
+from alcurio_gui.ranking.choice import STRATEGIES
+from alcurio_gui.ranking.preference import Belief, Scores
+
+_COMPONENTS = 50
+_PRIOR_SPREAD = 0.5  # The standard deviation of the scores before any answer, in log odds.
+# A pair comes from this many of the least heard items. A wider choice favours outliers, and hearing
+# an item again repeats whatever the features miss in it.
+_CANDIDATES = 32
+
+
+class Preference(StrEnum):
+    """Which of two items is higher. Unsure teaches nothing, but is not asked again."""
+
+    A = "A"
+    B = "B"
+    SAME = "same"
+    UNSURE = "unsure"
+
+
+_SIGNS = {Preference.A: 1, Preference.B: -1, Preference.SAME: 0}
+
+
+class Pair(NamedTuple):
+    """Two rows of the pool."""
+
+    a: int
+    b: int
+
+
+class Judgement(NamedTuple):
+    pair: Pair
+    answer: Preference
+
+
+class PairRun:
+    """Its questions and scores follow from its arguments alone.
+
+    To undo, to change an answer or to reopen a project, make a new run from the judgements.
+    """
+
+    def __init__(
+        self,
+        pool: Floats,
+        strategy: str = "uncertainty",
+        seed: int = 0,
+        judgements: Iterable[Judgement] = (),
+        unusable: Iterable[int] = (),
+    ) -> None:
+        """`pool` holds z-scores, as `Task.pool` does. No `unusable` item is asked about."""
+        if strategy not in STRATEGIES:
+            raise AlcurioError(f'Pairs are chosen by {listing(STRATEGIES)}, not by "{strategy}".')
+        self.strategy, self.seed, self.unusable = strategy, seed, set(unusable)
+        self._centre = pool.mean(axis=0)
+        directions = principal_components(pool - self._centre, _COMPONENTS).directions.T
+        spread = np.linalg.norm((pool - self._centre) @ directions) / np.sqrt(len(pool))
+        self._projection = directions * _PRIOR_SPREAD / (spread or 1)
+        self._points = (pool - self._centre) @ self._projection
+        self._covariance = self._points.T @ self._points / len(pool)
+        self._belief, self._is_fitted = Belief.prior(directions.shape[1]), False
+        self._met: defaultdict[int, set[int]] = defaultdict(set)
+        self._heard = np.zeros(len(pool))
+        self._judgements: dict[frozenset[int], Judgement] = {}
+        for pair, answer in judgements:
+            self.tell(pair, answer)
+
+    @property
+    def judgements(self) -> list[Judgement]:
+        """The latest answer about each pair, in the order of first asking."""
+        return list(self._judgements.values())
+
+    def ask(self) -> Pair | None:
+        """The next pair, with its sides in random order, or None once every pair is answered."""
+        rng = np.random.default_rng([self.seed, len(self._judgements)])
+        order = np.argsort(self._heard + rng.random(len(self._heard)))
+        usable = order[~np.isin(order, list(self.unusable))] if self.unusable else order
+        items = usable[:_CANDIDATES].tolist()
+        while not (open_pairs := self._open_pairs(items)).size:
+            if len(items) == len(usable):
+                return None
+            items = usable[: 2 * len(items)].tolist()
+        utilities = STRATEGIES[self.strategy](self.belief, self._points[items], self._covariance)
+        # Rounded, so that ties stay ties however the belief was reached.
+        best = open_pairs[utilities.ravel()[open_pairs].round(10).argmax()]
+        a, b = rng.permutation(divmod(best, len(items)))
+        return Pair(items[a], items[b])
+
+    def tell(self, pair: tuple[int, int], answer: Preference | str) -> None:
+        """Any pair may be answered, asked or not. A second answer replaces the first."""
+        a, b = map(int, pair)
+        if a == b or not 0 <= min(a, b) <= max(a, b) < len(self._points):
+            raise AlcurioError(f"{a} and {b} are not two different items of the pool.")
+        if answer not in tuple(Preference):
+            raise AlcurioError(f'The answer must be one of {listing(Preference)}, not "{answer}".')
+        self._judgements[frozenset((a, b))] = Judgement(Pair(a, b), Preference(answer))
+        for one, other in ((a, b), (b, a)):
+            self._met[one].add(other)
+            self._heard[one] = len(self._met[one])
+        self._is_fitted = False
+
+    @property
+    def belief(self) -> Belief:
+        if not self._is_fitted:
+            rows = [(*p, _SIGNS[answer]) for p, answer in self.judgements if answer in _SIGNS]
+            a, b, signs = np.array(rows, dtype=int).reshape(-1, 3).T
+            self._belief = self._belief.refitted(self._points[a] - self._points[b], signs)
+            self._is_fitted = True
+        return self._belief
+
+    def scores(self, items: Floats | None = None) -> Scores:
+        """The pool's scores, or those of other items in the same z-scores. The pool's mean is 0."""
+        points = self._points if items is None else (items - self._centre) @ self._projection
+        return self.belief.scores(points)
+
+    def _open_pairs(self, items: list[int]) -> Ints:
+        """The unanswered pairs among some items, as places in their square table."""
+        is_open = ~np.tri(len(items), dtype=bool)
+        places = {item: place for place, item in enumerate(items)}
+        for item in self._met.keys() & places.keys():
+            is_open[places[item], [places[each] for each in self._met[item] & places.keys()]] = (
+                False
+            )
+        return np.flatnonzero(is_open)

@@ -1,0 +1,46 @@
+"""Precision at K: how many of the items at the two ends of a ranking belong there."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.data.margin import ROUNDING
+from alcurio_gui.errors import AlcurioError
+
+KS = tuple(range(10, 101, 10))
+
+
+def sides(ratings: Floats) -> Ints:
+    """1 above the median, −1 below it, and 0 on it."""
+    offsets = ratings - np.median(ratings)
+    return np.where(np.abs(offsets) > ROUNDING, np.sign(offsets), 0).astype(int)
+
+
+def precision_at(scores: Floats, side: Ints, ks: Sequence[int] = KS) -> Floats:
+    """P@K of rankings (..., items) for each percentage in `ks`, of shape (..., ks).
+
+    Items on the median are dropped. That can leave more on one side than on the other, so each end
+    takes K% of its own side's count and the two ends weigh the same: a perfect ranking then scores
+    1, and chance 0.5.
+    """
+    if not side.min() < 0 < side.max():
+        raise AlcurioError(
+            "The ratings of some held-out speakers do not lie on both sides of their median, so "
+            "their precision is undefined. More items or finer ratings are needed."
+        )
+    scores, high = scores[..., side != 0], side[side != 0] > 0
+    return (_at_the_top(scores, high, ks) + _at_the_top(-scores, ~high, ks)) / 2
+
+
+def _at_the_top(scores: Floats, belongs: Bools, ks: Sequence[int]) -> Floats:
+    """Items that tie for the last place share it."""
+    ordered, right = np.sort(scores), scores[..., belongs]
+    shares = []
+    for k in ks:
+        taken = -(-k * right.shape[-1] // 100)
+        last = ordered[..., -taken, None]
+        places = taken - (ordered[..., -taken:] > last).sum(-1)
+        shared = (right == last).sum(-1) / (ordered == last).sum(-1)
+        shares.append(((right > last).sum(-1) + places * shared) / taken)
+    return np.stack(shares, axis=-1)

@@ -1,0 +1,140 @@
+"""Who is for development, who for training and who for testing. No speaker is on two sides."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.margin import Scale
+from alcurio_gui.data.preparation import Preparation, prepare
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.ranking.margins import find_rating
+from alcurio_gui.ranking.precision import sides
+from alcurio_gui.ranking.selection import SHORTLIST
+from alcurio_gui.sampling.explain import count
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.settings import Settings, setting
+
+FEWEST_SPEAKERS = 4
+_DEVELOPMENT = 8 / 18  # The slides' share. The rest is halved, to train and to test.
+_TUNING_FOLDS = 3  # Two thirds of the development speakers are about as many as later train.
+
+
+@dataclass(frozen=True)
+class Design(Settings):
+    """What is ranked, from which features, and how the data is split."""
+
+    target: str = setting("", "The rating to rank by, such as arousal. By default, the first.")
+    features: int = setting(
+        50,
+        "How many features to keep, chosen on the development speakers.",
+        low=1,
+        high=SHORTLIST,
+        slider=(1, 100),
+    )
+    rounds: int = setting(
+        5,
+        "How often the other speakers are halved. Each half is tested once in a round.",
+        low=1,
+        high=100,
+        slider=(1, 20),
+    )
+    split_by: str = setting(
+        "speaker",
+        "What is kept on one side of every split. By item, a voice can be heard in training and "
+        "in testing, which flatters every method.",
+        words=("speaker", "item"),
+    )
+    per_speaker: bool = setting(
+        False, Preparation.declared()["per_speaker"].help, label="Normalise per speaker"
+    )
+    seed: int = setting(0, Setup.declared()["seed"].help, low=0, high=2**31 - 1)
+
+
+class Split(NamedTuple):
+    """Masks over the data set. They cover whole speakers, and so their unrated items too."""
+
+    train: Bools
+    test: Bools
+
+
+class Fold(NamedTuple):
+    """One split's rated items, in z-scores and on a scale that come from its training side."""
+
+    train: Floats
+    offsets: Floats  # of the training items' ratings
+    test: Floats
+    sides: Ints  # of the test items: for scoring, and never for a method
+
+
+class Partition:
+    """The development speakers with their own folds, and the folds of the other speakers."""
+
+    def __init__(self, dataset: Dataset, design: Design) -> None:
+        self.dataset, self.design = dataset, design
+        self.target = find_rating(dataset, design.target)
+        self.rating = dataset.ratings[self.target]
+        self.rated = ~np.isnan(self.rating.values)
+        Scale.of(self.rating, self.rated)  # Refuses constant ratings.
+        if not dataset.feature_names:
+            raise AlcurioError(
+                f"{dataset.name} has ratings but no features to learn from. "
+                "Open its recordings, or a table of features with the ratings joined to it."
+            )
+        # A made-up problem has no voices to keep apart.
+        self.unit = "item" if dataset.truth else design.split_by
+        groups = self._groups()
+        rng = np.random.default_rng(design.seed)
+        everyone = rng.permutation(np.unique(groups[self.rated]))
+        if len(everyone) < FEWEST_SPEAKERS:
+            raise AlcurioError(
+                f"{dataset.name} has ratings of {count(len(everyone), self.unit)}, and needs "
+                f"{FEWEST_SPEAKERS}: two for development, one to train and one to test."
+                + " Or split by item."
+                * (self.unit == "speaker")
+            )
+        first, rest = np.split(everyone, [round(_DEVELOPMENT * len(everyone))])
+        self.sizes = len(first), len(rest)
+        self.development = np.isin(groups, first)
+
+        def folds(members: Ints, parts: int) -> list[Split]:
+            inside = np.isin(groups, members)
+            tests = (np.isin(groups, part) for part in np.array_split(members, parts))
+            return [Split(inside & ~test, test) for test in tests]
+
+        self.tuning = folds(first, min(_TUNING_FOLDS, len(first)))
+        self.testing = [s for _ in range(design.rounds) for s in folds(rng.permutation(rest), 2)]
+
+    def scores(self, training: Bools, columns: Ints | None = None) -> Floats:
+        """Every item's features, as z-scores of the training side."""
+        dataset = self.dataset
+        if columns is not None:
+            names = tuple(dataset.feature_names[column] for column in columns)
+            dataset = replace(dataset, features=dataset.features[:, columns], feature_names=names)
+        how = Preparation(per_speaker=self.design.per_speaker)
+        return prepare(dataset, how, training, np.zeros(len(dataset), dtype=int)).values
+
+    def offsets(self, training: Bools) -> Floats:
+        """The ratings of the training side's rated items."""
+        return Scale.of(self.rating, training).offsets(self.rating.values[training & self.rated])
+
+    def fold(self, split: Split, x: Floats) -> Fold:
+        train, test = split.train & self.rated, split.test & self.rated
+        return Fold(x[train], self.offsets(split.train), x[test], sides(self.rating.values[test]))
+
+    @property
+    def words(self) -> str:
+        """The folds, for a caption."""
+        return f"{len(self.testing)} folds of {count(self.sizes[1], self.unit)}"
+
+    def _groups(self) -> Ints:
+        if self.unit == "item":
+            return np.arange(len(self.dataset))
+        if self.dataset.speakers is None:
+            raise AlcurioError(
+                f"{self.dataset.name} names no speakers, so none can be held out. "
+                "Give it a column named speaker, or split by item."
+            )
+        return np.unique(self.dataset.speakers.astype(str), return_inverse=True)[1]

@@ -1,0 +1,163 @@
+"""Rank-SVM against SVM and SVR: at one margin, and over a sweep of margins and pair counts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.source import Progress
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.ranking.experiment import Experiment, Result, Trained
+from alcurio_gui.ranking.methods import METHODS
+from alcurio_gui.ranking.protocol import Design, Partition
+from alcurio_gui.settings import Settings, setting
+from alcurio_gui.studies.rank_jobs import Jobs, one_thread
+
+MARGINS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+PAIRS = (1_000, 5_000, 10_000)
+
+
+@dataclass(frozen=True)
+class Training(Settings):
+    """Which labels the methods learn from."""
+
+    margin: float = setting(
+        0.4,
+        "How far apart two ratings must be to make a pair, and the width of the middle band that "
+        "gets no class, on a scale from −1 to 1.",
+        low=0,
+        high=2,
+        slider=(0, 1),
+    )
+    pairs: int = setting(
+        5_000,
+        "How many pairs the Rank-SVM trains on, drawn from those that the margin leaves.",
+        low=1,
+        high=10_000_000,
+        slider=(100, 100_000),
+    )
+
+    @property
+    def methods(self) -> tuple[Trained, ...]:
+        return Trained.all_at(self.margin, self.pairs)
+
+
+class Retrieval(NamedTuple):
+    """Every item, from the highest score to the lowest."""
+
+    rows: Ints
+    scores: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    """A picture of the study so far."""
+
+    training: Training
+    margins: Sequence[float]
+    pairs: Sequence[int]
+    done: int
+    total: int
+    problem: str  # why nothing can be learnt from this data
+    experiment: Experiment | None
+    results: Mapping[Trained, Result]
+    problems: Mapping[Trained, str]
+    retrieval: Retrieval | None
+
+    @property
+    def is_current(self) -> bool:
+        """Whether each method has been tried at the current margin."""
+        return all(each in self.results or each in self.problems for each in self.training.methods)
+
+    @property
+    def swept(self) -> list[Trained]:
+        return _swept(self.margins, self.pairs)
+
+    def best(self, method: str) -> Result | None:
+        """A method at the sweep's settings that did best on the development speakers."""
+        own = [self.results[t] for t in self.swept if t.method == method and t in self.results]
+        return max(own, key=lambda result: result.development, default=None)
+
+    @property
+    def winners(self) -> list[Result]:
+        return [result for method in METHODS if (result := self.best(method))]
+
+
+class MethodStudy:
+    """`work` does one piece, the current margin's before the sweep's."""
+
+    def __init__(
+        self,
+        dataset: Dataset,
+        design: Design,
+        margins: Sequence[float] = MARGINS,
+        pairs: Sequence[int] = PAIRS,
+        progress: Progress = lambda *_: None,
+    ) -> None:
+        self.dataset, self.design, self.training = dataset, design, Training()
+        self._margins, self._pairs, self._progress = margins, pairs, progress
+        self._experiment: Experiment | None = None
+        self._problem = ""
+        self._jobs = Jobs(self._result)
+        self._retrieved: tuple[Result, Retrieval] | None = None
+
+    def work(self) -> None:
+        if self._experiment:
+            self._jobs.do_next(self._wanted)
+            return
+        try:
+            with one_thread():
+                self._experiment = Experiment(Partition(self.dataset, self.design), self._progress)
+        except AlcurioError as error:
+            self._problem = str(error)
+
+    def finish(self) -> Findings:
+        """Run the whole sweep, and retrieve with the Rank-SVM that development favours."""
+        self.training = Training(self._margins[0], self._pairs[0])
+        while not self._problem and (missing := self._jobs.missing(self._wanted)):
+            self._progress("Training", len(self._wanted) - len(missing), len(self._wanted))
+            self.work()
+        if not (best := self.findings().best("rank-svm")):
+            raise AlcurioError(self._problem or self._jobs.problems[self._wanted[0]])
+        self.training = self.training.but(margin=best.trained.margin, pairs=best.trained.pairs)
+        return self.findings()
+
+    def findings(self) -> Findings:
+        total = 0 if self._problem else len(self._wanted)
+        return Findings(
+            self.training,
+            self._margins,
+            self._pairs,
+            done=total and total - len(self._jobs.missing(self._wanted)),
+            total=total,
+            problem=self._problem,
+            experiment=self._experiment,
+            results=dict(self._jobs.results),
+            problems=dict(self._jobs.problems),
+            retrieval=self._retrieval(),
+        )
+
+    @property
+    def _wanted(self) -> list[Trained]:
+        return list(dict.fromkeys([*self.training.methods, *_swept(self._margins, self._pairs)]))
+
+    def _result(self, trained: Trained) -> Result:
+        assert self._experiment
+        return self._experiment.result(trained)
+
+    def _retrieval(self) -> Retrieval | None:
+        result = self._jobs.results.get(self.training.methods[0])
+        if not (result and self._experiment):
+            return None
+        if not self._retrieved or self._retrieved[0] is not result:
+            scores = self._experiment.scores(result)
+            rows = np.argsort(-scores, kind="stable")
+            self._retrieved = result, Retrieval(rows, scores[rows])
+        return self._retrieved[1]
+
+
+def _swept(margins: Sequence[float], pairs: Sequence[int]) -> list[Trained]:
+    return list(dict.fromkeys(t for m in margins for n in pairs for t in Trained.all_at(m, n)))

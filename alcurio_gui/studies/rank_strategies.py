@@ -1,0 +1,132 @@
+"""The strategies that choose pairs, compared over the same folds of speakers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.source import Progress
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.ranking.choice import STRATEGIES
+from alcurio_gui.ranking.pairs import Pairs
+from alcurio_gui.ranking.precision import KS
+from alcurio_gui.ranking.protocol import Design, Fold, Partition
+from alcurio_gui.ranking.simulation import needed_to_match, positions, simulate
+from alcurio_gui.settings import Settings, setting
+from alcurio_gui.studies.rank_jobs import Jobs, over_folds
+from alcurio_gui.studies.statistics import Interval
+
+
+@dataclass(frozen=True)
+class Asking(Settings):
+    """How long the simulated runs are, and what their curves show."""
+
+    comparisons: int = setting(
+        200, "How many pairs each simulated run asks about.", low=1, high=20_000, slider=(20, 2_000)
+    )
+    k: str = setting(
+        "mean",
+        "The percentage of the items at which the strategies' precision is measured, or the mean "
+        "over 10, 20 and so on to 100.",
+        words=("mean", *map(str, KS)),
+        label="K",
+    )
+
+
+class Race(NamedTuple):
+    """One strategy's curve."""
+
+    strategy: str
+    precision: Interval
+    needs: int | None  # the comparisons from which it matches random pairs' last precision
+
+
+@dataclass(frozen=True, eq=False)
+class PairCurves:
+    """A picture of the study so far, over the folds that every strategy has finished."""
+
+    margin: float
+    asking: Asking
+    done: int
+    total: int
+    problem: str
+    comparisons: Ints
+    precisions: Floats  # (folds, strategies, positions, KS)
+
+    @cached_property
+    def races(self) -> list[Race]:
+        if not len(self.precisions):
+            return []
+        ks = np.s_[:] if self.asking.k == "mean" else [KS.index(int(self.asking.k))]
+        at_k = self.precisions[..., ks].mean(axis=-1)
+        curves = {name: over_folds(at_k[:, place]) for place, name in enumerate(STRATEGIES)}
+        level = curves["random"].mean[-1]
+        return [
+            Race(name, curve, needed_to_match(self.comparisons, curve.mean, level))
+            for name, curve in curves.items()
+        ]
+
+
+class _Run(NamedTuple):
+    margin: float
+    comparisons: int
+    fold: int
+    strategy: str
+
+
+class StrategyStudy:
+    """`work` does one simulated run. They use all features, as a job without ratings must."""
+
+    def __init__(
+        self, dataset: Dataset, design: Design, margin: float, asking: Asking | None = None
+    ) -> None:
+        self.dataset, self.design = dataset, design
+        self.margin, self.asking = margin, asking or Asking()
+        self._jobs = Jobs(self._simulate)
+        self._latest: tuple[int, Fold] | None = None
+
+    def work(self) -> None:
+        self._jobs.do_next(self._wanted)
+
+    def finish(self, progress: Progress = lambda *_: None) -> PairCurves:
+        while (curves := self.curves()).done < curves.total:
+            progress("Asking about pairs", curves.done, curves.total)
+            self.work()
+        if curves.problem:
+            raise AlcurioError(curves.problem)
+        return curves
+
+    def curves(self) -> PairCurves:
+        wanted, jobs = self._wanted, self._jobs
+        problem = next((jobs.problems[run] for run in wanted if run in jobs.problems), "")
+        finished = [jobs.results[run] for run in wanted if run in jobs.results and not problem]
+        folds, at = len(finished) // len(STRATEGIES), positions(self.asking.comparisons)
+        shape = folds, len(STRATEGIES), len(at), len(KS)
+        precisions = np.reshape(finished[: folds * len(STRATEGIES)], shape)
+        total = 0 if problem else len(wanted)
+        return PairCurves(self.margin, self.asking, len(finished), total, problem, at, precisions)
+
+    @property
+    def _wanted(self) -> list[_Run]:
+        return [
+            _Run(self.margin, self.asking.comparisons, fold, strategy)
+            for fold in range(2 * self.design.rounds)
+            for strategy in STRATEGIES
+        ]
+
+    @cached_property
+    def _partition(self) -> Partition:
+        return Partition(self.dataset, self.design)
+
+    def _simulate(self, run: _Run) -> Floats:
+        if not self._latest or self._latest[0] != run.fold:
+            split = self._partition.testing[run.fold]
+            fold = self._partition.fold(split, self._partition.scores(split.train))
+            self._latest = run.fold, fold
+        fold = self._latest[1]
+        Pairs(fold.offsets, run.margin).require()
+        seed = self.design.seed * 1_000 + run.fold
+        return simulate(fold, run.strategy, run.margin, run.comparisons, seed)

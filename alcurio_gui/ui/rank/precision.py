@@ -1,0 +1,102 @@
+"""Precision at K: of the three methods, and of the strategies that choose pairs."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter
+
+from alcurio_gui.ranking.methods import METHODS
+from alcurio_gui.ranking.precision import KS
+from alcurio_gui.sampling.explain import count
+from alcurio_gui.studies.rank_jobs import over_folds
+from alcurio_gui.studies.rank_methods import Findings
+from alcurio_gui.studies.rank_report import pair_table, precision_table
+from alcurio_gui.studies.rank_strategies import PairCurves
+from alcurio_gui.ui.plots.curves import Curve
+from alcurio_gui.ui.plots.drawing import Table, pen
+from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, percent
+from alcurio_gui.ui.theme import BASELINE
+
+_COLOURS = {"rank-svm": PAIRS, "svm": CLASSES, "svr": BASELINE}
+_STRATEGY_COLOURS = {"random": BASELINE, "uncertainty": THIRD, "information": PAIRS}
+
+
+class PrecisionPlot(SharePlot):
+    """Each method at the current margin. The legend gives P@100."""
+
+    def __init__(self) -> None:
+        self._findings: Findings | None = None
+        super().__init__("Precision of the three methods")
+
+    def show_findings(self, findings: Findings, waiting: str = "") -> None:
+        self._findings, training = findings, findings.training
+        results = [findings.results[each] for each in training.methods if each in findings.results]
+        problems = [findings.problems[t] for t in training.methods if t in findings.problems]
+        curves, caption = [], ""
+        for result in results:
+            method, (mean, low, high) = result.trained.method, over_folds(result.precisions)
+            title = f"{METHODS[method]}  {percent(mean[-1])}"
+            curves.append(Curve(title, _COLOURS[method], np.array(KS, float), mean, (low, high)))
+        if results and findings.experiment:
+            caption = f"95% intervals over {findings.experiment.partition.words}"
+            if (first := results[0]).trained.pairs:
+                pairs = count(round(first.constraints), "pair")
+                caption = f"Margin {training.margin:g} · {pairs} · {caption}"
+        self.hint = findings.problem or waiting * (not curves)
+        self.show_curves(
+            curves, 100, "K, % of the test items", "P@K", "".join(problems[:1]) or caption
+        )
+
+    def heading(self, at: int) -> str:
+        return f"P@{min(at // 10 * 10, 100)}"
+
+    def table(self) -> Table:
+        assert self._findings
+        training = self._findings.training
+        return precision_table(self._findings, [training.margin], [training.pairs])
+
+    def _value_range(self) -> tuple[float, float]:
+        bands = np.array([curve.band for curve in self._curves])
+        return max(bands.min(), 0) - 0.01, min(bands.max(), 1) + 0.01
+
+
+class StrategyPlot(SharePlot):
+    """Precision against the number of comparisons. A ring marks where random pairs are matched."""
+
+    def __init__(self) -> None:
+        self._shown: PairCurves | None = None
+        super().__init__("Strategies that choose pairs")
+
+    def show_strategies(self, shown: PairCurves, waiting: str = "") -> None:
+        self._shown, curves, matches = shown, [], []
+        for strategy, (mean, low, high), needs in shown.races:
+            title, colour = f"{strategy}  {percent(mean[-1])}", _STRATEGY_COLOURS[strategy]
+            curves.append(Curve(title, colour, shown.comparisons * 1.0, mean, (low, high)))
+            if strategy != "random":
+                matches.append(f"{strategy} " + (f"from {needs:,}" if needs else "not yet"))
+        folds = count(len(shown.precisions), "fold")
+        caption = (
+            f"Random's last level is matched by {', '.join(matches)}. Simulated: ratings within "
+            f"{shown.margin:g} sound the same. 95% intervals over {folds}."
+        )
+        self.hint = shown.problem or waiting * (not curves)
+        y = "P@K, mean over K" if shown.asking.k == "mean" else f"P@{shown.asking.k}"
+        self.show_curves(curves, shown.asking.comparisons, "comparisons", y, caption)
+
+    def heading(self, at: int) -> str:
+        return count(at, "comparison")
+
+    def draw_over(self, painter: QPainter) -> None:
+        if self._shown and not self.hint and (races := self._shown.races):
+            y = self.pixel(0, races[0].precision.mean[-1]).y()
+            painter.setPen(pen(self.theme.muted, 1, dashed=True))
+            painter.drawLine(QPointF(self.area.left(), y), QPointF(self.area.right(), y))
+            painter.setBrush(QColor(self.theme.paper))
+            for race in races[1:]:
+                if race.needs:
+                    painter.setPen(pen(self.theme.of_curve(_STRATEGY_COLOURS[race.strategy]), 2))
+                    painter.drawEllipse(QPointF(self.pixel(race.needs, 0).x(), y), 4, 4)
+        super().draw_over(painter)
+
+    def table(self) -> Table:
+        assert self._shown
+        return pair_table(self._shown)

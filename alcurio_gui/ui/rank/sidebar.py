@@ -1,0 +1,63 @@
+"""The Rank workspace's settings."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.ranking.protocol import Design
+from alcurio_gui.studies.rank_methods import Training
+from alcurio_gui.studies.rank_strategies import Asking
+from alcurio_gui.ui.rank.learner import Wishes
+from alcurio_gui.ui.widgets.basics import Picker, allow, column, label, row
+from alcurio_gui.ui.widgets.controls import Form
+
+
+class Sidebar(QWidget):
+    """Reports changes as plain values."""
+
+    changed = Signal(dict)
+
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__()
+        self._dataset = dataset
+        self.target = Picker("Rating", "The rating to rank by.")
+        self.target.picked.connect(self._pick)
+        self.training = Form(Training.declared().values())
+        self.design = Form(each for each in Design.declared().values() if each.name != "target")
+        self.asking = Form(Asking.declared().values())
+        title = label("Rating")
+        title.setFixedWidth(62)
+        layout = column(row(title, self.target), 6, self.training, spacing=8)
+        for heading, form in (("Protocol", self.design), ("Choosing pairs", self.asking)):
+            layout.addSpacing(10)
+            layout.addWidget(label(heading, "muted"))
+            layout.addWidget(form)
+        layout.addStretch(1)
+        layout.setContentsMargins(2, 0, 10, 0)
+        self.setLayout(layout)
+        for form in (self.training, self.design, self.asking):
+            form.changed.connect(self.changed)
+
+    def show_wishes(self, wishes: Wishes) -> None:
+        dataset, values = self._dataset, dict[str, Any]()
+        for part in (wishes.design, wishes.training, wishes.asking):
+            values |= part.settings()
+        why_not = dict.fromkeys(Asking.declared(), "This applies in the tab Choosing pairs.")
+        why_not = {} if wishes.with_strategies else why_not
+        if dataset.speakers is None:
+            why_not["per_speaker"] = "This data names no speakers."
+        if dataset.truth:
+            why_not["split_by"], values["split_by"] = "A made-up problem has no speakers.", "item"
+        if not dataset.feature_names:
+            why_not |= dict.fromkeys(values.keys() - {"margin"}, "This data has no features.")
+        if not dataset.ratings:
+            why_not |= dict.fromkeys(values, "This data has no ratings.")
+        self.target.offer({name: name for name in dataset.ratings}, wishes.design.target)
+        allow(self.target, why_not.get("margin", ""))
+        for form in (self.training, self.design, self.asking):
+            form.show_values(values, why_not)
+
+    def _pick(self, target: str) -> None:
+        self.changed.emit({"target": target})

@@ -1,0 +1,126 @@
+"""The sweep of margins and numbers of pairs, as a tinted table."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from alcurio_gui.ranking.experiment import Trained
+from alcurio_gui.ranking.methods import METHODS
+from alcurio_gui.studies.rank_methods import Findings
+from alcurio_gui.studies.rank_report import sweep_table
+from alcurio_gui.ui.plots import drawing
+from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, Table, pen, write
+from alcurio_gui.ui.plots.sketch import NOTHING, Sketch
+from alcurio_gui.ui.theme import faded
+from alcurio_gui.ui.widgets.basics import plain_tip
+
+_TITLES = 96
+_TWO_LINES = 32
+_CAPTION = (
+    "Mean P@K in %, on the development set and (small) on the test folds. "
+    "A frame marks each method's best, chosen without the test folds."
+)
+
+
+class Sweep(Sketch):
+    """Its parts are the places in `cells`."""
+
+    def __init__(self) -> None:
+        super().__init__("Sweep of margins and pairs")
+        self.cells: list[Trained] = []
+        self._findings: Findings | None = None
+
+    def show_findings(self, findings: Findings, waiting: str = "") -> None:
+        self._findings, self.cells = findings, findings.swept
+        self.hint = findings.problem or waiting * (not findings.results)
+        self.parts = [part for part, cell in enumerate(self.cells) if cell.pairs]
+        current = findings.training.methods[0]
+        self.selected = self.cells.index(current) if current in self.cells else NOTHING
+        self.update()
+
+    def box(self, cell: Trained) -> QRectF:
+        assert self._findings
+        margins, pairs = self._findings.margins, self._findings.pairs
+        room = self.height() - LINE_HEIGHT - drawing.caption_height(_CAPTION, self.width()) - 4
+        width, height = (self.width() - _TITLES - 6) / len(margins), room / (len(pairs) + 2)
+        row = pairs.index(cell.pairs) if cell.pairs else len(pairs) + (cell.margin is None)
+        column, span = (0, len(margins)) if cell.margin is None else (margins.index(cell.margin), 1)
+        box = QRectF(_TITLES + column * width, LINE_HEIGHT + row * height, span * width, height)
+        return box.adjusted(1.5, 1.5, -1.5, -1.5)
+
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        if not (findings := self._findings):
+            return
+        theme = self.theme
+        scores = [findings.results[c].development for c in self.cells if c in findings.results]
+        # A span of at least five points, so that a tie does not look like a contest.
+        highest = max(scores, default=1)
+        span = max(highest - min(scores, default=0), 0.05)
+        chosen = [result.trained for result in findings.winners]
+        write(painter, QRectF(0, 0, _TITLES - 8, LINE_HEIGHT), "margin", theme.muted, RIGHT)
+        for part, cell in enumerate(self.cells):
+            box, result = self.box(cell), findings.results.get(cell)
+            self._draw_titles(painter, cell, box)
+            level = 1 - (highest - result.development) / span if result else 0
+            lit = part == self.hovering and cell.margin is not None
+            drawing.fill(painter, box, faded(theme.accent, 0.04 + 0.3 * level + 0.1 * lit), 5)
+            if cell in chosen:
+                painter.setPen(pen(theme.accent, 2))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(box, 5, 5)
+            if not result:
+                write(painter, box, "–" * (cell in findings.problems), theme.muted, CENTRE)
+                continue
+            shift = 7 * (box.height() >= _TWO_LINES)
+            bold = part == self.selected
+            development, test = 100 * result.development, 100 * result.precisions.mean()
+            write(
+                painter,
+                box.translated(0, -shift),
+                f"{development:.1f}",
+                theme.text,
+                CENTRE,
+                bold=bold,
+            )
+            if shift:
+                write(painter, box.translated(0, shift), f"{test:.1f}", theme.muted, CENTRE, 0.8)
+        drawing.write_caption(painter, QRectF(self.rect()), _CAPTION, theme)
+
+    def _draw_titles(self, painter: QPainter, cell: Trained, box: QRectF) -> None:
+        assert self._findings
+        if box.left() < _TITLES + 2:
+            title = f"{cell.pairs:,} pairs" if cell.pairs else METHODS[cell.method]
+            write(
+                painter,
+                QRectF(0, box.top(), _TITLES - 8, box.height()),
+                title,
+                self.theme.muted,
+                RIGHT,
+            )
+        if cell.pairs == self._findings.pairs[0]:
+            is_current = cell.margin == self._findings.training.margin
+            ink = self.theme.text if is_current else self.theme.muted
+            above = QRectF(box.left(), 0, box.width(), LINE_HEIGHT)
+            write(painter, above, f"{cell.margin:g}", ink, CENTRE, bold=is_current)
+
+    def part_at(self, at: QPointF) -> int:
+        inside = (part for part, cell in enumerate(self.cells) if self.box(cell).contains(at))
+        return NOTHING if self.hint else next(inside, NOTHING)
+
+    def hover(self, part: int) -> None:
+        super().hover(part)
+        tip = ""
+        if self._findings and part != NOTHING:
+            cell = self.cells[part]
+            tip = self._findings.problems.get(cell, "")
+            if result := self._findings.results.get(cell):
+                tip = (
+                    f"{METHODS[cell.method]}: {result.development:.1%} in development, "
+                    f"{result.precisions.mean():.1%} in testing. "
+                ) + (
+                    "It uses no margin." if cell.margin is None else "Click to use these settings."
+                )
+        self.setToolTip(plain_tip(tip))
+
+    def table(self) -> Table:
+        assert self._findings
+        return sweep_table(self._findings)

@@ -1,0 +1,281 @@
+"""The Rank workspace: one margin, and everything that follows from it."""
+
+from functools import cache, partial
+from operator import methodcaller
+from typing import Any
+
+from PySide6.QtWidgets import (
+    QApplication,
+    QGridLayout,
+    QProgressBar,
+    QSizePolicy,
+    QStackedWidget,
+    QWidget,
+)
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.ranking.margins import MarginStudy
+from alcurio_gui.ranking.protocol import Design
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.settings import Settings
+from alcurio_gui.store.rank_commands import ranking_command
+from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
+from alcurio_gui.studies.rank_report import write_ranking, write_retrieval
+from alcurio_gui.studies.rank_strategies import Asking
+from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.plots.drawing import CENTRE
+from alcurio_gui.ui.plots.sketch import NOTHING
+from alcurio_gui.ui.rank.labels import Labels, RatingPlane, ReliabilityPlot, RetentionPlot
+from alcurio_gui.ui.rank.learner import Learner, Learnt, Wishes
+from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
+from alcurio_gui.ui.rank.retrieval import RetrievalView
+from alcurio_gui.ui.rank.sidebar import Sidebar
+from alcurio_gui.ui.rank.sweep import Sweep
+from alcurio_gui.ui.widgets.basics import (
+    Tabs,
+    allow,
+    button,
+    column,
+    described,
+    holding,
+    label,
+    row,
+    scrolling,
+)
+from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+
+_TABS = {
+    "Sweep": "Every margin against every number of pairs.",
+    "Retrieval": "The items in ranked order, to hear and to save.",
+    "Choosing pairs": "How many comparisons an oracle must answer, by how pairs are chosen.",
+}
+
+
+class Rank(Workspace):
+    title = "Rank"
+
+    def __init__(self, dataset: Dataset, setup: Setup) -> None:
+        super().__init__(self._produce)
+        self._dataset, self._setup = dataset, setup
+        self._studies = cache(partial(MarginStudy, dataset))
+        design = Design(target=next(iter(dataset.ratings), ""))
+        self.wishes = self._looked_at = Wishes(design, Training(), Asking())
+        self.labels: Labels | None = None
+        self.learner = Learner(dataset, self.wishes, self)
+
+        self.settings = Sidebar(dataset)
+        self.plane, self.retention = RatingPlane(), RetentionPlot()
+        self.reliability, self.precision = ReliabilityPlot(), PrecisionPlot()
+        self.sweep, self.retrieval, self.strategies = (
+            Sweep(),
+            RetrievalView(dataset),
+            StrategyPlot(),
+        )
+        self.tabs = Tabs(_TABS)
+        self.save = button("Save…", "Save the whole ranking as CSV.", self._save_ranking, "link")
+        self.run = button("Run", "Start or stop the training (Space).", self.play, "primary")
+        self.hint = label(style="muted", wrap=True)
+        self._bar = described(QProgressBar(textVisible=False), "Progress", "The training so far.")
+        self._status = label(style="muted")
+        self._pages, self._board = QStackedWidget(), QStackedWidget()
+        self._lay_out()
+
+        self.settings.changed.connect(self.adjust)
+        self.retention.moved.connect(self._move_margin)
+        self.reliability.moved.connect(self._move_margin)
+        self.sweep.picked.connect(self._use_cell)
+        self.tabs.picked.connect(self._show_page)
+        self.retrieval.failed.connect(self.failed)
+        self.worker.delivered.connect(self._show_labels)
+        self.learner.learnt.connect(self._show_learnt)
+        self.learner.selecting.connect(self._show_progress)
+        self.learner.worker.failed.connect(self.failed)
+        self._take_over(setup)
+
+    @property
+    def bookmark(self) -> Bookmark:
+        """The margin here is a study's own, so the other workspaces get their set-up back."""
+        return Bookmark(self._setup)
+
+    def enter(self, setup: Setup) -> None:
+        if setup.preparation != self._setup.preparation:
+            self._take_over(setup)
+        self._setup = setup
+        self.adjust({})
+
+    def leave(self) -> None:
+        self.cancel()
+
+    def shut(self) -> None:
+        self.retrieval.stop()
+        self.learner.worker.close()
+        super().shut()
+
+    def adjust(self, values: dict[str, Any]) -> None:
+        """Change some settings, by name."""
+
+        def changed(part: Settings) -> Any:
+            return part.but(**{k: v for k, v in values.items() if k in part.declared()})
+
+        design, training, asking, _ = self.wishes
+        in_sight = self._pages.currentWidget() is self.strategies
+        self.wishes = Wishes(changed(design), changed(training), changed(asking), in_sight)
+        self.settings.show_wishes(self.wishes)
+        self.worker.send(self._look_at, self.wishes)
+        self.learner.wish(self.wishes)
+
+    def why_not(self, action: str) -> str:
+        if action == "save_setup":
+            return "Rank's settings are not part of a set-up. Use Copy as command."
+        if action == "play":
+            return "There is nothing left to train." * (not self.learner.has_work)
+        if action == "cancel" or (self.labels and self.learner.latest):
+            return ""
+        return self.hint.text() or "There is nothing on show yet."
+
+    def play(self) -> None:
+        self.adjust({}) if self.learner.is_paused else self.learner.pause()
+
+    def cancel(self) -> None:
+        self.retrieval.stop()
+        self.learner.pause()
+
+    def export_figure(self) -> None:
+        from alcurio_gui.ui.export import ExportDialog
+
+        assert self.learner.latest
+        _, findings, curves = self.learner.latest
+        labels = methodcaller("show_labels", self.labels)
+        found = methodcaller("show_findings", findings, "Nothing is trained yet.")
+        raced = methodcaller("show_strategies", curves, "Open the tab Choosing pairs first.")
+        subjects = {
+            "retention": (RetentionPlot, labels),
+            "reliability": (ReliabilityPlot, labels),
+            "ratings": (RatingPlane, labels),
+            "precision": (PrecisionPlot, found),
+            "sweep": (Sweep, found),
+            "strategies": (StrategyPlot, raced),
+        }
+        ExportDialog(self, subjects).open()
+
+    def export_results(self) -> None:
+        assert self.labels
+        assert self.learner.latest
+        _, findings, curves = self.learner.latest
+        if folder := dialogs.ask_folder(self, "A folder for the ranking's tables"):
+            self.worker.send(write_ranking, folder, self.labels.curves, findings, curves)
+
+    def copy_command(self) -> None:
+        design, training, asking, with_strategies = self.wishes
+        name, values = "reliability", {"margin": tuple(sorted({*MARGINS, training.margin}))}
+        settings: dict[str, Any] = {"target": design.target}
+        if self._dataset.feature_names:
+            name, settings = "rank", design.unusual()
+            values["pairs"] = tuple(sorted({*PAIRS, training.pairs}))
+            if with_strategies:
+                settings |= {"oracle": training.margin, **asking.unusual()}
+        command = ranking_command(name, self._setup.source, settings | values)
+        QApplication.clipboard().setText(command)
+        self.said.emit("Copied the command that runs this study.")
+
+    def _lay_out(self) -> None:
+        def card(title: str, view: QWidget) -> QWidget:
+            heading = label(title, bold=True)
+            heading.setContentsMargins(6, 2, 0, 0)
+            layout = column(heading, spacing=2, margins=8)
+            layout.addWidget(view, 1)
+            return holding(layout, "card")
+
+        for page in (self.sweep, self.retrieval, self.strategies):
+            self._pages.addWidget(page)
+        tabbed = holding(
+            column(row(self.tabs, None, self.save), self._pages, spacing=4, margins=8), "card"
+        )
+        self.save.hide()
+        grid = QGridLayout()
+        grid.setSpacing(8)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.addWidget(card("Ratings", self.plane), 0, 0)
+        grid.addWidget(card("How much is left", self.retention), 0, 1)
+        grid.addWidget(card("How far raters agree", self.reliability), 0, 2)
+        grid.addWidget(card("How well it retrieves", self.precision), 1, 0)
+        grid.addWidget(tabbed, 1, 1, 1, 2)
+        self.hint.setAlignment(CENTRE)
+        self._board.addWidget(cards := holding(grid))
+        for each in cards.findChildren(QWidget, "card"):  # Equal shares, whatever each would like.
+            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._board.addWidget(holding(column(self.hint, margins=60), "card"))
+        sidebar = scrolling(self.settings)
+        sidebar.setFixedWidth(SIDEBAR_WIDTH)
+        self.run.setMinimumWidth(70)
+        footer = row(self.run, self._bar, self._status, spacing=12)
+        footer.setContentsMargins(0, 4, 4, 4)
+        self.setLayout(column(row(sidebar, self._board, spacing=4), footer, spacing=4))
+
+    def _take_over(self, setup: Setup) -> None:
+        """Start from the rating and the margin that are in use elsewhere, if any are."""
+        how = setup.preparation
+        target = {"target": how.target} if how.target in self._dataset.ratings else {}
+        self.adjust(target | ({"margin": how.margin} if how.margin else {}))
+
+    def _move_margin(self, margin: float) -> None:
+        self.adjust({"margin": margin})
+
+    def _use_cell(self, part: int) -> None:
+        if part != NOTHING:
+            cell = self.sweep.cells[part]._asdict()
+            self.adjust({name: value for name, value in cell.items() if value is not None})
+
+    def _show_page(self, page: int) -> None:
+        self._pages.setCurrentIndex(page)
+        self.save.setVisible(self._pages.currentWidget() is self.retrieval)
+        self.adjust({})
+
+    def _save_ranking(self) -> None:
+        assert self.learner.latest
+        findings = self.learner.latest.findings
+        if path := dialogs.ask_to_save(self, "Save the ranking", "ranking.csv", "CSV (*.csv)"):
+            self.worker.send(write_retrieval, path, findings)
+
+    def _look_at(self, wishes: Wishes) -> None:
+        self._looked_at = wishes
+
+    def _produce(self) -> Labels | str:
+        design, training, *_ = self._looked_at
+        try:
+            study, margin = self._studies(design.target), training.margin
+        except AlcurioError as error:
+            return str(error)
+        return Labels(study, study.curves, study.at(margin), study.classes(margin))
+
+    def _show_labels(self, labels: Labels | str) -> None:
+        problem = labels if isinstance(labels, str) else ""
+        self.labels = None if isinstance(labels, str) else labels
+        self.hint.setText(problem)
+        self._board.setCurrentIndex(bool(problem))
+        if self.labels:
+            for view in (self.plane, self.retention, self.reliability):
+                view.show_labels(self.labels)
+
+    def _show_learnt(self, learnt: Learnt) -> None:
+        _, findings, curves = learnt
+        has_work, is_paused = self.learner.has_work, self.learner.is_paused
+        waiting = "Stopped. Press Run to go on." if is_paused else "Training…"
+        # The last margin's picture stays until the next is ready, so that a slider never blinks.
+        if findings.is_current or not findings.results or is_paused:
+            self.precision.show_findings(findings, waiting)
+            self.retrieval.show_findings(findings, waiting)
+        self.sweep.show_findings(findings, waiting)
+        self.strategies.show_strategies(curves, waiting)
+        allow(self.save, "There is no ranking yet." * (not findings.retrieval))
+        self.run.setText("Stop" if has_work and not is_paused else "Run")
+        allow(self.run, self.why_not("play"))
+        doing = ("Stopped" if is_paused else "Training") if has_work else "Trained"
+        self._show_progress(doing, *learnt.progress)
+
+    def _show_progress(self, doing: str, done: int, total: int) -> None:
+        self._bar.setRange(0, max(total, 1))
+        self._bar.setValue(done)
+        self._status.setText(f"{doing}  {done:,} / {total:,}" if total else "Nothing to train")
