@@ -9,9 +9,9 @@ from alcurio_gui.learn.logspace import log_sum
 from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.settings import setting
 
-# A run refits after every label. Up to this many coefficients, Newton's method is done before
-# scikit-learn has checked its input; past it, the Hessian costs more than it saves.
-_NEWTON_LIMIT = 130
+# A run refits after every label, and Newton's method is done before scikit-learn has checked its
+# input. Past this many coefficients, forming the Hessian costs more than it saves.
+_HESSIAN_LIMIT = 100
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Logistic(Model):
     C: float | str = setting(
         "auto",
         "How closely the boundary may follow the labels. auto is 100 for two features and "
-        "falls as there are more, to 0.05.",
+        "falls as there are more, to 0.03.",
         kind=float,
         low=1e-6,
         high=1e6,
@@ -33,12 +33,10 @@ class Logistic(Model):
 
     def strength(self, features: int) -> float:
         """C, for this many features."""
-        return max(400 / features**2, 0.05) if isinstance(self.C, str) else self.C
+        return max(800 / features**3, 0.03) if isinstance(self.C, str) else self.C
 
     def _fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
-        free = 1 if classes == 2 else classes
-        solve = _newton if free * (x.shape[1] + 1) <= _NEWTON_LIMIT else _lbfgs
-        coefficients = solve(x, y, classes, self.strength(x.shape[1]))
+        coefficients = _newton(x, y, classes, self.strength(x.shape[1]))
         slopes, intercepts = coefficients[:, :-1].copy(), coefficients[:, -1:]
         return lambda points: slopes @ points.T + intercepts
 
@@ -49,10 +47,9 @@ def _newton(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
     width = design.shape[1]
     targets = y == np.arange(classes)[:, None]
     first = 1 if classes == 2 else 0  # With two classes, the first one's weight stays 0.
-    free = classes - first
     # A trace of penalty on the intercepts pins the constant that the softmax ignores.
     penalty = np.append(np.full(width - 1, 1 / strength), 1e-9)
-    ridge, identity = np.diag(np.tile(penalty, free)), np.eye(free)[:, :, None]
+    solve = _exact_step if (classes - first) * width <= _HESSIAN_LIMIT else _conjugate_step
 
     def evaluate(coefficients: Floats) -> tuple[float, Floats]:
         logs = coefficients @ design.T
@@ -63,10 +60,7 @@ def _newton(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
     loss, chances = evaluate(coefficients)
     for _ in range(100):
         gradient = (chances - targets[first:]) @ design + penalty * coefficients[first:]
-        spread = chances[:, None] * (identity - chances)
-        blocks = (spread[:, :, None] * design.T) @ design
-        hessian = blocks.transpose(0, 2, 1, 3).reshape(ridge.shape) + ridge
-        step[first:] = np.linalg.solve(hessian, gradient.ravel()).reshape(free, width)
+        step[first:] = solve(design, chances, penalty, gradient)
         if np.vdot(step[first:], gradient) < 1e-7:
             return coefficients - step  # type: ignore[no-any-return]
         while (trial := evaluate(coefficients - step))[0] > loss:
@@ -75,9 +69,31 @@ def _newton(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
     return coefficients  # type: ignore[no-any-return]
 
 
-def _lbfgs(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
-    from sklearn.linear_model import LogisticRegression
+def _exact_step(design: Floats, chances: Floats, penalty: Floats, gradient: Floats) -> Floats:
+    """Hessian⁻¹ · gradient."""
+    spread = chances[:, None] * (np.eye(len(chances))[:, :, None] - chances)
+    blocks = (spread[:, :, None] * design.T) @ design
+    hessian = blocks.transpose(0, 2, 1, 3).reshape(gradient.size, -1)
+    hessian += np.diag(np.tile(penalty, len(chances)))
+    return np.linalg.solve(hessian, gradient.ravel()).reshape(gradient.shape)
 
-    fitted = LogisticRegression(C=strength, max_iter=1_000).fit(x, y)
-    coefficients = np.column_stack([fitted.coef_, fitted.intercept_])
-    return np.vstack([0 * coefficients, coefficients]) if classes == 2 else coefficients
+
+def _conjugate_step(design: Floats, chances: Floats, penalty: Floats, gradient: Floats) -> Floats:
+    """Nearly the same by conjugate gradients, scaled by the Hessian's diagonal."""
+    diagonal = (chances * (1 - chances)).mean(axis=0) @ design**2 + penalty
+    step, residual = np.zeros_like(gradient), gradient.copy()
+    direction = residual / diagonal
+    error = np.vdot(residual, direction)
+    small = 0.01 * error
+    for _ in range(gradient.size):
+        if error <= small:
+            break
+        moved = chances * (direction @ design.T)
+        curved = (moved - chances * moved.sum(axis=0)) @ design + penalty * direction
+        length = error / np.vdot(direction, curved)
+        step += length * direction
+        residual -= length * curved
+        scaled = residual / diagonal
+        error, previous = np.vdot(residual, scaled), error
+        direction = scaled + error / previous * direction
+    return step
