@@ -15,6 +15,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 
 from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.sampling import peers
 from alcurio_gui.sampling import strategies as built_in
 from alcurio_gui.sampling.strategy import Strategy
 from alcurio_gui.settings import split_spec
@@ -42,7 +43,7 @@ class PluginError(AlcurioError):
 @functools.cache
 def strategies() -> dict[str, type[Strategy]]:
     """Every strategy by name."""
-    found = dict(_built_in())
+    found = _built_in() | {kind.name: kind for kind in map(peers.peer, peers.LEADING)}
     for point in entry_points(group=ENTRY_POINTS):
         try:
             found.update(_named([point.load()]))
@@ -75,6 +76,10 @@ def load_plugin(path: Path) -> list[str]:
 
 def parse_strategy(spec: str) -> Strategy:
     """The strategy that a text such as `curiosity:alpha=0.25` stands for."""
+    library, _, method = spec.partition(":")
+    if library.strip().lower() == peers.LIBRARY:
+        peer = peers.peer(method)
+        return strategies().setdefault(peer.name, peer)()
     name, values = split_spec(spec)
     if kind := strategies().get(name.lower()):
         return kind.from_settings({key.lower(): value for key, value in values.items()}, name)

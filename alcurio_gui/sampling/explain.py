@@ -9,7 +9,7 @@ from alcurio_gui.data.space import Axis
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import listing
 from alcurio_gui.sampling.cuts import Place
-from alcurio_gui.sampling.questions import Best, Drawn, FromZone, Given
+from alcurio_gui.sampling.questions import AT_RANDOM, Best, Drawn, FromZone, Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.step import Stage, Step
 from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrategy
@@ -126,6 +126,9 @@ class Narrator:
                 )
             case Drawn(item, among):
                 return f"It draws {self.item(item)} from the pool: {_odds(among)}."
+            case FromZone(item, among, zone, _, how) if how != AT_RANDOM:
+                rivals = count(among, "candidate")
+                return f"It takes {self.item(item)} from zone {zone}: of {rivals}, {how}."
             case FromZone(item, among, zone):
                 return f"It draws {self.item(item)} from zone {zone}: {_odds(among)}."
             case Best() as best:

@@ -1,8 +1,11 @@
 """All that a strategy may know: the features, and the answers that it has asked for."""
 
-from collections.abc import Callable
+import functools
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any, TypeVar, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -12,11 +15,13 @@ from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.zones import Partition
 
+F = TypeVar("F", bound=Callable[..., Any])
+
 
 class Stream(IntEnum):
     """The independent uses of chance. A seed and a repeat fix them all."""
 
-    SPLIT, ORDER, START, TIES, STRATEGY, ORACLE = range(6)
+    SPLIT, ORDER, START, TIES, STRATEGY, ORACLE, BASIS = range(7)
 
 
 def chance(seed: int, repeat: int, stream: Stream, position: int = 0) -> np.random.Generator:
@@ -96,3 +101,20 @@ class Known:
     def random(self) -> np.random.Generator:
         """A fresh generator that depends only on the seed and the position."""
         return chance(self.pool.seed, self.pool.repeat, Stream.STRATEGY, self.labels)
+
+
+def remembered(function: F) -> F:
+    """Keep a function's results for as long as its first argument, a Pool or a Known, lives.
+
+    It is how a strategy, which holds no state, avoids working something out twice.
+    """
+    results: WeakKeyDictionary[Pool | Known, dict[Hashable, Any]] = WeakKeyDictionary()
+
+    @functools.wraps(function)
+    def recall(owner: Pool | Known, *arguments: Hashable) -> Any:
+        its_results = results.setdefault(owner, {})
+        if arguments not in its_results:
+            its_results[arguments] = function(owner, *arguments)
+        return its_results[arguments]
+
+    return cast(F, recall)

@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+AT_RANDOM = "at random"
+
 
 class Given(NamedTuple):
-    """Chosen by no strategy: a start item, or one that a person labelled out of turn."""
+    """Chosen outside Alcurio's strategies: a start item, a person's pick or another library's."""
 
     item: int
     why: str
@@ -18,12 +20,13 @@ class Drawn(NamedTuple):
 
 
 class FromZone(NamedTuple):
-    """Drawn at random from the zone of highest score."""
+    """Taken from the zone of highest score."""
 
     item: int
     among: int
     zone: int
     scores: tuple[float, ...]  # of every zone, in the partition's order; −inf if it is used up
+    how: str = AT_RANDOM  # or else what put the item ahead of the others in its zone
 
 
 class Best(NamedTuple):

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self, dataclass_transform
 
@@ -107,6 +108,32 @@ def best_questions(known: Known, candidates: Ints, scores: Floats, size: int) ->
     ]
 
 
+def draws(
+    known: Known, size: int, terms: Callable[[Known, Zone, int], tuple[float, ...]]
+) -> Iterator[FromZone]:
+    """Stages A and B. The zones are ranked again after each draw."""
+    assert known.partition
+    zones = list(known.partition.zones.values())
+    pending = [0] * len(zones)
+
+    def score(k: int) -> float:
+        used_up = pending[k] == len(zones[k].waiting)
+        return -math.inf if used_up else sum(terms(known, zones[k], pending[k]))
+
+    scores = [score(k) for k in range(len(zones))]
+    for luck in known.pool.luck[known.labels : known.labels + size].tolist():
+        if (best := max(scores)) == -math.inf:
+            break
+        k = scores.index(best)
+        for _ in range(int(luck * scores.count(best))):
+            k = scores.index(best, k + 1)
+        waiting = zones[k].waiting
+        item, among = waiting.item(pending[k]), len(waiting) - pending[k]
+        yield FromZone(item, among, zones[k].id, tuple(scores))
+        pending[k] += 1
+        scores[k] = score(k)
+
+
 class ZoneStrategy(Strategy):
     """Algorithm 1 of Bondu & Lemaire: feed the best zone, and cut it when it is full."""
 
@@ -152,29 +179,7 @@ class ZoneStrategy(Strategy):
         return probabilities(model.fit(x, y, known.classes)(points))
 
     def choose(self, known: Known, size: int) -> Choice:
-        """Stages A and B. The zones are ranked again after each draw."""
-        assert known.partition
-        zones = list(known.partition.zones.values())
-        pending = [0] * len(zones)
-
-        def score(k: int) -> float:
-            used_up = pending[k] == len(zones[k].waiting)
-            return -math.inf if used_up else sum(self.terms(known, zones[k], pending[k]))
-
-        scores = [score(k) for k in range(len(zones))]
-        questions: list[Question] = []
-        for luck in known.pool.luck[known.labels : known.labels + size].tolist():
-            if (best := max(scores)) == -math.inf:
-                break
-            k = scores.index(best)
-            for _ in range(int(luck * scores.count(best))):
-                k = scores.index(best, k + 1)
-            waiting = zones[k].waiting
-            item, among = waiting.item(pending[k]), len(waiting) - pending[k]
-            questions.append(FromZone(item, among, zones[k].id, tuple(scores)))
-            pending[k] += 1
-            scores[k] = score(k)
-        return Choice(questions)
+        return Choice(list(draws(known, size, self.terms)))
 
     def feed(self, known: Known, items: list[int], answers: list[int]) -> list[Zone]:
         """Stage D: the zones that a batch's answers fall in, with those answers added."""

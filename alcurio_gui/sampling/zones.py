@@ -89,6 +89,13 @@ class Partition:
             id = cut.left if left else cut.right
         return id
 
+    def locate_pool(self) -> Ints:
+        """The id of every pool item's zone."""
+        ids = np.empty(len(self.coordinates), dtype=np.intp)
+        for zone in self.zones.values():
+            ids[zone.members] = zone.id
+        return ids
+
     def locate_all(self, points: Floats) -> Ints:
         """The zone of each of some points, given in the coordinates that cuts use."""
         inside = {ROOT: np.arange(len(points))}

@@ -24,7 +24,7 @@ class Result(NamedTuple):
         return np.trapezoid(self.aucs, self.labels) / np.ptp(self.labels)
 
     def labels_to_reach(self, target, repeats=slice(None)):
-        """Where the mean curve first gets there, between batches if need be; never is the budget."""
+        """Where the mean curve first gets there, between batches too. Never is the budget."""
         mean = self.aucs[repeats].mean(axis=0)
         if not len(reached := np.flatnonzero(mean >= target)):
             return self.labels[-1]

@@ -1,0 +1,69 @@
+"""The items that `curiosity-plus` weighs at one position, and what each should teach."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.learn.basis import basis
+from alcurio_gui.learn.design import Design, information, lead, likelihoods, stakes
+from alcurio_gui.learn.logistic import Logistic
+from alcurio_gui.learn.logspace import probabilities
+from alcurio_gui.sampling.known import Known, Pool, Stream, chance, remembered
+
+DOUBTFUL_SHARE = 0.25
+FEWEST_CANDIDATES = 10
+MOST_CANDIDATES = 500
+MOST_TARGETS = 1_000
+
+
+class Shortlist(NamedTuple):
+    """Candidates from the most doubtful quarter of the unlabelled items."""
+
+    candidates: Ints
+    targets: Ints  # the items whose variance stands for the whole pool's
+    design: Design
+
+    @classmethod
+    def of(cls, known: Known) -> "Shortlist":
+        rng, chances = known.random(), probabilities(known.weights)
+        evidence = likelihoods(chances)
+        points = _basis(known.pool, not isinstance(known.model, Logistic))
+        doubtful = _most_doubtful(known.unlabelled, lead(evidence), rng)
+        candidates = _distinct(_sample(doubtful, MOST_CANDIDATES, rng), points, rng)
+        targets = _sample(known.pool.order, MOST_TARGETS, rng)
+
+        # A model with few labels is too sure of itself, and with one class it knows nothing.
+        trust = known.labels / (known.labels + 1) * (len(set(known.answers.tolist())) > 1)
+
+        def weighed(items: Ints) -> tuple[Floats, Floats]:
+            hedged = trust * chances[:, items] + (1 - trust) / known.classes
+            return points[items], information(hedged)
+
+        at_stake = points[targets], stakes(evidence[:, targets])
+        design = Design(*weighed(known.labelled), *weighed(candidates), *at_stake)
+        return cls(candidates, targets, design)
+
+
+@remembered
+def _basis(pool: Pool, curved: bool) -> Floats:
+    return basis(pool.features, curved, chance(pool.seed, pool.repeat, Stream.BASIS))
+
+
+def _most_doubtful(items: Ints, leads: Floats, rng: np.random.Generator) -> Ints:
+    wanted = max(math.ceil(DOUBTFUL_SHARE * len(items)), FEWEST_CANDIDATES)
+    if len(items) <= wanted:
+        return items
+    jittered = leads[items] + 1e-9 * rng.random(len(items))  # Until a second class, all tie.
+    return items[np.argpartition(jittered, wanted)[:wanted]]
+
+
+def _distinct(items: Ints, points: Floats, rng: np.random.Generator) -> Ints:
+    """One of any identical rows, which a random direction tells from all others."""
+    along = points[items] @ rng.random(points.shape[1])
+    return items[np.unique(along.round(10), return_index=True)[1]]
+
+
+def _sample(items: Ints, most: int, rng: np.random.Generator) -> Ints:
+    return rng.choice(items, min(len(items), most), replace=False)
