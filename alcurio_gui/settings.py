@@ -54,6 +54,30 @@ class Setting:
         return number if self.low <= number <= self.high and abs(number) < 1e300 else None
 
     @property
+    def span(self) -> tuple[float, float]:
+        """The ends of its slider."""
+        return self.slider or (self.low, self.high)
+
+    def along(self, share: float) -> float:
+        """The round number that lies a share of the way along the slider."""
+        low, high = self.span
+        if self._is_logarithmic:
+            number = float(f"{low * (high / low) ** share:.2g}")
+        else:
+            number = round(low + (high - low) * share, 2 - math.floor(math.log10(high - low) + 0.5))
+        return round(number) if self.kind is int else number
+
+    def share(self, number: float) -> float:
+        """The reverse of `along`."""
+        scale = math.log if self._is_logarithmic else float
+        low, high, at = map(scale, (*self.span, min(max(number, self.span[0]), self.span[1])))
+        return (at - low) / (high - low)
+
+    @property
+    def _is_logarithmic(self) -> bool:
+        return self.span[0] > 0 and self.span[1] / self.span[0] > 60
+
+    @property
     def expected(self) -> str:
         """The values that are allowed, in words."""
         if self.kind not in (int, float):

@@ -1,8 +1,10 @@
-"""Compare strategies over paired repeats, and write their curves and questions."""
+"""Compare strategies over paired repeats, and write their curves, questions and a summary."""
 
 import argparse
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from alcurio_gui.cli.options import (
     JOBS,
@@ -15,39 +17,81 @@ from alcurio_gui.cli.options import (
 )
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.catalogue import parse_strategy
+from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.files import make_folder
-from alcurio_gui.studies.comparison import Protocol
-from alcurio_gui.studies.report import summary, write_report
-from alcurio_gui.studies.study import compare
+from alcurio_gui.studies import sweeps
+from alcurio_gui.studies.report import Result, optimum, write_report
+from alcurio_gui.studies.study import by_repeat, run_all
+from alcurio_gui.studies.summary import Plan, Protocol, Summary, table_headings, table_row
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_setup(parser, strategies=True)
     add_settings(parser, Protocol, without=["band"])
+    parser.add_argument(
+        "--sweep",
+        action="append",
+        default=[],
+        metavar="NAME[=A,B,...]",
+        help="Try several values of a setting, in every strategy that has it. Up to twice.",
+    )
     parser.add_argument("--jobs", type=JOBS.read, metavar="N", help=JOBS.help)
+    parser.add_argument("--scheduler", default="", metavar="ADDRESS", help="Use this Dask cluster.")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="Where to write.")
 
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
-    base = read_bookmark(args, Bookmark()).setup
-    names = list(dict.fromkeys(args.strategies or ["random", base.policy.strategy.spec]))
-    setups = [base.with_strategy(parse_strategy(name)) for name in names]
-    repeats = read_settings(args, Protocol).repeats
+    base, protocol = read_bookmark(args, Bookmark()).setup, read_settings(args, Protocol)
+    names = dict.fromkeys(args.strategies or ["random", base.policy.strategy.spec])
+    curves = list(_curves({n: base.with_strategy(parse_strategy(n)) for n in names}, args.sweep))
     with progress_bar() as progress:
-        dataset = base.source.read(progress)
+        dataset = base.source.read(progress, args.jobs)
         make_folder(args.out)
-        outcomes = compare(dataset, setups, repeats, args.jobs, progress)
-    write_report(args.out, dataset, names, setups, outcomes)
+        plans = [Plan.of(setup, dataset, protocol.repeats) for _, setup, _ in curves]
+        runs = by_repeat(runs for plan in plans for runs in plan)
+        done = run_all(dataset, runs, args.jobs, progress, args.scheduler)
+    summaries = filter(None, (Summary.of(plan, done, protocol) for plan in plans))
+    results = [Result(*curve, summary) for curve, summary in zip(curves, summaries, strict=True)]
+    write_report(args.out, dataset, results, protocol)
 
-    table = summary(names, outcomes)
-    notes = [*dataset.notes, *dict.fromkeys(filter(None, table["notes"]))]
-    if (reached := max(table["labels"])) < base.budget:
+    captions = (part for r in results for part in r.summary.outcomes[0].caption.split(" · "))
+    notes = [*dataset.notes, *dict.fromkeys(filter(None, captions))]
+    if (reached := max(r.summary.curves.labels[-1] for r in results)) < base.budget:
         notes.append(f"The pool is used up at {reached:,} labels, short of the budget.")
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
-    width = max(map(len, names))
-    print(f"{'':{width}}  AUC at {reached:,} labels ({table['intervals'][0]})")
-    for name, *limits in zip(names, table["auc"], table["auc_low"], table["auc_high"], strict=True):
-        interval = " ({1:.4f} to {2:.4f})" * (repeats > 1)
-        print(f"{name:{width}}  " + ("{0:.4f}" + interval).format(*limits))
+    _print_table(results, protocol)
+
+
+def _curves(
+    setups: dict[str, Setup], specs: list[str]
+) -> Iterator[tuple[str, Setup, dict[str, Any]]]:
+    def applies(spec: str, setup: Setup) -> bool:
+        return spec.partition("=")[0].strip() in sweeps.sweepable(setup)
+
+    # A setting that no strategy has is tried on each, for the error message that it gives.
+    unknown = [spec for spec in specs if not any(applies(spec, s) for s in setups.values())]
+    for name, setup in setups.items():
+        axes = [sweeps.parse_axis(s, setup) for s in specs if applies(s, setup) or s in unknown]
+        for cell, swept in sweeps.grid(setup, axes):
+            yield name, swept, {axis.setting.name: v for axis, v in zip(axes, cell, strict=True)}
+
+
+def _print_table(results: list[Result], protocol: Protocol) -> None:
+    def title(result: Result) -> str:
+        return " ".join([result.name, *(f"{k}={sweeps.shown(v)}" for k, v in result.swept.items())])
+
+    first = results[0].summary
+    rows = [["", *table_headings([r.summary for r in results], protocol), ""]]
+    for result in results:
+        cells = (
+            f"{v} ({limits})" if limits else v for v, limits in table_row(result.summary, protocol)
+        )
+        rows.append([title(result), *cells, result.summary.verdict])
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print(f"95% intervals over {protocol.repeats} paired repeats, {first.outcomes[0].split}.")
+    if best := optimum(results):
+        print(f"The optimum is {title(best)}. That is {sweeps.EXPLORATORY}.")

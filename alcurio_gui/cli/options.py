@@ -111,6 +111,7 @@ def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, where that is a terminal and the work takes a while."""
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # Its monitor is a thread that never ends.
     with tqdm(disable=None, leave=False, delay=0.5) as bar:
 
         def show(what: str, done: int, total: int) -> None:

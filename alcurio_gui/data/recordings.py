@@ -129,7 +129,7 @@ def _split_by_silence(table: Table, folder: Path, progress: Progress) -> None:
         progress("Finding turns", row, len(table.frame))
         clip = places.clip(row)
         try:
-            turns.append(by_silence(clip.path, clip.channel))
+            turns.append(by_silence(clip.path, clip.channel, progress=progress))
             problems.append(None if turns[-1] else "no speech")
         except ClipError as bad:
             turns.append([])

@@ -68,6 +68,14 @@ class Source(Settings):
         return with_scales(with_merged_classes(dataset, self.merge), self.scale)
 
     @property
+    def is_toy(self) -> bool:
+        return self.data.partition(":")[0] == "toy"
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.is_toy or self.data == "demo"
+
+    @property
     def path(self) -> Path:
         return Path(self.data).expanduser()
 
@@ -78,7 +86,7 @@ class Source(Settings):
 
     def _dataset(self, progress: Progress, jobs: int | None) -> Dataset:
         # Each reader is imported on use, so that the window opens without waiting for polars.
-        if self.data.partition(":")[0] == "toy":
+        if self.is_toy:
             return Toy.from_settings(split_spec(self.data)[1], "toy").dataset()
         if self.data == "demo":
             from alcurio_gui.data.demo import demo

@@ -6,7 +6,6 @@ import numpy as np
 from cachetools import LRUCache
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.logspace import NEVER
 from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.learn.parzen import Parzen
@@ -50,6 +49,7 @@ class Learner:
         self.training = training
         self.on_pool = Forecast(self, training.features)
         self._fits: LRUCache[int, Predictor] = LRUCache(8)
+        self._thresholds: dict[int, float] = {}
 
     def fitted(self, labels: int) -> Predictor:
         """The model trained on the first labels."""
@@ -57,6 +57,17 @@ class Learner:
             examples = self.training.examples(labels)
             self._fits[labels] = self.model.fit(*examples, self.training.classes)
         return self._fits[labels]
+
+    def thresholded(self, weights: Floats, labels: int) -> Floats:
+        """Weights whose leader is the decision by the paper's threshold, if the model has one."""
+        if not isinstance(self.model, Parzen):
+            return weights
+        if labels not in self._thresholds:
+            examples = self.training.examples(labels)
+            self._thresholds[labels] = self.model.threshold(*examples, self.training.classes)
+        shifted = weights.copy()
+        shifted[0] += self._thresholds[labels]
+        return shifted
 
 
 class Forecast:
@@ -92,7 +103,6 @@ class Forecast:
             done, weights = checkpoint, self._checkpoints[checkpoint]
         batch = bisect.bisect(training.ends, done)
         while done < labels:
-            may_stop()
             end = training.ends[batch]
             weights = model.add(weights, self._points, *training.examples(end, since=done))
             if end - checkpoint >= self._spacing:

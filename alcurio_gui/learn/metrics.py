@@ -50,3 +50,18 @@ def best_threshold(positives: Floats, negatives: Floats) -> float:
     rejected = np.sort(negatives).searchsorted(values[:-1], "right") * len(positives)
     best = int(np.argmax(rejected - missed))
     return float(values[best : best + 2].mean())
+
+
+def leader(rows: Floats) -> Ints:
+    """The highest row in each column: the hard decision."""
+    return np.asarray(rows[1] > rows[0] if len(rows) == 2 else rows.argmax(axis=0), np.intp)
+
+
+def hard_scores(truth: Ints, decided: Ints, classes: int, rare: int) -> tuple[float, float]:
+    """Balanced accuracy, and F1: of the rare class if there are two, else the mean over classes."""
+    confusion = np.bincount(truth * classes + decided, minlength=classes**2).reshape(classes, -1)
+    right, real, called = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
+    f1 = 2 * right / np.maximum(real + called, 1)
+    present = real > 0
+    balanced = (right[present] / real[present]).mean()
+    return float(balanced), float(f1[rare] if classes == 2 else f1[present].mean())

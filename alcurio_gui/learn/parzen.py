@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.logspace import NEVER, log_add, log_odds, log_sum
 from alcurio_gui.learn.metrics import Auc, best_threshold
 from alcurio_gui.learn.model import Model, Predictor
@@ -78,7 +79,9 @@ class Parzen(Model):
 def blocks(points: int, items: int) -> Iterator[slice]:
     """Slices of the points, each small enough to meet all the items at once."""
     size = max(_CACHE_CELLS // max(items, 1), 64)
-    return (slice(start, start + size) for start in range(0, points, size))
+    for start in range(0, points, size):
+        may_stop()
+        yield slice(start, start + size)
 
 
 def automatic_sigma(pool: Floats) -> float:

@@ -13,7 +13,7 @@ from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.data.task import Task
 from alcurio_gui.learn.learner import Forecast, Learner
 from alcurio_gui.learn.logspace import probabilities
-from alcurio_gui.learn.parzen import Parzen
+from alcurio_gui.learn.metrics import leader
 from alcurio_gui.sampling.bookmark import View
 from alcurio_gui.sampling.explain import in_units
 from alcurio_gui.sampling.plane import GRID, Lines, Plane
@@ -143,7 +143,6 @@ class Stagehand:
         self._planes: LRUCache[tuple[Task, tuple[str, ...]], Plane] = LRUCache(4)
         self._forecasts: LRUCache[tuple[Learner, Plane], Forecast] = LRUCache(6)
         self._surfaces: LRUCache[Hashable, Surface] = LRUCache(4)
-        self._thresholds: LRUCache[tuple[Learner, int], float] = LRUCache(64)
 
     def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
         """The map of a step. An axis or a tint that does not apply gives way to the default."""
@@ -170,7 +169,7 @@ class Stagehand:
         elif tint == "utility" and step.utility is not None:
             key, dots = Key(Scale.AMOUNT, "Utility", ("low", "high")), _by_rank(step.utility)
         elif tint == "errors" and weights is not None:
-            wrong = (self._decide(step, weights) != task.truth) & (task.truth != UNLABELLED)
+            wrong = (leader(_decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
             title = f"Wrong on {wrong.sum():,} of {len(wrong):,}"
             key, dots = Key(Scale.ERRORS, title), Shade(Scale.ERRORS, wrong.astype(np.uint8))
         elif tint == "sub-model":
@@ -214,14 +213,16 @@ class Stagehand:
                 chances = _sub_models(step, plane.grid, step.partition.locate_all(coordinates))
             else:
                 chances = probabilities(on_grid)
-            votes = self._shifted(step, on_grid).reshape(-1, GRID, GRID)
+            votes = _decisive(step, on_grid).reshape(-1, GRID, GRID)
             strength, where, how = None, None, ""
         else:
             sampled = weights[:, plane.sample]
             chances = plane.averaged(
                 probabilities(sampled) if sub is None else sub[:, plane.sample]
             )
-            votes = plane.averaged(self._decide(step, sampled) == np.arange(len(weights))[:, None])
+            votes = plane.averaged(
+                leader(_decisive(step, sampled)) == np.arange(len(weights))[:, None]
+            )
             strength, where = (
                 np.minimum(plane.crowd / (3 * _ENOUGH_CROWD), 1),
                 plane.crowd > _ENOUGH_CROWD,
@@ -233,30 +234,15 @@ class Stagehand:
             boundary += plane.contours(lead, 0, where)
         return Surface(_by_class(chances.reshape(-1, GRID, GRID)), strength, boundary, how)
 
-    def _shifted(self, step: Step, weights: Floats) -> Floats:
-        """Weights whose largest is the hard decision."""
-        known = step.known
-        if not (step.policy.decision == "threshold" and isinstance(known.model, Parzen)):
-            return weights
-        if (key := (known.learner, known.labels)) not in self._thresholds:
-            examples = known.features[known.labelled], known.answers
-            self._thresholds[key] = known.model.threshold(*examples, known.classes)
-        shifted = weights.copy()
-        shifted[0] += self._thresholds[key]
-        return shifted
 
-    def _decide(self, step: Step, weights: Floats) -> Ints:
-        return _leader(self._shifted(step, weights))
-
-
-def _leader(rows: Floats) -> Ints:
-    return np.asarray(rows[1] > rows[0] if len(rows) == 2 else rows.argmax(axis=0), np.intp)
+def _decisive(step: Step, weights: Floats) -> Floats:
+    return step.policy.decisive(step.known.learner, weights, step.known.labels)
 
 
 def _by_class(chances: Floats) -> Shade:
     even = 1 / len(chances)
     sureness = (chances.max(axis=0) - even) * ((LEVELS - 0.5) / max(1 - even, 1e-9))
-    return Shade(Scale.CLASSES, _leader(chances) * LEVELS + sureness.clip(0).astype(np.intp))
+    return Shade(Scale.CLASSES, leader(chances) * LEVELS + sureness.clip(0).astype(np.intp))
 
 
 def _by_rank(utility: Floats) -> Shade:

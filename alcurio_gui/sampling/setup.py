@@ -5,10 +5,12 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.preparation import Preparation
 from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.learn.learner import Learner
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import parse_model
 from alcurio_gui.learn.parzen import Parzen
@@ -39,13 +41,17 @@ class Policy(Settings):
     decision: str = setting(
         "probable",
         "How a Parzen window's probabilities become a class: the most probable one, or by the "
-        "paper's leave-one-out threshold. It moves the drawn boundary, never the AUC.",
+        "paper's leave-one-out threshold. It moves the boundary and F1, never the AUC.",
         words=("probable", "threshold"),
     )
 
     @property
     def uses_sigma(self) -> bool:
         return any(model.uses_sigma for model in self.strategy.models(self.model))
+
+    def decisive(self, learner: Learner, weights: Floats, labels: int) -> Floats:
+        """Weights whose leader at each point is the hard decision."""
+        return learner.thresholded(weights, labels) if self.decision == "threshold" else weights
 
     def flat(self, every: bool = False) -> dict[str, Any]:
         """The plain values that `updated` takes: every one, or those that are not defaults."""
@@ -170,12 +176,19 @@ class Setup(Settings):
         first, *later = (Change(n, p.but(strategy=strategy)) for n, p in self.policies)
         return self.but(policy=first.policy, changes=tuple(later))
 
-    def essential(self) -> "Setup":
-        """Without what cannot affect the questions or the curve, so that equal runs are shared."""
-        first, *later = (
-            Change(n, p.but(decision="probable", sigma=p.sigma if p.uses_sigma else "auto"))
-            for n, p in self.policies
-        )
+    def essential(self, decisions: bool = False) -> "Setup":
+        """Without what cannot affect the questions or the AUC, so that equal runs are shared.
+
+        With `decisions`, what affects hard decisions stays too.
+        """
+
+        def bare(policy: Policy) -> Policy:
+            decision = policy.decision if decisions and policy.model.uses_sigma else "probable"
+            return policy.but(
+                decision=decision, sigma=policy.sigma if policy.uses_sigma else "auto"
+            )
+
+        first, *later = (Change(labels, bare(policy)) for labels, policy in self.policies)
         cuts = any(isinstance(p.strategy, ZoneStrategy) for _, p in self.policies)
         return self.but(policy=first.policy, changes=tuple(later), plane=self.plane if cuts else ())
 

@@ -1,11 +1,11 @@
 """A run with the data as its oracle, scored on the test set as it goes."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import numpy as np
 from cachetools import LRUCache
 
-from alcurio_gui.arrays import Ints
+from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.splits import has_split
 from alcurio_gui.data.task import Task, simulation_task
@@ -13,7 +13,7 @@ from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.learner import Forecast, Learner
 from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.sampling.known import Stream, chance
-from alcurio_gui.sampling.run import Run
+from alcurio_gui.sampling.run import Batch, Run
 from alcurio_gui.sampling.setup import Setup
 
 
@@ -35,7 +35,11 @@ class Tasks:
 class Trial:
     """A run, its task, and its learning curve."""
 
-    def __init__(self, setup: Setup, task: Task) -> None:
+    def __init__(
+        self, setup: Setup, task: Task, observe: Callable[[Batch, Floats], None] = lambda *_: None
+    ) -> None:
+        """`observe` is shown each batch with the model's weights on the test set after it."""
+        self._observe = observe
         self.task = task
         self.run = Run(setup, task)
         self.positions: list[int] = []  # the number of labels after each scored batch
@@ -69,7 +73,9 @@ class Trial:
             learner = batch.known.learner
             if learner not in self._forecasts:
                 self._forecasts[learner] = Forecast(learner, self.task.test)
-            self.aucs.append(self._auc(self._forecasts[learner].at(batch.end)))
+            weights = self._forecasts[learner].at(batch.end)
+            self._observe(batch, weights)
+            self.aucs.append(self._auc(weights))
             self.positions.append(batch.end)
 
     def inherit(self, parent: "Trial", labels: int) -> None:

@@ -1,7 +1,7 @@
 """Set-up files: a bookmark as a small JSON document. They hold names and numbers, never code."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -34,12 +34,15 @@ def from_document(document: Mapping[str, Any]) -> Bookmark:
 
 def save(path: Path, bookmark: Bookmark) -> None:
     """Data that lies beside or below the file is named relative to it, so both can be moved."""
-    data, folder = Path(bookmark.setup.source.data), path.resolve().parent
-    if data.exists():
-        whole = data.resolve()
-        named = whole.relative_to(folder) if whole.is_relative_to(folder) else whole
-        bookmark = bookmark.on(bookmark.setup.source.but(data=named.as_posix()))
-    write_json(path, to_document(bookmark))
+    folder = path.resolve().parent
+
+    def portable(name: str) -> str:
+        if not (file := Path(name).expanduser()).exists():
+            return name
+        whole = file.resolve()
+        return (whole.relative_to(folder) if whole.is_relative_to(folder) else whole).as_posix()
+
+    write_json(path, to_document(_with_paths(bookmark, portable)))
 
 
 def load(path: Path) -> Bookmark:
@@ -53,7 +56,15 @@ def load(path: Path) -> Bookmark:
         raise AlcurioError(f"{path}: {error}") from error
     except (ValueError, TypeError, KeyError, AttributeError) as error:
         raise AlcurioError(f"{path} is not an Alcurio set-up file ({error}).") from error
-    beside = path.parent / bookmark.setup.source.data
-    if beside.exists():
-        return bookmark.on(bookmark.setup.source.but(data=str(beside)))
-    return bookmark
+    return _with_paths(
+        bookmark, lambda name: str(beside) if (beside := path.parent / name).exists() else name
+    )
+
+
+def _with_paths(bookmark: Bookmark, change: Callable[[str], str]) -> Bookmark:
+    source = bookmark.setup.source
+    if source.is_built_in:
+        return bookmark
+    folder = source.audio_folder and change(source.audio_folder)
+    joined = tuple(map(change, source.join))
+    return bookmark.on(source.but(data=change(source.data), join=joined, audio_folder=folder))

@@ -2,49 +2,22 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from functools import partial
 from typing import Any, NamedTuple
 
-from alcurio_gui.arrays import Ints
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy
 from alcurio_gui.sampling.titles import titles
-from alcurio_gui.settings import Settings, setting
-from alcurio_gui.studies.statistics import Curves, Interval, confidence, spread
-from alcurio_gui.studies.study import Study, by_repeat, repeats_of
-from alcurio_gui.studies.workers import Outcome
+from alcurio_gui.studies import sweeps
+from alcurio_gui.studies.report import Result
+from alcurio_gui.studies.study import Study, by_repeat
+from alcurio_gui.studies.summary import Plan, Protocol, Summary
+from alcurio_gui.studies.workers import workers_for
 
 MOST_CURVES = 8
-
-
-@dataclass(frozen=True)
-class Protocol(Settings):
-    """How a comparison is repeated and summed up."""
-
-    repeats: int = setting(
-        20,
-        "How many times each strategy runs. Within a repeat, all share the split, "
-        "the start items and the draw order.",
-        low=1,
-        high=2_000,
-        slider=(2, 200),
-    )
-    band: str = setting(
-        "confidence",
-        "What the band around a curve shows: the 95% confidence interval of the mean, "
-        "or the spread of single runs, ±2 standard deviations, as in the paper.",
-        words=("confidence", "spread"),
-    )
-
-
-class Line(NamedTuple):
-    """A mean curve with its band."""
-
-    labels: Ints
-    aucs: Interval
 
 
 class Entry(NamedTuple):
@@ -52,18 +25,25 @@ class Entry(NamedTuple):
 
     title: str
     setup: Setup
-    outcomes: list[Outcome]  # of the first repeats, as far as they have all finished
-    line: Line | None
-    trace: Line | None  # the curve as it was before the last change
+    swept: dict[str, Any]
+    summary: Summary | None
+    trace: Summary | None  # the curve as it was before the last change
     problem: AlcurioError | None
+
+    @property
+    def result(self) -> Result | None:
+        name = self.setup.policy.strategy.name if self.swept else self.setup.policy.strategy.spec
+        return Result(name, self.setup, self.swept, self.summary) if self.summary else None
 
 
 @dataclass(frozen=True, eq=False)
 class Standings:
     """A comparison at one moment."""
 
-    entries: tuple[Entry, ...]
+    setups: tuple[Setup, ...]  # one for each strategy
     current: int
+    axes: tuple[sweeps.Axis, ...]
+    entries: tuple[Entry, ...]  # the strategies, or in a sweep the current one's cells
     protocol: Protocol
     done: int
     total: int
@@ -71,7 +51,11 @@ class Standings:
 
     @property
     def setup(self) -> Setup:
-        return self.entries[self.current].setup
+        return self.setups[self.current]
+
+    @property
+    def results(self) -> list[Result]:
+        return [result for entry in self.entries if (result := entry.result)]
 
 
 class Comparison:
@@ -81,13 +65,16 @@ class Comparison:
         self.dataset = dataset
         self.protocol = Protocol()
         self.is_paused = True
-        self._study = Study(dataset, wake)
+        self._study = Study(dataset, workers_for(dataset, None), wake)
         self._base = setup
         self._strategies = list(map(parse_strategy, ("random", "curiosity", "uncertainty")))
-        self._traces: list[Line | None] = [None] * len(self._strategies)
+        self._sweep: tuple[str, ...] = ()
+        self._traces: dict[int, Summary] = {}
         self._current = len(self._strategies) - 1
         self._last: Standings | None = None
-        self._plan: tuple[object, list[list[Setup]]] = None, []
+        self._asked: object = None
+        self._plans: list[Plan] = []
+        self._runs: list[Setup] = []
         self.adopt(setup)
 
     @property
@@ -109,7 +96,7 @@ class Comparison:
 
     def load(self, setup: Setup, strategies: Sequence[Strategy], protocol: Protocol) -> None:
         """Start afresh, as a preset does."""
-        self._strategies, self._traces = list(strategies), [None] * len(strategies)
+        self._strategies, self._sweep = list(strategies), ()
         self.protocol, self._last, self.is_paused = protocol, None, False
         self.adopt(setup)
 
@@ -126,15 +113,20 @@ class Comparison:
         if len(self._strategies) >= MOST_CURVES:
             raise AlcurioError(f"There is room for {MOST_CURVES} curves. Remove one first.")
         self._strategies.append(strategy)
-        self._traces.append(None)
         self._current, self.is_paused = len(self._strategies) - 1, False
+
+    def sweep(self, specs: Sequence[str]) -> None:
+        """Vary up to two settings of the current strategy, such as `alpha=0,0.5,1`, or none."""
+        setup = self.setups[self._current]
+        sweeps.grid(setup, [sweeps.parse_axis(spec, setup) for spec in specs])
+        self._sweep, self._last, self.is_paused = tuple(specs), None, False
 
     def pick(self, curve: int) -> None:
         self._current = min(curve, len(self._strategies) - 1)
 
     def remove(self, curve: int) -> None:
         if len(self._strategies) > 1 and curve < len(self._strategies):
-            del self._strategies[curve], self._traces[curve]
+            del self._strategies[curve]
             self._current, self._last = max(self._current - (curve <= self._current), 0), None
 
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
@@ -150,32 +142,59 @@ class Comparison:
         self._study.close()
 
     def standings(self) -> Standings:
-        setups, repeats = self.setups, self.protocol.repeats
-        if (wanted := (setups, repeats, self.is_paused)) != self._plan[0]:
-            self._plan = wanted, repeats_of(setups, repeats)
-            self._study.want([] if self.is_paused else by_repeat(self._plan[1]))
+        setups, protocol = self.setups, self.protocol
+        setup = setups[self._current]
+        specs = [s for s in self._sweep if s.partition("=")[0] in sweeps.sweepable(setup)]
+        axes = tuple(sweeps.parse_axis(spec, setup) for spec in specs)
+        cells = sweeps.grid(setup, axes) if axes else [((), each) for each in setups]
+        curves = [each for _, each in cells]
+        decisions = protocol.measure in ("balanced_accuracy", "f1")
+        if (asked := (curves, protocol.repeats, decisions, self.is_paused)) != self._asked:
+            plan = partial(
+                Plan.of, dataset=self.dataset, repeats=protocol.repeats, decisions=decisions
+            )
+            self._plans = list(map(plan, curves))
+            self._runs = by_repeat(runs for kind in zip(*self._plans, strict=True) for runs in kind)
+            self._study.want([] if self.is_paused else self._runs)
+            self._asked = asked
         try:
             self._study.poll()
         except AlcurioError:
             self.is_paused = True
             raise
-        for k, old in enumerate(self._last.entries if self._last else ()):
-            # A curve that a moving slider barely started would make a ragged trace.
-            settled = len(old.outcomes) >= min(repeats, 5) or not self._traces[k]
-            if old.line and settled and old.setup.essential() != setups[k].essential():
-                self._traces[k] = old.line
-        entries = tuple(map(self._entry, titles(setups), setups, self._plan[1], self._traces))
-        done = sum(len(entry.outcomes) for entry in entries)
-        total, running = repeats * len(entries), self._study.missing > 0
-        self._last = Standings(entries, self._current, self.protocol, done, total, running)
+        self._keep_traces(curves)
+        outcomes, names = self._study.outcomes, [axis.setting.name for axis in axes]
+        entries = tuple(
+            Entry(
+                title.removeprefix(f"{setup.policy.strategy.name}, " if axes else ""),
+                each,
+                dict(zip(names, values, strict=True)),
+                Summary.of(plan, outcomes, protocol),
+                self._traces.get(k),
+                self._study.problems.get(plan.own[0]),
+            )
+            for k, (title, (values, each), plan) in enumerate(
+                zip(titles(curves), cells, self._plans, strict=True)
+            )
+        )
+        done, running = sum(run in outcomes for run in self._runs), self._study.missing > 0
+        self._last = Standings(
+            tuple(setups), self._current, axes, entries, protocol, done, len(self._runs), running
+        )
         return self._last
 
-    def _entry(self, title: str, setup: Setup, runs: list[Setup], trace: Line | None) -> Entry:
-        finished = self._study.outcomes
-        outcomes = [finished[run] for run in takewhile(finished.__contains__, runs)]
-        line = None
-        if outcomes:
-            curves = Curves.of(outcomes)
-            band = confidence if self.protocol.band == "confidence" else spread
-            line = Line(curves.labels, band(curves.aucs))
-        return Entry(title, setup, outcomes, line, trace, self._study.problems.get(runs[0]))
+    def _keep_traces(self, curves: list[Setup]) -> None:
+        last = self._last
+        if (
+            not last
+            or len(last.entries) > len(curves)
+            or last.protocol.measure != self.protocol.measure
+        ):
+            self._traces = {}
+            return
+        for k, (old, new) in enumerate(zip(last.entries, curves, strict=False)):
+            if old.summary and old.setup.essential() != new.essential():
+                # A curve that a moving slider barely started would make a ragged trace.
+                settled = len(old.summary.outcomes) >= min(self.protocol.repeats, 5)
+                if settled or k not in self._traces:
+                    self._traces[k] = old.summary

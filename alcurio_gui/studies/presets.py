@@ -11,7 +11,7 @@ from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy
 from alcurio_gui.store.bookmarks import from_document
-from alcurio_gui.studies.comparison import Protocol
+from alcurio_gui.studies.summary import Protocol
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def experiments() -> list[Preset]:
 def opening(source: Source) -> Bookmark:
     """A first picture, in which each of α, σ and the margin has a visible effect."""
     bookmark = from_document(_read("opening")).on(source)
-    if source.data.partition(":")[0] == "toy":
+    if source.is_toy:
         return bookmark
     return Bookmark(
         bookmark.setup.updated({"strategy": "curiosity", "sigma": "auto"}), view=bookmark.view

@@ -2,59 +2,91 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.files import write_json
-from alcurio_gui.studies.statistics import Curves, confidence
-from alcurio_gui.studies.workers import Outcome
+from alcurio_gui.studies.outcome import MEASURES
+from alcurio_gui.studies.summary import Protocol, Summary
+from alcurio_gui.studies.sweeps import EXPLORATORY
 
 
-def summary(names: Sequence[str], outcomes: Sequence[Sequence[Outcome]]) -> dict[str, list[Any]]:
-    """A row for each curve: its final and its mean AUC, with 95% intervals."""
-    rows = []
-    for name, runs in zip(names, outcomes, strict=True):
-        curves = Curves.of(runs)
-        row = {"strategy": name, "repeats": len(runs), "labels": int(curves.labels[-1])}
-        for measure, samples in (("auc", curves.aucs[:, -1]), ("mean_auc", curves.areas)):
-            limits = map(float, confidence(samples))
-            row |= zip((measure, f"{measure}_low", f"{measure}_high"), limits, strict=True)
-        rows.append(row | {"intervals": f"95%, {runs[0].split}", "notes": runs[0].caption})
-    return {column: [row[column] for row in rows] for column in rows[0]}
+class Result(NamedTuple):
+    """One curve of a report."""
+
+    name: str
+    setup: Setup
+    swept: dict[str, Any]  # the values that a sweep gave it
+    summary: Summary
+
+
+def optimum(results: Sequence[Result]) -> Result | None:
+    """The swept curve of largest area."""
+    swept = (result for result in results if result.swept)
+    return max(swept, key=lambda result: float(result.summary.area.mean), default=None)
 
 
 def write_report(
-    folder: Path,
-    dataset: Dataset,
-    names: Sequence[str],
-    setups: Sequence[Setup],
-    outcomes: Sequence[Sequence[Outcome]],
+    folder: Path, dataset: Dataset, results: Sequence[Result], protocol: Protocol
 ) -> None:
     """Write curves.csv, queries.csv, summary.csv and settings.json."""
     from alcurio_gui.store.tables import write_csv
 
+    swept = dict.fromkeys(name for result in results for name in result.swept)
+    keys = [{"strategy": r.name, **{name: r.swept.get(name) for name in swept}} for r in results]
     runs = [
-        (n, r, run) for n, its in zip(names, outcomes, strict=True) for r, run in enumerate(its)
+        (key | {"repeat": repeat}, outcome)
+        for key, result in zip(keys, results, strict=True)
+        for repeat, outcome in enumerate(result.summary.outcomes)
     ]
 
     def write_long(name: str, columns: dict[str, list[Any]]) -> None:
         lengths = [len(part) for part in next(iter(columns.values()))]
-        keys = {
-            "strategy": np.repeat(np.array([run[0] for run in runs], dtype=object), lengths),
-            "repeat": np.repeat([run[1] for run in runs], lengths),
-        }
-        write_csv(folder / name, keys | {k: np.concatenate(v) for k, v in columns.items()})
+        per_run = {k: np.array([key[k] for key, _ in runs], dtype=object) for k in runs[0][0]}
+        repeated = {k: np.repeat(values, lengths) for k, values in per_run.items()}
+        write_csv(folder / name, repeated | {k: np.concatenate(v) for k, v in columns.items()})
 
-    done = [run[2] for run in runs]
-    write_long("curves.csv", {"labels": [o.labels for o in done], "auc": [o.aucs for o in done]})
+    done = [outcome for _, outcome in runs]
+    scores = {measure: [each.curve(measure) for each in done] for measure in MEASURES}
+    write_long("curves.csv", {"labels": [each.labels for each in done], **scores})
     orders = [np.arange(len(each.rows)) for each in done]
     write_long("queries.csv", {"order": orders, "id": [dataset.ids[each.rows] for each in done]})
-    write_csv(folder / "summary.csv", summary(names, outcomes))
-    curves = [
-        {"strategy": name, "setup": setup.flat(every=True), "sigmas": [run.sigma for run in its]}
-        for name, setup, its in zip(names, setups, outcomes, strict=True)
+
+    best = optimum(results)
+    rows = [
+        key | _row(r.summary, protocol, r is best) for key, r in zip(keys, results, strict=True)
     ]
-    write_json(folder / "settings.json", {"repeats": len(outcomes[0]), "curves": curves})
+    write_csv(folder / "summary.csv", {name: [row[name] for row in rows] for name in rows[0]})
+    curves = [
+        {"strategy": name, "setup": setup.flat(every=True), "sigmas": [o.sigma for o in s.outcomes]}
+        for name, setup, _, s in results
+    ]
+    write_json(folder / "settings.json", {**protocol.settings(), "curves": curves})
+
+
+def _row(summary: Summary, protocol: Protocol, is_optimum: bool) -> dict[str, Any]:
+    first = summary.outcomes[0]
+    row: dict[str, Any] = {
+        "measure": protocol.measure,
+        "repeats": len(summary.outcomes),
+        "labels": int(summary.curves.labels[-1]),
+        "goal": summary.goal,
+    }
+    for name, interval in (
+        ("final", summary.final),
+        ("area", summary.area),
+        ("labels_to_goal", summary.needs),
+        ("gain_over_random", summary.gain),
+    ):
+        limits = map(float, interval or [np.nan] * 3)
+        row |= zip((name, f"{name}_low", f"{name}_high"), limits, strict=True)
+    notes = [f"the optimum, {EXPLORATORY}" * is_optimum, first.caption]
+    return row | {
+        "verdict": summary.verdict,
+        "whole_pool": summary.whole_pool,
+        "intervals": f"95%, {first.split}",
+        "notes": " · ".join(filter(None, notes)),
+    }

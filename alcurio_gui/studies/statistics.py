@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.studies.workers import Outcome
+from alcurio_gui.studies.outcome import Outcome
+
+_RESAMPLES = 1_000
 
 
 class Interval(NamedTuple):
@@ -41,21 +43,38 @@ class Curves:
     """One set-up's learning curves, on the positions that all its repeats reach."""
 
     labels: Ints
-    aucs: Floats  # (repeats, positions)
+    values: Floats  # (repeats, positions)
 
     @classmethod
-    def of(cls, outcomes: Sequence[Outcome]) -> "Curves":
+    def of(cls, outcomes: Sequence[Outcome], measure: str = "auc") -> "Curves":
         """Where the repeats' batches end at different positions, each keeps its latest score."""
         labels = np.unique(np.concatenate([each.labels for each in outcomes]))
         first = max(each.labels[0] for each in outcomes)
         last = max(min(each.labels[-1] for each in outcomes), first)
         labels = labels[(labels >= first) & (labels <= last)]
-        aucs = [each.aucs[each.labels.searchsorted(labels, "right") - 1] for each in outcomes]
-        return cls(labels, np.array(aucs))
+        values = [o.curve(measure)[o.labels.searchsorted(labels, "right") - 1] for o in outcomes]
+        return cls(labels, np.array(values))
 
     @property
     def areas(self) -> Floats:
-        """Each repeat's mean AUC over the run: the area under its curve, per label."""
+        """Each repeat's mean score over the run: the area under its curve, per label."""
         if len(self.labels) == 1:
-            return self.aucs[:, 0]
-        return np.asarray(np.trapezoid(self.aucs, self.labels) / np.ptp(self.labels))
+            return self.values[:, 0]
+        return np.asarray(np.trapezoid(self.values, self.labels) / np.ptp(self.labels))
+
+    def labels_to_reach(self, goals: Floats) -> Interval:
+        """From where the mean curve stays at the mean of the repeats' `goals`; inf for never.
+
+        A first crossing would not do: with few labels, curves swing above where they end.
+        The interval is a bootstrap's, in which a repeat's curve and goal are drawn together.
+        """
+        repeats = len(self.values)
+        even = np.full(repeats, 1 / repeats)
+        shares = np.vstack(
+            [even, np.random.default_rng(0).multinomial(repeats, even, _RESAMPLES) / repeats]
+        )
+        reached = shares @ self.values >= (shares @ goals)[:, None] - 1e-12
+        stays = np.logical_and.accumulate(reached[:, ::-1], axis=1).sum(axis=1)
+        needed = np.append(np.inf, self.labels[::-1])[stays]
+        limits = np.quantile(needed[1:], [0.025, 0.975], method="nearest")
+        return Interval(needed[0], *(limits if repeats > 1 else [np.nan] * 2))

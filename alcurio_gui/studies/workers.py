@@ -1,48 +1,68 @@
-"""Runs in other processes, so that every core works and the window never waits."""
+"""Runs in other processes or on a cluster, so that every core works and the window never waits."""
 
+import os
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, Protocol
 
-import numpy as np
+from threadpoolctl import threadpool_limits
 
-from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Interrupted, interruptible
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.titles import caption
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.trial import Tasks
+from alcurio_gui.studies.outcome import Outcome, outcome
 
+Job = Future[Outcome | None]  # None if it was stopped
+
+# One thread each, so that no sum depends on how the work is spread.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-class Outcome(NamedTuple):
-    """What is kept of one finished run."""
+class Workers(Protocol):
+    """Whatever runs set-ups on one data set. Each job has a slot, by which it can be stopped."""
 
-    labels: Ints
-    aucs: Floats
-    rows: Ints  # the data set's rows, in the order of asking
-    sigma: float | None
-    caption: str
-    split: str
+    slots: int
 
+    def submit(self, setup: Setup, slot: int) -> Job: ...
 
-def outcome(tasks: Tasks, setup: Setup) -> Outcome:
-    """Run a set-up to its end."""
-    trial = Trial(setup, tasks(setup)).finish()
-    known, task = trial.run.known(), trial.task
-    return Outcome(
-        labels=np.array(trial.positions),
-        aucs=np.array(trial.aucs),
-        rows=task.rows[known.labelled],
-        sigma=trial.run.sigma(setup.policy),
-        caption=caption(setup, task, [setup.policy.strategy.caveat(known)]),
-        split=task.split,
-    )
+    def stop(self, slot: int) -> None: ...
+
+    def close(self) -> None: ...
 
 
-class Workers:
-    """Processes that each hold the data set. A job has a slot, through which it can be stopped."""
+def workers_for(dataset: Dataset, jobs: int | None, scheduler: str = "") -> Callable[[], Workers]:
+    """How to start the workers, which is put off until there is work."""
+    if scheduler:
+        return lambda: Cluster(dataset, scheduler)
+    return lambda: Processes(dataset, jobs or os.cpu_count() or 1)
+
+
+class Here:
+    """No workers at all: each job is done as it is submitted."""
+
+    slots = 1
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._tasks = Tasks(dataset)
+        self._limits = threadpool_limits(1)
+
+    def submit(self, setup: Setup, slot: int) -> Job:
+        job: Job = Future()
+        job.set_result(outcome(self._tasks, setup))
+        return job
+
+    def stop(self, slot: int) -> None:
+        pass
+
+    def close(self) -> None:
+        self._limits.restore_original_limits()
+
+
+class Processes:
+    """Processes on this computer, each holding the data set."""
 
     def __init__(self, dataset: Dataset, count: int) -> None:
         from loky import ProcessPoolExecutor
@@ -54,18 +74,42 @@ class Workers:
             count, initializer=_start, initargs=(dataset, self._stopped), env=_ONE_THREAD
         )
 
-    def submit(self, setup: Setup, slot: int, done: Callable[[], None]) -> Future[Outcome | None]:
-        """Start a job. Its result is None if it was stopped."""
+    def submit(self, setup: Setup, slot: int) -> Job:
         self._stopped[slot].clear()
-        future: Future[Outcome | None] = self._executor.submit(_work, setup, slot)
-        future.add_done_callback(lambda _: done())
-        return future
+        return self._executor.submit(_work, setup, slot)  # type: ignore[no-any-return]
 
     def stop(self, slot: int) -> None:
         self._stopped[slot].set()
 
     def close(self) -> None:
         self._executor.shutdown(wait=True, kill_workers=True)
+
+
+class Cluster:
+    """A Dask cluster whose workers have the same Alcurio installed."""
+
+    def __init__(self, dataset: Dataset, address: str) -> None:
+        try:
+            from distributed import Client
+
+            self._client = Client(address, timeout=10, set_as_default=False)
+        except ImportError as error:
+            raise AlcurioError('A cluster needs Dask: pip install ".[cluster]"') from error
+        except (OSError, ValueError) as error:
+            raise AlcurioError(f"No Dask scheduler answers at {address}: {error}") from error
+        self.slots = 2 * max(sum(self._client.nthreads().values()), 1)
+        # As a task's result, and not scattered, it can be had again when a worker dies.
+        self._dataset = self._client.submit(lambda: dataset, pure=False)
+
+    def submit(self, setup: Setup, slot: int) -> Job:
+        work = partial(_work_alone, setup=setup)
+        return self._client.submit(work, self._dataset, pure=False)  # type: ignore[no-any-return]
+
+    def stop(self, slot: int) -> None:
+        pass  # Dask cannot interrupt a running job.
+
+    def close(self) -> None:
+        self._client.close()
 
 
 _here: dict[str, Any] = {}  # What a worker process was started with.
@@ -81,3 +125,8 @@ def _work(setup: Setup, slot: int) -> Outcome | None:
             return outcome(_here["tasks"], setup)
     except Interrupted:
         return None
+
+
+def _work_alone(dataset: Dataset, setup: Setup) -> Outcome:
+    threadpool_limits(1)
+    return outcome(Tasks(dataset), setup)

@@ -1,6 +1,7 @@
 """The dialog that previews and saves a figure."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
@@ -35,9 +36,10 @@ class ExportDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._subjects, self._command = subjects, command
         self.figure = Figure()
-        self.form = Form(
-            s for s in Figure.declared().values() if s.name != "plot" or len(subjects) > 1
-        )
+        self.plot = next(iter(subjects))
+        settings = dict(Figure.declared())
+        settings["plot"] = replace(settings["plot"], default=self.plot, words=tuple(subjects))
+        self.form = Form(settings.values())
         self.form.setFixedWidth(240)
         self.form.changed.connect(self._change)
         self.preview = label(style="muted", wrap=True)
@@ -63,9 +65,10 @@ class ExportDialog(QDialog):
 
     @property
     def _subject(self) -> figures.Subject:
-        return self._subjects.get(self.figure.plot) or next(iter(self._subjects.values()))
+        return self._subjects[self.plot]
 
     def _change(self, values: dict[str, Any]) -> None:
+        self.plot = values.pop("plot", self.plot)
         self.figure = self.figure.but(**values)
         self._redraw.start()
 
@@ -83,7 +86,7 @@ class ExportDialog(QDialog):
 
     def _save(self) -> None:
         kind = self.sender().text()  # type: ignore[attr-defined]
-        name, kinds = f"{self.figure.plot}.{kind.lower()}", f"{kind} (*.{kind.lower()})"
+        name, kinds = f"{self.plot}.{kind.lower()}", f"{kind} (*.{kind.lower()})"
         if path := dialogs.ask_to_save(self, "Save the figure", name, kinds):
             try:
                 figures.save(self._subject, self.figure, path)
@@ -93,5 +96,7 @@ class ExportDialog(QDialog):
 
     def _copy(self) -> None:
         assert self._command
-        QApplication.clipboard().setText(self._command(self.figure.unusual()))
+        QApplication.clipboard().setText(
+            self._command({"plot": self.plot, **self.figure.unusual()})
+        )
         self.status.setText("Copied.")

@@ -1,8 +1,11 @@
 import csv
+import shlex
 
 import pytest
+from PySide6.QtWidgets import QApplication
 
-from tests.ui.driver import click, pick, pixels, press, share_changed, type_in, wait_until
+from alcurio_gui.cli import main
+from tests.ui.driver import click, pick, pixels, press, settle, share_changed, type_in, wait_until
 
 
 def finished(window):
@@ -13,7 +16,8 @@ def finished(window):
 
 @pytest.fixture
 def compare(window):
-    press(window, "Ctrl+2")
+    window.show_compare()
+    settle(window)
     type_in(window.workspace.protocol.controls["repeats"].editor, "5")
     return window.workspace
 
@@ -23,18 +27,21 @@ def test_a_slider_recomputes_only_the_curves_it_affects_and_leaves_a_trace(windo
     assert [entry.title for entry in before] == ["random", "curiosity", "uncertainty"]
     type_in(compare.settings.main.controls["alpha"].editor, "0")
     after = finished(window)
-    kept = [new.outcomes[0] is old.outcomes[0] for old, new in zip(before, after, strict=True)]
+    kept = [
+        new.summary.outcomes[0] is old.summary.outcomes[0]
+        for old, new in zip(before, after, strict=True)
+    ]
     assert kept == [True, False, True]
     assert [entry.trace is None for entry in after] == kept
-    assert (after[1].trace.aucs.mean == before[1].line.aucs.mean).all()
+    assert (after[1].trace.band.mean == before[1].summary.band.mean).all()
     assert share_changed(picture, pixels(compare.plot)) > 0.005
-    press(window, "Ctrl+1")
+    click(window.tabs.buttons[0])
     assert window.explore.frame.step.policy.strategy.alpha == 0
 
 
 def test_curves_appear_before_the_end_and_the_work_can_be_stopped_and_resumed(window, compare):
     type_in(compare.protocol.controls["repeats"].editor, "2000")
-    wait_until(lambda: all(entry.line for entry in compare.standings.entries))
+    wait_until(lambda: all(entry.summary for entry in compare.standings.entries))
     click(compare.run)
     stopped = compare.standings
     assert not stopped.is_running
@@ -53,7 +60,6 @@ def test_strategies_can_be_added_changed_and_removed(
     click(compare.curves, compare.curves.row_box(2).adjusted(200, 0, 0, 0).center())
     assert [entry.title for entry in finished(window)] == ["random", "curiosity", "progress"]
     answer_file_dialogs(tmp_path)
-    press(window, "Ctrl+2")
     window.perform("export_results")
     finished(window)
     rows = list(csv.DictReader((tmp_path / "summary.csv").read_text().splitlines()))
@@ -62,7 +68,7 @@ def test_strategies_can_be_added_changed_and_removed(
 
 def test_the_emotion_preset_keeps_the_data_and_the_toy_preset_brings_its_own(open_window, table):
     window = open_window(table)
-    press(window, "Ctrl+2")
+    window.show_compare()
     click(window.workspace.presets[1])
     setup = window.workspace.standings.setup
     assert (setup.source.data, setup.policy.sigma, setup.policy.batch) == (str(table), 0.49, 10)
@@ -73,3 +79,36 @@ def test_the_emotion_preset_keeps_the_data_and_the_toy_preset_brings_its_own(ope
     wait_until(lambda: len(window.workspace.standings.entries) == 5)
     assert window.dataset.name == "toy"
     assert window.workspace.standings.setup.policy.model.spec == "logistic:C=100.0"
+
+
+def test_a_sweep_shows_a_heat_map_whose_rows_give_the_curves(window, compare):
+    pick(compare.sweep.pickers[0], "alpha")
+    type_in(compare.sweep.values[0], "0, 1")
+    pick(compare.sweep.pickers[1], "margin")
+    type_in(compare.sweep.values[1], "0 0.2 0.4")
+    assert len(finished(window)) == len(compare.heat_map.table()["area"]) == 6
+    click(compare.heat_map, compare.heat_map.cell(5).center())
+    assert compare.table.table()["curve"] == ["α 0, margin 0.4", "α 1, margin 0.4"]
+
+
+def test_clicking_a_curve_opens_that_very_run(window, compare):
+    outcome = finished(window)[2].summary.outcomes[3]
+    click(compare.plot, compare.plot.pixel(100, outcome.aucs[98]))
+    frame = window.explore.frame
+    assert window.workspace is window.explore
+    entries = compare.standings.entries
+    [entry] = [e for e in entries if e.setup == frame.setup.but(repeat=0)]
+    shown, labels = entry.summary.outcomes[frame.setup.repeat], frame.step.labels
+    assert labels == pytest.approx(100, abs=1)
+    assert frame.scene.task.rows[frame.step.labelled].tolist() == shown.rows[:labels].tolist()
+    assert frame.lanes[0].aucs.tolist() == shown.aucs[: labels - 1].tolist()
+
+
+def test_the_copied_command_gives_the_same_table(window, compare, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    pick(compare.protocol.controls["measure"].editor, "f1")
+    areas = [float(entry.summary.area.mean) for entry in finished(window)]
+    press(window, "Ctrl+Shift+C")
+    assert main([*shlex.split(QApplication.clipboard().text())[1:], "--jobs", "1"]) == 0
+    rows = csv.DictReader((tmp_path / "results" / "summary.csv").read_text().splitlines())
+    assert [float(row["area"]) for row in rows] == areas

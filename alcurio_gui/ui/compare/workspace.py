@@ -13,12 +13,16 @@ from alcurio_gui.sampling.bookmark import Bookmark, View
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
+from alcurio_gui.sampling.titles import titles
 from alcurio_gui.store.commands import compare_command
-from alcurio_gui.studies.comparison import Comparison, Protocol, Standings
+from alcurio_gui.studies.comparison import Comparison, Standings
 from alcurio_gui.studies.presets import Preset, experiments
 from alcurio_gui.studies.report import write_report
+from alcurio_gui.studies.summary import Protocol
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.compare.plot import ComparisonPlot, colours
+from alcurio_gui.ui.compare.plot import ComparisonPlot, colours, on_show
+from alcurio_gui.ui.compare.sweep import HeatMap, SweepBar
+from alcurio_gui.ui.compare.table import SummaryTable
 from alcurio_gui.ui.widgets.basics import (
     button,
     column,
@@ -26,6 +30,7 @@ from alcurio_gui.ui.widgets.basics import (
     label,
     literal,
     menu_button,
+    plain_tip,
     row,
     scrolling,
 )
@@ -49,7 +54,11 @@ class Compare(Workspace):
         self.settings = SetupPanel(dataset)
         self.protocol = Form(Protocol.declared().values())
         self.presets = [button(p.title, p.about, partial(self.load, p)) for p in experiments()]
-        self.plot = ComparisonPlot()
+        self.sweep = SweepBar()
+        self.plot, self.heat_map, self.table = ComparisonPlot(), HeatMap(), SummaryTable()
+        self.plot.setToolTip(plain_tip("Click to open the nearest single run in Explore."))
+        self.heat_map.hide()
+        self._row = 0  # of a sweep over two settings, the one whose curves are shown
         self.run = button("Run", "Start or stop the comparison (Space).", self.play, "primary")
         self.run.setMinimumWidth(70)
         self._bar = QProgressBar(textVisible=False)
@@ -59,8 +68,11 @@ class Compare(Workspace):
         panel.setContentsMargins(2, 0, 10, 0)
         sidebar = scrolling(holding(panel))
         sidebar.setFixedWidth(SIDEBAR_WIDTH)
-        presets = row(label("The paper's settings", "muted"), *self.presets, None)
-        card = holding(column(presets, self.plot, margins=10), "card")
+        bar = row(label("Presets", "muted"), *self.presets, None, self.sweep, spacing=6)
+        plots = row(self.plot, self.heat_map)
+        plots.setStretch(0, 3)
+        plots.setStretch(1, 2)
+        card = holding(column(bar, plots, self.table, margins=10), "card")
         footer = row(self.run, self._bar, self._status, spacing=12)
         footer.setContentsMargins(0, 4, 4, 4)
         self.setLayout(column(row(sidebar, card, spacing=4), footer, spacing=4))
@@ -68,10 +80,13 @@ class Compare(Workspace):
         for signal, command in (
             (self.settings.changed, comparison.adjust),
             (self.protocol.changed, comparison.adjust),
+            (self.sweep.changed, comparison.sweep),
             (self.curves.picked, comparison.pick),
             (self.curves.removed, comparison.remove),
         ):
             signal.connect(partial(self.worker.send, command))
+        self.plot.clicked.connect(self._open_run)
+        self.heat_map.picked.connect(self._pick_cell)
         self._add_menu.aboutToShow.connect(self._offer_strategies)
         self._add_menu.triggered.connect(self._add)
         self.worker.delivered.connect(self._show)
@@ -106,12 +121,10 @@ class Compare(Workspace):
     def why_not(self, action: str) -> str:
         if action in ("play", "cancel"):
             return ""
-        entries = self.standings.entries if self.standings else ()
-        if action in ("export_figure", "export_results"):
-            return "Every curve needs a finished repeat first." * (
-                not entries or not all(e.outcomes for e in entries)
-            )
-        return "There is no comparison yet." * (not entries)
+        if not self.standings:
+            return "There is no comparison yet."
+        needs_results = action in ("export_figure", "export_results")
+        return "No repeat has finished yet." * (needs_results and not self.standings.results)
 
     def play(self) -> None:
         self.worker.send(self.comparison.pause, bool(self.standings and self.standings.is_running))
@@ -122,25 +135,44 @@ class Compare(Workspace):
     def export_figure(self) -> None:
         from alcurio_gui.ui.export import ExportDialog
 
-        standings = self.standings
-        subject = ComparisonPlot, lambda plot: plot.show_standings(standings)
-        ExportDialog(self, {"curve": subject}).open()
+        assert self.standings
+        fill = methodcaller("show_standings", self.standings, self._row)
+        views = {"curves": ComparisonPlot, "table": SummaryTable, "heat map": HeatMap}
+        ExportDialog(self, {name: (view, fill) for name, view in views.items()}).open()
 
     def export_results(self) -> None:
-        assert self.standings
-        entries = self.standings.entries
         if folder := dialogs.ask_folder(self, "A folder for the comparison's tables"):
-            setups = [entry.setup for entry in entries]
-            names = [setup.policy.strategy.spec for setup in setups]
-            paired = min(len(entry.outcomes) for entry in entries)
-            outcomes = [entry.outcomes[:paired] for entry in entries]
-            self.worker.send(write_report, folder, self.comparison.dataset, names, setups, outcomes)
+            assert self.standings
+            results, protocol = self.standings.results, self.standings.protocol
+            self.worker.send(write_report, folder, self.comparison.dataset, results, protocol)
 
     def copy_command(self) -> None:
         assert self.standings
-        setups = [entry.setup for entry in self.standings.entries]
-        QApplication.clipboard().setText(compare_command(setups, self.standings.protocol.repeats))
+        standings = self.standings
+        options = {
+            "repeats": standings.protocol.repeats,
+            **standings.protocol.but(band="confidence").unusual(),
+        }
+        options["sweep"] = tuple(axis.spec for axis in standings.axes)
+        setups = [standings.setup] if standings.axes else standings.setups
+        QApplication.clipboard().setText(compare_command(setups, options))
         self.said.emit("Copied the command that runs this comparison.")
+
+    def _open_run(self, labels: int, colour: int, value: float) -> None:
+        """Of the nearest curve's repeats, the one that passes nearest to the click."""
+        entry = on_show(self.standings, self._row).get(colour) if self.standings else None
+        if entry and entry.summary:
+            curves = entry.summary.curves
+            position = max(int(curves.labels.searchsorted(labels, "right")) - 1, 0)
+            repeat = int(abs(curves.values[:, position] - value).argmin())
+            view = View(labels=int(curves.labels[position]))
+            self.wants.emit(Bookmark(entry.setup.but(repeat=repeat), view=view))
+            self.said.emit(f"This is repeat {repeat} of {entry.title}.")
+
+    def _pick_cell(self, cell: int) -> None:
+        if self.standings and self.standings.axes and cell >= 0:
+            self._row = cell // len(self.standings.axes[0].values)
+            self._show(self.standings)
 
     def _produce(self) -> Standings:
         return self.comparison.standings()
@@ -162,21 +194,25 @@ class Compare(Workspace):
 
     def _show(self, standings: Standings) -> None:
         self.standings, entries = standings, standings.entries
-        self.plot.show_standings(standings)
-        titles = [entry.title + " (failed)" * bool(entry.problem) for entry in entries]
-        self.curves.show_curves(
-            list(zip(titles, colours(standings), strict=True)), standings.current
-        )
+        if len(standings.axes) < 2 or self._row >= len(standings.axes[1].values):
+            self._row = 0
+        for view in (self.plot, self.heat_map, self.table):
+            view.show_standings(standings, self._row)
+        self.heat_map.setVisible(bool(standings.axes))
+        rows = zip(titles(standings.setups), colours(standings.setups), strict=True)
+        self.curves.show_curves(list(rows), standings.current)
         self.run.setText("Stop" if standings.is_running else "Run")
         self.run.setEnabled(standings.done < standings.total)
         self._bar.setRange(0, standings.total)
         self._bar.setValue(standings.done)
         self._status.setText(f"{standings.done:,} / {standings.total:,} runs")
         if self.worker.is_idle:
-            outcomes = entries[standings.current].outcomes
-            self.settings.show_setup(standings.setup, outcomes[0].sigma if outcomes else None)
+            own = [entry.summary for entry in entries if entry.setup == standings.setup]
+            sigma = own[0].outcomes[0].sigma if own and own[0] else None
+            self.settings.show_setup(standings.setup, sigma)
+            self.sweep.show_standings(standings)
             self.protocol.show_values(standings.protocol.settings())
         problems = {entry.problem for entry in entries if entry.problem}
-        for problem in problems - self._reported:
+        for problem in list(problems - self._reported)[:1]:
             self.failed.emit(problem)
         self._reported = problems

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.sampling.frame import Frame
@@ -23,12 +23,13 @@ class Curve(NamedTuple):
     band: tuple[Floats, Floats] | None = None
     is_trace: bool = False  # drawn faintly, and left out of the legend
     is_current: bool = False
+    is_reference: bool = False  # dashed, and out of reach of the pointer
 
 
 class CurvePlot(Plot):
     """Curves against the number of labels, with their values under the pointer."""
 
-    clicked = Signal(int, int)  # the number of labels, and the nearest curve
+    clicked = Signal(int, int, float)  # the number of labels, the nearest curve's colour, the value
 
     def __init__(self) -> None:
         self._curves: Sequence[Curve] = ()
@@ -48,9 +49,7 @@ class CurvePlot(Plot):
         if self._curves:
             self.show_range((0, self._budget * 1.01), self._value_range())
         legend = [
-            Entry(
-                curve.title, line=pen(self.theme.of_curve(curve.colour), 2.5), bold=curve.is_current
-            )
+            Entry(curve.title, line=self._pen(curve), bold=curve.is_current)
             for curve in self._curves
             if not curve.is_trace
         ]
@@ -72,19 +71,18 @@ class CurvePlot(Plot):
             return
         self.draw_grid(painter)
         painter.setPen(Qt.PenStyle.NoPen)
+        strength = min(0.12, 0.3 / max(sum(bool(curve.band) for curve in self._curves), 1))
         for curve in self._curves:
             if curve.band and np.isfinite(curve.band).all():
                 low, high = (self._line(curve.labels, edge) for edge in curve.band)
-                painter.setBrush(faded(self.theme.of_curve(curve.colour), 0.11))
+                painter.setBrush(faded(self.theme.of_curve(curve.colour), strength))
                 painter.drawPolygon(drawing.polygon(np.vstack([low, high[::-1]])))
         for curve in sorted(self._curves, key=lambda each: (not each.is_trace, each.is_current)):
             colour, line = self.theme.of_curve(curve.colour), self._line(curve.labels, curve.values)
-            if curve.is_trace:
-                stroke(painter, line, pen(faded(colour, 0.35), 1))
-                continue
-            stroke(painter, line, pen(colour, 2.3 if curve.is_current else 1.7))
-            painter.setBrush(faded(colour, 1))
-            painter.drawEllipse(QPointF(*line[-1]), 2, 2)
+            stroke(painter, line, self._pen(curve))
+            if not (curve.is_trace or curve.is_reference):
+                painter.setBrush(faded(colour, 1))
+                painter.drawEllipse(QPointF(*line[-1]), 2, 2)
 
     def draw_over(self, painter: QPainter) -> None:
         if not (self._pointer and (readings := self._readings(self._pointer))):
@@ -111,7 +109,9 @@ class CurvePlot(Plot):
         if self.area.contains(at) and not self.hint:
             gaps = {k: abs(self.pixel(0, value).y() - at.y()) for k, value in self._readings(at)}
             nearest = self._curves[min(gaps, key=gaps.__getitem__)].colour if gaps else BASELINE
-            self.clicked.emit(self._labels_at(at), nearest)
+            self.clicked.emit(
+                self._labels_at(at), nearest, self.to_pixels.inverted()[0].map(at).y()
+            )
 
     def _labels_at(self, at: QPointF) -> int:
         return max(round(self.to_pixels.inverted()[0].map(at).x()), 0)
@@ -122,9 +122,18 @@ class CurvePlot(Plot):
         readings = [
             (k, float(curve.values[curve.labels.searchsorted(labels, "right") - 1]))
             for k, curve in enumerate(self._curves)
-            if not curve.is_trace and curve.labels[0] <= labels <= curve.labels[-1]
+            if not (curve.is_trace or curve.is_reference)
+            and curve.labels[0] <= labels <= curve.labels[-1]
         ]
         return sorted(readings, key=lambda reading: -reading[1])
+
+    def _pen(self, curve: Curve) -> QPen:
+        colour = self.theme.of_curve(curve.colour)
+        if curve.is_trace:
+            return pen(faded(colour, 0.35), 1)
+        if curve.is_reference:
+            return pen(colour, 1.2, dashed=True)
+        return pen(colour, 2.5 if curve.is_current else 1.8)
 
     def _line(self, labels: Floats, values: Floats) -> Floats:
         """At most a point for each pixel, and always the last."""

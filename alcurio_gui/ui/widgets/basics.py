@@ -67,6 +67,7 @@ def button(
     made.setObjectName(style)
     # Only the Tab key gives focus, so that after a click Space still plays.
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.setAutoDefault(style == "answer")  # Or Enter in any dialog's field would press it.
     if on_click:
         made.clicked[()].connect(on_click)  # type: ignore[index]
     return made

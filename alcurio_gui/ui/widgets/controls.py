@@ -1,6 +1,5 @@
 """A control for any declared setting."""
 
-import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -74,8 +73,7 @@ class Control(QWidget):
             self.editor.setFixedWidth(62 if numeric else _FIELD)
             if numeric:
                 self.editor.setAlignment(Qt.AlignmentFlag.AlignRight)
-            self._ends = setting.slider or (setting.low, setting.high)
-            if numeric and self._ends[1] - self._ends[0] < 1e6:
+            if numeric and 0 < setting.span[1] - setting.span[0] < 1e6:
                 self.slider = Slider(name, "")
                 self.slider.setRange(0, _TICKS)
                 self.slider.actionTriggered.connect(self._slid)
@@ -89,7 +87,7 @@ class Control(QWidget):
         if isinstance(self.editor, QCheckBox):
             self.editor.setChecked(value)
         elif isinstance(self.editor, Picker):
-            self.editor.offer({word: word for word in self.setting.words}, value)
+            self.editor.offer({word: word.replace("_", " ") for word in self.setting.words}, value)
         else:
             self._number = value if number is None else number
             if not self.editor.isModified():
@@ -100,8 +98,8 @@ class Control(QWidget):
             if not slider or slider.isSliderDown() or isinstance(at, str):
                 return
             # A key press may move the handle less than it takes to change a whole number.
-            if self._at(slider.value()) != at:
-                slider.setValue(self._tick(at))
+            if self.setting.along(slider.value() / _TICKS) != at:
+                slider.setValue(round(self.setting.share(at) * _TICKS))
 
     def _text(self) -> str:
         if isinstance(self._number, tuple):
@@ -110,26 +108,9 @@ class Control(QWidget):
             return f"{self._number:.3g}" if self._value in self.chips else f"{self._number:g}"
         return "" if self._number in self.chips else str(self._number)
 
-    @property
-    def _is_logarithmic(self) -> bool:
-        return self._ends[0] > 0 and self._ends[1] / self._ends[0] > 60
-
-    def _at(self, tick: int) -> float:
-        (low, high), share = self._ends, tick / _TICKS
-        if self._is_logarithmic:
-            number = float(f"{low * (high / low) ** share:.2g}")
-        else:
-            number = round(low + (high - low) * share, 2 - math.floor(math.log10(high - low) + 0.5))
-        return round(number) if self.setting.kind is int else number
-
-    def _tick(self, number: float) -> int:
-        scale = math.log if self._is_logarithmic else float
-        low, high, at = map(scale, (*self._ends, min(max(number, self._ends[0]), self._ends[1])))
-        return round((at - low) / (high - low) * _TICKS)
-
     def _slid(self) -> None:
         assert self.slider
-        self._report(self._at(self.slider.sliderPosition()))
+        self._report(self.setting.along(self.slider.sliderPosition() / _TICKS))
 
     def _chip_clicked(self) -> None:
         word = self.sender().text()  # type: ignore[attr-defined]

@@ -1,0 +1,155 @@
+"""What a comparison needs to run for one curve, and what it can then say of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.splits import has_split
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.strategies.random import Random
+from alcurio_gui.settings import Settings, setting
+from alcurio_gui.studies.outcome import MEASURES, Outcome
+from alcurio_gui.studies.statistics import Curves, Interval, confidence, spread
+from alcurio_gui.studies.study import repeats_of
+
+NO_DIFFERENCE = "no clear difference"
+_EVERYTHING = 10**9
+
+
+@dataclass(frozen=True)
+class Protocol(Settings):
+    """How a comparison is repeated and summed up."""
+
+    repeats: int = setting(
+        20,
+        "How many times each strategy runs. Within a repeat, all share the split, "
+        "the start items and the draw order.",
+        low=1,
+        high=2_000,
+        slider=(2, 200),
+    )
+    measure: str = setting(
+        "auc",
+        "What is compared. f1 is the rarer class's, or with more classes their mean. "
+        "found counts the labelled items of the pool's rarest class.",
+        words=tuple(MEASURES),
+    )
+    band: str = setting(
+        "confidence",
+        "What the band around a curve shows: the 95% confidence interval of the mean, "
+        "or the spread of single runs, ±2 standard deviations, as in the paper.",
+        words=("confidence", "spread"),
+    )
+    goal: float | str = setting(
+        "random",
+        "The table gives the labels from which a curve stays at this score or above. "
+        "random is the final score of random sampling.",
+        kind=float,
+        low=0,
+        words=("random",),
+    )
+
+    @property
+    def least_that_matters(self) -> float:
+        """A mean difference below this is not worth choosing a strategy for."""
+        return 1 if self.measure == "found" else 0.002
+
+
+class Plan(NamedTuple):
+    """The runs of one curve, and of the two that it is read against."""
+
+    own: list[Setup]
+    random: list[Setup]
+    whole_pool: list[Setup]
+
+    @classmethod
+    def of(cls, setup: Setup, dataset: Dataset, repeats: int, decisions: bool = True) -> "Plan":
+        random = setup.with_strategy(Random())
+        at_once = {"start": "none", "budget": _EVERYTHING, "batch": _EVERYTHING}
+        whole_pool = random.before(0).updated(at_once)
+        differs = setup.noise or not has_split(dataset)
+        counts = (setup, repeats), (random, repeats), (whole_pool, repeats if differs else 1)
+        return cls(*(repeats_of(each, count, decisions) for each, count in counts))
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """One curve, over the first repeats, as far as they have all finished."""
+
+    outcomes: list[Outcome]
+    curves: Curves
+    band: Interval
+    final: Interval
+    area: Interval
+    goal: float | None
+    needs: Interval | None  # labels to reach the goal
+    gain: Interval | None  # in area, over random sampling in the same repeats
+    verdict: str
+    whole_pool: float | None
+
+    @classmethod
+    def of(cls, plan: Plan, done: Mapping[Setup, Outcome], protocol: Protocol) -> "Summary | None":
+        own, random, whole = (
+            [done[r] for r in takewhile(done.__contains__, runs)] for runs in plan
+        )
+        if not own:
+            return None
+        measure = protocol.measure
+        curves = Curves.of(own, measure)
+        paired, goals, gain = curves, None, None
+        if repeats := min(len(own), len(random)):
+            paired, baseline = (Curves.of(each[:repeats], measure) for each in (own, random))
+            goals = baseline.values[:, -1]
+            gain = confidence(paired.areas - baseline.areas) if plan.own != plan.random else None
+        if not isinstance(protocol.goal, str):
+            goals = np.full(len(paired.values), protocol.goal)
+        ceilings = [each.curve(measure)[-1] for each in whole]
+        return cls(
+            outcomes=own,
+            curves=curves,
+            band=(confidence if protocol.band == "confidence" else spread)(curves.values),
+            final=confidence(curves.values[:, -1]),
+            area=confidence(curves.areas),
+            goal=None if goals is None else float(goals.mean()),
+            needs=None if goals is None else paired.labels_to_reach(goals),
+            gain=gain,
+            verdict=verdict(gain, protocol.least_that_matters) if gain else "",
+            whole_pool=float(np.mean(ceilings)) if ceilings else None,
+        )
+
+
+def verdict(gain: Interval, least: float) -> str:
+    """A paired difference from random sampling, in words."""
+    if not (gain.low > 0 or gain.high < 0):
+        return NO_DIFFERENCE
+    if abs(gain.mean) < least:
+        return f"{NO_DIFFERENCE}: too small to matter"
+    return "better than random" if gain.mean > 0 else "worse than random"
+
+
+def in_words(interval: Interval | None, style: str) -> tuple[str, str]:
+    """A value and its limits as two texts, such as "0.931" and "0.929 to 0.933"."""
+    if interval is None:
+        return "", ""
+    mean, low, high = (
+        "never" if np.isinf(v) else format(float(v), style).replace("-", "−") for v in interval
+    )
+    return mean, "" if np.isnan(interval.low) or mean == low == "never" else f"{low} to {high}"
+
+
+def table_row(summary: Summary, protocol: Protocol) -> list[tuple[str, str]]:
+    """The cells under `table_headings`."""
+    style = ".1f" if protocol.measure == "found" else ".4f"
+    cells = (summary.area, style), (summary.needs, ",.0f"), (summary.gain, f"+{style}")
+    return [in_words(*cell) for cell in cells]
+
+
+def table_headings(summaries: Sequence[Summary], protocol: Protocol) -> list[str]:
+    goals = {f"{summary.goal:.4g}" for summary in summaries if summary.goal is not None}
+    goal = goals.pop() if len(goals) == 1 else "random's last"
+    measure = "found" if protocol.measure == "found" else MEASURES[protocol.measure]
+    return [f"Area (mean {measure})", f"Labels to hold {goal}", "Area against random"]

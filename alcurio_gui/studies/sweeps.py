@@ -1,0 +1,71 @@
+"""Sweeps: one set-up over a grid of one or two settings."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from alcurio_gui.data.preparation import Preparation
+from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.settings import Setting
+
+EXPLORATORY = "exploratory: it was picked on the test set, so its score is optimistic"
+MOST_VALUES = 9
+_SUGGESTED = 5
+
+
+class Axis(NamedTuple):
+    setting: Setting
+    values: tuple[Any, ...]
+
+    @property
+    def spec(self) -> str:
+        return f"{self.setting.name}={self.text}"
+
+    @property
+    def text(self) -> str:
+        return ",".join(map(shown, self.values))
+
+
+def shown(value: object) -> str:
+    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+
+
+def sweepable(setup: Setup) -> dict[str, Setting]:
+    """The settings of a set-up that can be swept, by name."""
+    policy = setup.policy
+    parts = policy.strategy, policy.model, policy, Preparation, setup
+    declared = (setting for part in parts for setting in part.declared().values())
+    skipped = ("target", "plane", "seed", "repeat", "budget", "sigma" * (not policy.uses_sigma))
+    return {setting.name: setting for setting in declared if setting.name not in skipped}
+
+
+def parse_axis(spec: str, setup: Setup) -> Axis:
+    """`alpha=0,0.5,1`, or just `alpha` for a few values across its range."""
+    name, _, values = (part.strip() for part in spec.partition("="))
+    if not (setting := sweepable(setup).get(name)):
+        options = listing(sweepable(setup), most=30)
+        raise AlcurioError(f'"{name}" cannot be swept here. Choose from: {options}.')
+    typed = values.replace(",", " ").replace(";", " ").split()
+    chosen = tuple(dict.fromkeys(map(setting.read, typed or _suggested(setting))))
+    if not 1 <= len(chosen) <= MOST_VALUES:
+        raise AlcurioError(f"Give from 1 to {MOST_VALUES} values of {name}, as in {name}=1,2,3.")
+    return Axis(setting, chosen)
+
+
+def grid(setup: Setup, axes: Sequence[Axis]) -> list[tuple[tuple[Any, ...], Setup]]:
+    """Each cell's values and set-up. The first axis changes fastest."""
+    names = [axis.setting.name for axis in axes]
+    if len(names) > 2 or len(set(names)) < len(names):
+        raise AlcurioError("Sweep one setting, or two different ones.")
+    cells = (cell[::-1] for cell in itertools.product(*(axis.values for axis in axes[::-1])))
+    return [(cell, setup.updated(dict(zip(names, cell, strict=True)))) for cell in cells]
+
+
+def _suggested(setting: Setting) -> Sequence[object]:
+    if setting.kind not in (int, float):
+        return setting.words or [False, True] * (setting.kind is bool)
+    if not all(map(math.isfinite, setting.span)):
+        return ()
+    return [setting.along(step / (_SUGGESTED - 1)) for step in range(_SUGGESTED)]

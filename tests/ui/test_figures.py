@@ -1,0 +1,81 @@
+import re
+import shlex
+from pathlib import Path
+
+import polars as pl
+import pypdfium2
+import pytest
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication
+
+from alcurio_gui.cli import main
+from alcurio_gui.ui.export import ExportDialog
+from tests.ui.driver import click, pick, pixels, press, type_in
+
+
+def drawn(path):
+    """A figure of any format, at one small size, on which the formats can be compared."""
+    if path.suffix == ".pdf":
+        with pypdfium2.PdfDocument(path) as document:
+            assert document[0].get_width() == pytest.approx(160 / 25.4 * 72, abs=1)
+            values = document[0].render(191 / 72, rev_byteorder=True).to_numpy().copy()
+    elif path.suffix == ".svg":
+        with QPainter(image := QImage(1203, 902, QImage.Format.Format_RGB32)) as painter:
+            QSvgRenderer(str(path)).render(painter)
+        values = pixels(image)
+    else:
+        values = pixels(QImage(str(path)))
+    return values[:900, :1200, :3].reshape(30, 30, 40, 30, 3).mean(axis=(1, 3))
+
+
+@pytest.mark.parametrize("plot", ["map", "curve", "zones", "tree", "treemap", "cut"])
+def test_every_plot_is_the_same_in_every_format_and_gives_its_data(table, tmp_path, plot):
+    paths = [tmp_path / f"figure.{suffix}" for suffix in ("png", "svg", "pdf", "csv")]
+    for path in paths:
+        options = f"--labels 90 --plot {plot} --zone 1 --dpi 191".split()
+        assert main(["snapshot", str(table), *options, "--out", str(path)]) == 0
+    png, svg, pdf = map(drawn, paths[:3])
+    ink = (255 - png).mean()
+    assert ink > 0.5
+    assert abs(png - svg).mean() < ink / 2
+    assert abs(png - pdf).mean() < ink / 2
+    assert "<text" in paths[1].read_text()
+    assert len(pl.read_csv(paths[3])) > 2
+
+
+def test_a_figure_has_the_width_and_the_text_size_that_were_asked_for(tmp_path):
+    for name in ("f.png", "f.svg"):
+        options = ["--labels", "9", "--width", "85", "--height", "60", "--font-size", "7", "--out"]
+        assert main(["snapshot", "toy:test=50", *options, str(tmp_path / name)]) == 0
+    assert QImage(str(tmp_path / "f.png")).width() == round(85 / 25.4 * 300)
+    svg = (tmp_path / "f.svg").read_text()
+    units = float(re.search(r'width="85mm".*?viewBox="0 0 (\d+)', svg, re.S)[1])
+    size = float(re.search(r'font-size="([\d.]+)"[^>]*>high<', svg)[1])
+    assert size * 85 / units / 25.4 * 72 == pytest.approx(7, rel=0.01)
+
+
+def test_the_copied_command_makes_the_figure_that_the_dialog_saves(
+    window, tmp_path, answer_file_dialogs, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    press(window, "B")
+    type_in(window.explore.settings.main.controls["alpha"].editor, "0.9")
+    press(window, "C")
+    press(window, "S")
+    press(window, "Ctrl+E")
+    dialog = window.findChild(ExportDialog)
+    pick(dialog.form.controls["theme"].editor, "dark")
+    type_in(dialog.form.controls["dpi"].editor, "100")
+    saved = answer_file_dialogs(Path("saved.png"))
+    click(dialog.savers["PNG"])
+    click(dialog.copy)
+    dialog.close()
+    assert main(shlex.split(QApplication.clipboard().text())[1:]) == 0
+    assert QImage("figure.png") == QImage(str(saved))
+
+
+def test_a_plot_with_nothing_to_show_says_why(tmp_path, capsys):
+    words = ["snapshot", "toy:test=50", "--strategy", "random", "--plot", "tree"]
+    assert main([*words, "--out", str(tmp_path / "f.png")]) == 1
+    assert "random makes no zones" in capsys.readouterr().err

@@ -1,0 +1,83 @@
+import numpy as np
+import soundfile
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QApplication
+
+from alcurio_gui.data.source import Source
+from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.opening.import_dialog import ImportDialog
+from tests.ui.driver import click, settle, wait_until
+
+
+def drop(window, path):
+    (dropped := QMimeData()).setUrls([QUrl.fromLocalFile(str(path))])
+    how = (
+        Qt.DropAction.CopyAction,
+        dropped,
+        Qt.MouseButton.LeftButton,
+        Qt.KeyboardModifier.NoModifier,
+    )
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), *how))
+    QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *how))
+
+
+def import_dialog(window):
+    wait_until(lambda: (found := window.findChild(ImportDialog)) and found.worker.is_idle)
+    return window.findChild(ImportDialog)
+
+
+def test_a_dropped_table_can_have_its_roles_changed_a_table_joined_and_classes_merged(
+    window, table, tmp_path, answer_file_dialogs
+):
+    answer_file_dialogs(tmp_path / "more.csv").write_text(
+        "id,valence\n" + "\n".join(f"item{k},{k % 7}" for k in range(450))
+    )
+    drop(window, table)
+    dialog = import_dialog(window)
+    columns = dialog.columns
+    assert [columns.item(row, 1).text().split()[0] for row in (0, 2, 4)] == [
+        "id",
+        "label",
+        "feature",
+    ]
+    click(columns, QPointF(columns.visualItemRect(columns.item(4, 1)).center()))
+    next(action for action in dialog.roles.actions() if action.text() == "ignore").trigger()
+    dialog.roles.close()
+    for row in (1, 2):
+        import_dialog(window).classes.item(row, 1).setText("rest")
+    click(dialog.join)
+    click(import_dialog(window).ok)
+    settle(window)
+    assert window.dataset.feature_names == ("f1", "f2", "f3", "f4")
+    assert window.dataset.labels["label"].counts() == {"a": 150, "rest": 300}
+    assert "valence" in window.dataset.ratings
+
+
+def test_a_table_that_cannot_be_read_is_shown_with_the_cause_and_the_open_data_stays(window, table):
+    table.write_text(table.read_text().replace("\nitem7,", "\nitem6,"))
+    window.data.open_source(Source(str(table)))
+    dialog = import_dialog(window)
+    assert "item6" in dialog.problem.text()
+    assert window.dataset.name == "toy"
+    dialog.reject()
+
+
+def test_a_dropped_folder_asks_about_its_sub_folders_and_opens(window, tmp_path, monkeypatch):
+    time = np.arange(8_000) / 8_000
+    for k in range(12):
+        (folder := tmp_path / "calls" / ("low", "high")[k % 2]).mkdir(parents=True, exist_ok=True)
+        soundfile.write(folder / f"{k}.wav", 0.3 * np.sin(time * (700 + 900 * (k % 2) + k)), 8_000)
+    questions = []
+    monkeypatch.setattr(dialogs, "choose", lambda *args: questions.append(args[2]) or "label")
+    drop(window, tmp_path / "calls")
+    wait_until(lambda: window.dataset.name == "calls")
+    settle(window)
+    assert len(questions) == 1
+    assert set(window.explore.frame.scene.task.classes) == {"low", "high"}
+
+
+def test_the_demo_opens_marked_as_synthetic(open_window):
+    window = open_window("demo")
+    assert "synthetic" in window.windowTitle()
+    assert "synthetic" in window.explore.frame.caption
