@@ -32,7 +32,7 @@ class Design(Settings):
         "How many features to keep, chosen on the development speakers.",
         low=1,
         high=SHORTLIST,
-        slider=(1, 100),
+        slider=(5, 100),
     )
     rounds: int = setting(
         5,
@@ -96,7 +96,6 @@ class Partition:
                 * (self.unit == "speaker")
             )
         first, rest = np.split(everyone, [round(_DEVELOPMENT * len(everyone))])
-        self.sizes = len(first), len(rest)
         self.development = np.isin(groups, first)
 
         def folds(members: Ints, parts: int) -> list[Split]:
@@ -127,7 +126,7 @@ class Partition:
     @property
     def words(self) -> str:
         """The folds, for a caption."""
-        return f"{len(self.testing)} folds of {count(self.sizes[1], self.unit)}"
+        return f"{len(self.testing)} folds by {self.unit}"
 
     def _groups(self) -> Ints:
         if self.unit == "item":

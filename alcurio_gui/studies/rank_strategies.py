@@ -16,8 +16,8 @@ from alcurio_gui.ranking.precision import KS
 from alcurio_gui.ranking.protocol import Design, Fold, Partition
 from alcurio_gui.ranking.simulation import needed_to_match, positions, simulate
 from alcurio_gui.settings import Settings, setting
-from alcurio_gui.studies.rank_jobs import Jobs, over_folds
-from alcurio_gui.studies.statistics import Interval
+from alcurio_gui.studies.rank_jobs import Jobs
+from alcurio_gui.studies.statistics import Interval, confidence
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Race(NamedTuple):
     """One strategy's curve."""
 
     strategy: str
-    precision: Interval
+    precision: Interval  # over the runs, and so given these speakers
     needs: int | None  # the comparisons from which it matches random pairs' last precision
 
 
@@ -48,6 +48,7 @@ class Race(NamedTuple):
 class PairCurves:
     """A picture of the study so far, over the folds that every strategy has finished."""
 
+    dataset: Dataset
     margin: float
     asking: Asking
     done: int
@@ -62,7 +63,7 @@ class PairCurves:
             return []
         ks = np.s_[:] if self.asking.k == "mean" else [KS.index(int(self.asking.k))]
         at_k = self.precisions[..., ks].mean(axis=-1)
-        curves = {name: over_folds(at_k[:, place]) for place, name in enumerate(STRATEGIES)}
+        curves = {name: confidence(at_k[:, place]) for place, name in enumerate(STRATEGIES)}
         level = curves["random"].mean[-1]
         return [
             Race(name, curve, needed_to_match(self.comparisons, curve.mean, level))
@@ -107,7 +108,9 @@ class StrategyStudy:
         shape = folds, len(STRATEGIES), len(at), len(KS)
         precisions = np.reshape(finished[: folds * len(STRATEGIES)], shape)
         total = 0 if problem else len(wanted)
-        return PairCurves(self.margin, self.asking, len(finished), total, problem, at, precisions)
+        return PairCurves(
+            self.dataset, self.margin, self.asking, len(finished), total, problem, at, precisions
+        )
 
     @property
     def _wanted(self) -> list[_Run]:

@@ -15,8 +15,8 @@ from alcurio_gui.studies.rank_report import reliability_table, retention_table
 from alcurio_gui.ui.plots.cloud import Cloud
 from alcurio_gui.ui.plots.curves import Curve
 from alcurio_gui.ui.plots.drawing import Entry, Table, pen
-from alcurio_gui.ui.plots.plot import Plot
-from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, percent
+from alcurio_gui.ui.plots.plot import Plot, round_numbers
+from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, marked, percent
 from alcurio_gui.ui.theme import faded
 
 
@@ -54,11 +54,12 @@ class RatingPlane(Plot):
         legend = [
             Entry(n, line=pen(c, 5)) for n, c in zip(("high", "low", "left out"), ink, strict=True)
         ]
+        caption = marked(caption, study.dataset, self.is_exporting)
         self.annotate(study.plane.across or "items, spread out", study.target, legend, caption)
 
     def ticks(self, axis: int) -> Mapping[float, str]:
         is_rated = axis or (self._labels and self._labels.study.plane.across)
-        return super().ticks(axis) if is_rated else {}
+        return round_numbers(*self.box.viewRange()[axis], 7) if is_rated else {}
 
     def draw(self, painter: QPainter) -> None:
         if not self._labels:
@@ -70,9 +71,9 @@ class RatingPlane(Plot):
         painter.fillRect(band, faded(theme.faint, 0.2))
         view = self.to_pixels, area, 3.0 if self.is_exporting else self.devicePixelRatioF()
         if not self._cloud or self._cloud.key != (id(dots), *view):
-            self._cloud = Cloud(dots, *view, 2 * dots.shape[1])
-        inks = theme.faint, theme.of_class(0), theme.of_class(1)
-        colours = 255 * np.array([faded(ink, 0.8).getRgbF() for ink in inks])
+            self._cloud = Cloud(dots, *view, int(25 * np.sqrt(dots.shape[1])))
+        inks = faded(theme.muted, 0.4), *(faded(theme.of_class(label), 0.8) for label in (0, 1))
+        colours = 255 * np.array([ink.getRgbF() for ink in inks])
         if self.is_exporting:
             self._cloud.draw_shapes(painter, classes + 1, colours)
         else:
@@ -109,6 +110,11 @@ class MarginPlot(SharePlot):
             curves.append(
                 Curve(f"{title}  {percent(share(labels.now))}", colour, at * 1.0, values[at])
             )
+        caption = marked(
+            f"Margin {labels.now.margin:g} · " * self.is_exporting + caption,
+            labels.study.dataset,
+            self.is_exporting,
+        )
         self.show_curves(curves, len(labels.curves) - 1, "margin", y, caption)
 
     def heading(self, at: int) -> str:
@@ -147,8 +153,8 @@ class MarginPlot(SharePlot):
 class RetentionPlot(MarginPlot):
     def __init__(self) -> None:
         self.lines = {
-            "items in a class": (CLASSES, lambda each: each.shares[0]),
-            "items in a pair": (THIRD, lambda each: each.shares[1]),
+            "in a class": (CLASSES, lambda each: each.shares[0]),
+            "in a pair": (THIRD, lambda each: each.shares[1]),
             "pairs": (PAIRS, lambda each: each.shares[2]),
         }
         super().__init__("Labels left by the margin")
@@ -156,7 +162,7 @@ class RetentionPlot(MarginPlot):
     def show_labels(self, labels: Labels) -> None:
         now = labels.now
         left = f"{count(now.in_a_class, 'class label')} · {count(now.pairs, 'pair')}"
-        self.show_lines(labels, "left", left)
+        self.show_lines(labels, "share left", left)
 
     def table(self) -> Table:
         assert self._labels

@@ -13,7 +13,7 @@ from alcurio_gui.studies.rank_report import pair_table, precision_table
 from alcurio_gui.studies.rank_strategies import PairCurves
 from alcurio_gui.ui.plots.curves import Curve
 from alcurio_gui.ui.plots.drawing import Table, pen
-from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, percent
+from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, marked, percent
 from alcurio_gui.ui.theme import BASELINE
 
 _COLOURS = {"rank-svm": PAIRS, "svm": CLASSES, "svr": BASELINE}
@@ -37,10 +37,14 @@ class PrecisionPlot(SharePlot):
             title = f"{METHODS[method]}  {percent(mean[-1])}"
             curves.append(Curve(title, _COLOURS[method], np.array(KS, float), mean, (low, high)))
         if results and findings.experiment:
-            caption = f"95% intervals over {findings.experiment.partition.words}"
-            if (first := results[0]).trained.pairs:
-                pairs = count(round(first.constraints), "pair")
-                caption = f"Margin {training.margin:g} · {pairs} · {caption}"
+            partition, first = findings.experiment.partition, results[0]
+            pairs = f", {count(round(first.constraints), 'pair')}" * bool(first.trained.pairs)
+            caption = marked(
+                f"Margin {training.margin:g}{pairs}. Figures are P@100, and bands 95% intervals "
+                f"over {partition.words}.",
+                partition.dataset,
+                self.is_exporting,
+            )
         self.hint = findings.problem or waiting * (not curves)
         self.show_curves(
             curves, 100, "K, % of the test items", "P@K", "".join(problems[:1]) or caption
@@ -71,12 +75,14 @@ class StrategyPlot(SharePlot):
         for strategy, (mean, low, high), needs in shown.races:
             title, colour = f"{strategy}  {percent(mean[-1])}", _STRATEGY_COLOURS[strategy]
             curves.append(Curve(title, colour, shown.comparisons * 1.0, mean, (low, high)))
-            if strategy != "random":
-                matches.append(f"{strategy} " + (f"from {needs:,}" if needs else "not yet"))
-        folds = count(len(shown.precisions), "fold")
-        caption = (
-            f"Random's last level is matched by {', '.join(matches)}. Simulated: ratings within "
-            f"{shown.margin:g} sound the same. 95% intervals over {folds}."
+            if strategy != "random" and needs:
+                matches.append(f"{strategy} after {needs:,}")
+        caption = marked(
+            f"Matching random's last level: {', '.join(matches) or 'none'}. Ratings within "
+            f"{shown.margin:g} are answered as about the same. 95% intervals over "
+            f"{count(len(shown.precisions), 'simulated run')}, given these speakers.",
+            shown.dataset,
+            self.is_exporting,
         )
         self.hint = shown.problem or waiting * (not curves)
         y = "P@K, mean over K" if shown.asking.k == "mean" else f"P@{shown.asking.k}"
@@ -100,3 +106,9 @@ class StrategyPlot(SharePlot):
     def table(self) -> Table:
         assert self._shown
         return pair_table(self._shown)
+
+    def _value_range(self) -> tuple[float, float]:
+        """Wide enough for the intervals, once the first wild answers are past."""
+        low, high = super()._value_range()
+        ends = np.array([curve.band for curve in self._curves])[..., -1]
+        return np.nanmin([low, ends.min() - 0.003]), np.nanmax([high, ends.max() + 0.003])

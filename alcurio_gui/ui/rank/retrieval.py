@@ -1,7 +1,7 @@
 """The items in ranked order, from both ends, to be heard with one click."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStackedWidget
 
@@ -94,8 +94,7 @@ class RetrievalView(QStackedWidget):
 
     def show_findings(self, findings: Findings, waiting: str = "") -> None:
         retrieval, experiment = findings.retrieval, findings.experiment
-        problem = findings.problem or findings.problems.get(findings.training.methods[0])
-        self.hint.setText(problem or waiting)
+        self.hint.setText(findings.problems.get(findings.training.methods[0], waiting))
         self.setCurrentIndex(retrieval is not None)
         if retrieval and experiment and retrieval is not self._shown:
             self._shown, half = retrieval, len(retrieval.rows) // 2
@@ -116,7 +115,7 @@ class RetrievalView(QStackedWidget):
         for end, area in zip(self.ends, self._areas, strict=True):
             end.selected = item
             if item in end.parts:
-                middle = QPointF(end.row_box(end.parts.index(item)).center()).toPoint()
+                middle = end.row_box(end.parts.index(item)).center().toPoint()
                 area.ensureVisible(0, middle.y(), 0, end.ROW)
         if not self._audio or was_playing or item == NOTHING:
             return

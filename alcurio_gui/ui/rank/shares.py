@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.curves import CurvePlot
 from alcurio_gui.ui.plots.drawing import pen
@@ -18,6 +19,11 @@ PAIRS, CLASSES, THIRD = 0, 3, 4
 def percent(share: float) -> str:
     """Of a steady width, so that a legend does not jump as its numbers change."""
     return ("none" if np.isnan(share) else f"{share:.1%}").ljust(6, "\N{FIGURE SPACE}")
+
+
+def marked(caption: str, dataset: Dataset, is_exporting: bool) -> str:
+    """A figure leaves the window, whose title says that the data is made up."""
+    return "Synthetic data · " * (dataset.synthetic and is_exporting) + caption
 
 
 class SharePlot(CurvePlot):

@@ -10,6 +10,7 @@ from alcurio_gui.studies.rank_report import sweep_table
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, Table, pen, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Sketch
+from alcurio_gui.ui.rank.shares import marked
 from alcurio_gui.ui.theme import faded
 from alcurio_gui.ui.widgets.basics import plain_tip
 
@@ -28,10 +29,14 @@ class Sweep(Sketch):
         super().__init__("Sweep of margins and pairs")
         self.cells: list[Trained] = []
         self._findings: Findings | None = None
+        self._caption = _CAPTION
 
     def show_findings(self, findings: Findings, waiting: str = "") -> None:
         self._findings, self.cells = findings, findings.swept
         self.hint = findings.problem or waiting * (not findings.results)
+        if findings.experiment:
+            dataset = findings.experiment.partition.dataset
+            self._caption = marked(_CAPTION, dataset, self.is_exporting)
         self.parts = [part for part, cell in enumerate(self.cells) if cell.pairs]
         current = findings.training.methods[0]
         self.selected = self.cells.index(current) if current in self.cells else NOTHING
@@ -40,7 +45,7 @@ class Sweep(Sketch):
     def box(self, cell: Trained) -> QRectF:
         assert self._findings
         margins, pairs = self._findings.margins, self._findings.pairs
-        room = self.height() - LINE_HEIGHT - drawing.caption_height(_CAPTION, self.width()) - 4
+        room = self.height() - LINE_HEIGHT - drawing.caption_height(self._caption, self.width()) - 4
         width, height = (self.width() - _TITLES - 6) / len(margins), room / (len(pairs) + 2)
         row = pairs.index(cell.pairs) if cell.pairs else len(pairs) + (cell.margin is None)
         column, span = (0, len(margins)) if cell.margin is None else (margins.index(cell.margin), 1)
@@ -83,7 +88,7 @@ class Sweep(Sketch):
             )
             if shift:
                 write(painter, box.translated(0, shift), f"{test:.1f}", theme.muted, CENTRE, 0.8)
-        drawing.write_caption(painter, QRectF(self.rect()), _CAPTION, theme)
+        drawing.write_caption(painter, QRectF(self.rect()), self._caption, theme)
 
     def _draw_titles(self, painter: QPainter, cell: Trained, box: QRectF) -> None:
         assert self._findings

@@ -6,11 +6,7 @@ from typing import Any
 
 from PySide6.QtWidgets import (
     QApplication,
-    QGridLayout,
     QProgressBar,
-    QSizePolicy,
-    QStackedWidget,
-    QWidget,
 )
 
 from alcurio_gui.data.dataset import Dataset
@@ -25,32 +21,23 @@ from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
 from alcurio_gui.studies.rank_report import write_ranking, write_retrieval
 from alcurio_gui.studies.rank_strategies import Asking
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.plots.drawing import CENTRE
 from alcurio_gui.ui.plots.sketch import NOTHING
+from alcurio_gui.ui.rank.board import Board
 from alcurio_gui.ui.rank.labels import Labels, RatingPlane, ReliabilityPlot, RetentionPlot
 from alcurio_gui.ui.rank.learner import Learner, Learnt, Wishes
 from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
-from alcurio_gui.ui.rank.retrieval import RetrievalView
 from alcurio_gui.ui.rank.sidebar import Sidebar
 from alcurio_gui.ui.rank.sweep import Sweep
 from alcurio_gui.ui.widgets.basics import (
-    Tabs,
     allow,
     button,
     column,
     described,
-    holding,
     label,
     row,
     scrolling,
 )
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
-
-_TABS = {
-    "Sweep": "Every margin against every number of pairs.",
-    "Retrieval": "The items in ranked order, to hear and to save.",
-    "Choosing pairs": "How many comparisons an oracle must answer, by how pairs are chosen.",
-}
 
 
 class Rank(Workspace):
@@ -66,28 +53,24 @@ class Rank(Workspace):
         self.learner = Learner(dataset, self.wishes, self)
 
         self.settings = Sidebar(dataset)
-        self.plane, self.retention = RatingPlane(), RetentionPlot()
-        self.reliability, self.precision = ReliabilityPlot(), PrecisionPlot()
-        self.sweep, self.retrieval, self.strategies = (
-            Sweep(),
-            RetrievalView(dataset),
-            StrategyPlot(),
-        )
-        self.tabs = Tabs(_TABS)
-        self.save = button("Save…", "Save the whole ranking as CSV.", self._save_ranking, "link")
+        self.board = board = Board(dataset)
         self.run = button("Run", "Start or stop the training (Space).", self.play, "primary")
-        self.hint = label(style="muted", wrap=True)
+        self.run.setMinimumWidth(70)
         self._bar = described(QProgressBar(textVisible=False), "Progress", "The training so far.")
         self._status = label(style="muted")
-        self._pages, self._board = QStackedWidget(), QStackedWidget()
-        self._lay_out()
+        sidebar = scrolling(self.settings)
+        sidebar.setFixedWidth(SIDEBAR_WIDTH)
+        footer = row(self.run, self._bar, self._status, spacing=12)
+        footer.setContentsMargins(0, 4, 4, 4)
+        self.setLayout(column(row(sidebar, board, spacing=4), footer, spacing=4))
 
         self.settings.changed.connect(self.adjust)
-        self.retention.moved.connect(self._move_margin)
-        self.reliability.moved.connect(self._move_margin)
-        self.sweep.picked.connect(self._use_cell)
-        self.tabs.picked.connect(self._show_page)
-        self.retrieval.failed.connect(self.failed)
+        board.retention.moved.connect(self._move_margin)
+        board.reliability.moved.connect(self._move_margin)
+        board.sweep.picked.connect(self._use_cell)
+        board.pages.currentChanged.connect(self._resume)
+        board.save.clicked.connect(self._save_ranking)
+        board.retrieval.failed.connect(self.failed)
         self.worker.delivered.connect(self._show_labels)
         self.learner.learnt.connect(self._show_learnt)
         self.learner.selecting.connect(self._show_progress)
@@ -103,13 +86,13 @@ class Rank(Workspace):
         if setup.preparation != self._setup.preparation:
             self._take_over(setup)
         self._setup = setup
-        self.adjust({})
+        self._resume()
 
     def leave(self) -> None:
         self.cancel()
 
     def shut(self) -> None:
-        self.retrieval.stop()
+        self.board.retrieval.stop()
         self.learner.worker.close()
         super().shut()
 
@@ -120,7 +103,7 @@ class Rank(Workspace):
             return part.but(**{k: v for k, v in values.items() if k in part.declared()})
 
         design, training, asking, _ = self.wishes
-        in_sight = self._pages.currentWidget() is self.strategies
+        in_sight = self.board.pages.currentWidget() is self.board.strategies
         self.wishes = Wishes(changed(design), changed(training), changed(asking), in_sight)
         self.settings.show_wishes(self.wishes)
         self.worker.send(self._look_at, self.wishes)
@@ -133,13 +116,13 @@ class Rank(Workspace):
             return "There is nothing left to train." * (not self.learner.has_work)
         if action == "cancel" or (self.labels and self.learner.latest):
             return ""
-        return self.hint.text() or "There is nothing on show yet."
+        return self.board.notice.text() or "There is nothing on show yet."
 
     def play(self) -> None:
-        self.adjust({}) if self.learner.is_paused else self.learner.pause()
+        self._resume() if self.learner.is_paused else self.learner.pause()
 
     def cancel(self) -> None:
-        self.retrieval.stop()
+        self.board.retrieval.stop()
         self.learner.pause()
 
     def export_figure(self) -> None:
@@ -180,40 +163,6 @@ class Rank(Workspace):
         QApplication.clipboard().setText(command)
         self.said.emit("Copied the command that runs this study.")
 
-    def _lay_out(self) -> None:
-        def card(title: str, view: QWidget) -> QWidget:
-            heading = label(title, bold=True)
-            heading.setContentsMargins(6, 2, 0, 0)
-            layout = column(heading, spacing=2, margins=8)
-            layout.addWidget(view, 1)
-            return holding(layout, "card")
-
-        for page in (self.sweep, self.retrieval, self.strategies):
-            self._pages.addWidget(page)
-        tabbed = holding(
-            column(row(self.tabs, None, self.save), self._pages, spacing=4, margins=8), "card"
-        )
-        self.save.hide()
-        grid = QGridLayout()
-        grid.setSpacing(8)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.addWidget(card("Ratings", self.plane), 0, 0)
-        grid.addWidget(card("How much is left", self.retention), 0, 1)
-        grid.addWidget(card("How far raters agree", self.reliability), 0, 2)
-        grid.addWidget(card("How well it retrieves", self.precision), 1, 0)
-        grid.addWidget(tabbed, 1, 1, 1, 2)
-        self.hint.setAlignment(CENTRE)
-        self._board.addWidget(cards := holding(grid))
-        for each in cards.findChildren(QWidget, "card"):  # Equal shares, whatever each would like.
-            each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._board.addWidget(holding(column(self.hint, margins=60), "card"))
-        sidebar = scrolling(self.settings)
-        sidebar.setFixedWidth(SIDEBAR_WIDTH)
-        self.run.setMinimumWidth(70)
-        footer = row(self.run, self._bar, self._status, spacing=12)
-        footer.setContentsMargins(0, 4, 4, 4)
-        self.setLayout(column(row(sidebar, self._board, spacing=4), footer, spacing=4))
-
     def _take_over(self, setup: Setup) -> None:
         """Start from the rating and the margin that are in use elsewhere, if any are."""
         how = setup.preparation
@@ -225,12 +174,10 @@ class Rank(Workspace):
 
     def _use_cell(self, part: int) -> None:
         if part != NOTHING:
-            cell = self.sweep.cells[part]._asdict()
+            cell = self.board.sweep.cells[part]._asdict()
             self.adjust({name: value for name, value in cell.items() if value is not None})
 
-    def _show_page(self, page: int) -> None:
-        self._pages.setCurrentIndex(page)
-        self.save.setVisible(self._pages.currentWidget() is self.retrieval)
+    def _resume(self) -> None:
         self.adjust({})
 
     def _save_ranking(self) -> None:
@@ -251,25 +198,14 @@ class Rank(Workspace):
         return Labels(study, study.curves, study.at(margin), study.classes(margin))
 
     def _show_labels(self, labels: Labels | str) -> None:
-        problem = labels if isinstance(labels, str) else ""
         self.labels = None if isinstance(labels, str) else labels
-        self.hint.setText(problem)
-        self._board.setCurrentIndex(bool(problem))
+        self.board.show_problem(labels if isinstance(labels, str) else "")
         if self.labels:
-            for view in (self.plane, self.retention, self.reliability):
-                view.show_labels(self.labels)
+            self.board.show_labels(self.labels)
 
     def _show_learnt(self, learnt: Learnt) -> None:
-        _, findings, curves = learnt
         has_work, is_paused = self.learner.has_work, self.learner.is_paused
-        waiting = "Stopped. Press Run to go on." if is_paused else "Training…"
-        # The last margin's picture stays until the next is ready, so that a slider never blinks.
-        if findings.is_current or not findings.results or is_paused:
-            self.precision.show_findings(findings, waiting)
-            self.retrieval.show_findings(findings, waiting)
-        self.sweep.show_findings(findings, waiting)
-        self.strategies.show_strategies(curves, waiting)
-        allow(self.save, "There is no ranking yet." * (not findings.retrieval))
+        self.board.show_learnt(learnt, is_paused)
         self.run.setText("Stop" if has_work and not is_paused else "Run")
         allow(self.run, self.why_not("play"))
         doing = ("Stopped" if is_paused else "Training") if has_work else "Trained"

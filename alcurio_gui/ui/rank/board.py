@@ -1,0 +1,94 @@
+"""The Rank workspace's views, each on its card."""
+
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedWidget, QWidget
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.ui.plots.drawing import CENTRE
+from alcurio_gui.ui.rank.labels import Labels, RatingPlane, ReliabilityPlot, RetentionPlot
+from alcurio_gui.ui.rank.learner import Learnt
+from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
+from alcurio_gui.ui.rank.retrieval import RetrievalView
+from alcurio_gui.ui.rank.sweep import Sweep
+from alcurio_gui.ui.widgets.basics import Tabs, allow, button, column, holding, label, row
+
+_TABS = {
+    "Sweep": "Every margin against every number of pairs.",
+    "Retrieval": "The items in ranked order, to hear and to save.",
+    "Choosing pairs": "How many comparisons an oracle must answer, by how pairs are chosen.",
+}
+
+
+class Section(QStackedWidget):
+    """Some views, or in their place one card that says why they have nothing to show."""
+
+    def __init__(self, views: QWidget) -> None:
+        super().__init__()
+        self.notice: QLabel = label(style="muted", wrap=True)
+        self.notice.setAlignment(CENTRE)
+        self.addWidget(views)
+        self.addWidget(holding(column(self.notice, margins=60), "card"))
+
+    def show_problem(self, problem: str) -> None:
+        self.notice.setText(problem)
+        self.setCurrentIndex(bool(problem))
+
+
+class Board(Section):
+    """Above, what the margin does to the labels. Below, what is learnt from them."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        super().__init__(views := QWidget())
+        self.plane, self.retention = RatingPlane(), RetentionPlot()
+        self.reliability, self.precision = ReliabilityPlot(), PrecisionPlot()
+        self.sweep, self.retrieval = Sweep(), RetrievalView(dataset)
+        self.strategies = StrategyPlot()
+        self.tabs, self.pages = Tabs(_TABS), QStackedWidget()
+        self.save = button("Save…", "Save the whole ranking as CSV.", style="link")
+        self.save.hide()
+        for page in (self.sweep, self.retrieval, self.strategies):
+            self.pages.addWidget(page)
+        self.tabs.picked.connect(self._show_page)
+
+        above = row(
+            _card("Ratings", self.plane),
+            _card("How much is left", self.retention),
+            _card("How far raters agree", self.reliability),
+        )
+        tabbed = column(row(self.tabs, None, self.save), self.pages, spacing=4, margins=8)
+        below = row(_card("How well it retrieves", self.precision), holding(tabbed, "card"))
+        below.setStretch(0, 2)
+        below.setStretch(1, 3)
+        self.learning = Section(holding(below))
+        views.setLayout(layout := column(above, self.learning))
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        for card in self.findChildren(QFrame, "card"):  # Fixed shares, whatever each would like.
+            card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+
+    def show_labels(self, labels: Labels) -> None:
+        for view in (self.plane, self.retention, self.reliability):
+            view.show_labels(labels)
+
+    def show_learnt(self, learnt: Learnt, is_paused: bool) -> None:
+        _, findings, curves = learnt
+        self.learning.show_problem(findings.problem)
+        waiting = "Stopped. Press Run to go on." if is_paused else "Training…"
+        # The last margin's picture stays until the next is ready, so that a slider never blinks.
+        if findings.is_current or not findings.results or is_paused:
+            self.precision.show_findings(findings, waiting)
+            self.retrieval.show_findings(findings, waiting)
+        self.sweep.show_findings(findings, waiting)
+        self.strategies.show_strategies(curves, waiting)
+        allow(self.save, "There is no ranking yet." * (not findings.retrieval))
+
+    def _show_page(self, page: int) -> None:
+        self.pages.setCurrentIndex(page)
+        self.save.setVisible(self.pages.currentWidget() is self.retrieval)
+
+
+def _card(title: str, view: QWidget) -> QFrame:
+    heading = label(title, bold=True)
+    heading.setContentsMargins(6, 2, 0, 0)
+    layout = column(heading, spacing=2, margins=8)
+    layout.addWidget(view, 1)
+    return holding(layout, "card")
