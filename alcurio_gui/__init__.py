@@ -17,12 +17,14 @@ if TYPE_CHECKING:
     from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
     from alcurio_gui.sampling.trial import simulate
     from alcurio_gui.settings import setting
+    from alcurio_gui.store.project import Project
     from alcurio_gui.studies.study import compare
 
 _HOMES = {
     "AlcurioError": "errors",
     "Dataset": "data.dataset",
     "Known": "sampling.known",
+    "Project": "store.project",
     "Setup": "sampling.setup",
     "UtilityStrategy": "sampling.strategy",
     "ZoneStrategy": "sampling.strategy",
@@ -37,6 +39,7 @@ __all__ = [
     "AlcurioError",
     "Dataset",
     "Known",
+    "Project",
     "Setup",
     "UtilityStrategy",
     "ZoneStrategy",

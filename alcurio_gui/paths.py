@@ -14,3 +14,8 @@ RESOURCES = (_PACKAGE if (_PACKAGE / "resources").is_dir() else _PACKAGE.parent)
 def cache_folder() -> Path:
     """The folder for whatever can be computed or downloaded again."""
     return Path(os.environ.get("ALCURIO_CACHE") or platformdirs.user_cache_path("alcurio"))
+
+
+def data_folder() -> Path:
+    """The folder for what must not be lost: unnamed projects, and the list of recent ones."""
+    return Path(os.environ.get("ALCURIO_DATA") or platformdirs.user_data_path("alcurio"))

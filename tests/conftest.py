@@ -23,7 +23,8 @@ def real_data():
 
 
 @pytest.fixture(autouse=True)
-def own_cache(tmp_path_factory, monkeypatch):
+def own_folders(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("ALCURIO_DATA", str(tmp_path_factory.mktemp("data")))
     monkeypatch.setenv("ALCURIO_CACHE", str(tmp_path_factory.mktemp("cache")))
 
 

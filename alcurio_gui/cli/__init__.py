@@ -13,6 +13,9 @@ COMMANDS = {
     "compare": "compare strategies over paired repeats",
     "snapshot": "draw a figure of one moment in a run",
     "features": "turn a folder of recordings into a table of features",
+    "rank": "study margins and numbers of pairs for ranking by a rating",
+    "reliability": "measure how well raters agree on classes and on pairs",
+    "export": "write a project's labels and predictions as a table",
 }
 
 

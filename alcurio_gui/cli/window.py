@@ -1,4 +1,4 @@
-"""Open the window, on the toy problem or on DATA."""
+"""Open the window, on the toy problem, on DATA or on a PROJECT.alcurio."""
 
 import argparse
 from collections.abc import Iterator
@@ -6,9 +6,12 @@ from contextlib import contextmanager, suppress
 
 from alcurio_gui.cli.options import add_setup, add_view, progress_bar, read_bookmark, read_settings
 from alcurio_gui.data.choices import NeedsChoice
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.source import Source
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.store.project import Project
+from alcurio_gui.store.project_file import SUFFIX
 from alcurio_gui.studies.presets import opening
 
 
@@ -19,14 +22,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     bookmark = read_bookmark(args, opening(read_settings(args, Source)))
-    source, dataset = bookmark.setup.source, None
-    if not source.path.is_dir():  # Recordings take a while, so the window shows their progress.
+    source = bookmark.setup.source
+    data: Dataset | Project | None = None
+    if source.path.suffix.lower() == SUFFIX and not source.path.is_dir():
+        data = Project.open(source.path, bookmark.setup.preparation.target)
+    elif not source.path.is_dir():  # Recordings take a while, so the window shows their progress.
         with suppress(NeedsChoice), progress_bar() as progress:
-            dataset = source.read(progress)
-            find_target(dataset, bookmark.setup.preparation.target)
+            data = source.read(progress)
+            find_target(data, bookmark.setup.preparation.target)
     with needing_qt():
         from alcurio_gui.ui.app import open_window
-    open_window(bookmark, dataset)
+    open_window(bookmark, data)
 
 
 @contextmanager

@@ -14,6 +14,8 @@ from alcurio_gui.data.splits import held_out
 from alcurio_gui.errors import AlcurioError, listing
 from alcurio_gui.learn.parzen import automatic_sigma, cross_validated_sigma
 
+OTHER = "other"  # A person's class of this name stands for the data's classes that they left out.
+
 
 @dataclass(frozen=True, eq=False)
 class Task:
@@ -102,7 +104,9 @@ def labelling_task(dataset: Dataset, how: Preparation, classes: tuple[str, ...])
     task = _task(dataset, how, find_target(dataset, how.target), test, "", keep_unlabelled=True)
     classes = classes or task.classes
     theirs = {name.casefold(): code for code, name in enumerate(classes)}
-    recode = np.array([*(theirs.get(c.casefold(), UNLABELLED) for c in task.classes), UNLABELLED])
+    unknown = theirs.keys() - set(map(str.casefold, task.classes))
+    rest = theirs[OTHER] if unknown == {OTHER} else UNLABELLED
+    recode = np.array([*(theirs.get(c.casefold(), rest) for c in task.classes), UNLABELLED])
     truth = recode[task.truth]
     points, points_truth = (task.test, recode[task.test_truth]) if made_up else (task.pool, truth)
     known = points_truth != UNLABELLED

@@ -4,27 +4,33 @@ Its commands only note what is wanted. The work is done by `frame`, which may be
 called again, so a window can drive it from one background thread and never wait.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-import numpy as np
 from cachetools import LRUCache
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling import searches
+from alcurio_gui.sampling.answers import Verdict
+from alcurio_gui.sampling.assessment import simulated
 from alcurio_gui.sampling.bookmark import MOST_BESIDE, Bookmark, View
+from alcurio_gui.sampling.desk import undo
 from alcurio_gui.sampling.explain import Narrator, stage_titles
 from alcurio_gui.sampling.frame import Frame, Lane
 from alcurio_gui.sampling.inspection import inspect
-from alcurio_gui.sampling.labelling import Answers, Labelling
+from alcurio_gui.sampling.labelling import Labelling, recommended
+from alcurio_gui.sampling.person import Person
 from alcurio_gui.sampling.scene import Stagehand
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.step import Stage, Step, stages_at, step_at
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import caption, titles
 from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.turn import Turn, hear, turn_at
+from alcurio_gui.speech.listening import Sound
 
 _STAGES = {stage.value.lower(): stage for stage in Stage}
 
@@ -32,11 +38,10 @@ _STAGES = {stage.value.lower(): stage for stage in Stage}
 class Controller:
     """Up to four simulated runs in lockstep, or one run that a person answers."""
 
-    def __init__(self, dataset: Dataset, bookmark: Bookmark) -> None:
+    def __init__(self, dataset: Dataset, bookmark: Bookmark, person: Person | None = None) -> None:
         self.dataset = dataset
-        self.answers = Answers()
+        self.person = person or Person(dataset)
         self.labelling: Labelling | None = None
-        self._revealed = False
         self._inspecting = False
         self._working: tuple[Trial, int] | None = None
         self._tasks = Tasks(dataset)
@@ -46,7 +51,12 @@ class Controller:
         self._search: searches.Search | None = None
         self._notice = ""
         self._shown: tuple[list[Setup], int, View] | None = None
-        self.go(bookmark)
+        self._show(bookmark)
+
+    @property
+    def guard(self) -> AbstractContextManager[object]:
+        """To be held around commands and frames, where another thread shares the person."""
+        return self.person.lock if self.labelling else nullcontext()
 
     @property
     def setup(self) -> Setup:
@@ -65,10 +75,15 @@ class Controller:
         return self.labelling.trial if self.labelling else self._simulation(self.setup)
 
     def go(self, bookmark: Bookmark) -> None:
-        """Show a bookmark of this data set."""
+        """Show a bookmark of this data set, with the data as the oracle."""
+        self.person.is_answering = False
+        self._show(bookmark)
+
+    def _show(self, bookmark: Bookmark) -> None:
         self.setups = [bookmark.setup, *bookmark.others][:MOST_BESIDE]
         self.current = 0
         self.view: View = bookmark.view
+        self._simulated = bookmark.view  # the view to go back to when the person has done
         self.labelling = None
 
     def look(self, **changes: Any) -> None:
@@ -81,7 +96,7 @@ class Controller:
 
     def reveal(self, revealed: bool) -> None:
         """Let a person who is answering see ids, true labels and the model's opinion."""
-        self._revealed = revealed
+        self.person.is_revealed = revealed
 
     def inspect(self, inspecting: bool) -> None:
         """Have frames carry the cut inspector's numbers, which take a while on a large zone."""
@@ -132,7 +147,7 @@ class Controller:
     def adjust(self, values: Mapping[str, Any]) -> None:
         """Change settings: a simulation replays to the same position, a person's run goes on."""
         if self.labelling:
-            self.labelling.change(self.setup.policies[-1].policy.updated(values))
+            self.labelling.adjust(values)
             return
         self.setups[self.current] = self.setup.adjusted(values, self.dataset)
 
@@ -172,22 +187,50 @@ class Controller:
 
     def hand_to_person(self, classes: tuple[str, ...] = ()) -> None:
         """Make the person the oracle. What they have already answered is not asked again."""
-        self.labelling = Labelling(self.dataset, self.setup, classes, self.answers)
-        self._revealed = False
-        self.look(zone=0, item="", truth=False)
-        self.seek(len(self.dataset))
+        person, setup = self.person, self.setups[self.current]
+        with person.lock:
+            is_own = person.topics and person.topics[-1].target not in self.dataset.targets
+            if is_own or not self.dataset.targets:
+                labelling = person.take_up(setup)
+            else:
+                labelling = person.turn_to(setup.preparation.target, _as_explored(setup, person))
+            if classes:
+                labelling.name_classes([(c * (c in labelling.classes), c) for c in classes])
+            person.begin_answering()
+            self.follow_person()
 
-    def hand_to_data(self, labels: int) -> None:
-        """Go back to the simulation."""
+    def follow_person(self) -> None:
+        """Show the person's run if they are answering, which they may have begun elsewhere."""
+        with self.person.lock:
+            if self.person.is_answering:
+                self._simulated = self._simulated if self.labelling else self.view
+                self.labelling = self.person.take_up(self.setups[self.current])
+                self.look(zone=0, item="", truth=False)
+                self.seek(len(self.dataset))
+
+    def hand_to_data(self, labels: int | None = None) -> None:
+        """Go back to the simulation, by default to where it was left."""
         self._tasks(self.setups[self.current])
-        self.labelling = None
-        self.seek(labels)
+        if self.labelling:
+            self.view = self._simulated
+        self.labelling, self.person.is_answering = None, False
+        self.seek(self.view.labels if labels is None else labels)
 
-    def answer(self, item: int, label: str) -> None:
-        """The person's answer for the item that they were shown, if it is still the question."""
-        if self.labelling and self.labelling.ask() == item:
-            self.labelling.tell(item, label)
-            self.seek(len(self.dataset))
+    def answer(self, item: int, said: str | Verdict, note: str = "") -> None:
+        """The person's answer for the question, or for any other item."""
+        if self.labelling:
+            self.labelling.tell(item, said or Verdict.UNSURE, note)
+            self.follow_person()
+
+    def undo(self) -> None:
+        """Take back the person's latest answer."""
+        if self.labelling:
+            self._notice = undo(self.labelling)
+            self.follow_person()
+
+    def name_classes(self, classes: Sequence[tuple[str, str]]) -> None:
+        if self.labelling:
+            self.labelling.name_classes(classes)
 
     def frame(self) -> Frame:
         """Do what the commands asked for. A set-up that cannot run is taken back, and raises."""
@@ -209,7 +252,7 @@ class Controller:
         view = self.view = self.view.but(labels=labels, stage=step.stage.value)
 
         person = self.labelling is not None
-        blind = person and not self._revealed
+        blind = person and not self.person.is_revealed
         trials = [trial] if person else list(map(self._simulation, self.setups))
         current = 0 if person else self.current
         scenes = {}
@@ -222,16 +265,19 @@ class Controller:
         names = ["you"] if person else titles(setups)
         narrator = Narrator(step, trial.task, blind)
         zone = view.zone or step.zone or 0
+        item = trial.task.item(view.item) if view.item else None
+        turn = self._turn(step, item, blind)
+        others = (setup for k, setup in enumerate(self.setups) if k != self.current)
         return Frame(
             view=view,
-            lanes=tuple(map(_lane, names, setups, trials)),
+            lanes=tuple(map(Lane.of, names, trials, setups)),
             current=current,
             baseline=self._baseline(trial, labels),
             scenes=scenes,
             sentence=narrator.sentence(),
             reason=narrator.sentence(Stage.CHOOSE) if step.is_asking else "",
             next_stage=self._next_stage(trial, step),
-            item=trial.task.item(view.item) if view.item else None,
+            item=item,
             inspection=inspect(trial.run, narrator, zone, view.feature)
             if self._inspecting
             else None,
@@ -242,7 +288,24 @@ class Controller:
             notice=self._notice,
             problem=self._problems.get(trial) if labels == trial.run.labels else None,
             by_person=person,
+            turn=turn,
+            sound=turn.sound if turn else self._sound(trial.task, item),
+            bookmark=Bookmark(
+                self.setups[self.current], tuple(others), self._simulated if person else view
+            ),
         )
+
+    def _turn(self, step: Step, selected: int | None, blind: bool) -> Turn | None:
+        if not (labelling := self.labelling):
+            return None
+        is_now = step.is_asking and step.labels == labelling.trial.run.labels
+        question = step.question.item if step.question and is_now else None
+        if (item := question if selected is None else selected) is None:
+            return None
+        return turn_at(labelling, item, item == question, self.person.dataset, blind)
+
+    def _sound(self, task: Task, item: int | None) -> Sound | None:
+        return None if item is None else hear(self.person.dataset, int(task.rows[item]))[0]
 
     def _simulation(self, setup: Setup, task: Task | None = None) -> Trial:
         task = task or self._tasks(setup)
@@ -265,10 +328,13 @@ class Controller:
         """Get a run as near to a position as it can go, with the question there asked."""
         run = trial.run
         self._working = trial, min(labels, run.budget)
+        if self.labelling:  # What stopped a person's run, such as a full disk, may have passed.
+            self._problems.pop(trial, None)
         if trial not in self._problems:
             try:
                 if self.labelling and trial is self.labelling.trial:
                     self.labelling.ask()
+                    trial.score()
                 else:
                     trial.reach(labels)
                     if run.labels <= labels:
@@ -278,12 +344,14 @@ class Controller:
         return min(labels, run.labels)
 
     def _baseline(self, trial: Trial, labels: int) -> Lane | None:
+        if self.labelling and trial.aucs:
+            return Lane.of("random", simulated(self.labelling, at_random=True))
         setup = trial.run.setup.with_strategy(Random()).essential()
-        if not trial.aucs or (setup == trial.run.setup.essential() and not self.labelling):
+        if not trial.aucs or setup == trial.run.setup.essential():
             return None
         twin = self._simulation(setup, trial.task)
         self._reach(twin, labels)
-        return _lane("random", setup, twin)
+        return Lane.of("random", twin)
 
     def _next_stage(self, trial: Trial, step: Step) -> str:
         later = step.stages[step.stages.index(step.stage) + 1 :]
@@ -296,5 +364,7 @@ class Controller:
         return names.get(later[0] if later else Stage.ASK, "Draw")
 
 
-def _lane(title: str, setup: Setup, trial: Trial) -> Lane:
-    return Lane(title, setup, np.array(trial.positions, dtype=float), np.array(trial.aucs))
+def _as_explored(setup: Setup, person: Person) -> Setup:
+    """The job's usual preparation, with the strategy and the zones that are being looked at."""
+    usual = recommended(setup, person.dataset)
+    return usual.but(policy=setup.policies[-1].policy, changes=(), plane=setup.plane)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from alcurio_gui.arrays import Floats
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling.bookmark import Bookmark, View
@@ -11,6 +13,9 @@ from alcurio_gui.sampling.inspection import Inspection
 from alcurio_gui.sampling.scene import Scene
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.step import Step
+from alcurio_gui.sampling.trial import Trial
+from alcurio_gui.sampling.turn import Turn
+from alcurio_gui.speech.listening import Sound
 
 
 class Lane(NamedTuple):
@@ -20,6 +25,11 @@ class Lane(NamedTuple):
     setup: Setup
     labels: Floats  # its curve, as far as it is known
     aucs: Floats
+
+    @classmethod
+    def of(cls, title: str, trial: Trial, setup: Setup | None = None) -> "Lane":
+        curve = np.array(trial.positions, dtype=float), np.array(trial.aucs)
+        return cls(title, setup or trial.run.setup, *curve)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +53,9 @@ class Frame:
     notice: str  # how the last search ended
     problem: AlcurioError | None  # why the run cannot go on
     by_person: bool
+    turn: Turn | None  # what the person can answer now: the selected item, or else the question
+    sound: Sound | None  # of that item, or in a simulation of the selected one
+    bookmark: Bookmark  # of the simulations, which wait while a person answers
 
     @property
     def scene(self) -> Scene:
@@ -64,8 +77,3 @@ class Frame:
     def awaits_person(self) -> bool:
         """Whether the question on screen is the person's to answer now."""
         return self.by_person and self.step.is_asking and self.step.labels == self.reached
-
-    @property
-    def bookmark(self) -> Bookmark:
-        others = (lane.setup for k, lane in enumerate(self.lanes) if k != self.current)
-        return Bookmark(self.setup, tuple(others), self.view)

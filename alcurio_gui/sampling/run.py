@@ -111,9 +111,20 @@ class Run:
         """The question that was asked, and the rest of its batch."""
         return self._open.questions[len(self._open.answers) :] if self._open else []
 
+    def withdraw(self) -> None:
+        """Take back the questions that have no answer."""
+        batch, self._open = self._open, None
+        if batch and batch.answers:
+            self._close(replace(batch, questions=batch.questions[: len(batch.answers)]))
+
+    def pose(self, question: Question) -> None:
+        """Ask a question that the strategy did not just choose, in place of any that is open."""
+        self.withdraw()
+        self._open = Batch(self.known(), self.setup.policy_at(self.labels), [question])
+
     def bar(self, item: int) -> None:
         """Never ask for an item: the oracle cannot answer for it."""
-        self._withdraw()
+        self.withdraw()
         self._pool.closed_at[item] = self.labels
         if self._partition:
             self._partition = self._partition.barring(item)
@@ -125,7 +136,7 @@ class Run:
         cuts: Mapping[int, Place] | None = None,
     ) -> None:
         """Append a batch that the strategy did not just choose. Given `cuts`, make only those."""
-        self._withdraw()
+        self.withdraw()
         policy = self.setup.policy_at(self.labels)
         self._close(Batch(self.known(), policy, list(questions), list(answers)), cuts)
 
@@ -185,12 +196,6 @@ class Run:
         if choice.utility is not None and choice.utility.nbytes <= _UTILITY_BYTES:
             self._utilities[known.labels] = choice.utility
         return choice
-
-    def _withdraw(self) -> None:
-        """Take back the questions that have no answer."""
-        batch, self._open = self._open, None
-        if batch and batch.answers:
-            self._close(replace(batch, questions=batch.questions[: len(batch.answers)]))
 
     def _close(self, batch: Batch, cuts: Mapping[int, Place] | None = None) -> None:
         """Learn from a batch. Whatever may fail or be interrupted comes before any change."""

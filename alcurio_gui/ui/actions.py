@@ -1,6 +1,6 @@
 """Everything that the user can ask for, declared once. Menus, buttons and keys come from here.
 
-An action calls the method of its name on the current workspace, or else on the window.
+An action calls the method of its name on the current workspace, the window or its filing.
 """
 
 from typing import NamedTuple
@@ -19,6 +19,11 @@ class Action(NamedTuple):
         return self.key.removeprefix("Shift+") in ("Space", "Left", "Right", "Home", "End", "Esc")
 
     @property
+    def repeats(self) -> bool:
+        """Whether holding its key down does it again and again."""
+        return self.menu != "Answer"
+
+    @property
     def hint(self) -> str:
         return f"{self.tip} ({self.key})" if self.key else self.tip
 
@@ -30,6 +35,17 @@ ACTIONS = {
     "open_folder": Action(
         "File", "Open a folder…", "Recordings, or a known corpus.", "Ctrl+Shift+O"
     ),
+    "open_project": Action(
+        "File", "Open a project…", "Go on labelling where you left off.", "Ctrl+P", True
+    ),
+    "save_project": Action(
+        "File",
+        "Save the project as…",
+        "Choose the file in which the data, your answers and the runs are kept.",
+        "Ctrl+Shift+S",
+    ),
+    "import_labels": Action("File", "Import labels…", "Take over labels from a table.", "Ctrl+I"),
+    "locate_audio": Action("File", "Locate the recordings…", "Say where their folder has gone."),
     "open_setup": Action("File", "Open a set-up…", "Go to a saved set-up and view.", "", True),
     "save_setup": Action(
         "File", "Save the set-up…", "Save the settings and the view as a small file.", "Ctrl+S"
@@ -86,8 +102,20 @@ ACTIONS = {
         "Shift+B",
     ),
     "cancel": Action("Run", "Stop", "Stop long work, or else clear the selection.", "Esc", True),
+    "replay": Action("Answer", "Replay", "Play the item again.", "R"),
+    "slower": Action("Answer", "Replay slower", "Play it slowly, at the same pitch.", "Shift+R"),
+    "unsure": Action("Answer", "Unsure", "You cannot tell. It is not asked again.", "0", True),
+    "unusable": Action("Answer", "Unusable", "Noise, silence or the like. It is set aside.", "X"),
+    "write_note": Action("Answer", "Add a note", "Type a note to keep with your answer.", "N"),
+    "undo": Action("Answer", "Undo", "Take back the latest answer.", "Ctrl+Z", True),
+    "review": Action(
+        "Answer", "Review the doubts", "Go through the answers that the model most doubts.", "V"
+    ),
+    "name_classes": Action("Answer", "Classes…", "Add or rename a class.", "Ctrl+K", True),
     "show_explore": Action("View", "Explore", "Watch one run, step by step.", "Ctrl+1"),
-    "show_compare": Action("View", "Compare", "Compare strategies over many repeats.", "Ctrl+2"),
+    "show_label": Action("View", "Label", "Label items yourself, by ear.", "Ctrl+2"),
+    "show_compare": Action("View", "Compare", "Compare strategies over many repeats.", "Ctrl+3"),
+    "show_rank": Action("View", "Rank", "Study margins, and rank items by a rating.", "Ctrl+4"),
     "side_by_side": Action(
         "View", "Maps side by side", "Show or hide the other runs' maps.", "S", True
     ),
@@ -105,7 +133,12 @@ ACTIONS = {
     "export_results": Action(
         "Export", "Comparison's tables…", "Save the curves, questions and summary as CSV files."
     ),
-    "export_answers": Action("Export", "My answers…", "Save what you have answered as CSV."),
+    "export_answers": Action(
+        "Export", "Export labels…", "Save your labels and the predictions as CSV.", "Ctrl+L", True
+    ),
+    "apply_model": Action(
+        "Export", "Apply to new data…", "Save your model's predictions for a folder or a table."
+    ),
     "copy_command": Action(
         "Export",
         "Copy as command",

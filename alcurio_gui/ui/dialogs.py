@@ -1,14 +1,15 @@
 """Short questions to the user."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from alcurio_gui.ui.widgets.basics import button, column, label, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.parquet *.arff);;All files (*)"
+PROJECTS = "Alcurio projects (*.alcurio)"
 
 
 def choose(parent: QWidget, title: str, question: str, choices: Mapping[str, str]) -> str:
@@ -45,9 +46,3 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
 def ask_folder(parent: QWidget, title: str) -> Path | None:
     name = QFileDialog.getExistingDirectory(parent, title)
     return Path(name) if name else None
-
-
-def ask_classes(parent: QWidget, now: Sequence[str]) -> tuple[str, ...]:
-    question = "The classes to label with, with commas between them:"
-    text, accepted = QInputDialog.getText(parent, "Name the classes", question, text=", ".join(now))
-    return tuple(dict.fromkeys(filter(None, map(str.strip, text.split(","))))) if accepted else ()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -24,28 +24,32 @@ from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store import bookmarks
+from alcurio_gui.store.project import Project
+from alcurio_gui.store.project_file import ProjectFile
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.workspace import Explore
+from alcurio_gui.ui.filing import Filing
 from alcurio_gui.ui.opening.menu import DataMenu
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
 from alcurio_gui.ui.widgets.basics import Tabs, column, holding, plain_tip, row
 from alcurio_gui.ui.widgets.toast import Toast
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
 
-TITLES = [
-    "Explore",
-    "Compare",
-]  # Each is a class in ui/<title>/workspace.py, imported on first use.
+# Each is a class in ui/<title>/workspace.py, imported on first use.
+TITLES = ["Explore", "Label", "Compare", "Rank"]
+_ANSWERING = {"Label"}  # They are made from the project, not from its data set.
+_REVEALING = {"Rank"}  # They show ids or true labels.
 _SETUP_FILES = "Set-ups (*.json)"
 
 
 class Window(QMainWindow):
-    def __init__(self, bookmark: Bookmark, dataset: Dataset | None = None) -> None:
-        """Without the data set that the bookmark names, it is read in the background."""
+    def __init__(self, bookmark: Bookmark, data: Dataset | Project | None = None) -> None:
+        """Without `data`, what the bookmark names is read in the background."""
         super().__init__()
         self.setAcceptDrops(True)
         self.dataset: Dataset | None = None
+        self.filing: Filing | None = None
         self.workspaces: dict[str, Workspace] = {}
         self._opened_at = bookmark
         self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
@@ -53,8 +57,11 @@ class Window(QMainWindow):
         self.tabs = Tabs({title: ACTIONS[f"show_{title.lower()}"].hint for title in TITLES})
         self.tabs.picked.connect(self._show_tab)
         self.toast = Toast(self)
+        self._menus: dict[str, QMenu] = {}
         self._actions = self._make_menus()
-        self.data = DataMenu(self, [self._actions[name] for name in ("open_table", "open_folder")])
+        openers = [self._actions[f"open_{name}"] for name in ("table", "folder", "project")]
+        self.data = DataMenu(self, openers)
+        self._menus["File"].insertMenu(self._actions["save_project"], self.data.recent)
         self.data.button.setFixedWidth(SIDEBAR_WIDTH - 10)
         self.data.opened.connect(self._take)
         self.data.failed.connect(self.report)
@@ -64,8 +71,8 @@ class Window(QMainWindow):
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.set_theme(DARK if dark else LIGHT)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
-        if dataset:
-            self._take(dataset, bookmark)
+        if data:
+            self._take(data if isinstance(data, Project) else Project(ProjectFile(data), bookmark))
         else:
             self.data.open(bookmark)
 
@@ -92,8 +99,9 @@ class Window(QMainWindow):
     def go(self, bookmark: Bookmark) -> None:
         """Show a bookmark in Explore, reading its data first if that is not the open one."""
         if self.dataset and bookmark.setup.source == self._opened_at.setup.source:
-            self.show_explore()
-            self.explore.go(bookmark)
+            if self._may_reveal("A simulation shows ids and true labels."):
+                self.show_explore()
+                self.explore.go(bookmark)
         else:
             self.data.open(bookmark)
 
@@ -101,6 +109,8 @@ class Window(QMainWindow):
         """Why an action cannot be carried out now, or ""."""
         if action == "reload_plugins":
             return "No file of yours is loaded." * (not catalogue.plugins)
+        if action in vars(Filing):
+            return self.filing.why_not(action) if self.filing else "No data is open."
         workspace = self.workspace
         if workspace and (action == "save_setup" or action in vars(type(workspace))):
             return workspace.why_not(action)
@@ -112,7 +122,8 @@ class Window(QMainWindow):
         if why_not := self.why_not(action):
             self.toast.say(why_not)
             return
-        owner = self.workspace if action in vars(type(self.workspace)) else self
+        owner = next((o for o in (self.workspace, self.filing) if action in vars(type(o))), self)
+        self._keep_project()
         try:
             getattr(owner, action)()
         except AlcurioError as error:
@@ -133,6 +144,9 @@ class Window(QMainWindow):
     def open_folder(self) -> None:
         self.data.ask_for_folder()
 
+    def open_project(self) -> None:
+        self.data.ask_for_project()
+
     def open_setup(self) -> None:
         if path := dialogs.ask_to_open(self, "Open a set-up", _SETUP_FILES):
             self.go(bookmarks.load(path))
@@ -151,6 +165,12 @@ class Window(QMainWindow):
 
     def show_explore(self) -> None:
         self._show_tab(TITLES.index("Explore"))
+
+    def show_label(self) -> None:
+        self._show_tab(TITLES.index("Label"))
+
+    def show_rank(self) -> None:
+        self._show_tab(TITLES.index("Rank"))
 
     def show_compare(self) -> None:
         self._show_tab(TITLES.index("Compare"))
@@ -178,13 +198,11 @@ class Window(QMainWindow):
             self.report(error)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        event.setAccepted(self._close_workspaces())
-        if event.isAccepted():
-            self.data.shut()
+        self._close_project()
+        self.data.shut()
 
     def _make_menus(self) -> dict[str, QAction]:
-        menus: dict[str, QMenu] = {}
-        actions = {}
+        menus, actions = self._menus, {}
         for name, declared in ACTIONS.items():
             if declared.menu not in menus:
                 menus[declared.menu] = self.menuBar().addMenu(f"&{declared.menu}")
@@ -196,6 +214,7 @@ class Window(QMainWindow):
                 action.setText(f"{declared.title}\t{declared.key}")
             else:
                 action.setShortcut(declared.key)
+                action.setAutoRepeat(declared.repeats)
             action.triggered.connect(partial(self._trigger, name))
         return actions
 
@@ -214,31 +233,47 @@ class Window(QMainWindow):
             action.setEnabled(not why_not)
             action.setToolTip(plain_tip(why_not or ACTIONS[name].tip))
 
-    def _close_workspaces(self) -> bool:
-        if not all(workspace.may_close() for workspace in self.workspaces.values()):
-            return False
+    def _keep_project(self) -> None:
+        """The answers keep themselves. The bookmark and the list of recent projects do not."""
+        if self.filing:
+            self.filing.list_as_recent()
+            if self.workspaces and (bookmark := self.explore.bookmark):
+                self.filing.keep_bookmark(bookmark)
+
+    def _close_project(self) -> None:
+        self._keep_project()
         for workspace in self.workspaces.values():
             workspace.shut()
             self._stack.removeWidget(workspace)
             workspace.deleteLater()
         self.workspaces = {}
-        return True
+        if self.filing:
+            self.filing.shut()
+            self.filing.deleteLater()
+        self.dataset = self.filing = None
 
-    def _take(self, dataset: Dataset, bookmark: Bookmark) -> None:
-        """A data set has been read."""
+    def _take(self, project: Project) -> None:
+        """A data set or a project has been read."""
+        dataset, bookmark = project.dataset, project.bookmark
         tab = TITLES.index(self.workspace.title) if self.workspace else 0
-        if not self._close_workspaces():
-            return
+        if project.person.is_answering or not dataset.targets:
+            tab = TITLES.index("Label")
+        self._close_project()
         self.dataset, self._opened_at = dataset, bookmark
+        self.filing = Filing(self, project)
+        self.filing.done.connect(self._filed)
+        self.filing.failed.connect(self.report)
         self.setWindowTitle(f"{dataset.name}{' (synthetic)' * dataset.synthetic} – Alcurio")
-        self.data.show_data(dataset, bookmark.setup.source)
-        self._add(explore := Explore(dataset, bookmark))
+        self.data.show_project(project)
+        self._add(explore := Explore(project, bookmark))
         explore.transport.until_menu.addActions(
             [a for n, a in self._actions.items() if n.startswith("until_")]
         )
         self._keep_current(explore.transport.until_menu)
         self._show_tab(tab)
-        if dataset.notes:
+        if project.file.path:
+            QTimer.singleShot(0, self.filing, self.filing.offer_to_locate)
+        elif dataset.notes:
             self.toast.say(dataset.notes[0], "\n".join(dataset.notes) * (len(dataset.notes) > 1))
         then, self._then = self._then, None
         if then and then[0] is bookmark:
@@ -254,22 +289,44 @@ class Window(QMainWindow):
         workspace.said.connect(self.toast.say)
         workspace.wants.connect(self.go)
         workspace.needs_data.connect(self._open_then)
+        workspace.requested.connect(self.perform)
+        workspace.project_wanted.connect(self.data.open_project)
+        workspace.changed.connect(self._keep_project)
         spread_theme(workspace, self.theme)
 
     def _show_tab(self, tab: int) -> None:
-        if not self.dataset:
+        title = TITLES[tab]
+        if title in _REVEALING and not self._may_reveal(f"{title} shows ids and ratings."):
+            title = self.workspace.title if self.workspace else title
+        if not self.filing:
             return
-        title, setup, old = TITLES[tab], self.setup, self.workspace
+        setup, old = self.setup, self.workspace
         if title not in self.workspaces:
             module = importlib.import_module(f"{__package__}.{title.lower()}.workspace")
-            self._add(getattr(module, title)(self.dataset, setup))
+            project = self.filing.project
+            data = project if title in _ANSWERING else project.dataset
+            self._add(getattr(module, title)(data, setup))
         new = self.workspaces[title]
         if old and old is not new:
             old.leave()
             new.enter(setup)
-        self.tabs.select(tab)
+        self.tabs.select(TITLES.index(title))
         self._stack.setCurrentWidget(new)
         new.setFocus()
+
+    def _may_reveal(self, what: str) -> bool:
+        """While the person is answering, only they can choose to see what would sway them."""
+        if not (self.filing and (person := self.filing.project.person).is_blind):
+            return True
+        question = f"{what} They could sway the answers that you have yet to give."
+        person.is_revealed = bool(dialogs.choose(self, "Reveal?", question, {"yes": "reveal them"}))
+        return person.is_revealed
+
+    def _filed(self, message: str) -> None:
+        self.toast.say(message)
+        self._keep_project()
+        if self.workspace:
+            self.workspace.refresh()
 
     def _open_then(self, bookmark: Bookmark, then: Callable[[Workspace], None]) -> None:
         self._then = bookmark, self.sender().title, then  # type: ignore[attr-defined]

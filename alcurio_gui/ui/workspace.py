@@ -1,6 +1,7 @@
 """What the window expects of a workspace."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt, Signal
@@ -19,6 +20,7 @@ class Workspace(QWidget):
     """One way of working on the open data set. Its methods carry out the actions of their names.
 
     Apart from Explore, each is made when first shown, from the data set and the current set-up.
+    Those in which a person answers get the project in place of the data set.
     """
 
     title: ClassVar[str]
@@ -27,6 +29,9 @@ class Workspace(QWidget):
     said = Signal(str)
     wants = Signal(Bookmark)  # to be shown in Explore, on whatever data it names
     needs_data = Signal(Bookmark, object)  # and a function to call on this workspace's successor
+    requested = Signal(str)  # one of the window's actions
+    project_wanted = Signal(Path)
+    changed = Signal()  # the project may have been given its file
 
     def __init__(self, produce: Callable[[], object]) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.ClickFocus)
@@ -41,6 +46,9 @@ class Workspace(QWidget):
     def enter(self, setup: Setup) -> None:
         """Come to the front, taking over the set-up from the workspace that was there."""
 
+    def refresh(self) -> None:
+        """The person's answers, or the place of the recordings, have changed."""
+
     def leave(self) -> None:
         """Go to the back."""
 
@@ -50,10 +58,6 @@ class Workspace(QWidget):
 
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
         """Replace the set-ups, because the user's code has been loaded again."""
-
-    def may_close(self) -> bool:
-        """Whether closing would lose nothing that the user wants to keep."""
-        return True
 
     def shut(self) -> None:
         """End every thread and process."""

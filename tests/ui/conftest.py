@@ -51,7 +51,7 @@ def nothing_leaks(app):
 
 
 @pytest.fixture
-def open_window(nothing_leaks, monkeypatch):
+def open_window(nothing_leaks):
     windows = []
 
     def opened(data=SMALL_TOY, bookmark=None):
@@ -64,7 +64,6 @@ def open_window(nothing_leaks, monkeypatch):
         return window
 
     yield opened
-    monkeypatch.setattr(dialogs, "choose", lambda *_: "discard")
     for window in windows:
         window.close()
         window.deleteLater()

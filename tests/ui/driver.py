@@ -24,9 +24,11 @@ def wait_until(condition, seconds=60):
 
 
 def settle(window):
-    wait_until(
-        lambda: window.data.worker.is_idle and window.workspace and window.workspace.worker.is_idle
-    )
+    def is_idle():
+        parts = window.data, window.filing, window.workspace
+        return all(part and part.worker.is_idle for part in parts)
+
+    wait_until(is_idle)
 
 
 def press(window, keys):

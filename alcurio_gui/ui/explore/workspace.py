@@ -7,15 +7,16 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QInputDialog, QSplitter
 
-from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.answers import Verdict
 from alcurio_gui.sampling.bookmark import MOST_BESIDE, Bookmark
 from alcurio_gui.sampling.controller import Controller
 from alcurio_gui.sampling.frame import Frame
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.commands import snapshot_command
+from alcurio_gui.store.project import Project
 from alcurio_gui.store.runlog import write_log
 from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.answering import Listener
 from alcurio_gui.ui.explore.inspector import CUT_TAB, Inspector
 from alcurio_gui.ui.explore.map_bar import MapBar
 from alcurio_gui.ui.explore.question import QuestionCard
@@ -28,6 +29,7 @@ from alcurio_gui.ui.widgets.setup_panel import SetupPanel
 from alcurio_gui.ui.widgets.toast import Progress
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
 
+_TOOLS = ("replay", "undo", "name_classes")
 _ORACLES = {
     "The data": "The data's own labels answer each question.",
     "Me": "You answer each question, by key or button, starting from no labels.",
@@ -37,27 +39,28 @@ _ORACLES = {
 class Explore(Workspace):
     title = "Explore"
 
-    def __init__(self, dataset: Dataset, bookmark: Bookmark) -> None:
-        self.controller = controller = Controller(dataset, bookmark)
+    def __init__(self, project: Project, bookmark: Bookmark) -> None:
+        dataset = project.dataset
+        self.controller = controller = Controller(dataset, bookmark, project.person)
         super().__init__(self._produce)
         self.frame: Frame | None = None
-        self._simulated_at = bookmark.view.labels
         self.worker.delivered.connect(self._show)
         self.worker.failed.connect(self._recover)
         self._then: Callable[[Frame], None] | None = None
-        self._saved_answers = 0
+        self._heard: tuple[object, int | None] | None = None
+        self._is_in_front = True
         self._fell_back = False
         # The engine works while the views are built.
-        self.worker.send(
-            partial(controller.go, bookmark) if dataset.targets else controller.hand_to_person
-        )
+        self.worker.send(controller.follow_person if dataset.targets else controller.hand_to_person)
 
         self.runs = CurveList("Runs")
         self.settings = SetupPanel(dataset)
         self.oracle = Tabs(_ORACLES, style="")
         self.what_if = {name: self.action_button(name) for name in ("branch", "add_run")}
         self.map_bar, self.maps, self.curves = MapBar(), Maps(), RunCurves()
-        self.question = QuestionCard()
+        self.listener = Listener(self)
+        self.tools = {name: self.action_button(name, style="quiet") for name in _TOOLS}
+        self.question = QuestionCard(self.listener, list(self.tools.values()))
         self.inspector = Inspector(self.action_button("next_stage"))
         self.transport = Transport()
         self._lay_out()
@@ -79,7 +82,7 @@ class Explore(Workspace):
         upper.setStretch(0, 1)
         middle.addWidget(holding(column(self.curves, margins=6), "card"))
         middle.setSizes([760, 240])
-        across = QSplitter(handleWidth=8, childrenCollapsible=False)
+        self._across = across = QSplitter(handleWidth=8, childrenCollapsible=False)
         across.addWidget(middle)
         across.addWidget(self.inspector)
         across.setSizes([7_000, 3_000])
@@ -113,7 +116,7 @@ class Explore(Workspace):
         self.transport.sought.connect(self.seek)
         self.transport.due.connect(self._play_on)
         self.transport.timeline.cut_picked.connect(self._pick_cut)
-        self.question.classes.clicked.connect(self.name_classes)
+        self.listener.refused.connect(self.said)
         self.oracle.picked.connect(self.choose_oracle)
         self.progress.cancelled.connect(self.cancel)
 
@@ -125,9 +128,18 @@ class Explore(Workspace):
         self._move(self.controller.go, bookmark)
 
     def enter(self, setup: Setup) -> None:
+        self._is_in_front = True
+        self.refresh()
         self._send(self.controller.adopt, setup)
 
+    def refresh(self) -> None:
+        if self.controller.person.is_blind and not (self.frame and self.frame.scene.blind):
+            self._across.hide()  # Until the next frame, it would show true labels.
+        self._send(self.controller.follow_person)
+
     def leave(self) -> None:
+        self._is_in_front, self._heard = False, None
+        self.listener.stop()
         self.transport.play(False)
 
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
@@ -143,6 +155,7 @@ class Explore(Workspace):
             return "" if action == "cancel" else "There is no run yet."
         no_zones = "This strategy makes no zones." * (frame.step.partition is None)
         person = "Only a simulation can do this." * frame.by_person
+        data = "Make yourself the oracle first." * (not frame.by_person)
         full = f"There is room for {MOST_BESIDE} runs." * (len(frame.lanes) == MOST_BESIDE)
         return {
             "until_cut": no_zones,
@@ -154,8 +167,10 @@ class Explore(Workspace):
             "show_truth": "Only a made-up problem has one." * (not frame.scene.truth),
             "find_item": "Ids are hidden while you answer." * frame.scene.blind,
             "copy_command": person,
-            "save_setup": person,
-            "export_answers": "You have not answered yet." * (not self.controller.answers),
+            "replay": "Select an item that has a recording." * (not frame.sound),
+            **dict.fromkeys(("unsure", "unusable"), data or "No item is asked." * (not frame.turn)),
+            "undo": data,
+            "name_classes": data,
         }.get(action, "")
 
     def play(self) -> None:
@@ -229,36 +244,27 @@ class Explore(Workspace):
     def choose_oracle(self, by_person: int) -> None:
         if self.frame and self.frame.by_person == bool(by_person):
             return
-        if by_person:
-            self._simulated_at = self.frame.step.labels if self.frame else 0
-            self._move(self.controller.hand_to_person)
-        else:
-            self._move(self.controller.hand_to_data, self._simulated_at)
+        self._move(self.controller.hand_to_person if by_person else self.controller.hand_to_data)
+
+    def replay(self) -> None:
+        self.listener.replay()
+
+    def unsure(self) -> None:
+        self.question.answers.give(Verdict.UNSURE)
+
+    def unusable(self) -> None:
+        self.question.answers.give(Verdict.UNUSABLE)
+
+    def undo(self) -> None:
+        self._move(self.controller.undo)
 
     def name_classes(self) -> None:
-        if self.frame and (classes := dialogs.ask_classes(self, self.frame.scene.task.classes)):
-            self._move(self.controller.hand_to_person, classes)
+        from alcurio_gui.ui.label.classes import ClassDialog
 
-    def may_close(self) -> bool:
-        if len(self.controller.answers) == self._saved_answers:
-            return True
-        choices = {"save": "Save them as a table", "discard": "Discard them"}
-        choice = dialogs.choose(self, "Your answers", "Your answers are not saved.", choices)
-        return choice == "discard" or (choice == "save" and self.export_answers())
-
-    def export_answers(self) -> bool:
-        from alcurio_gui.store.tables import write_csv
-
-        rows = list(self.controller.answers)
-        if not (path := dialogs.ask_to_save(self, "Save", "answers.csv", "CSV (*.csv)")):
-            return False
-        try:
-            write_csv(path, dict(zip(rows[0]._fields, zip(*rows, strict=True), strict=True)))
-        except AlcurioError as error:
-            self.failed.emit(error)
-            return False
-        self._saved_answers = len(rows)
-        return True
+        assert self.frame
+        dialog = ClassDialog(self, self.frame.scene.task.classes)
+        dialog.chosen.connect(partial(self._send, self.controller.name_classes))
+        dialog.open()
 
     def export_figure(self) -> None:
         self._then = self._offer_figures
@@ -284,10 +290,15 @@ class Explore(Workspace):
         self.said.emit("Copied the command that draws this map.")
 
     def _produce(self) -> Frame:
-        return self.controller.frame()
+        with self.controller.guard:
+            return self.controller.frame()
+
+    def _guarded(self, command: Callable[[], object]) -> None:
+        with self.controller.guard:
+            command()
 
     def _send(self, command: Callable[..., object], *args: Any, **kwargs: Any) -> None:
-        self.worker.send(command, *args, **kwargs)
+        self.worker.send(self._guarded, partial(command, *args, **kwargs))
         self.progress.watch()
 
     def _move(self, command: Callable[..., object], *args: Any) -> None:
@@ -334,6 +345,16 @@ class Explore(Workspace):
             self._fell_back = True
             self.choose_oracle(True)
 
+    def _show_turn(self, frame: Frame) -> None:
+        self._across.show()
+        heard = frame.scene.task.target, frame.turn.item if frame.turn else frame.item
+        if heard != self._heard and self._is_in_front:
+            self._heard = heard
+            self.listener.present(frame.sound)
+        if frame.by_person:
+            self.question.show_frame(frame)
+            self.changed.emit()
+
     def _show(self, frame: Frame) -> None:
         previous, self.frame, settled = self.frame, frame, self.worker.is_idle
         self.progress.finish()
@@ -343,16 +364,15 @@ class Explore(Workspace):
             view.show_frame(frame)
         self.transport.show_frame(frame, settled)
         self.question.setVisible(frame.by_person)
-        if frame.by_person:
-            self.question.show_frame(frame)
         self.runs.setVisible(len(frame.lanes) > 1)
         self.runs.show_curves(
             [(lane.title, k) for k, lane in enumerate(frame.lanes)], frame.current
         )
         if settled:
+            self._show_turn(frame)
             self.settings.show_setup(frame.setup, frame.sigma, frame.by_person)
             self.oracle.select(frame.by_person)
-            for name, each in self.what_if.items():
+            for name, each in (self.what_if | self.tools).items():
                 allow(each, self.why_not(name))
             if not frame.next_stage:
                 self.transport.play(False)

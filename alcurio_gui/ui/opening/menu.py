@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.corpora.downloads import DOWNLOADS, Download
@@ -18,15 +18,18 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.settings import join_spec
+from alcurio_gui.store.project import Project
+from alcurio_gui.store.project_file import SUFFIX, ProjectFile
+from alcurio_gui.store.recent import recent_projects
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.widgets.basics import literal, menu_button
+from alcurio_gui.ui.widgets.basics import literal, menu_button, plain_tip
 from alcurio_gui.ui.widgets.toast import Progress, show_text
 from alcurio_gui.ui.worker import Worker
 
 
 class DataMenu(QObject):
-    opened = Signal(Dataset, Bookmark)
+    opened = Signal(Project)
     failed = Signal(Exception)
 
     def __init__(self, window: QWidget, open_actions: list[QAction]) -> None:
@@ -34,7 +37,8 @@ class DataMenu(QObject):
         self._window = window
         self._wanted: Bookmark | None = None
         self._shown: tuple[Dataset, Source] | None = None
-        self._read: tuple[Dataset, Bookmark] | None = None
+        self._read: Project | None = None
+        self._project: Project | None = None
         self._status = "", 0, 0
         self.worker = Worker(self._result, self)
         self.worker.delivered.connect(self._deliver)
@@ -51,19 +55,23 @@ class DataMenu(QObject):
         self.menu.addAction("Demo calls (synthetic speech)", demo)
         self.menu.addSeparator()
         self.menu.addActions(open_actions)
+        self.recent = QMenu("Recent projects", self.menu, toolTipsVisible=True)
+        self.recent.aboutToShow.connect(self._list_recent)
+        self.menu.addMenu(self.recent)
         downloads = self.menu.addMenu("Download a corpus")
         for download in DOWNLOADS.values():
             downloads.addAction(f"{download.title}…", partial(self.download, download))
         self.menu.addSeparator()
         self._options = self.menu.addAction("Import options…", self._edit_current)
         self._about = self.menu.addAction("About this data…", self._describe)
+        self.menu.aboutToShow.connect(self._mark_revealing)
 
-    def show_data(self, dataset: Dataset, source: Source) -> None:
-        self._shown = dataset, source
+    def show_project(self, project: Project) -> None:
+        dataset = project.dataset
+        self._project, self._shown = project, (dataset, project.bookmark.setup.source)
         name = f"{dataset.name}{' (synthetic)' * dataset.synthetic}"
         fitted = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 150)
         self.button.setText(literal(f"Data: {fitted}"))
-        self._options.setEnabled(source.path.exists())
 
     def open(self, bookmark: Bookmark) -> None:
         """Read the bookmark's data, giving up any reading that is under way."""
@@ -74,11 +82,22 @@ class DataMenu(QObject):
         self.open(opening(source))
 
     def open_path(self, path: Path) -> None:
-        """A folder is read at once. A table is shown first, with its guessed roles."""
+        """A folder or a project is read at once. A table is shown first, with guessed roles."""
         if path.is_dir():
             self.open_source(Source(str(path)))
+        elif path.suffix.lower() == SUFFIX:
+            self.open_project(path)
         else:
             self.edit(Source(str(path)))
+
+    def open_project(self, path: Path) -> None:
+        if not (self._project and self._project.file.path == path.resolve()):
+            self._wanted = None
+            self._start(partial(self._read_project, path))
+
+    def ask_for_project(self) -> None:
+        if path := dialogs.ask_to_open(self._window, "Open a project", dialogs.PROJECTS):
+            self.open_project(path)
 
     def ask_for_table(self) -> None:
         if path := dialogs.ask_to_open(self._window, "Open a table", dialogs.TABLES):
@@ -110,7 +129,7 @@ class DataMenu(QObject):
         """Stop reading. Returns whether there was anything to stop."""
         was_busy = not self.worker.is_idle
         if was_busy:
-            self.worker.cancel(self._result)
+            self.worker.cancel(lambda: _close(self._result()))
             if not self._shown:
                 self.open_source(Source())
         return was_busy
@@ -118,6 +137,7 @@ class DataMenu(QObject):
     def shut(self) -> None:
         self.progress.finish()
         self.worker.close()
+        _close(self._result())
 
     def _start(self, command: Callable[[], None]) -> None:
         self._status = "Reading", 0, 0
@@ -129,25 +149,49 @@ class DataMenu(QObject):
         self._read_data(self._wanted)
 
     def _read_data(self, bookmark: Bookmark) -> None:
-        self._read = None
-        self._read = bookmark.setup.source.read(self._report), bookmark
+        _close(self._result())
+        self._read = Project(ProjectFile(bookmark.setup.source.read(self._report)), bookmark)
+
+    def _read_project(self, path: Path) -> None:
+        _close(self._result())
+        self._read = Project.open(path)
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        for path in recent_projects():
+            action = self.recent.addAction(literal(path.stem), partial(self.open_project, path))
+            action.setToolTip(plain_tip(str(path)))
+        if self.recent.isEmpty():
+            self.recent.addAction("None yet").setEnabled(False)
+
+    def _mark_revealing(self) -> None:
+        blind = bool(self._project and self._project.person.is_blind)
+        hidden = "It could give answers away. Choose Reveal to see it." * blind
+        no_file = "This data is from no file." * (
+            not (self._shown and self._shown[1].path.exists())
+        )
+        for action, why_not in ((self._options, hidden or no_file), (self._about, hidden)):
+            action.setEnabled(not why_not)
+            action.setToolTip(plain_tip(why_not))
 
     def _report(self, what: str, done: int, total: int) -> None:
         self._status = what, done, total
         may_stop()
 
-    def _result(self) -> tuple[Dataset, Bookmark] | None:
+    def _result(self) -> Project | None:
         result, self._read = self._read, None
         return result
 
     def _progress(self) -> tuple[str, int, int] | None:
         return None if self.worker.is_idle else self._status
 
-    def _deliver(self, result: tuple[Dataset, Bookmark] | None) -> None:
-        if self.worker.is_idle:
-            self.progress.finish()
-            if result:
-                self.opened.emit(*result)
+    def _deliver(self, result: Project | None) -> None:
+        if not self.worker.is_idle:
+            _close(result)
+            return
+        self.progress.finish()
+        if result:
+            self.opened.emit(result)
 
     def _fail(self, error: Exception) -> None:
         wanted = self._wanted
@@ -170,3 +214,9 @@ class DataMenu(QObject):
     def _describe(self) -> None:
         if self._shown:
             show_text(self._window, "About this data", as_text(describe(self._shown[0])))
+
+
+def _close(project: Project | None) -> None:
+    """Let go of the file of a project that is no longer wanted."""
+    if project:
+        project.close()

@@ -1,0 +1,47 @@
+"""Write a project's labels and predictions as a table, or its predictions for new data."""
+
+import argparse
+from pathlib import Path
+
+from alcurio_gui.cli.options import add_settings, given, progress_bar, read_settings
+from alcurio_gui.data.source import Source
+from alcurio_gui.sampling.catalogue import load_plugin
+from alcurio_gui.sampling.predictions import Rule
+from alcurio_gui.store.project import Project
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", type=Path, metavar="PROJECT.alcurio")
+    parser.add_argument("--out", type=Path, required=True, metavar="LABELS.csv")
+    parser.add_argument("--target", default="", help="By default, the one last worked on.")
+    parser.add_argument(
+        "--per-recording", action="store_true", help="A row for each recording, not each item."
+    )
+    parser.add_argument(
+        "--apply",
+        type=Path,
+        metavar="DATA",
+        help="Predict for this table or folder instead. The source options say how to read it.",
+    )
+    parser.add_argument(
+        "--plugin",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE.py",
+        help="Run this file first, if the project uses a strategy or a model that it defines.",
+    )
+    add_settings(parser, Rule)
+    add_settings(parser, Source, without=["data"])
+
+
+def run(args: argparse.Namespace) -> None:
+    rule = read_settings(args, Rule)
+    for path in args.plugin:
+        load_plugin(path)
+    with Project.open(args.project, args.target, read_only=True) as project:
+        new = None
+        if args.apply:
+            with progress_bar() as progress:
+                new = project.source_for(args.apply).but(**given(args, Source)).read(progress)
+        project.export(args.out, new, args.per_recording, **rule.settings())

@@ -1,0 +1,48 @@
+"""A data set as a JSON document and plain arrays of numbers. Nothing is pickled."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from alcurio_gui.data.dataset import Audio, Dataset, Labels, Rating, Truth, Votes
+
+_KINDS = {kind.__name__: kind for kind in (Dataset, Labels, Rating, Votes, Audio, Truth)}
+
+
+def pack(value: Any, arrays: list[NDArray[Any]]) -> Any:
+    """A value for JSON, which refers by number to the arrays that this appends."""
+    if dataclasses.is_dataclass(value):
+        fields = {f.name: pack(getattr(value, f.name), arrays) for f in dataclasses.fields(value)}
+        return {type(value).__name__: fields}
+    if isinstance(value, np.ndarray):
+        if value.dtype.kind in "OU":
+            return {"texts": value.tolist()}
+        arrays.append(value)
+        return {"array": len(arrays) - 1}
+    if isinstance(value, Mapping):
+        return {"named": {name: pack(each, arrays) for name, each in value.items()}}
+    if isinstance(value, list | tuple):
+        return [pack(each, arrays) for each in value]
+    return {"path": value.as_posix()} if isinstance(value, Path) else value
+
+
+def unpack(value: Any, arrays: Sequence[NDArray[Any]]) -> Any:
+    """The reverse of `pack`."""
+    if isinstance(value, list):
+        return tuple(unpack(each, arrays) for each in value)
+    if not isinstance(value, dict):
+        return value
+    ((kind, inside),) = value.items()
+    match kind:
+        case "texts":
+            return np.array(inside, dtype=object)
+        case "array":
+            return arrays[inside]
+        case "path":
+            return Path(inside)
+    parts = {name: unpack(each, arrays) for name, each in inside.items()}
+    return parts if kind == "named" else _KINDS[kind](**parts)

@@ -1,0 +1,172 @@
+"""The window's dealings with the project: naming it, importing, exporting and finding its audio."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from alcurio_gui.data.choices import NeedsChoice
+from alcurio_gui.data.source import Source
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.store.project import Project
+from alcurio_gui.store.project_file import SUFFIX, is_audio_missing
+from alcurio_gui.store.recent import remember
+from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.widgets.toast import Progress
+from alcurio_gui.ui.worker import Worker
+
+
+class Filing(QObject):
+    """Its methods carry out the actions of their names, in the background."""
+
+    done = Signal(str)  # what to tell the user; the answers or the recordings may have changed
+    failed = Signal(Exception)
+
+    def __init__(self, window: QWidget, project: Project) -> None:
+        super().__init__(window)
+        self.project, self._window = project, window
+        self._listed: Path | None = None
+        self._kept: Bookmark | None = None
+        self._status = "", 0, 0
+        self._reading: tuple[Source, Callable[[Source], str]] | None = None
+        self.worker = Worker(_nothing, self)
+        self.worker.failed.connect(self._fail)
+        self.progress = Progress(window, self._progress)
+        self.progress.cancelled.connect(self._cancel)
+        self.list_as_recent()
+
+    def why_not(self, action: str) -> str:
+        person = self.project.person
+        unanswered = "You have not answered yet." * (not person.answers)
+        return {
+            "export_answers": unanswered,
+            "apply_model": unanswered,
+            "import_labels": "Name the classes in Label first." * (not person.topics),
+            "locate_audio": "This data names no recordings." * (not person.dataset.audio),
+        }.get(action, "")
+
+    def save_project(self) -> None:
+        name = f"{self.project.dataset.name}{SUFFIX}"
+        if path := dialogs.ask_to_save(self._window, "Save the project", name, dialogs.PROJECTS):
+            self._send("Saving", self._save_as, path)
+
+    def import_labels(self) -> None:
+        if path := dialogs.ask_to_open(self._window, "Import labels", dialogs.TABLES):
+            self._read(Source(str(path)), self._import)
+
+    def export_answers(self) -> None:
+        if chosen := self._ask_rule("Export labels", f"{self.project.dataset.name} labels.csv"):
+            self._send("Writing", self._export, *chosen)
+
+    def apply_model(self) -> None:
+        kinds = {"folder": "a folder of recordings", "table": "a table"}
+        match dialogs.choose(self._window, "Apply the model", "What is the new data?", kinds):
+            case "folder":
+                path = dialogs.ask_folder(self._window, "The new recordings")
+            case "table":
+                path = dialogs.ask_to_open(self._window, "The new table", dialogs.TABLES)
+            case _:
+                return
+        if path and (chosen := self._ask_rule("Apply the model", f"{path.stem} predictions.csv")):
+            self._read(self.project.source_for(path), partial(self._apply, *chosen))
+
+    def locate_audio(self) -> None:
+        if folder := dialogs.ask_folder(self._window, "Where are the recordings now?"):
+            self._send("Looking", self._relocate, folder)
+
+    def offer_to_locate(self) -> None:
+        """If a project's recordings have moved."""
+        if is_audio_missing(dataset := self.project.dataset) and dataset.audio:
+            question = f"The recordings are not in {dataset.audio.folder}. All else works without."
+            if dialogs.choose(
+                self._window, "Recordings", question, {"yes": "show where they are…"}
+            ):
+                self.locate_audio()
+
+    def keep_bookmark(self, bookmark: Bookmark) -> None:
+        if bookmark != self._kept:
+            self._kept = bookmark
+            self.worker.send(self._locked, self.project.keep_bookmark, bookmark)
+
+    def list_as_recent(self) -> None:
+        """A project gets its file with its first answer, in whichever workspace."""
+        if (path := self.project.file.path) and path != self._listed:
+            self._listed = path
+            remember(path)
+
+    def shut(self) -> None:
+        self.progress.finish()
+        self.progress.deleteLater()
+        self.worker.close()
+        self.list_as_recent()
+        self.project.close()
+
+    def _ask_rule(self, title: str, suggestion: str) -> tuple[Path, dict[str, Any]] | None:
+        from alcurio_gui.ui.label.export_dialog import RuleDialog
+
+        project = self.project
+        dialog = RuleDialog(self._window, title, project.classes, bool(project.dataset.audio))
+        accepted, options = dialog.exec(), dialog.options
+        dialog.deleteLater()
+        path = accepted and dialogs.ask_to_save(self._window, title, suggestion, "CSV (*.csv)")
+        return (path, options) if path else None
+
+    def _read(self, source: Source, use: Callable[[Source], str]) -> None:
+        self._reading = source, use
+        self._send("Reading", use, source)
+
+    def _send(self, what: str, work: Callable[..., str], *args: Any) -> None:
+        self._status = what, 0, 0
+        self.worker.send(lambda: self.done.emit(work(*args)))
+        self.progress.watch()
+
+    def _locked(self, work: Callable[..., object], *args: Any, **kwargs: Any) -> Any:
+        with self.project.person.lock:
+            return work(*args, **kwargs)
+
+    def _save_as(self, path: Path) -> str:
+        self._locked(self.project.save_as, path)
+        return f"From now on, every answer is saved in {path}."
+
+    def _import(self, source: Source) -> str:
+        return str(
+            self._locked(
+                self.project.import_labels, source.path, role=source.role, sheet=source.sheet
+            )
+        )
+
+    def _export(self, path: Path, options: dict[str, Any]) -> str:
+        self._locked(self.project.export, path, **options)
+        return f"Wrote {path}."
+
+    def _apply(self, path: Path, options: dict[str, Any], source: Source) -> str:
+        return self._export(path, options | {"new": source.read(self._report)})
+
+    def _relocate(self, folder: Path) -> str:
+        self._locked(self.project.relocate, folder)
+        return "Found the recordings."
+
+    def _report(self, what: str, done: int, total: int) -> None:
+        self._status = what, done, total
+        may_stop()
+
+    def _progress(self) -> tuple[str, int, int] | None:
+        return None if self.worker.is_idle else self._status
+
+    def _cancel(self) -> None:
+        self.worker.cancel(_nothing)
+
+    def _fail(self, error: Exception) -> None:
+        if not (isinstance(error, NeedsChoice) and self._reading):
+            self.failed.emit(error)
+        elif choice := dialogs.choose(self._window, "A question", error.question, error.choices):
+            source, use = self._reading
+            self._read(error.answer(source, choice), use)
+
+
+def _nothing() -> None:
+    pass

@@ -1,0 +1,1 @@
+"""The Label workspace, and the parts of it that Explore shares."""

@@ -1,0 +1,104 @@
+"""How far the job has come."""
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from alcurio_gui.sampling.assessment import Assessment, ClassProgress
+from alcurio_gui.sampling.audit import LEVEL, Interval
+from alcurio_gui.sampling.desk import Report
+from alcurio_gui.sampling.explain import count
+from alcurio_gui.ui.label.views import Picture
+from alcurio_gui.ui.plots.curves import Curve, CurvePlot
+from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
+from alcurio_gui.ui.plots.markers import marker
+from alcurio_gui.ui.theme import BASELINE, faded
+from alcurio_gui.ui.widgets.basics import column, described, label, scrolling
+
+_LINE = 19
+_BLOCK = 3 * _LINE + 12
+
+
+class Qualities(Picture):
+    """Each class's labels, and its precision and recall with their intervals."""
+
+    def __init__(self) -> None:
+        super().__init__("Precision and recall")
+        self.classes: tuple[ClassProgress, ...] = ()
+        about = (
+            "Precision: of the items predicted to have the class, the share that has it.\n"
+            "Recall: of the items that have it, the share that is predicted to."
+        )
+        described(self, self.accessibleName(), about)
+
+    def show_classes(self, classes: tuple[ClassProgress, ...]) -> None:
+        self.classes = classes
+        self.setMinimumHeight(len(classes) * _BLOCK)
+        self.update()
+
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        for k, each in enumerate(self.classes):
+            box = QRectF(18, k * _BLOCK, self.width() - 22, _LINE)
+            marker(painter, QPointF(7, box.center().y()), k, self.theme)
+            write(
+                painter, box.adjusted(0, 0, -80, 0), each.name, self.theme.text, scale=1, bold=True
+            )
+            write(painter, box, count(each.labels, "label"), self.theme.muted, RIGHT)
+            self._draw_interval(painter, box.translated(0, _LINE), "precision", each.precision, k)
+            self._draw_interval(painter, box.translated(0, 2 * _LINE), "recall", each.recall, k)
+
+    def _draw_interval(
+        self, painter: QPainter, box: QRectF, name: str, interval: Interval | None, label: int
+    ) -> None:
+        theme = self.theme
+        write(painter, box, name, theme.muted)
+        if not interval:
+            write(painter, box, "too early to tell", theme.muted, RIGHT)
+            return
+        estimate, low, high = interval
+        write(painter, box, f"{low * 100:.0f}–{high:.0%}", theme.text, RIGHT)
+        left, width, middle = box.left() + 64, box.width() - 130, box.center().y()
+        fill(painter, QRectF(left, middle - 2, width, 4), theme.control, 2)
+        span = QRectF(left + low * width, middle - 4, (high - low) * width, 8)
+        fill(painter, span, faded(theme.of_class(label), 0.4), 4)
+        fill(
+            painter, QRectF(left + estimate * width - 4, middle - 4, 8, 8), theme.of_class(label), 4
+        )
+
+
+class ProgressPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.advice = label(wrap=True, bold=True)
+        self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing())
+        self.qualities = Qualities()
+        self.basis = label(style="muted", wrap=True)
+        self.curves = CurvePlot()
+        self.curves.setMinimumHeight(170)
+        self.curves.hide()
+        layout = column(self.advice, scrolling(self.qualities), self.basis, self.curves)
+        layout.setStretch(1, 3)
+        layout.setStretch(3, 2)
+        self.setLayout(layout)
+
+    def show_report(self, report: Report) -> None:
+        self.advice.setText(report.assessment.advice)
+        self.qualities.show_classes(report.assessment.classes)
+        self.basis.setText(_basis(report.assessment))
+        self.curves.setVisible(bool(report.curves))
+        curves = [
+            Curve(lane.title, BASELINE if lane.title == "random" else k, lane.labels, lane.aucs)
+            for k, lane in enumerate(report.curves)
+        ]
+        reach = max((curve.labels[-1] for curve in curves if len(curve.labels)), default=0)
+        self.curves.hint = "Your curve starts with the first label." * (not reach)
+        self.curves.show_curves(curves, max(int(reach), 20), "labels", "AUC")
+
+
+def _basis(assessment: Assessment) -> str:
+    text = "Precision and recall will come from audit items, mixed in among the questions."
+    if assessment.audited:
+        audited = count(assessment.audited, "audit item")
+        text = f"{LEVEL:.0%} intervals for the predictions, from {audited}."
+    agreed, checked = assessment.agreement
+    return text + f" You agree with the data on {agreed:,} of {checked:,}." * bool(checked)

@@ -1,0 +1,298 @@
+"""The Label workspace: the person's intent goes to a desk, and its pages to the views."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
+
+from alcurio_gui.interrupts import interruptible
+from alcurio_gui.sampling.answers import Verdict
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.desk import Desk, Page
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.speech.listening import Sound, slowed
+from alcurio_gui.store.project import Project
+from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.answering import Listener
+from alcurio_gui.ui.label.classes import ClassDialog
+from alcurio_gui.ui.label.history import AnswerList
+from alcurio_gui.ui.label.item_card import ItemCard
+from alcurio_gui.ui.label.progress import ProgressPage
+from alcurio_gui.ui.label.sidebar import Sidebar
+from alcurio_gui.ui.label.start import StartCard
+from alcurio_gui.ui.plots.sketch import NOTHING
+from alcurio_gui.ui.widgets.basics import (
+    Tabs,
+    allow,
+    button,
+    column,
+    holding,
+    label,
+    row,
+    scrolling,
+)
+from alcurio_gui.ui.widgets.toast import Progress
+from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+
+_TABS = {
+    "Progress": "How good the predictions are, and whether to stop.",
+    "History": "Every answer, to hear again and change.",
+    "Doubts": "The answers that the model finds least likely.",
+}
+_BUTTONS = {
+    "replay": "R   Replay",
+    "slower": "⇧R   Slower",
+    "undo": "Undo",
+    "cancel": "Esc   Back to the question",
+}
+_FILING = ("import_labels", "apply_model", "save_project", "export_answers")
+
+
+class Label(Workspace):
+    title = "Label"
+
+    _slowed = Signal(Sound, object)
+
+    def __init__(self, project: Project, setup: Setup) -> None:
+        super().__init__(self._produce)
+        self.project, self._setup = project, setup
+        self.desk = Desk(project.person, setup)
+        self.page: Page | None = None
+        self._commands = 0  # A chore gives way as soon as this changes.
+        self._is_in_front = True
+        self._started: set[str] = set()  # the targets whose classes have been confirmed
+        self._presented: tuple[str, int] | None = None
+        self._is_busy = False
+        self._send(self.desk.resume)
+
+        self.listener = Listener(self)
+        self.buttons = {
+            name: self.action_button(name, text, "quiet") for name, text in _BUTTONS.items()
+        }
+        self.buttons |= {name: self.action_button(name) for name in ("name_classes", "review")}
+        self.filing = {
+            name: button(ACTIONS[name].title, ACTIONS[name].hint, partial(self._request, name))
+            for name in _FILING
+        }
+        self.sidebar = Sidebar(self.buttons["name_classes"], list(self.filing.values()))
+        self.start, self.card = StartCard(project.dataset), ItemCard(self.listener, self.buttons)
+        self.tabs, self.standing = Tabs(_TABS), ProgressPage()
+        self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
+        self.doubts = AnswerList("Doubts", "Most doubted first", "The model doubts no answer.")
+        self.status = label(style="muted")
+        self._stages, self._pages = QStackedWidget(), QStackedWidget()
+        self._lay_out()
+        self.progress = Progress(self, self._status)
+        self.progress.cancel.hide()
+        self.progress.watch()
+        self._connect()
+
+    def _lay_out(self) -> None:
+        doubts = holding(column(self.doubts.area, self.buttons["review"]))
+        for page in (self.standing, self.history.area, doubts):
+            self._pages.addWidget(page)
+        side = holding(column(row(self.tabs, None), self._pages, margins=12), "card")
+        side.setMinimumWidth(270)
+        self._work = QSplitter(handleWidth=8, childrenCollapsible=False)
+        self._work.addWidget(self.card)
+        self._work.addWidget(side)
+        self._work.setSizes([7_000, 3_000])
+        for stage in (holding(column(), "card"), self.start, self._work):
+            self._stages.addWidget(stage)
+        sidebar = scrolling(self.sidebar)
+        sidebar.setFixedWidth(SIDEBAR_WIDTH)
+        self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.status.setContentsMargins(2, 6, 0, 6)
+        self.setLayout(column(row(sidebar, self._stages, spacing=4), self.status, spacing=4))
+
+    def _connect(self) -> None:
+        self.worker.delivered.connect(self._show)
+        self.listener.refused.connect(self.said)
+        self._slowed.connect(self._play_slowed)
+        self.sidebar.adjusted.connect(partial(self._send, self.desk.adjust))
+        self.sidebar.reveal.clicked[bool].connect(partial(self._send, self.desk.reveal))
+        self.sidebar.target_picked.connect(self._turn_to)
+        self.start.started.connect(self._begin)
+        self.start.project_picked.connect(self.project_wanted)
+        self.card.answers.answered.connect(self._answer)
+        self.card.note.returnPressed.connect(self.setFocus)
+        self.tabs.picked.connect(self._pages.setCurrentIndex)
+        for answers in (self.history, self.doubts):
+            answers.picked.connect(self._revisit)
+
+    @property
+    def bookmark(self) -> Bookmark:
+        """A person's run is no simulation, so the other workspaces get back their own set-up."""
+        return Bookmark(self._setup)
+
+    def enter(self, setup: Setup) -> None:
+        self._setup, self._is_in_front = setup, True
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._send(self.desk.resume)
+
+    def leave(self) -> None:
+        self._is_in_front, self._presented = False, None
+        self._commands += 1
+        self.listener.stop()
+
+    def shut(self) -> None:
+        self.leave()
+        self.progress.finish()
+        super().shut()
+
+    def why_not(self, action: str) -> str:
+        if not (page := self.page) or self._stages.currentWidget() is not self._work:
+            return "Start labelling first."
+        no_item = "There is no item to answer for." * (not page.turn)
+        silent = no_item or (page.turn.no_sound if page.turn else "")
+        return {
+            **dict.fromkeys(("play", "replay", "slower"), silent),
+            **dict.fromkeys(("unsure", "unusable", "write_note"), no_item),
+            "undo": "There is no answer to take back." * (not page.has_answers),
+            "review": "The model doubts no answer." * (not (page.report and page.report.doubts)),
+        }.get(action, "")
+
+    def play(self) -> None:
+        self.listener.stop() if self.listener.is_playing else self.replay()
+
+    def replay(self) -> None:
+        self.listener.replay()
+
+    def slower(self) -> None:
+        if sound := self.listener.sound:
+            self._send(lambda: self._slowed.emit(sound, slowed(sound)))
+
+    def unsure(self) -> None:
+        self.card.answers.give(Verdict.UNSURE)
+
+    def unusable(self) -> None:
+        self.card.answers.give(Verdict.UNUSABLE)
+
+    def write_note(self) -> None:
+        self.card.note.setFocus()
+
+    def undo(self) -> None:
+        self._send(self.desk.undo)
+
+    def review(self) -> None:
+        self.tabs.buttons[2].click()
+        self._send(self.desk.review)
+
+    def cancel(self) -> None:
+        self.setFocus()
+        self.refresh()
+
+    def name_classes(self) -> None:
+        assert self.page
+        dialog = ClassDialog(self, self.page.classes)
+        dialog.chosen.connect(partial(self._send, self.desk.name_classes))
+        dialog.open()
+
+    def _request(self, action: str) -> None:
+        self.requested.emit(action)
+
+    def _turn_to(self, target: str) -> None:
+        self._send(partial(self.desk.turn_to, target) if target else self.desk.refresh)
+
+    def _begin(self, classes: list[tuple[str, str]]) -> None:
+        def begin() -> None:
+            self.desk.name_classes(classes)
+            self.project.file.keep()  # Now, so that the first answer need not wait for it.
+            self.project.person.begin_answering()
+            self._started.add(self.desk.labelling.topic.target)
+
+        self._send(begin)
+
+    def _answer(self, said: str | Verdict) -> None:
+        assert self.page
+        assert self.page.turn
+        self.listener.stop()
+        self._send(self.desk.answer, self.page.turn.item, said, self.card.note.text().strip())
+
+    def _revisit(self, item: int) -> None:
+        self._send(self.desk.resume if item == NOTHING else partial(self.desk.revisit, item))
+
+    def _play_slowed(self, sound: Sound, samples: Any) -> None:
+        if sound is self.listener.sound and self._is_in_front:
+            self.listener.replay(samples)
+
+    def _send(self, command: Callable[..., object], *args: Any) -> None:
+        self._commands += 1
+        self._is_busy = True
+        self.worker.send(self._locked, command, *args)
+        if self.page:
+            self.progress.watch()
+
+    def _locked(self, command: Callable[..., object], *args: Any) -> Any:
+        with self.project.person.lock:
+            return command(*args)
+
+    def _do_chore(self, commands: int) -> None:
+        with interruptible(lambda: self._commands != commands):
+            if self._commands == commands:
+                self._locked(self.desk.do_chore)
+
+    def _produce(self) -> object:
+        return self._locked(self.desk.page)
+
+    def _status(self) -> tuple[str, int, int] | None:
+        return ("Learning", 0, 0) if self._is_busy and not self.worker.is_idle else None
+
+    def _show(self, page: Page) -> None:
+        if page.notice:
+            self.said.emit(page.notice)
+        if not (self.worker.is_idle and self._is_in_front):
+            return
+        before, self.page, self._is_busy = self.page, page, False
+        self.progress.finish()
+        is_under_way = page.has_answers or page.target in self._started
+        if page.has_answers:
+            self._started.add(page.target)
+        turn = page.turn if is_under_way else None
+        shown = (page.target, turn.item) if turn else None
+        is_new, self._presented = shown != self._presented, shown
+        if is_new or bool(turn and turn.sound) != bool(self.listener.sound):
+            self.listener.present(turn.sound if turn else None)
+        self.card.show_turn(turn, page, is_new)
+        self._show_stage(page, is_under_way)
+        self.sidebar.show_page(page)
+        self._show_report(page)
+        for name, each in self.buttons.items():
+            allow(each, self.why_not(name))
+        for name in ("apply_model", "export_answers"):
+            allow(self.filing[name], "You have not answered yet." * (not page.has_answers))
+        if page.problem and not (before and before.problem):
+            self.failed.emit(page.problem)
+        if page.has_chores:
+            self.worker.send(self._do_chore, self._commands)
+        self.changed.emit()
+
+    def _show_stage(self, page: Page, is_under_way: bool) -> None:
+        stage = self._work if is_under_way else self.start
+        if not is_under_way:
+            self.start.editor.show_classes(page.classes)
+        if stage is not self._stages.currentWidget():
+            self._stages.setCurrentWidget(stage)
+            if is_under_way:
+                self.setFocus()
+            else:
+                self.start.editor.lines[0].setFocus()
+                self.start.editor.lines[0].selectAll()
+
+    def _show_report(self, page: Page) -> None:
+        if not (report := page.report):
+            return
+        self.standing.show_report(report)
+        selected = page.turn.item if page.turn and page.turn.earlier else NOTHING
+        self.history.show_answers(report.history, selected)
+        self.doubts.show_answers(report.doubts, selected)
+        file, answered = self.project.file, len(report.history)
+        where = f"  ·  saved in {file.path}" if file.is_named else ""
+        if file.path and not where:
+            where = f"  ·  saved as “{file.path.stem}”, under File ▸ Recent projects"
+        total = answered + report.assessment.unanswered
+        self.status.setText(f"{answered:,} of {total:,} answered{where}")
