@@ -8,7 +8,7 @@ import numpy as np
 from alcurio_gui.data.space import Axis
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import listing
-from alcurio_gui.sampling.cuts import Place
+from alcurio_gui.sampling.cuts import VARIANCE, Place
 from alcurio_gui.sampling.questions import AT_RANDOM, Best, Drawn, FromZone, Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.step import Stage, Step
@@ -186,10 +186,9 @@ class Narrator:
         if place.flat:
             why = "its sub-model says the same everywhere, so the widest feature is halved"
         else:
-            why = (
-                "the variance of its sub-model's predictions falls "
-                f"from {place.uncut_variance:.4g} to {place.variance:.4g}"
-            )
+            of = "sub-model's predictions" if place.measure == VARIANCE else "labels, in bits,"
+            falls = f"falls from {place.uncut_variance:.4g} to {place.variance:.4g}"
+            why = f"the {place.measure} of its {of} {falls}"
         ties = f" (one of {place.ties} equal cuts, at random)" * (place.ties > 1)
         held = count(len(cut.zone.labelled), "label")
         return f"With {held}, zone {cut.zone.id} is cut at {where}{ties}: {why}."

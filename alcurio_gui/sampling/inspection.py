@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
-from alcurio_gui.sampling.cuts import profiles, variance
+from alcurio_gui.sampling.cuts import VARIANCE
 from alcurio_gui.sampling.explain import Narrator, in_units
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.strategy import ZoneStrategy
@@ -30,6 +30,7 @@ class Inspection:
     was_made: bool  # otherwise the winner is where the zone would be cut now
     marks: Floats  # where the zone's labelled items lie along the feature
     answers: Ints
+    measure: str = VARIANCE  # what the variances are, if another measure stands in their place
 
 
 def inspect(run: Run, narrator: Narrator, zone_id: int, feature: str) -> Inspection | None:
@@ -42,16 +43,16 @@ def inspect(run: Run, narrator: Narrator, zone_id: int, feature: str) -> Inspect
         known, strategy = batch.known, batch.policy.strategy
     if not isinstance(strategy, ZoneStrategy) or len(zone.labelled) < 2:
         return None
-    points, labelled, predictions, balance = strategy.evidence(known, zone)
+    survey = strategy.survey(known, zone)
     place = cut.place if cut else strategy.cut(known, zone)
     names = step.setup.plane or task.space.features
     shown = names.index(feature) if feature in names else place.feature if place else 0
 
-    best = [
-        np.where(profile.allowed, profile.variances, np.inf).min(axis=1)
-        for profile in profiles(points, labelled, predictions, balance)
-    ]
-    [along] = profiles(points[:, [shown]], labelled[:, [shown]], predictions, balance)
+    best: list[float] = []
+    for profile in survey.profiles:
+        if 0 <= (row := shown - len(best)) < len(profile.below):
+            along = profile.at([row])
+        best += np.where(profile.allowed, profile.variances, np.inf).min(axis=1).tolist()
     kept = np.flatnonzero(along.below < along.above)
     allowed = kept[along.allowed[0, kept]]
     landmarks = allowed[[0, along.variances[0, allowed].argmin(), -1]] if len(allowed) else allowed
@@ -65,14 +66,15 @@ def inspect(run: Run, narrator: Narrator, zone_id: int, feature: str) -> Inspect
         zone=zone_id,
         verdict=narrator.verdict(zone),
         features=names,
-        best=np.concatenate(best).clip(0),
-        uncut=variance(predictions),
+        best=np.array(best).clip(0),
+        uncut=survey.uncut,
         feature=shown,
         values=along.values[0, kept] * scale + offset,
         variances=along.variances[0, kept].clip(0),
         allowed=along.allowed[0, kept],
         winner=winner,
         was_made=cut is not None,
-        marks=labelled[:, shown] * scale + offset,
+        marks=known.pool.coordinates[list(zone.labelled), shown] * scale + offset,
         answers=np.array(zone.answers),
+        measure=survey.measure,
     )

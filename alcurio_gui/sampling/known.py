@@ -21,7 +21,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 class Stream(IntEnum):
     """The independent uses of chance. A seed and a repeat fix them all."""
 
-    SPLIT, ORDER, START, TIES, STRATEGY, ORACLE, BASIS = range(7)
+    SPLIT, ORDER, START, TIES, STRATEGY, ORACLE, PREPARATION = range(7)
 
 
 def chance(seed: int, repeat: int, stream: Stream, position: int = 0) -> np.random.Generator:
@@ -41,6 +41,10 @@ class Pool:
     closed_at: Ints  # the position from which each item is no longer on offer
     seed: int
     repeat: int
+
+    def random(self, stream: Stream, position: int = 0) -> np.random.Generator:
+        """This run's generator for one use."""
+        return chance(self.seed, self.repeat, stream, position)
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +104,7 @@ class Known:
 
     def random(self) -> np.random.Generator:
         """A fresh generator that depends only on the seed and the position."""
-        return chance(self.pool.seed, self.pool.repeat, Stream.STRATEGY, self.labels)
+        return self.pool.random(Stream.STRATEGY, self.labels)
 
 
 def remembered(function: F) -> F:

@@ -19,9 +19,9 @@ class PeerModel(SkactivemlClassifier):  # type: ignore[misc]
         self.model = model
 
     @classmethod
-    def of(cls, known: Known) -> Self:
+    def of(cls, known: Known, seed: int) -> Self:
         """The model as the run has trained it."""
-        trained = cls(known.model, np.arange(known.classes), int(known.random().integers(2**31)))
+        trained = cls(known.model, np.arange(known.classes), seed)
         trained._validate_data(known.features[:1], [np.nan])  # It sets what a fit would.
         trained.predictor_ = known.learner.fitted(known.labels)
         return trained

@@ -10,7 +10,7 @@ import numpy as np
 
 from alcurio_gui.errors import AlcurioError, listing
 from alcurio_gui.learn.parzen import automatic_sigma
-from alcurio_gui.sampling.known import Known, Pool, remembered
+from alcurio_gui.sampling.known import Known, Pool, Stream, remembered
 from alcurio_gui.sampling.questions import Given
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.strategy import Choice, Strategy
@@ -27,7 +27,7 @@ LEADING = {
 }
 _TRYING_ANSWERS = ("MonteCarloEER", "ValueOfInformationEER")
 # Left out are those for regression, and those that need a committee or a model of their own.
-_OTHERS = (
+OTHERS = (
     *("entropy", "Clue", "ContrastiveAL", "CoreSet", "CostEmbeddingAL", "DropQuery"),
     *("GreedySamplingX", "MaxHerding", "Quire", "RandomSampling", "UncertaintySampling"),
     *_TRYING_ANSWERS,
@@ -55,7 +55,7 @@ class Peer(Strategy):
         try:
             with warnings.catch_warnings(action="ignore"):
                 sampler = _sampler(known.pool, self.method, known.classes)
-                sampler.random_state = int(known.random().integers(2**31))
+                sampler.random_state = _seed(known.random())
                 items = sampler.query(
                     known.features,
                     y,
@@ -74,7 +74,7 @@ class Peer(Strategy):
 
 def peer(name: str) -> type[Peer]:
     """The strategy of that name, in any letter case. Naming it imports nothing."""
-    methods = {method.lower(): method for method in (*LEADING, *_OTHERS)}
+    methods = {method.lower(): method for method in (*LEADING, *OTHERS)}
     if method := methods.get(name.strip().lower()):
         return _kind(method)
     raise AlcurioError(
@@ -110,12 +110,16 @@ def _sampler(pool: Pool, method: str, classes: int) -> Any:
         )
     if method in _UNCERTAINTIES:
         return library.UncertaintySampling(method=_UNCERTAINTIES[method])
-    if method == "ProbCover":
-        # Its own radii suit rows of length 1. Among z-scores they would cover no neighbour.
-        radii = automatic_sigma(pool.features) * np.linspace(0.1, 2, 20)
-        return library.ProbCover(classes, radii, cluster_algo_dict={"random_state": pool.repeat})
     kind = getattr(library, method)
-    return kind(range(classes)) if "classes" in inspect.signature(kind).parameters else kind()
+    offered = {
+        "classes": range(classes),
+        "n_classes": classes,
+        # Some would leave their k-means unseeded.
+        "cluster_algo_dict": {"random_state": _seed(pool.random(Stream.PREPARATION))},
+        # ProbCover's own radii suit rows of length 1. Among z-scores they reach no neighbour.
+        "deltas": automatic_sigma(pool.features) * np.linspace(0.1, 2, 20),
+    }
+    return kind(**{k: v for k, v in offered.items() if k in inspect.signature(kind).parameters})
 
 
 def _model_arguments(sampler: Any, known: Known) -> dict[str, Any]:
@@ -123,5 +127,12 @@ def _model_arguments(sampler: Any, known: Known) -> dict[str, Any]:
     from alcurio_gui.sampling.peer_model import PeerModel
 
     for name in {"clf", "estimator"} & inspect.signature(sampler.query).parameters.keys():
-        return {name: PeerModel.of(known), f"fit_{name}": type(sampler).__name__ in _TRYING_ANSWERS}
+        return {
+            name: PeerModel.of(known, sampler.random_state),
+            f"fit_{name}": type(sampler).__name__ in _TRYING_ANSWERS,
+        }
     return {}
+
+
+def _seed(rng: np.random.Generator) -> int:
+    return int(rng.integers(2**31))

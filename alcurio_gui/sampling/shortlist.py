@@ -10,7 +10,7 @@ from alcurio_gui.learn.basis import basis
 from alcurio_gui.learn.design import Design, information, lead, likelihoods, stakes
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
-from alcurio_gui.sampling.known import Known, Pool, Stream, chance, remembered
+from alcurio_gui.sampling.known import Known, Pool, Stream, remembered
 
 DOUBTFUL_SHARE = 0.25
 FEWEST_CANDIDATES = 10
@@ -48,7 +48,7 @@ class Shortlist(NamedTuple):
 
 @remembered
 def _basis(pool: Pool, curved: bool) -> Floats:
-    return basis(pool.features, curved, chance(pool.seed, pool.repeat, Stream.BASIS))
+    return basis(pool.features, curved, pool.random(Stream.PREPARATION))
 
 
 def _most_doubtful(items: Ints, leads: Floats, rng: np.random.Generator) -> Ints:

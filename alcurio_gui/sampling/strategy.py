@@ -13,7 +13,7 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import parse_model
-from alcurio_gui.sampling.cuts import Place, best_cut
+from alcurio_gui.sampling.cuts import Place, Survey, best_cut, survey
 from alcurio_gui.sampling.known import Known
 from alcurio_gui.sampling.questions import Best, FromZone, Question
 from alcurio_gui.sampling.zones import Zone
@@ -218,6 +218,10 @@ class ZoneStrategy(Strategy):
         inputs = points if coordinates is features else features[zone.members]
         predictions = self.predictions(known, zone, inputs)
         return points, coordinates[list(zone.labelled)], predictions, self.balance
+
+    def survey(self, known: Known, zone: Zone) -> Survey:
+        """Every cut that `cut` weighs, for the inspector."""
+        return survey(*self.evidence(known, zone))
 
     def cut(self, known: Known, zone: Zone) -> Place | None:
         """Stage i: where to cut a full zone, if anywhere is allowed."""

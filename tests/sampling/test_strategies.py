@@ -24,6 +24,7 @@ SPECS = [
     ),
     "risk:over=labelled,candidates=4",
     "curiosity:split_at=6,sub_model=logistic",
+    "curiosity:alpha=auto,cut=modl",
 ]
 
 
