@@ -30,14 +30,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="FILE",
-        help="A .png, .svg or .pdf figure, its data as .csv, or the run's log as .jsonl.",
+        help="A .png, .svg or .pdf figure, its data as .csv, the run so far as a .gif, "
+        "or its log as .jsonl.",
     )
 
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
-    if args.out.suffix.lower() not in (*FORMATS, ".csv", ".jsonl"):
-        raise AlcurioError(f"{args.out}: name a .png, .svg, .pdf, .csv or .jsonl file.")
+    if args.out.suffix.lower() not in (*FORMATS, ".gif", ".csv", ".jsonl"):
+        raise AlcurioError(f"{args.out}: name a .png, .svg, .pdf, .gif, .csv or .jsonl file.")
     figure, bookmark = read_settings(args, Figure), read_bookmark(args, Bookmark())
     setup, view = bookmark.setup, bookmark.view
     if args.labels is None and not args.setup:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.painted import painted
 from alcurio_gui.data.targets import with_merged_classes, with_scales
 from alcurio_gui.data.toys import Toy
 from alcurio_gui.settings import Settings, setting, split_spec
@@ -19,6 +20,10 @@ class Source(Settings):
     """Everything needed to read the same data set again."""
 
     data: str = setting("toy", "toy, demo, a table, a folder of audio or a corpus folder.")
+    paint: tuple[str, ...] = setting(
+        (),
+        "With DATA painted: a stroke, as a class and the points along it, such as 'A 0,1 0.2,1'.",
+    )
     role: tuple[str, ...] = setting(
         (), "COLUMN=ROLE, in place of the guessed role, such as mood=label or 'mfcc*=ignore'."
     )
@@ -73,7 +78,7 @@ class Source(Settings):
 
     @property
     def is_built_in(self) -> bool:
-        return self.is_toy or self.data == "demo"
+        return self.is_toy or self.data in ("demo", "painted")
 
     @property
     def path(self) -> Path:
@@ -88,6 +93,8 @@ class Source(Settings):
         # Each reader is imported on use, so that the window opens without waiting for polars.
         if self.is_toy:
             return Toy.from_settings(split_spec(self.data)[1], "toy").dataset()
+        if self.data == "painted":
+            return painted(self.paint)
         if self.data == "demo":
             from alcurio_gui.data.demo import demo
 

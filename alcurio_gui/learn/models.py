@@ -1,11 +1,13 @@
 """The models that can be named."""
 
 import ast
-import functools
+import importlib
+import inspect
 import itertools
 from typing import Any
 
 from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.estimator import Estimator
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.model import Model
@@ -14,6 +16,10 @@ from alcurio_gui.settings import split_spec
 
 _BUILT_IN: dict[str, type[Model]] = {"parzen": Parzen, "logistic": Logistic}
 _SUGGESTED = ("GaussianNB", "KNeighborsClassifier", "RandomForestClassifier")
+_HOMES = (
+    *("naive_bayes", "neighbors", "ensemble", "linear_model", "svm", "tree", "neural_network"),
+    *("discriminant_analysis", "gaussian_process", "calibration", "semi_supervised", "dummy"),
+)
 _added: dict[str, Estimator] = {}
 _editions = itertools.count(1)
 
@@ -37,7 +43,7 @@ def parse_model(spec: str) -> Model:
 
     if added := _added.get(name.lower()):
         prototype, edition = clone(added.prototype), added.edition
-    elif kind := _classifiers().get(name.lower()):
+    elif kind := _classifier(name.lower()):
         try:
             prototype, edition = kind(), 0
         except TypeError:
@@ -54,12 +60,20 @@ def parse_model(spec: str) -> Model:
     return Estimator(spec, prototype, edition)
 
 
-@functools.cache
-def _classifiers() -> dict[str, type]:
-    """Names are looked up here and never imported, so a saved set-up cannot load code."""
-    from sklearn.utils import all_estimators
+def _classifier(name: str) -> type | None:
+    """Only these modules are searched, so a saved set-up cannot make other code load."""
+    from sklearn.base import ClassifierMixin
 
-    return {name.lower(): kind for name, kind in all_estimators("classifier")}
+    for module in (importlib.import_module(f"sklearn.{each}") for each in _HOMES):
+        for title, kind in vars(module).items():
+            if (
+                title.lower() == name
+                and isinstance(kind, type)
+                and issubclass(kind, ClassifierMixin)
+            ):
+                return None if inspect.isabstract(kind) else kind
+        may_stop()
+    return None
 
 
 def _literal(text: str) -> object:

@@ -153,6 +153,12 @@ class Setup(Settings):
             changes.append({"labels": labels, **dict(sorted(differing))})
         return values | {"changes": changes} if changes else values
 
+    def values(self) -> dict[str, Any]:
+        """What the controls show: every setting, with those of the last policy to take over."""
+        policy = self.policies[-1].policy
+        parts = self, self.preparation, policy, policy.model, policy.strategy
+        return {name: value for part in parts for name, value in part.settings().items()}
+
     @property
     def policies(self) -> tuple[Change, ...]:
         """Each policy with the position from which it holds."""

@@ -10,7 +10,9 @@ FORMATS = (".png", ".svg", ".pdf")
 @dataclass(frozen=True)
 class Figure(Settings):
     plot: str = setting(
-        "map", "Which plot to draw.", words=("map", "curve", "zones", "tree", "treemap", "cut")
+        "map",
+        "Which plot to draw. both is the map over the curve.",
+        words=("map", "curve", "both", "zones", "tree", "treemap", "cut"),
     )
     width: float = setting(
         160.0, "The width in millimetres.", low=40, high=600, slider=(40, 300), label="Width, mm"

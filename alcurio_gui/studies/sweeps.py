@@ -37,7 +37,14 @@ def sweepable(setup: Setup) -> dict[str, Setting]:
     policy = setup.policy
     parts = policy.strategy, policy.model, policy, Preparation, setup
     declared = (setting for part in parts for setting in part.declared().values())
-    skipped = ("target", "plane", "seed", "repeat", "budget", "sigma" * (not policy.uses_sigma))
+    skipped = (
+        "target",
+        "plane",
+        "seed",
+        "repeat",
+        "budget",
+        "sigma" * (not policy.uses_sigma),
+    )
     return {setting.name: setting for setting in declared if setting.name not in skipped}
 
 

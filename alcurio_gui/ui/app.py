@@ -59,7 +59,10 @@ def open_window(bookmark: Bookmark, dataset: Dataset | None) -> None:
 
 
 def snapshot(frame: Frame, figure: Figure, path: Path) -> None:
-    from alcurio_gui.ui import figures
+    from alcurio_gui.ui import animation, figures
 
     application()
-    figures.save(figures.run_subjects(frame)[figure.plot], figure, path)
+    if path.suffix.lower() == ".gif":
+        animation.animate(frame.scene.task.dataset, frame.bookmark, figure, path)
+    else:
+        figures.save(figures.run_subjects(frame)[figure.plot], figure, path)

@@ -2,23 +2,30 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.frame import Frame
 from alcurio_gui.store.figure import Figure
 from alcurio_gui.ui import dialogs, figures
+from alcurio_gui.ui.animation import Film
 from alcurio_gui.ui.widgets.basics import allow, button, column, holding, label, row
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.worker import Worker
 
 _PREVIEW = 620, 470
 _KINDS = {
     "PNG": "An image, at the chosen dpi.",
     "SVG": "Shapes and text that can be edited.",
     "PDF": "Shapes and text, for LaTeX.",
+    "GIF": "The run from its first label to here, as an animation.",
     "CSV": "The numbers behind the plot.",
 }
 
@@ -29,18 +36,27 @@ class ExportDialog(QDialog):
         parent: QWidget,
         subjects: Mapping[str, figures.Subject],
         command: Callable[[Mapping[str, Any]], str] | None = None,
+        run: tuple[Dataset, Bookmark] | None = None,
     ) -> None:
-        """`command` gives the command line for a figure's unusual settings, if there is one."""
+        """`command` gives the command line for a figure's unusual settings, if there is one.
+
+        With the `run` that the subjects show, it can also be saved as an animation.
+        """
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._subjects, self._command = subjects, command
+        self._subjects, self._command, self._run = subjects, command, run
+        self._filming: tuple[Film, Path] | None = None
+        self.worker = Worker(self._shoot, self)
+        self.worker.delivered.connect(self._draw_frame)
+        self.worker.failed.connect(self._fail)
+        self.finished.connect(self._finish)
         self.figure = Figure()
         self.plot = next(iter(subjects))
         settings = dict(Figure.declared())
         settings["plot"] = replace(settings["plot"], default=self.plot, words=tuple(subjects))
         self.form = Form(settings.values())
-        self.form.setFixedWidth(240)
+        self.form.setFixedWidth(270)
         self.form.changed.connect(self._change)
         self.preview = label(style="muted", wrap=True)
         self.preview.setFixedSize(*_PREVIEW)
@@ -56,8 +72,9 @@ class ExportDialog(QDialog):
         side = holding(
             column(self.form, None, self.status, label("Save as", "muted"), saving, self.copy)
         )
-        side.setFixedWidth(240)
+        side.setFixedWidth(270)
         self.setLayout(row(self.preview, side, spacing=18, margins=16))
+        self.savers["GIF"].setVisible(run is not None)
         self.copy.setVisible(command is not None)
         self._redraw = QTimer(self, singleShot=True, interval=30)
         self._redraw.timeout.connect(self._draw)
@@ -87,12 +104,51 @@ class ExportDialog(QDialog):
     def _save(self) -> None:
         kind = self.sender().text()  # type: ignore[attr-defined]
         name, kinds = f"{self.plot}.{kind.lower()}", f"{kind} (*.{kind.lower()})"
-        if path := dialogs.ask_to_save(self, "Save the figure", name, kinds):
-            try:
+        if not (path := dialogs.ask_to_save(self, "Save the figure", name, kinds)):
+            return
+        try:
+            if kind == "GIF" and self._run:
+                self._filming = Film(*self._run, self.figure.but(plot=self.plot)), path
+                self.savers["GIF"].setEnabled(False)
+                self.worker.wake()
+            else:
                 figures.save(self._subject, self.figure, path)
                 self.status.setText(f"Saved {path.name}.")
-            except AlcurioError as error:
-                self.status.setText(str(error))
+        except AlcurioError as error:
+            self._fail(error)
+
+    def _shoot(self) -> Frame | None:
+        assert self._filming
+        film, path = self._filming
+        if not film.is_whole:
+            return film.shoot()
+        film.write(path)
+        return None
+
+    def _draw_frame(self, frame: Frame | None) -> None:
+        assert self._filming
+        film, path = self._filming
+        if not frame:
+            self.status.setText(f"Saved {path.name}.")
+            self.savers["GIF"].setEnabled(True)
+            return
+        try:
+            film.draw(frame)
+        except AlcurioError as error:
+            self._fail(error)
+            return
+        done, total = len(film.pictures), len(film.positions)
+        self.status.setText(f"Frame {done} of {total}. Closing this window cancels it.")
+        self.worker.wake()
+
+    def _fail(self, error: Exception) -> None:
+        if not isinstance(error, AlcurioError):
+            raise error
+        self.status.setText(str(error))
+        self.savers["GIF"].setEnabled(True)
+
+    def _finish(self) -> None:
+        self.worker.close()
 
     def _copy(self) -> None:
         assert self._command

@@ -22,6 +22,7 @@ from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.cuts import CutPlot
 from alcurio_gui.ui.plots.drawing import SMALL
 from alcurio_gui.ui.plots.maps import Maps
+from alcurio_gui.ui.plots.overview import Overview
 from alcurio_gui.ui.plots.zones import Ranking, Treemap, ZoneTree
 from alcurio_gui.ui.theme import TEXT_PX, THEMES
 
@@ -29,6 +30,7 @@ _INCH = 25.4
 _RUN_VIEWS = {
     "map": Maps,
     "curve": RunCurves,
+    "both": Overview,
     "zones": Ranking,
     "tree": ZoneTree,
     "treemap": Treemap,

@@ -99,7 +99,7 @@ def test_a_plugin_is_loaded_only_when_named(alcurio, table):
         ("compare blobs.csv --out blobs.csv", "cannot hold the results"),
         ("compare one.csv --out out", 'only the class "a"'),
         ("compare --setup blobs.csv --out out", "not an Alcurio set-up file"),
-        ("snapshot toy --out figure.gif", "name a .png"),
+        ("snapshot toy --out figure.bmp", "name a .png"),
         ("snapshot toy --labels 3 --axes x z --out f.png", 'no axis "z"'),
         ("snapshot toy --change soon alpha=1 --out f.png", "position must be"),
     ],

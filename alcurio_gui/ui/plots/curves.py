@@ -97,7 +97,8 @@ class CurvePlot(Plot):
         drawing.draw_card(painter, self._pointer, [heading, *lines], area, self.theme)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self._pointer = event.position() if self.area.contains(event.position()) else None
+        at = event.position() / self.zoom
+        self._pointer = at if self.area.contains(at) else None
         self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -105,7 +106,7 @@ class CurvePlot(Plot):
         self.viewport().update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        at = event.position()
+        at = event.position() / self.zoom
         if self.area.contains(at) and not self.hint:
             gaps = {k: abs(self.pixel(0, value).y() - at.y()) for k, value in self._readings(at)}
             nearest = self._curves[min(gaps, key=gaps.__getitem__)].colour if gaps else BASELINE
@@ -147,13 +148,15 @@ class CurvePlot(Plot):
         settled = [c.values[c.labels >= min(0.06 * reach, c.labels[-1])] for c in self._curves]
         low = min(values.min() for values in settled)
         high = max(curve.values.max() for curve in self._curves)
-        unit = 10 ** np.floor(np.log10(max(high - low, 0.005) / 2))  # Steady while playing.
-        room = 0.06 * (high - low) + unit / 10
+        unit = 10 ** np.floor(np.log10(max(high - low, 0.01) / 2))  # Steady while playing.
+        room = 0.06 * (high - low) + max(0.005 - (high - low), 0)
         return np.floor((low - room) / unit) * unit, np.ceil(high / unit) * unit + unit / 3
 
 
 class RunCurves(CurvePlot):
     """The AUC of each run so far, against random sampling."""
+
+    stands_alone = True  # As a figure, it then carries the caption that a map beside it would.
 
     def show_frame(self, frame: Frame) -> None:
         lanes = [(BASELINE, frame.baseline)] if frame.baseline else []
@@ -174,7 +177,12 @@ class RunCurves(CurvePlot):
             self.hint = "The curve starts with the first labels." * (
                 not any(len(c.labels) for c in curves)
             )
-        reach = max(50, 2 ** frame.reached.bit_length()) if frame.by_person else frame.step.budget
+        budget = min(max(lane.setup.budget for lane in frame.lanes), len(task.pool))
+        reach = max(50, 2 ** frame.reached.bit_length()) if frame.by_person else budget
         measure = f"AUC {task.split}" if frame.by_person and not task.dataset.truth else "AUC"
-        notes = ("labels", measure, frame.caption) if self.is_exporting else ("", "AUC")
+        notes = (
+            ("labels", measure, frame.caption)
+            if self.is_exporting and self.stands_alone
+            else ("", "AUC")
+        )
         self.show_curves(curves, reach, *notes)

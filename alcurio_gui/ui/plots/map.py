@@ -93,13 +93,13 @@ class MapView(Plot):
 
     def _draw_labelled(self, painter: QPainter, scene: Scene) -> None:
         step = scene.step
-        room = self.width() * self.height() / 2 ** (step.labels + 100).bit_length()
+        room = self.page.width() * self.page.height() / 2 ** (step.labels + 100).bit_length()
         size = round(np.clip(0.3 * room**0.5, 5, 12))
         counts = np.bincount(step.answers)
         for label in np.argsort(-counts)[: np.count_nonzero(counts)].tolist():  # The rarest on top.
             points = self.pixels(*scene.plane.pool[:, step.labelled[step.answers == label]])
             if not self.is_exporting:
-                stamp(painter, points, label, self.theme, size)
+                stamp(painter, points, label, self.theme, size, self._ratio)
             for point in points if self.is_exporting else ():
                 marker(painter, QPointF(*point), label, self.theme, size)
 
@@ -129,7 +129,7 @@ class MapView(Plot):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        self._hover(*((0, None) if event.buttons() else self._under(event.position())))
+        self._hover(*((0, None) if event.buttons() else self._under(event.position() / self.zoom)))
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
@@ -142,7 +142,7 @@ class MapView(Plot):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if self._state and (event.position() - self._pressed_at).manhattanLength() < 4:
-            zone, item = self._under(event.position())
+            zone, item = self._under(event.position() / self.zoom)
             self.picked.emit(self._state[1], zone, -1 if item is None else item)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -169,6 +169,10 @@ class MapView(Plot):
         ids = scene.step.partition.zones if scene.boxes else ()
         return next((id for id in ids if self._box(id).contains(at)), 0), None
 
+    @property
+    def _ratio(self) -> float:
+        return self.devicePixelRatioF() * self.zoom  # type: ignore[no-any-return]
+
     def _focus(self) -> int:
         """The zone to outline: the hovered one, the selected one, or the one being fed."""
         assert self._state
@@ -194,7 +198,7 @@ class MapView(Plot):
 
     def _cloud(self, name: str, points: Floats) -> Cloud:
         plane = self.scene_shown.plane
-        view = self.to_pixels, self.area, 3.0 if self.is_exporting else self.devicePixelRatioF()
+        view = self.to_pixels, self.area, 3.0 if self.is_exporting else self._ratio
         if name not in self._clouds or self._clouds[name].key != (id(points), *view):
             crowd = plane.pool.shape[1] + plane.left_out.shape[1]
             self._clouds[name] = Cloud(points, *view, crowd)

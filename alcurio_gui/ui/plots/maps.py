@@ -22,6 +22,7 @@ class Maps(Themed, QWidget):
         self.views: list[MapView] = []
         self._count = self._current = 0
         self._caption = ""
+        self._zoom = 1.0
         self._grid = QGridLayout(self)
         self._grid.setSpacing(0)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -34,6 +35,12 @@ class Maps(Themed, QWidget):
         super().set_theme(theme)
         for view in self.views:
             view.set_theme(theme)
+
+    def set_zoom(self, zoom: float) -> None:
+        self._zoom = zoom
+        for view in self.views:
+            view.set_zoom(zoom)
+        self._make_room()
 
     def show_frame(self, frame: Frame) -> None:
         if len(frame.scenes) != self._count:
@@ -63,13 +70,15 @@ class Maps(Themed, QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            drawing.write_caption(painter, QRectF(self.rect()), self._caption, self.theme)
+            painter.scale(self._zoom, self._zoom)
+            page = QRectF(0, 0, self.width() / self._zoom, self.height() / self._zoom)
+            drawing.write_caption(painter, page, self._caption, self.theme)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room()
 
     def _make_room(self) -> None:
-        height = drawing.caption_height(self._caption, self.width())
+        height = self._zoom * drawing.caption_height(self._caption, self.width() / self._zoom)
         self._grid.setContentsMargins(0, 0, 0, round(height))
         self._grid.activate()
         self.update()
@@ -79,6 +88,7 @@ class Maps(Themed, QWidget):
         while len(self.views) < count:
             view = MapView()
             view.set_theme(self.theme)
+            view.set_zoom(self._zoom)
             view.picked.connect(self.picked)
             view.zone_hovered.connect(self.zone_hovered)
             self._grid.addWidget(view, *divmod(len(self.views), 2))

@@ -25,9 +25,10 @@ def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float
     painter.restore()
 
 
-def stamp(painter: QPainter, points: Floats, label: int, theme: Theme, size: int) -> None:
-    """The same at many pixels (points, 2), in one call to Qt."""
-    ratio = painter.device().devicePixelRatioF()
+def stamp(
+    painter: QPainter, points: Floats, label: int, theme: Theme, size: int, ratio: float
+) -> None:
+    """The same at many pixels (points, 2), in one call to Qt. `ratio` is device pixels to one."""
     sprite = _sprite(label, theme, size, ratio)
     fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(len(points))

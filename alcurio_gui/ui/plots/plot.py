@@ -53,6 +53,7 @@ class Plot(Themed, pg.GraphicsView):
         self._titles = "", ""
         self._boxes: list[QRectF] = []
         self.box: Any = None
+        self.zoom = 1.0
         pg.GraphicsView.__init__(self)
         self.is_exporting = False
         self.hint = ""  # Shown in place of a plot that has nothing to show.
@@ -71,6 +72,20 @@ class Plot(Themed, pg.GraphicsView):
         super().set_theme(theme)
         self.setBackground(theme.paper)
         self.refresh()
+
+    def set_zoom(self, zoom: float) -> None:
+        """Draw everything this much larger, for the back of a room."""
+        self.zoom = zoom
+        self.resizeEvent(None)
+
+    @property
+    def page(self) -> QRectF:
+        """The whole widget, in the pixels that it is drawn in before any zoom."""
+        return QRectF(0, 0, self.width() / self.zoom, self.height() / self.zoom)
+
+    def updateMatrix(self, propagate: bool = True) -> None:
+        self.setSceneRect(self.page)
+        self.setTransform(QTransform.fromScale(self.zoom, self.zoom))
 
     def ticks(self, axis: int) -> Mapping[float, str]:
         """The marks along the horizontal (0) or the vertical (1) axis."""
@@ -131,14 +146,14 @@ class Plot(Themed, pg.GraphicsView):
         self.is_exporting = True
         self.refresh()
         self.scene().prepareForPaint()
-        self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
-        self.drawForeground(painter, self.rect())
+        self.scene().render(painter, self.page, self.page)
+        self.drawForeground(painter, self.page)
 
     def drawForeground(self, painter: QPainter, _: QRectF | QRect) -> None:
         theme, area = self.theme, self.area
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.hint:
-            drawing.write_hint(painter, QRectF(self.rect()), self.hint, theme)
+            drawing.write_hint(painter, self.page, self.hint, theme)
             return
         for box, entry in zip(self._boxes, self._legend, strict=False):
             drawing.draw_entry(painter, box, entry, theme)
@@ -150,7 +165,7 @@ class Plot(Themed, pg.GraphicsView):
             write(painter, box, text, theme.muted, drawing.RIGHT)
         below = QRectF(area.left(), area.bottom() + LINE_HEIGHT - 2, area.width(), LINE_HEIGHT)
         write(painter, below, self._titles[0], theme.muted, CENTRE)
-        drawing.write_caption(painter, QRectF(self.rect()), self._caption, theme)
+        drawing.write_caption(painter, self.page, self._caption, theme)
         painter.save()
         painter.translate(2, area.bottom())
         painter.rotate(-90)
@@ -167,11 +182,13 @@ class Plot(Themed, pg.GraphicsView):
     def _arrange(self) -> None:
         x_title, y_title = (LINE_HEIGHT - 3) * bool(self._titles[0]), 16 * bool(self._titles[1])
         left = y_title + _AXIS_WIDTH
-        boxes = drawing.lay_out(self._legend, max(self.width() - left - 8, 1))
+        boxes = drawing.lay_out(self._legend, max(self.page.width() - left - 8, 1))
         self._boxes = [box.translated(left, 3) for box in boxes]
         top = 8 + (boxes[-1].bottom() if boxes else 0)
-        bottom = LINE_HEIGHT + x_title + drawing.caption_height(self._caption, self.width()) + 2
-        width, height = self.width() - left - 14, self.height() - top - round(bottom)
+        bottom = (
+            LINE_HEIGHT + x_title + drawing.caption_height(self._caption, self.page.width()) + 2
+        )
+        width, height = self.page.width() - left - 14, self.page.height() - top - round(bottom)
         self.box.setGeometry(left, top, max(width, 1), max(height, 1))
 
 

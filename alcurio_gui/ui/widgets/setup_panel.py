@@ -1,7 +1,5 @@
 """The controls for a set-up: the few that matter most, and the rest behind More."""
 
-from typing import Any
-
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -106,9 +104,7 @@ class SetupPanel(QWidget):
         if by_person:
             fixed = (*Preparation.declared(), *Setup.declared(), "batch")
             why_not |= dict.fromkeys(fixed, _FIXED_FOR_A_PERSON)
-        values: dict[str, Any] = {}
-        for part in (setup, setup.preparation, policy, model, strategy):
-            values |= part.settings()
+        values = setup.values()
         # A user's strategy may have an alpha of its own, which is not this slider's.
         shared = {k: v for k, v in values.items() if k != "alpha" or not why_not["alpha"]}
         self.main.show_values(shared, why_not, {"sigma": sigma})

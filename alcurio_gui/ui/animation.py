@@ -1,0 +1,73 @@
+"""A run as an animated GIF, from its first label to the position on show."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from PySide6.QtGui import QImage
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.controller import Controller
+from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.store.figure import Figure
+from alcurio_gui.store.files import writing
+from alcurio_gui.ui import figures
+
+_MOST_FRAMES = 60
+_MOST_PIXELS = 1_000  # along the longer side
+_FRAME_MS, _LAST_MS = 120, 2_500
+
+
+class Film:
+    """`shoot` computes frames and `write` encodes, on any thread; `draw` needs the GUI's."""
+
+    def __init__(self, dataset: Dataset, bookmark: Bookmark, figure: Figure) -> None:
+        self._controller, self._figure = Controller(dataset, bookmark), figure
+        self._controller.inspect(figure.plot == "cut")
+        last = min(bookmark.view.labels, bookmark.setup.budget)
+        self.positions = np.unique(
+            np.linspace(min(2, last), last, _MOST_FRAMES).round().astype(int)
+        )
+        self.pictures: list[Image.Image] = []
+
+    def shoot(self) -> Frame:
+        """The frame after those that have been drawn."""
+        self._controller.seek(int(self.positions[len(self.pictures)]))
+        return self._controller.frame()
+
+    def draw(self, frame: Frame) -> None:
+        figure = self._figure
+        dpi = min(figure.dpi, _MOST_PIXELS * 25.4 / max(figure.width, figure.height))
+        image = figures.render(figures.run_subjects(frame)[figure.plot], figure, dpi)
+        image = image.convertToFormat(QImage.Format.Format_RGBX8888)
+        size = image.width(), image.height()
+        self.pictures.append(Image.frombytes("RGBX", size, bytes(image.constBits())).convert("RGB"))
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.pictures) == len(self.positions)
+
+    def write(self, path: Path) -> None:
+        first, *rest = self._in_one_palette()
+        durations = [_FRAME_MS] * len(rest) + [_LAST_MS]
+        with writing(path) as draft:
+            first.save(draft, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+
+    def _in_one_palette(self) -> Iterator[Image.Image]:
+        """So that no colour flickers from frame to frame."""
+        samples = self.pictures[:: -max(len(self.pictures) // 4, 1)]
+        strip = Image.fromarray(np.vstack([np.asarray(picture) for picture in samples]))
+        palette = strip.quantize(200, Image.Quantize.MAXCOVERAGE, kmeans=1)
+        for picture in self.pictures:
+            may_stop()
+            yield picture.quantize(palette=palette, dither=Image.Dither.NONE)
+
+
+def animate(dataset: Dataset, bookmark: Bookmark, figure: Figure, path: Path) -> None:
+    film = Film(dataset, bookmark, figure)
+    while not film.is_whole:
+        film.draw(film.shoot())
+    film.write(path)

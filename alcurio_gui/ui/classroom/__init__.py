@@ -1,0 +1,1 @@
+"""Lessons and presentations: one run in large type, with only the controls in play."""

@@ -1,0 +1,79 @@
+"""The manual and the sheet of shortcuts."""
+
+from collections.abc import Mapping
+from itertools import groupby
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QImageReader, QKeySequence, QTextDocument
+from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
+
+from alcurio_gui.paths import RESOURCES
+from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.widgets.basics import described, row
+
+MANUAL = RESOURCES.with_name("docs")
+SHORTCUTS = "Shortcuts"
+_FIRST = ("teaching", "debugging", "labelling", "comparing", "ranking", "data")
+_PICTURE_WIDTH = 720
+
+
+class Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        if kind != QTextDocument.ResourceType.ImageResource.value:
+            return super().loadResource(kind, name)
+        picture = QImageReader(str(MANUAL / QUrl(name).path())).read()
+        return picture.scaledToWidth(_PICTURE_WIDTH, Qt.TransformationMode.SmoothTransformation)
+
+
+class Help(QDialog):
+    def __init__(
+        self, parent: QWidget, more_keys: Mapping[str, Mapping[str, str]], start: str = ""
+    ) -> None:
+        """`more_keys` are those that no menu shows, under their headings."""
+        super().__init__(parent)
+        self.setWindowTitle("Alcurio's manual")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        files = sorted(MANUAL.glob("*.md"), key=lambda f: ((*_FIRST, f.stem).index(f.stem), f.stem))
+        self._pages = {file.name: file.read_text(encoding="utf-8") for file in files}
+        self._pages[SHORTCUTS] = shortcuts(more_keys)
+        self.contents = described(QListWidget(), "Pages", "The pages of the manual.")
+        self.contents.addItems(
+            [text.partition("\n")[0].lstrip("# ") for text in self._pages.values()]
+        )
+        self.contents.setFixedWidth(230)
+        self.contents.setWordWrap(True)
+        self.contents.setSpacing(3)
+        self.page = Page()
+        self.page.setAccessibleName("Page")
+        self.page.setOpenLinks(False)
+        self.page.document().setDocumentMargin(18)
+        self.setLayout(row(self.contents, self.page, margins=12))
+        self.resize(1_080, 660)
+        self.contents.currentRowChanged.connect(self._turn_to)
+        self.page.anchorClicked.connect(self._follow)
+        self.contents.setCurrentRow(list(self._pages).index(start) if start else 0)
+
+    def _turn_to(self, number: int) -> None:
+        self.page.setMarkdown(list(self._pages.values())[number])
+
+    def _follow(self, link: QUrl) -> None:
+        if link.path() in self._pages:
+            self.contents.setCurrentRow(list(self._pages).index(link.path()))
+
+
+def shortcuts(more_keys: Mapping[str, Mapping[str, str]]) -> str:
+    """Every key, as Markdown."""
+    native = QKeySequence.SequenceFormat.NativeText
+    groups = {
+        menu: {
+            QKeySequence(a.key).toString(native): f"{a.title.rstrip('…')}. {a.tip}"
+            for a in actions
+            if a.key
+        }
+        for menu, actions in groupby(ACTIONS.values(), lambda action: action.menu)
+    }
+    lines = [f"# {SHORTCUTS}"]
+    for heading, keys in {**groups, **more_keys}.items():
+        lines += ["", f"## {heading}", "", "| Key | Does |", "|---|---|"]
+        lines += (f"| **{key}** | {does} |" for key, does in keys.items())
+    return "\n".join(lines)

@@ -1,0 +1,229 @@
+"""How quickly the window answers, from a user's action to the end of the repaint."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+
+import numpy as np
+import psutil
+import pyqtgraph as pg
+from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.ui.app import application, share_threads
+from alcurio_gui.ui.window import Window
+from tests.benchmarks.common import Row, made_up, ms, paper_sizes, seconds
+from tests.ui.driver import pause, settle, wait_until
+
+BARE = """
+import os, pyqtgraph as pg
+app = pg.mkQApp(); plot = pg.PlotWidget(); plot.resize(1440, 860); plot.show()
+app.processEvents(); plot.repaint(); os._exit(0)
+"""
+OURS = """
+import os, sys
+from alcurio_gui.cli import main
+def leave_once_drawn(event, arguments):
+    if event == "import" and arguments[0] == "alcurio_gui.ui.explore.workspace":
+        from alcurio_gui.ui.plots.map import MapView
+        draw = MapView.draw
+        MapView.draw = lambda *arguments: (draw(*arguments), os._exit(0))
+sys.addaudithook(leave_once_drawn)
+main([])
+"""
+
+
+@contextmanager
+def showing(dataset, setup, labels):
+    window = Window(Bookmark(setup, view=View(labels=labels)), dataset)
+    window.resize(1440, 860)
+    window.show()
+    settle(window)
+    pause(100)
+    yield window
+    window.close()
+    window.deleteLater()
+    pause(1)
+
+
+def response(workspace, act):
+    """Seconds until the action's result has been painted."""
+    start, loop = time.perf_counter(), QEventLoop()
+    workspace.worker.delivered.connect(loop.quit)
+    act()
+    while not workspace.worker.is_idle:
+        loop.exec()
+    QApplication.processEvents()
+    return time.perf_counter() - start
+
+
+@contextmanager
+def freezes():
+    """Collects the gaps between the beats of a timer on the GUI thread."""
+    beats, timer = [time.perf_counter()], QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: beats.append(time.perf_counter()))
+    timer.start()
+    yield lambda: np.diff(beats).max()
+    timer.stop()
+
+
+def first_window():
+    def launch(script):
+        return seconds(lambda: subprocess.run([sys.executable, "-c", script], check=True))
+
+    bare, ours = np.min([(launch(BARE), launch(OURS)) for _ in range(7)], axis=0)
+    measured = f"{ours / bare:.2f} × ({ms(ours)})"
+    yield Row(
+        "First window with the toy drawn, against a bare one",
+        "1.5 × at most",
+        measured,
+        ours / bare <= 1.5,
+    )
+
+
+def stepping():
+    for size, dataset, setup in paper_sizes():
+        with showing(dataset, setup, setup.budget - 240) as window:
+            explore = window.explore
+            steps = [response(explore, explore.forward) for _ in range(100)]
+            typical, slow = np.percentile(steps, [50, 95])
+            measured = f"{ms(typical)}; 95% within {ms(slow)}"
+            yield Row(f"One step and its repaint, {size}", "16.7 ms", measured, slow <= 1 / 60)
+
+            frames = []
+            explore.worker.delivered.connect(frames.append)
+            explore.transport.speed.setCurrentIndex(explore.transport.speed.findData("60"))
+            elapsed = seconds(lambda: (explore.play(), pause(2_000), explore.play()))
+            rate = len(frames) / elapsed
+            yield Row(
+                f"Playback, {size}",
+                "60 steps a second",
+                f"{rate:.0f}, each drawn",
+                round(rate) >= 60,
+            )
+
+            response(explore, explore.finish)
+            places = np.random.default_rng(0).integers(setup.budget, size=60).tolist()
+            worst = max(response(explore, lambda: explore.seek(place)) for place in places)
+            yield Row(
+                f"Scrubbing in {setup.budget:,} labels, at worst", "50 ms", ms(worst), worst < 0.05
+            )
+
+            worst = max(
+                response(explore, lambda: explore.settings.changed.emit({"alpha": a}))
+                for a in (0.2, 0.7)
+            )
+            yield Row(f"From moving α to the replayed map, {size}", "", ms(worst))
+
+
+def large_pools():
+    for features in (2, 20):
+        with showing(made_up(100_000, features), Setup(), 100) as window:
+            explore = window.explore
+            ours = np.median([response(explore, explore.forward) for _ in range(60)])
+            x, y = explore.frame.scene.plane.pool
+        brushes = np.array([pg.mkBrush(k) for k in range(6)])[np.arange(len(x)) % 6]
+        theirs = seconds(lambda: pg.ScatterPlotItem().setData(x, y, brush=brushes, pen=None), 2)
+        what = f"One step and its repaint, 100,000 × {features}, against setData"
+        yield Row(what, "10 ×", f"{theirs / ours:.0f} × ({ms(ours)})", theirs / ours >= 10)
+
+
+def a_million():
+    dataset = made_up(1_000_000, 20)
+    with freezes() as longest, showing(dataset, Setup.of(budget=50_000), 100) as window:
+        explore = window.explore
+        view, box = explore.maps.current, explore.maps.current.box
+        moves = {
+            "Pan": lambda k: box.translateBy(x=0.05 * (-1) ** k),
+            "Zoom": lambda k: box.scaleBy((0.9, 0.9) if k < 10 else (1.1, 1.1)),
+            "Hover": lambda k: QTest.mouseMove(
+                view.viewport(), view.rect().center() + QPoint(5 * k, k)
+            ),
+        }
+        for name, move in moves.items():
+            worst = max(
+                seconds(lambda: (move(k), view.viewport().repaint(), pause(0))) for k in range(20)
+            )
+            yield Row(
+                f"{name} at 1,000,000 items, slowest frame", "100 ms", ms(worst), worst <= 0.1
+            )
+        yield Row(
+            "Longest freeze, opening and viewing 1,000,000 × 20",
+            "100 ms",
+            ms(longest()),
+            longest() < 0.1,
+        )
+        minutes, used = float(os.environ.get("ALCURIO_PLAY_MINUTES", 10)), []
+        explore.play()
+        for _ in range(20):
+            pause(int(minutes * 3_000))
+            used.append(psutil.Process().memory_info().rss / 1e9)
+        explore.play()
+        early, late = max(used[:10]), max(used[10:])
+        measured = f"{early:.2f} GB, then {late:.2f} GB at {explore.frame.step.labels:,} labels"
+        what = f"Memory at 1,000,000 × 20, over {minutes:g} minutes of playback"
+        yield Row(what, "1.5 GB, flat", measured, late < min(1.5, 1.05 * early))
+
+
+def comparing():
+    for size, dataset, setup in paper_sizes():
+        with (
+            showing(
+                dataset, setup.updated({"target": next(iter(dataset.ratings), "")}), 0
+            ) as window,
+            freezes() as longest,
+        ):
+            window.show_compare()
+            compare, times = window.workspace, []
+            for change in [{"alpha": 0.3}, {"sigma": 0.3}, {"margin": 0.1}, {"alpha": 0.8}]:
+                wait_until(lambda: compare.standings and not compare.standings.is_running)
+
+                def is_redrawn(before=compare.standings.entries):
+                    pairs = zip(before, compare.standings.entries, strict=True)
+                    return any(new.summary and new.setup != old.setup for old, new in pairs)
+
+                def act(change=change):
+                    compare.settings.changed.emit(change)
+                    wait_until(is_redrawn)
+                    compare.plot.viewport().repaint()
+
+                times.append(seconds(act))
+            what = f"From moving α, σ or margin to a redrawn curve, {size}, at worst"
+            yield Row(what, "200 ms", ms(max(times)), max(times) < 0.2)
+            yield Row(
+                f"Longest freeze while comparing, {size}", "100 ms", ms(longest()), longest() < 0.1
+            )
+
+
+def cancelling():
+    _, dataset, setup = next(paper_sizes())
+    with showing(dataset, setup, 100) as window, freezes() as longest:
+        explore = window.explore
+        explore.settings.changed.emit({"model": "RandomForestClassifier", "strategy": "risk"})
+        pause(4_000)
+        stop = response(explore, explore.cancel)
+        yield Row(
+            "Longest freeze, loading and running a random forest",
+            "100 ms",
+            ms(longest()),
+            longest() < 0.1,
+        )
+        yield Row("Cancelling that", "1 s", ms(stop), stop < 1)
+
+
+PARTS = (first_window, stepping, large_pools, comparing, cancelling, a_million)
+
+
+def rows(parts):
+    application()
+    collector = share_threads()
+    with tempfile.TemporaryDirectory() as os.environ["ALCURIO_CACHE"]:
+        for part in parts:
+            yield from part()
+    collector.timer.stop()

@@ -1,0 +1,187 @@
+"""Every claim that a lesson makes, over several seeds. A step names its check in `claim`."""
+
+import functools
+import re
+
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+
+from alcurio_gui.learn.logspace import log_odds
+from alcurio_gui.learn.metrics import roc_area
+from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.controller import Controller
+from alcurio_gui.studies.lessons import buy, lessons
+
+SEEDS = range(8)
+SLIDES = {slide.claim: slide for lesson in lessons() for slide in lesson.slides if slide.claim}
+ISLANDS = np.array([(-1.1, 1.0), (1.2, 0.7), (0.1, -1.2)])
+
+
+@functools.cache
+def data(source):
+    return source.read()
+
+
+def controller(claim, seed, **changes):
+    shown = SLIDES[claim].bookmark
+    setup, *others = (s.but(seed=seed) for s in (shown.setup.updated(changes), *shown.others))
+    return Controller(data(setup.source), Bookmark(setup, tuple(others), shown.view))
+
+
+@functools.cache
+def frames(claim, **changes):
+    return [controller(claim, seed, **changes).frame() for seed in SEEDS]
+
+
+def over(claim, measure, **changes):
+    return np.array([measure(frame) for frame in frames(claim, **changes)])
+
+
+def auc(frame):
+    return frame.lanes[0].aucs[-1]
+
+
+def labelled(frame):
+    return frame.scene.plane.pool[:, frame.step.labelled]
+
+
+def is_near(x, y):
+    return np.abs(y - np.sin(x**3)) < 0.5
+
+
+def near(frame):
+    return is_near(*labelled(frame)).mean()
+
+
+def emptiest_square(frame):
+    return np.histogram2d(*labelled(frame), bins=4, range=[(-2, 2)] * 2)[0].min()
+
+
+def islands(frame):
+    found = labelled(frame)[:, frame.step.answers == 1]
+    return len(set(cdist(found.T, ISLANDS).argmin(axis=1)))
+
+
+def agreement(frame):
+    return int(re.search(r"(\d+)%", SLIDES["a_margin_raises_agreement"].remark(frame))[1])
+
+
+def pool(frame):
+    return len(frame.scene.task.pool)
+
+
+def exploiting_crowds_the_boundary(claim):
+    chance = is_near(*frames(claim)[0].scene.plane.pool).mean()
+    assert (over(claim, near) > 1.7 * chance).all()
+
+
+def exploring_spreads_evenly(claim):
+    assert over(claim, near) == pytest.approx(0.25, abs=0.05)
+    assert (over(claim, emptiest_square) >= 8).all()
+
+
+def the_compromise_lies_between(claim):
+    assert (over(claim, near) > over("exploring_spreads_evenly", near)).all()
+    assert (over(claim, near) < over("exploiting_crowds_the_boundary", near)).all()
+    assert (over(claim, emptiest_square) >= 4).all()
+
+
+def one_zone_is_random_sampling(claim):
+    for frame in frames(claim):
+        assert len(frame.step.standings) == 1
+        assert (frame.lanes[0].aucs == frame.baseline.aucs).all()
+
+
+def the_first_cut_runs_across(claim):
+    for frame in frames(claim):
+        assert [cut.place.feature for cut in frame.step.cuts] == [1]
+
+
+def small_zones_gather_on_the_boundary(claim):
+    for frame, sooner in zip(frames(claim), frames(claim, split_at=8), strict=True):
+        zones = sorted(frame.step.partition.zones.values(), key=lambda zone: len(zone.members))
+        gaps = cdist(frame.scene.plane.pool.T, np.vstack(frame.scene.truth)).min(axis=1)
+        distances = [gaps[zone.members].mean() for zone in zones]
+        assert np.mean(distances[: len(zones) // 2]) < np.mean(distances[len(zones) // 2 :]) / 2
+        assert len(sooner.step.standings) > len(zones)
+
+
+def mistakes_believed(frame):
+    step, truth = frame.step, frame.scene.task.truth
+    wrong = step.labelled[step.answers != truth[step.labelled]]
+    return (frame.scene.weights[:, wrong].argmax(axis=0) != truth[wrong]).mean()
+
+
+def a_tiny_sigma_believes_every_mistake(claim):
+    assert (over(claim, mistakes_believed) == 1).all()
+
+
+def a_huge_sigma_blurs_everything(claim):
+    assert (over(claim, auc) < 0.72).all()
+
+
+def a_middling_sigma_beats_both(claim):
+    assert (over(claim, mistakes_believed) < 0.5).all()
+    for extreme in ("a_tiny_sigma_believes_every_mistake", "a_huge_sigma_blurs_everything"):
+        assert (over(claim, auc) > over(extreme, auc) + 0.02).all()
+
+
+def uncertainty_misses_islands(claim):
+    assert (over(claim, islands) == 1).all()
+
+
+def curiosity_finds_the_islands(claim):
+    assert (over(claim, islands) == 3).mean() >= 0.75
+    assert (over(claim, lambda frame: auc(frame) - frame.lanes[1].aucs[-1]) > 0.1).all()
+    assert over(claim, islands, alpha=0).mean() < over(claim, islands).mean()
+
+
+def angry_turns_are_louder(claim):
+    for scene in (frame.scene for frame in frames(claim)):
+        loudness, angry = scene.plane.pool[0], scene.task.truth == scene.task.classes.index("angry")
+        assert roc_area(loudness[angry], loudness[~angry]) > 0.75
+
+
+def two_components_hold_under_half(claim):
+    assert len(frames(claim)[0].scene.task.space.features) > 200
+    assert (over(claim, lambda frame: sum(a.share for a in frame.scene.plane.axes)) < 0.5).all()
+
+
+def all_features_beat_the_map(claim):
+    assert (over(claim, auc) > over(claim, auc, components=2)).mean() >= 0.75
+
+
+def raters_disagree_near_the_middle(claim):
+    assert (over(claim, agreement) < 85).all()
+
+
+def a_margin_raises_agreement(claim):
+    assert (over(claim, agreement) > over("raters_disagree_near_the_middle", agreement) + 5).all()
+
+
+def a_wide_margin_empties_the_pool(claim):
+    assert (over(claim, agreement) > over("a_margin_raises_agreement", agreement)).all()
+    assert (over(claim, pool) < over("raters_disagree_near_the_middle", pool) / 2).all()
+
+
+def the_race_is_fair_and_can_be_won(claim):
+    """A learner who sees only the map, and clicks near its boundary from left to right, wins."""
+    wins = 0
+    for seed in SEEDS:
+        race = controller(claim, seed)
+        for turn in range(38):
+            frame = race.frame()
+            own, rival = (scene.step for scene in frame.scenes.values())
+            assert own.labels == rival.labels == 2 + turn
+            assert (own.labelled[:2] == rival.labelled[:2]).all()
+            in_reach = np.abs(frame.scene.plane.pool[0] - (turn * 0.618 % 1 * 4 - 2)) < 0.1
+            sureness = np.abs(log_odds(frame.scene.weights, 1))
+            buy(race, int(np.where(in_reach & own.known.is_open, sureness, np.inf).argmin()))
+        wins += SLIDES[claim].remark(race.frame()).startswith("You win")
+    assert wins >= 6
+
+
+@pytest.mark.parametrize("claim", SLIDES)
+def test_a_lessons_claim_holds(claim):
+    globals()[claim](claim)
