@@ -26,8 +26,7 @@ def information(belief: Belief, points: Floats, pool: Floats) -> Floats:
     """The two items whose answer should tell most about the order of all the others.
 
     That is the expected fall in the variance of the pool's scores, an A-optimal design. The part
-    that would only stretch the scores is left out, since it changes no order. The fall is divided
-    by the distance between the items, because a linear score is least right about outliers.
+    that would only stretch the scores is left out, since it changes no order.
     """
     gaps, variances = _differences(belief, points)
     blur = 1 / np.sqrt(1 + np.pi * variances / 8)  # MacKay's average of σ over a normal.
@@ -36,8 +35,7 @@ def information(belief: Belief, points: Floats, pool: Floats) -> Floats:
     along = pool @ belief.weights
     across = pool - np.outer(along, along) / (belief.weights @ along + 1e-9)
     moves = points @ belief.covariance
-    falls = fisher * _apart(moves @ across @ moves.T) / (1 + fisher * variances)
-    return np.asarray(falls / np.sqrt(_apart(points @ points.T) + 1e-9))
+    return np.asarray(fisher * _apart(moves @ across @ moves.T) / (1 + fisher * variances))
 
 
 STRATEGIES: dict[str, PairStrategy] = {

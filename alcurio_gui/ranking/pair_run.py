@@ -53,7 +53,7 @@ class PairRun:
     def __init__(
         self,
         pool: Floats,
-        strategy: str = "uncertainty",
+        strategy: str = "information",
         seed: int = 0,
         judgements: Iterable[Judgement] = (),
         unusable: Iterable[int] = (),
@@ -62,6 +62,7 @@ class PairRun:
         if strategy not in STRATEGIES:
             raise AlcurioError(f'Pairs are chosen by {listing(STRATEGIES)}, not by "{strategy}".')
         self.strategy, self.seed, self.unusable = strategy, seed, set(unusable)
+        pool = _tamed(pool)
         self._centre = pool.mean(axis=0)
         directions = principal_components(pool - self._centre, _COMPONENTS).directions.T
         spread = np.linalg.norm((pool - self._centre) @ directions) / np.sqrt(len(pool))
@@ -120,7 +121,9 @@ class PairRun:
 
     def scores(self, items: Floats | None = None) -> Scores:
         """The pool's scores, or those of other items in the same z-scores. The pool's mean is 0."""
-        points = self._points if items is None else (items - self._centre) @ self._projection
+        points = (
+            self._points if items is None else (_tamed(items) - self._centre) @ self._projection
+        )
         return self.belief.scores(points)
 
     def _open_pairs(self, items: list[int]) -> Ints:
@@ -132,3 +135,8 @@ class PairRun:
                 False
             )
         return np.flatnonzero(is_open)
+
+
+def _tamed(z_scores: Floats) -> Floats:
+    """A linear score is least right about outliers, which are just what a strategy seeks out."""
+    return np.asarray(np.tanh(z_scores / 1.5))

@@ -35,7 +35,17 @@ class Pairs:
     def sample(self, most: int, rng: np.random.Generator) -> tuple[Ints, Ints]:
         """The preferred and the other item of `most` different pairs, or of all if fewer."""
         self.require()
-        numbers = rng.choice(self.count, min(most, self.count), replace=False)
+        numbers = _distinct(self.count, most, rng)
         ends = self._beaten.cumsum()
         above = ends.searchsorted(numbers, "right")
         return self._order[above], self._order[ends[above] - 1 - numbers]
+
+
+def _distinct(count: int, most: int, rng: np.random.Generator) -> Ints:
+    """Different numbers below `count`. NumPy's `choice` lists them all to draw over a fiftieth."""
+    if count <= 2 * most:
+        return rng.permutation(count)[:most]
+    numbers = np.zeros(0, dtype=int)
+    while len(numbers) < most:
+        numbers = np.unique(np.r_[numbers, rng.integers(count, size=most)])
+    return rng.permutation(numbers)[:most]

@@ -132,7 +132,9 @@ def write_ranking(
     if curves:
         tables["strategies"] = pair_table(curves)
     if findings and findings.experiment:
-        tables["precision"] = precision_table(findings, findings.margins, findings.pairs)
+        margins = sorted({*findings.margins, findings.training.margin})
+        pairs = sorted({*findings.pairs, findings.training.pairs})
+        tables["precision"] = precision_table(findings, margins, pairs)
         tables["sweep"] = sweep_table(findings)
         tables["summary"] = summary_table(findings.winners)
         if findings.retrieval:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
 from alcurio_gui.data.source import Source
@@ -32,46 +33,47 @@ def seconds(work):
     return time.process_time() - start
 
 
-def train(by_peer, correlated):
-    """Seconds, the growth of the process's peak memory in MB, and the hinge objective."""
-    from sklearn.svm import LinearSVC
-
+def problem(correlation):
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(5_000, 50)) @ (np.eye(50) + 0.3 * correlated * rng.normal(size=(50, 50)))
+    x = rng.normal(size=(5_000, 50)) @ (np.eye(50) + correlation * rng.normal(size=(50, 50)))
     x /= x.std(axis=0)
     truth = x @ rng.normal(size=50)
-    wanted = methods.rank_svm(x, truth / truth.std() + rng.normal(size=5_000), 0.4, 500_000, rng)
-    found = []
+    return methods.rank_svm(x, truth / truth.std() + rng.normal(size=5_000), 0.4, 500_000, rng)
 
-    def peer():
-        signs = np.resize([1.0, -1.0], len(wanted.above))
-        rows = x[wanted.above] - x[wanted.below]
-        rows *= signs[:, None]
-        found.append(LinearSVC(C=C, dual=False, fit_intercept=False).fit(rows, signs).coef_[0])
 
-    def ours():
-        found.append(minimise(wanted, C))
+def peer(wanted, c):
+    signs = np.resize([1.0, -1.0], len(wanted.above))
+    rows = wanted.x[wanted.above] - wanted.x[wanted.below]
+    rows *= signs[:, None]
+    return LinearSVC(C=c, dual=False, fit_intercept=False).fit(rows, signs).coef_[0]
 
-    before = psutil.Process().memory_info().rss
+
+def measure(train, wanted):
+    """Seconds, the growth of the process's peak memory in MB, and the hinge objective."""
     with threadpool_limits(1):
-        best = min(seconds(peer if by_peer else ours) for _ in range(3))
+        before = psutil.Process().memory_info().rss
+        start, weights = time.process_time(), train(wanted, C)
+        spent = time.process_time() - start
     grown = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - before  # kB, on Linux
-    return best, grown / 1e6, wanted.objective(found[0], C)
+    return spent, grown / 1e6, wanted.objective(weights, C)
+
+
+def alone(work, *args):
+    """In a fresh process, whose peak memory is then the work's own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as pool:
+        return pool.submit(work, *args).result()
 
 
 def rank_svm():
     print("Rank-SVM on 500,000 noisy pairs of 50 features, against LinearSVC(dual=False)")
-    # A fresh process for each, so that its peak memory is its own.
-    with ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn"), max_tasks_per_child=1
-    ) as pool:
-        for correlated, kind in enumerate(("independent", "correlated")):
-            peer, ours = pool.map(train, (True, False), [correlated] * 2)
-            print(f"  {kind} features")
-            for unit, theirs, own in zip(("s", "MB", "objective"), peer, ours, strict=True):
-                print(
-                    f"    {unit:10} peer {theirs:11.3f}  ours {own:11.3f}  ratio {theirs / own:.2f}"
-                )
+    for kind, correlation in (("independent", 0), ("correlated", 0.3)):
+        wanted = alone(problem, correlation)
+        figures = (alone(measure, train, wanted) for train in (peer, minimise))
+        print(f"  {kind} features")
+        for unit, theirs, ours in zip(("s", "MB", "objective"), *figures, strict=True):
+            print(
+                f"    {unit:10} peer {theirs:11.3f}  ours {ours:11.3f}  ratio {theirs / ours:.2f}"
+            )
 
 
 def selection():

@@ -53,7 +53,7 @@ def test_the_belief_is_the_mode_and_curvature_of_the_posterior(seed):
     assert belief.covariance == pytest.approx(4e-6 * np.linalg.inv(hessian)[:3, :3], abs=1e-4)
 
 
-def test_information_is_the_fall_in_variance_that_an_answer_would_bring_per_distance():
+def test_information_is_the_fall_in_variance_that_an_answer_would_bring():
     belief = Belief(np.array([1, -2, 0.5, 0, 1]), 1e-4 * np.cov(POOL[:9].T), 0.6)
     scores = POOL @ belief.weights
     across = POOL - np.outer(scores, scores @ POOL) / (scores @ scores)
@@ -66,7 +66,7 @@ def test_information_is_the_fall_in_variance_that_an_answer_would_bring_per_dist
             np.linalg.inv(belief.covariance) + fisher * np.outer(difference, difference)
         )
         fall = np.trace(across @ (belief.covariance - after) @ across.T) / len(POOL)
-        assert utilities[a, b] == pytest.approx(fall / np.linalg.norm(difference), rel=0.01, abs=0)
+        assert utilities[a, b] == pytest.approx(fall, rel=0.01, abs=0)
 
 
 @pytest.mark.parametrize("strategy", STRATEGIES)

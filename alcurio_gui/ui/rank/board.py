@@ -1,6 +1,6 @@
 """The Rank workspace's views, each on its card."""
 
-from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QStackedWidget, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.ui.plots.drawing import CENTRE
@@ -49,15 +49,13 @@ class Board(Section):
             self.pages.addWidget(page)
         self.tabs.picked.connect(self._show_page)
 
-        above = row(
+        above = _thirds(
             _card("Ratings", self.plane),
             _card("How much is left", self.retention),
             _card("How far raters agree", self.reliability),
         )
         tabbed = column(row(self.tabs, None, self.save), self.pages, spacing=4, margins=8)
-        below = row(_card("How well it retrieves", self.precision), holding(tabbed, "card"))
-        below.setStretch(0, 2)
-        below.setStretch(1, 3)
+        below = _thirds(_card("How well it retrieves", self.precision), holding(tabbed, "card"))
         self.learning = Section(holding(below))
         views.setLayout(layout := column(above, self.learning))
         layout.setStretch(0, 1)
@@ -84,6 +82,19 @@ class Board(Section):
     def _show_page(self, page: int) -> None:
         self.pages.setCurrentIndex(page)
         self.save.setVisible(self.pages.currentWidget() is self.retrieval)
+
+
+def _thirds(*cards: QWidget) -> QGridLayout:
+    """A row of three equal columns. The last card takes those that are left."""
+    grid = QGridLayout()
+    grid.setSpacing(8)
+    grid.setContentsMargins(0, 0, 0, 0)
+    for place, card in enumerate(cards):
+        grid.addWidget(card, 0, place, 1, 3 - place if card is cards[-1] else 1)
+    for place in range(3):
+        grid.setColumnStretch(place, 1)
+        grid.setColumnMinimumWidth(place, 1)  # An empty column would lose its gap.
+    return grid
 
 
 def _card(title: str, view: QWidget) -> QFrame:

@@ -37,6 +37,12 @@ class RatingPlane(Plot):
         self._cloud: Cloud | None = None
         super().__init__("The items by their ratings")
 
+    @property
+    def _inks(self) -> dict[str, str]:
+        """In the order of the classes' numbers, from UNLABELLED on."""
+        theme = self.theme
+        return {"left out": theme.faint, "low": theme.of_class(0), "high": theme.of_class(1)}
+
     def show_labels(self, labels: Labels) -> None:
         self._labels = labels
         self.refresh()
@@ -50,10 +56,7 @@ class RatingPlane(Plot):
         self.show_range(x, y)
         counts = [int(np.count_nonzero(classes == label)) for label in (0, 1)]
         caption = f"{counts[1]:,} high · {counts[0]:,} low · {now.items - sum(counts):,} left out"
-        ink = (self.theme.of_class(1), self.theme.of_class(0), self.theme.faint)
-        legend = [
-            Entry(n, line=pen(c, 5)) for n, c in zip(("high", "low", "left out"), ink, strict=True)
-        ]
+        legend = [Entry(name, line=pen(ink, 5)) for name, ink in reversed(self._inks.items())]
         caption = marked(caption, study.dataset, self.is_exporting)
         self.annotate(study.plane.across or "items, spread out", study.target, legend, caption)
 
@@ -72,8 +75,7 @@ class RatingPlane(Plot):
         view = self.to_pixels, area, 3.0 if self.is_exporting else self.devicePixelRatioF()
         if not self._cloud or self._cloud.key != (id(dots), *view):
             self._cloud = Cloud(dots, *view, int(25 * np.sqrt(dots.shape[1])))
-        inks = faded(theme.muted, 0.4), *(faded(theme.of_class(label), 0.8) for label in (0, 1))
-        colours = 255 * np.array([ink.getRgbF() for ink in inks])
+        colours = 255 * np.array([faded(ink, 0.85).getRgbF() for ink in self._inks.values()])
         if self.is_exporting:
             self._cloud.draw_shapes(painter, classes + 1, colours)
         else:

@@ -33,7 +33,7 @@ class Learnt(NamedTuple):
 
 
 class Learner(QObject):
-    """Each piece of work is one command, so a slider waits for it instead of throwing it away."""
+    """Sends the work a piece at a time, and announces what is known after each."""
 
     learnt = Signal(object)
     selecting = Signal(str, int, int)
@@ -56,10 +56,14 @@ class Learner(QObject):
         return done < total
 
     def wish(self, wishes: Wishes) -> None:
-        """A change also takes up work that was stopped."""
-        is_anew = wishes.design != self._wished.design or wishes.asking != self._wished.asking
+        """Drops the piece in hand, unless that is a selection of features which is still wanted."""
+        latest = self.latest
+        is_selecting = not (
+            latest and latest.findings.experiment and latest.wishes.design == wishes.design
+        )
+        waits = is_selecting and wishes.design == self._wished.design
         self._wished, self.is_paused = wishes, False
-        (self.worker.cancel if is_anew else self.worker.send)(partial(self._adopt, wishes))
+        (self.worker.send if waits else self.worker.cancel)(partial(self._adopt, wishes))
 
     def pause(self) -> None:
         self.is_paused = True

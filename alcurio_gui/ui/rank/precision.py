@@ -40,8 +40,8 @@ class PrecisionPlot(SharePlot):
             partition, first = findings.experiment.partition, results[0]
             pairs = f", {count(round(first.constraints), 'pair')}" * bool(first.trained.pairs)
             caption = marked(
-                f"Margin {training.margin:g}{pairs}. Figures are P@100, and bands 95% intervals "
-                f"over {partition.words}.",
+                f"Margin {training.margin:g}{pairs}. Legend: P@100. Bands: 95% intervals over "
+                f"{partition.words}.",
                 partition.dataset,
                 self.is_exporting,
             )
@@ -80,7 +80,7 @@ class StrategyPlot(SharePlot):
         caption = marked(
             f"Matching random's last level: {', '.join(matches) or 'none'}. Ratings within "
             f"{shown.margin:g} are answered as about the same. 95% intervals over "
-            f"{count(len(shown.precisions), 'simulated run')}, given these speakers.",
+            f"{count(len(shown.precisions), 'simulated run')}, given this data.",
             shown.dataset,
             self.is_exporting,
         )

@@ -58,14 +58,14 @@ class Sweep(Sketch):
         theme = self.theme
         scores = [findings.results[c].development for c in self.cells if c in findings.results]
         # A span of at least five points, so that a tie does not look like a contest.
-        highest = max(scores, default=1)
-        span = max(highest - min(scores, default=0), 0.05)
+        lowest, highest = min(scores, default=0), max(scores, default=1)
+        middle, span = (lowest + highest) / 2, max(highest - lowest, 0.05)
         chosen = [result.trained for result in findings.winners]
         write(painter, QRectF(0, 0, _TITLES - 8, LINE_HEIGHT), "margin", theme.muted, RIGHT)
         for part, cell in enumerate(self.cells):
             box, result = self.box(cell), findings.results.get(cell)
             self._draw_titles(painter, cell, box)
-            level = 1 - (highest - result.development) / span if result else 0
+            level = 0.5 + (result.development - middle) / span if result else 0
             lit = part == self.hovering and cell.margin is not None
             drawing.fill(painter, box, faded(theme.accent, 0.04 + 0.3 * level + 0.1 * lit), 5)
             if cell in chosen:

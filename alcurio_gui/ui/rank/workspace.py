@@ -114,7 +114,10 @@ class Rank(Workspace):
             return "Rank's settings are not part of a set-up. Use Copy as command."
         if action == "play":
             return "There is nothing left to train." * (not self.learner.has_work)
-        if action == "cancel" or (self.labels and self.learner.latest):
+        findings = self.learner.latest.findings if self.learner.latest else None
+        if action == "export_results" and findings and findings.done < findings.total:
+            return "The sweep must be finished first."
+        if action == "cancel" or (self.labels and findings):
             return ""
         return self.board.notice.text() or "There is nothing on show yet."
 
