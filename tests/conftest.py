@@ -7,6 +7,7 @@ from hypothesis import settings
 from alcurio_gui.sampling import catalogue
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["PULSE_SERVER"] = f"unix:{os.devnull}"  # Tests must not be heard on the real speakers.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -143,7 +143,7 @@ def _steadiness(known: Known) -> float | None:
         both, *each = (
             np.bincount(p, minlength=known.classes) for p in (now[now == then], now, then)
         )
-        return 2 * both / np.maximum(each[0] + each[1], 1)
+        return np.asarray(2 * both / np.maximum(each[0] + each[1], 1))
 
     now = predicted(known.labels)
     earlier = (predicted(known.labels - back) for back in (WINDOW // 2, WINDOW))

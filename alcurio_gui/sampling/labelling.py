@@ -20,7 +20,7 @@ from alcurio_gui.sampling.trial import Trial
 from alcurio_gui.settings import Settings, setting
 
 # Chosen by simulating the job from no labels: see tests/benchmarks/labelling.py.
-RECOMMENDED = {"strategy": "uncertainty", "model": "logistic"}
+RECOMMENDED = {"strategy": "curiosity-plus", "model": "logistic"}
 COMPONENTS = 40
 
 _AUDIT_FROM = 30  # labels; before that, the model's scores are too wild to stratify by
@@ -137,8 +137,11 @@ class Labelling:
 
     def said(self) -> dict[int, int]:
         """`label_of` each answered item, oldest first."""
-        codes = {None: UNLABELLED, **{key: code for code, key in enumerate(self._keys)}}
-        return {self.item_of(a): codes[a.label] for a in self.answers.standing(self.topic)}
+        codes: dict[int | None, int] = {key: code for code, key in enumerate(self._keys)}
+        return {
+            self.item_of(a): codes.get(a.label, UNLABELLED)
+            for a in self.answers.standing(self.topic)
+        }
 
     def ask(self) -> int | None:
         """The pool item that awaits the person's answer. It is in the journal on return."""

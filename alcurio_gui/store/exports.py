@@ -56,7 +56,7 @@ def recording_columns(items: Columns, classes: tuple[str, ...]) -> Columns:
         highest = np.full(len(files), np.nan)
         np.fmax.at(highest, inside[usable], np.asarray(items[f"p_{name}"])[usable])
         columns |= {f"n_{name}": total(usable & (results == name)), f"max_p_{name}": highest}
-    return columns | {"rule": items["rule"][:1] * len(files)}
+    return columns | {"rule": [items["rule"][0]] * len(files)}
 
 
 def write_export(path: Path, columns: Columns, *read: Dataset) -> None:

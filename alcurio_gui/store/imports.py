@@ -1,5 +1,6 @@
 """Taking over labels from a table."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -40,6 +41,13 @@ def import_labels(labelling: Labelling, source: Source) -> Imported:
         )
     labels = table.frame[_label_column(table, labelling.topic.target, source)].to_list()
     rows = pairing(_items(labelling.task), table).to_list()
+    if shared := [
+        row for row, n in Counter(rows).items() if n > 1 and row is not None and labels[row]
+    ]:
+        raise AlcurioError(
+            f"In {table.name}, {table.frame['id'][shared[0]]} names several items. "
+            "Add the column start, or use the items' ids."
+        )
     found = {item: labels[row] for item, row in enumerate(rows) if row is not None and labels[row]}
     ids, matched = table.frame["id"].to_list(), set(rows)
     unmatched = tuple(ids[row] for row, label in enumerate(labels) if label and row not in matched)

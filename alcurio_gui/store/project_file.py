@@ -251,7 +251,8 @@ def _lock(db: sqlite3.Connection) -> None:
     """SQLite holds this lock until the file is closed or the process ends, on every system."""
     db.execute("PRAGMA locking_mode = EXCLUSIVE")
     db.execute("PRAGMA synchronous = FULL")
-    db.execute(f"PRAGMA user_version = {FORMAT}")  # It takes a write, which also shows that it can.
+    # A write that is taken back shows that answers can be written, and changes nothing.
+    db.executescript(f"BEGIN EXCLUSIVE; PRAGMA user_version = {FORMAT}; ROLLBACK;")
 
 
 def _refuse_to_replace(path: Path) -> None:

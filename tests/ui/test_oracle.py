@@ -58,6 +58,6 @@ def test_no_reset_setting_or_simulation_loses_an_answer_or_asks_it_again(window)
 def test_data_without_labels_opens_ready_to_be_labelled(open_window, tmp_path):
     (path := tmp_path / "bare.csv").write_text("a,b\n1,2\n2,1\n3,5\n")
     window = open_window(path)
-    for key in "121":
+    for key in ("Return", "1", "2", "Ctrl+1", "1"):
         press(window, key)
     assert window.explore.question.prompt.text() == "Nothing left to label."

@@ -18,10 +18,13 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from alcurio_gui.data.source import Source
+from alcurio_gui.data.toys import Toy
+from alcurio_gui.store.recent import recent_projects
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.plots.sketch import Sketch
+from tests.labelling import recordings
 from tests.problems import blobs_csv
 from tests.ui.driver import pause, wait_until
 
@@ -67,14 +70,17 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
     (bare := tmp_path / "bare.csv").write_text("x\n" + "\n".join(map(str, range(30))))
     tables = [blobs_csv(tmp_path / f"{d}.csv", features=d, classes=2 + d % 2) for d in (1, 2, 7)]
     sources = [Source(str(data)) for data in ("toy:pool=150,test=100", bare, *tables)]
+    sources.append(Source(str(recordings(tmp_path / "wav"))))
     monkeypatch.setattr(dialogs, "ask_to_save", lambda _, __, name, ___: tmp_path / name)
     monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: None)
     monkeypatch.setattr(dialogs, "ask_folder", lambda *_: None)
-    monkeypatch.setattr(dialogs, "choose", lambda *args: "discard" * ("discard" in args[-1]))
+    monkeypatch.setattr(dialogs, "choose", lambda *args: "yes" * (args[1] == "Reveal?"))
+    make_toy = Toy.dataset
+    monkeypatch.setattr(Toy, "dataset", lambda toy: make_toy(toy.but(pool=150, test=100)))
     window = open_window(sources[0].data)
     dismisser = QTimer(window, interval=20, timeout=dismiss_dialogs)
     dismisser.start()
-    switches_in_playback, workspaces = 0, set()
+    switches_in_playback, most_answers, workspaces = 0, 0, set()
 
     for _ in range(ACTION_COUNT):
         if QApplication.activeModalWidget() or not window.isActiveWindow():
@@ -85,6 +91,8 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
             window.explore.transport.play(True)
             switches_in_playback += window.workspace is window.explore
             window.data.open_source(rng.choice(sources))
+        elif luck < 0.012 and (recent := recent_projects()):
+            window.data.open_project(rng.choice(recent))
         elif luck < 0.3:
             key = QKeySequence(rng.choice(KEYS))[0]
             QTest.keyClick(window.focusWidget() or window, key.key(), key.keyboardModifiers())
@@ -95,9 +103,11 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
             ]
             use(rng.choice(usable), rng)
         workspaces.add(window.workspace.title)
+        most_answers = max(most_answers, len(window.filing.project.person.answers))
         pause(rng.choice([0, 0, 0, 3]))
 
     assert switches_in_playback > 5
+    assert most_answers > 5
     assert workspaces == {button.text() for button in window.tabs.buttons}
     dismiss_dialogs()
     window.data.open_source(sources[0])

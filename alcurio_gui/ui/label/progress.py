@@ -99,6 +99,6 @@ def _basis(assessment: Assessment) -> str:
     text = "Precision and recall will come from audit items, mixed in among the questions."
     if assessment.audited:
         audited = count(assessment.audited, "audit item")
-        text = f"{LEVEL:.0%} intervals for the predictions, from {audited}."
+        text = f"{LEVEL:.0%} intervals on the items still unanswered, from {audited}."
     agreed, checked = assessment.agreement
     return text + f" You agree with the data on {agreed:,} of {checked:,}." * bool(checked)

@@ -14,13 +14,14 @@ from alcurio_gui.ui.widgets.controls import Form
 class Sidebar(QWidget):
     target_picked = Signal(str)
     adjusted = Signal(dict)
+    revealed = Signal(bool)
 
     def __init__(self, classes: QPushButton, filing: list[QPushButton]) -> None:
         super().__init__()
         self.target = Picker(
             "Target", "What you are judging. Each has its own classes and answers."
         )
-        self.seek = Picker("Ask for", "What teaches the model most, or more items of one class.")
+        self.seek = Picker("Find", "Ask for what teaches the model most, or for one class.")
         self.strategy = Picker("Strategy", "How the next item is chosen. Explore has its settings.")
         self.model = Picker("Model", "The classifier that learns from your answers.")
         self.audit = Form([Aim.declared()["audit"]])
@@ -28,11 +29,16 @@ class Sidebar(QWidget):
         self.reveal.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         described(self.reveal, "Reveal", "Show ids, the model's opinion and the data's own label.")
         asking = map(_titled, (self.seek, self.strategy, self.model))
-        parts = _titled(self.target), row(68, classes, spacing=0), 10, *asking, 8, self.audit
+        what = column(_titled(self.target), row(68, classes, spacing=0), spacing=6)
         project = column(label("Project", "muted"), *filing, spacing=5)
-        self.setLayout(layout := column(*parts, 6, self.reveal, None, project, spacing=6))
+        self.setLayout(
+            layout := column(
+                what, 10, *asking, 8, self.audit, 6, self.reveal, None, project, spacing=6
+            )
+        )
         layout.setContentsMargins(2, 2, 10, 0)
         self.target.picked.connect(self._pick_target)
+        self.reveal.clicked.connect(self.revealed)
         self.audit.changed.connect(self.adjusted)
         self._settings = {self.seek: "find", self.strategy: "strategy", self.model: "model"}
         for picker in self._settings:
@@ -42,7 +48,7 @@ class Sidebar(QWidget):
         policy = page.setup.policy
         self.target.offer({**{name: name for name in page.targets}, "": "New…"}, page.target)
         more = {name: f"more {name}" for name in page.classes}
-        self.seek.offer({"": "what teaches most", **more}, page.aim.find)
+        self.seek.offer({"": "every class", **more}, page.aim.find)
         for picker, names, part in (
             (self.strategy, strategies(), policy.strategy),
             (self.model, model_names(), policy.model),

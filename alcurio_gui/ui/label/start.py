@@ -27,7 +27,7 @@ class StartCard(QFrame):
         heading.setFont(font(1.5, bold=True))
         way = "hear" if dataset.audio else "see"
         about = label(
-            f"You will {way} one item of {dataset.name} at a time, and answer with a number key. "
+            f"You will {way} one item at a time, and answer with a number key. "
             f"Alcurio asks for those it can learn most from, and predicts the rest of the "
             f"{count(len(dataset), 'item')}. Each answer is saved at once.",
             "muted",

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 
 from alcurio_gui.interrupts import interruptible
@@ -112,7 +112,7 @@ class Label(Workspace):
         self.listener.refused.connect(self.said)
         self._slowed.connect(self._play_slowed)
         self.sidebar.adjusted.connect(partial(self._send, self.desk.adjust))
-        self.sidebar.reveal.clicked[bool].connect(partial(self._send, self.desk.reveal))
+        self.sidebar.revealed.connect(partial(self._send, self.desk.reveal))
         self.sidebar.target_picked.connect(self._turn_to)
         self.start.started.connect(self._begin)
         self.start.project_picked.connect(self.project_wanted)
@@ -275,13 +275,13 @@ class Label(Workspace):
         stage = self._work if is_under_way else self.start
         if not is_under_way:
             self.start.editor.show_classes(page.classes)
+        first = self.start.editor.lines[:1] * (not is_under_way)
+        self.setFocusProxy(first[0] if first else None)  # type: ignore[arg-type]
         if stage is not self._stages.currentWidget():
             self._stages.setCurrentWidget(stage)
-            if is_under_way:
-                self.setFocus()
-            else:
-                self.start.editor.lines[0].setFocus()
-                self.start.editor.lines[0].selectAll()
+            self.setFocus(
+                Qt.FocusReason.TabFocusReason
+            )  # For this reason, a line selects its text.
 
     def _show_report(self, page: Page) -> None:
         if not (report := page.report):

@@ -1,0 +1,139 @@
+"""Labelling: its speed, the choice of its default, and its intervals' coverage.
+
+python -m tests.benchmarks.labelling [latency] [freeze] [reopen] [default] [coverage]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+
+import alcurio_gui as alcurio
+from alcurio_gui.data.source import Source
+from alcurio_gui.studies.presets import opening
+from alcurio_gui.ui.app import application, share_threads
+from alcurio_gui.ui.window import Window
+from tests.benchmarks.labelling_jobs import choose_default, coverage
+from tests.benchmarks.sampler_tasks import DATA
+from tests.problems import blobs
+from tests.ui.driver import pause, press, settle, wait_until
+from tests.ui.null_sink import null_sink, parec
+
+
+def labelling_window(data):
+    window = Window(opening(Source(data.name)), data)
+    window.resize(1280, 720)
+    window.show()
+    window.activateWindow()
+    settle(window)
+    window.show_label()
+    settle(window)
+    return window
+
+
+def press_the_true_class(label):
+    truth = label.desk.labelling.task.truth[label.page.turn.item]
+    QTest.keyClick(label, str(truth + 1))
+
+
+def latency(answers=150):
+    """From a key press to the next clip's first samples at the sink, as parec reports them."""
+    onsets = []
+
+    def watch(stream):
+        was_silent = True
+        while block := stream.read(64):
+            if was_silent and any(block):
+                onsets.append(time.perf_counter())
+            was_silent = not any(block)
+
+    with null_sink() as server, subprocess.Popen(parec(server), stdout=subprocess.PIPE) as recorder:
+        os.environ["PULSE_SERVER"] = server
+        threading.Thread(target=watch, args=[recorder.stdout], daemon=True).start()
+        data = alcurio.load(DATA / "crema-d")
+        for classes in (["anger", "other"], data.labels["emotion"].classes):
+            window = labelling_window(data)
+            label, delays = window.workspace, []
+            label.start.started.emit([("", name) for name in classes])
+            settle(window)
+            for _ in range(answers):
+                pause(250)
+                label.listener.stop()  # So that the next onset is the next clip's.
+                pause(100)
+                onsets.clear()
+                pressed = time.perf_counter()
+                press_the_true_class(label)
+                wait_until(lambda: onsets)
+                delays.append(1e3 * (onsets[0] - pressed))
+            window.close()
+            median, most, worst = np.percentile(delays, [50, 95, 100])
+            print(
+                f"key to sound, {len(data):,} clips, {len(classes)} classes: median {median:.0f} ms, "
+                f"95% within {most:.0f}, worst {worst:.0f}"
+            )
+        recorder.terminate()
+
+
+def freeze(answers=60):
+    """The longest gap between the ticks of a 1 ms timer."""
+    window, ticks = labelling_window(blobs(100_000, 200, is_test=None)), []
+    timer = QTimer(window, interval=1, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    timer.start()
+    label, waits = window.workspace, []
+    press(window, "Return")
+    for _ in range(answers):
+        item, pressed = label.page.turn.item, time.perf_counter()
+        press_the_true_class(label)
+        wait_until(lambda item=item: label.page.turn.item != item)
+        waits.append(1e3 * (time.perf_counter() - pressed))
+        pause(100)
+    for keys in ("Ctrl+Z", "1", "Ctrl+1", "2", "Ctrl+2"):
+        press(window, keys)
+    window.close()
+    print(
+        f"100,000 items of 200 features: longest freeze {1e3 * np.diff(ticks).max():.0f} ms; "
+        f"next item after a median of {np.median(waits):.0f} ms"
+    )
+
+
+def reopen(answers=5_000):
+    data = alcurio.load(DATA / "crema-d")
+    path = Path(os.environ["ALCURIO_DATA"], "reopen.alcurio")
+    with alcurio.Project.create(path, data, classes=["anger", "other"]) as project:
+        task = project.labelling.task
+        for _ in range(answers):
+            id = project.ask().id
+            project.tell(id, task.classes[task.truth[task.item(id)]])
+        question = project.ask()
+    times = []
+    for _ in range(3):
+        started = time.perf_counter()
+        with alcurio.Project.open(path) as project:
+            assert project.ask() == question
+            times.append(time.perf_counter() - started)
+    size = path.stat().st_size / 1e6
+    print(f"reopening {answers:,} answers ({size:.0f} MB): {np.median(times):.2f} s")
+
+
+PARTS = {
+    "latency": latency,
+    "freeze": freeze,
+    "reopen": reopen,
+    "default": choose_default,
+    "coverage": coverage,
+}
+
+if __name__ == "__main__":
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    app, collector = application(), share_threads()
+    with tempfile.TemporaryDirectory() as os.environ["ALCURIO_DATA"]:
+        for name in sys.argv[1:] or PARTS:
+            PARTS[name]()

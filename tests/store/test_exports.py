@@ -1,0 +1,126 @@
+import csv
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import alcurio_gui as alcurio
+from alcurio_gui import AlcurioError, Project
+from alcurio_gui.cli import main
+from alcurio_gui.data.dataset import Audio
+from tests.labelling import answer, calls, recordings
+from tests.problems import blobs_csv
+
+
+def rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "labels.csv"
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Fifty calls of four turns each."""
+    turns = np.arange(200)
+    files = np.array([f"call{k // 4}.wav" for k in turns], dtype=object)
+    audio = Audio(tmp_path, files, turns % 4 * 2.0, turns % 4 * 2.0 + 1, np.full(200, -1))
+    with Project.create(tmp_path / "p.alcurio", calls(features=50, audio=audio)) as project:
+        yield project
+
+
+def test_predictions_agree_with_their_probabilities_and_the_stated_rule(project, out):
+    answer(project, 20)
+    for rule, threshold in (({}, 0.5), ({"flag": "b", "threshold": 0.3}, 0.3)):
+        project.export(out, **rule)
+        for row in rows(out):
+            assert row["predicted"] == "ab"[float(row["p_b"]) >= threshold]
+            assert float(row["p_a"]) + float(row["p_b"]) == pytest.approx(1)
+            assert row["label"] == project.labels.get(row["id"], "")
+            assert bool(row["who"]) == bool(row["when"]) == bool(row["label"])
+            assert str(threshold) in row["rule"]
+    project.export(out, flag="b", top=7)
+    ranked = sorted(rows(out), key=lambda row: -float(row["p_b"]))
+    assert [row["predicted"] for row in ranked] == ["b"] * 7 + ["a"] * 193
+
+
+def test_a_recording_counts_labels_before_predictions_and_no_unusable_item(project, out):
+    answer(project, 20)
+    for k in range(3):
+        project.tell(f"item{k}", "b")
+    project.skip("item3", unusable=True)
+    project.export(out, per_recording=True)
+    first = rows(out)[0]
+    assert [first[c] for c in ("file", "items", "n_a", "n_b")] == ["call0.wav", "4", "0", "3"]
+    assert len(rows(out)) == 50
+
+
+def test_the_model_says_the_same_of_its_own_items_as_new_data(project, out):
+    answer(project, 20)
+    project.export(out)
+    own, data = rows(out), project.dataset
+    shifted = {"features": data.features[:9, ::-1], "feature_names": data.feature_names[::-1]}
+    project.export(out, replace(data, ids=data.ids[:9], audio=None, **shifted))
+    assert [float(r["p_a"]) for r in rows(out)] == pytest.approx([float(r["p_a"]) for r in own[:9]])
+    with pytest.raises(AlcurioError, match="lacks features"):
+        project.export(out, calls(features=3))
+
+
+def test_names_and_notes_stay_text_and_an_export_imports_back(project, out, tmp_path):
+    project.rename_class("a", "=cmd()")
+    project.tell("item5", "=cmd()", note="@SUM(1)")
+    project.export(out)
+    assert (rows(out)[5]["label"], rows(out)[5]["note"]) == ("'=cmd()", "'@SUM(1)")
+    with Project.create(tmp_path / "q.alcurio", project.dataset, project.classes) as other:
+        other.import_labels(out)
+        assert other.labels == project.labels
+
+
+def test_an_import_keeps_the_person_s_answers_and_is_undone_as_one(project, out):
+    project.tell("item0", "a")
+    out.write_text("ID;Label\nitem0;b\nitem1;B\nitem2;a\nitem3;\nnobody;a\n")
+    assert project.import_labels(out) == (2, 0, 1, ("nobody",))
+    assert project.labels == {"item0": "a", "item1": "b", "item2": "a"}
+    project.undo()
+    assert project.labels == {"item0": "a"}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("id,label\nitem1,a\nitem2,typo\n", "not among the classes: typo"),
+        ("label\na\nb\n", "needs a column named id or file"),
+        ("id,x\nitem1,2\n", "no column named label"),
+        ("id,label\nnobody,a\n", "matches an item"),
+        ("file,label\ncall0.wav,a\n", "several items"),
+    ],
+)
+def test_a_bad_table_imports_nothing(project, out, text, message):
+    out.write_text(text)
+    with pytest.raises(AlcurioError, match=message):
+        project.import_labels(out)
+    assert project.labels == {}
+
+
+def test_the_command_writes_original_file_names_with_start_and_end(tmp_path, out):
+    path = tmp_path / "p.alcurio"
+    with Project.create(path, alcurio.load(recordings(tmp_path / "wav"))) as project:
+        (table := tmp_path / "some.csv").write_text("file,label\nsecret-x0,angry\nsecret-y1,other")
+        project.import_labels(table)
+    assert main(["export", str(path), "--out", str(out)]) == 0
+    first = rows(out)[0]
+    assert list(first)[:8] == "id label predicted p_angry p_other file start end".split()  # noqa: SIM905
+    assert (first["file"], first["label"], first["end"]) == ("secret-x0.wav", "angry", "0.4")
+    new = recordings(tmp_path / "new", count=3)
+    assert main(["export", str(path), "--out", str(out), "--apply", str(new)]) == 0
+    assert len(rows(out)) == 3
+
+
+def test_an_export_never_replaces_the_data(tmp_path, capsys):
+    table, path = blobs_csv(tmp_path / "calls.csv"), tmp_path / "p.alcurio"
+    Project.create(path, alcurio.load(table)).close()
+    assert main(["export", str(path), "--out", str(table)]) == 1
+    assert "The data was read from" in capsys.readouterr().err
