@@ -90,6 +90,7 @@ class Desk:
 
     def turn_to(self, target: str) -> None:
         self.person.turn_to(target, recommended(self.labelling.setup, self.person.dataset))
+        self.labelling.save()  # So that the project reopens at this target.
         self._report = None
         self.resume()
 

@@ -75,7 +75,7 @@ def _label_column(table: Table, target: str, source: Source) -> str:
             return columns[name]
     if not columns:
         raise AlcurioError(
-            f"{table.name} has no column named label. It has: {listing(table.headers)}."
+            f"{table.name} has no labels in a column named label. It has: {listing(table.headers)}."
         )
     choices = {f"{name}=label": name for name in columns}
     raise NeedsChoice("role", f"Which column of {table.name} holds the labels?", choices)

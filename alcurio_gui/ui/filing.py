@@ -104,6 +104,9 @@ class Filing(QObject):
         self.worker.close()
         self.list_as_recent()
         self.project.close()
+        file = self.project.file
+        if file.path and not (file.is_named or self.project.person.answers):
+            file.path.unlink(missing_ok=True)  # It got neither a name nor an answer.
 
     def _ask_rule(self, title: str, suggestion: str) -> tuple[Path, dict[str, Any]] | None:
         from alcurio_gui.ui.label.export_dialog import RuleDialog

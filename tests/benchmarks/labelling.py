@@ -43,7 +43,7 @@ def press_the_true_class(label):
     QTest.keyClick(label, str(truth + 1))
 
 
-def latency(answers=150):
+def latency(answers=100):
     """From a key press to the next clip's first samples at the sink, as parec reports them."""
     onsets = []
 
@@ -75,8 +75,8 @@ def latency(answers=150):
             window.close()
             median, most, worst = np.percentile(delays, [50, 95, 100])
             print(
-                f"key to sound, {len(data):,} clips, {len(classes)} classes: median {median:.0f} ms, "
-                f"95% within {most:.0f}, worst {worst:.0f}"
+                f"key to sound, {len(data):,} clips, {len(classes)} classes: "
+                f"median {median:.0f} ms, 95% within {most:.0f}, worst {worst:.0f}"
             )
         recorder.terminate()
 
@@ -105,9 +105,10 @@ def freeze(answers=60):
 
 
 def reopen(answers=5_000):
+    """The paper's curiosity leaves the same kind of log as the default, and is quicker to fill."""
     data = alcurio.load(DATA / "crema-d")
     path = Path(os.environ["ALCURIO_DATA"], "reopen.alcurio")
-    with alcurio.Project.create(path, data, classes=["anger", "other"]) as project:
+    with alcurio.Project.create(path, data, ["anger", "other"], strategy="curiosity") as project:
         task = project.labelling.task
         for _ in range(answers):
             id = project.ask().id

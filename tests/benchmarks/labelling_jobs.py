@@ -74,7 +74,7 @@ def true_quality(labelling, label):
     return hits / max(flagged.sum(), 1), hits / max(members.sum(), 1)
 
 
-def coverage(repeats=60, stops=(100, 200, 400)):
+def coverage(repeats=32, stops=(100, 200, 400)):
     print("95% intervals: how many were shown, how many of those held the truth, and their width")
     for problem, times in ((ANGER, repeats), (EMOTIONS, repeats // 4)):
         data, seen, advised = problem.dataset(), {}, dict.fromkeys(stops, 0)

@@ -93,7 +93,7 @@ def test_an_import_keeps_the_person_s_answers_and_is_undone_as_one(project, out)
     [
         ("id,label\nitem1,a\nitem2,typo\n", "not among the classes: typo"),
         ("label\na\nb\n", "needs a column named id or file"),
-        ("id,x\nitem1,2\n", "no column named label"),
+        ("id,x\nitem1,2\n", "no labels in a column named label"),
         ("id,label\nnobody,a\n", "matches an item"),
         ("file,label\ncall0.wav,a\n", "several items"),
     ],

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QLineEdit,
-    QWidget,
 )
 from shiboken6 import isValid
 
@@ -29,7 +28,9 @@ from tests.problems import blobs_csv
 from tests.ui.driver import pause, wait_until
 
 ACTION_COUNT = 5_000
-KEYS = [*(a.key for name, a in ACTIONS.items() if a.key and name != "close"), *"0123", "Down"]
+# Restyling the window takes as long as a hundred other actions, so it has its own, rarer, turn.
+KEYS = [a.key for name, a in ACTIONS.items() if a.key and name not in ("close", "switch_theme")]
+KEYS += [*"112233", "Down", "Return"]
 TEXTS = ["0", "1", "2", "0.3", "7", "40", "-1", "auto", "cv", "", "<b>", "1e9", "nan"]
 CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, Plot, Sketch
 
@@ -91,16 +92,17 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
             window.explore.transport.play(True)
             switches_in_playback += window.workspace is window.explore
             window.data.open_source(rng.choice(sources))
-        elif luck < 0.012 and (recent := recent_projects()):
+        elif luck < 0.011 and (recent := recent_projects()):
             window.data.open_project(rng.choice(recent))
+        elif luck > 0.999:
+            window.switch_theme()
         elif luck < 0.3:
             key = QKeySequence(rng.choice(KEYS))[0]
             QTest.keyClick(window.focusWidget() or window, key.key(), key.keyboardModifiers())
         else:
-            widgets = window.centralWidget().findChildren(QWidget)
-            usable = [
-                w for w in widgets if isinstance(w, CONTROLS) and w.isVisible() and w.isEnabled()
-            ]
+            inside = (each for kind in CONTROLS for each in window.workspace.findChildren(kind))
+            widgets = (window.data.button, *window.tabs.buttons, *inside)
+            usable = [each for each in widgets if each.isVisible() and each.isEnabled()]
             use(rng.choice(usable), rng)
         workspaces.add(window.workspace.title)
         most_answers = max(most_answers, len(window.filing.project.person.answers))

@@ -140,6 +140,8 @@ class Explore(Workspace):
     def leave(self) -> None:
         self._is_in_front, self._heard = False, None
         self.listener.stop()
+        if self.controller.person.is_answering:  # Drawing their run would keep Label waiting.
+            self.worker.cancel(self.controller.follow_person)
         self.transport.play(False)
 
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
@@ -289,7 +291,9 @@ class Explore(Workspace):
         QApplication.clipboard().setText(snapshot_command(self.frame.bookmark, {}))
         self.said.emit("Copied the command that draws this map.")
 
-    def _produce(self) -> Frame:
+    def _produce(self) -> Frame | None:
+        if self.controller.labelling and not self._is_in_front:
+            return None
         with self.controller.guard:
             return self.controller.frame()
 
@@ -355,7 +359,9 @@ class Explore(Workspace):
             self.question.show_frame(frame)
             self.changed.emit()
 
-    def _show(self, frame: Frame) -> None:
+    def _show(self, frame: Frame | None) -> None:
+        if not frame:
+            return
         previous, self.frame, settled = self.frame, frame, self.worker.is_idle
         self.progress.finish()
         if not settled:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 
 from alcurio_gui.interrupts import interruptible
@@ -275,13 +275,13 @@ class Label(Workspace):
         stage = self._work if is_under_way else self.start
         if not is_under_way:
             self.start.editor.show_classes(page.classes)
-        first = self.start.editor.lines[:1] * (not is_under_way)
-        self.setFocusProxy(first[0] if first else None)  # type: ignore[arg-type]
+        first = None if is_under_way else self.start.editor.lines[0]
+        self.setFocusProxy(first)  # type: ignore[arg-type]
         if stage is not self._stages.currentWidget():
             self._stages.setCurrentWidget(stage)
-            self.setFocus(
-                Qt.FocusReason.TabFocusReason
-            )  # For this reason, a line selects its text.
+            self.setFocus()
+            if first:
+                first.selectAll()
 
     def _show_report(self, page: Page) -> None:
         if not (report := page.report):
