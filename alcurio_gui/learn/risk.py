@@ -46,20 +46,24 @@ def parzen_risk(
     # In-sample risks differ only in their last digits, so they keep double precision.
     small = max(norms.max(), np.abs(right).max(initial=0)) < _SINGLE_PRECISION_LIMIT
     dtype = np.float32 if small and not with_candidate else np.float64
-    left, right = left.astype(dtype), right.astype(dtype)
+    left, right = np.ascontiguousarray(left.T, dtype), right.T.astype(dtype)
     floors = ((gaps - 1) / (gaps + 1)).astype(dtype)
     slopes = ((1 + gaps) / 2).astype(dtype)
     fading = (leader / 2).astype(dtype)
 
-    confidence = np.empty_like(chances)
-    rows = max(_BLOCK_CELLS // max(len(reference), 1), 8)
-    for start in range(0, len(candidates), rows):
-        part = slice(start, start + rows)
-        t = left[part] @ right
-        np.tanh(t, out=t)
-        lost, scratch = t @ fading, np.empty_like(t)
-        for label, (floor, slope) in enumerate(zip(floors, slopes, strict=True)):
-            confidence[label, part] = np.maximum(t, floor, out=scratch) @ slope - lost
+    confidence = np.zeros_like(chances)
+    rows, winners = max(_BLOCK_CELLS // len(candidates), 8), before.argmax(axis=0)
+    for winner in range(len(before)):
+        led = np.flatnonzero(winners == winner)
+        for part in (led[start : start + rows] for start in range(0, len(led), rows)):
+            t = right[part] @ left
+            np.tanh(t, out=t)
+            confidence -= fading[part] @ t
+            confidence[winner] += slopes[winner, part] @ t  # Its gap is 0: nothing to clip.
+            scratch = t if len(before) == 2 else np.empty_like(t)
+            for label in set(range(len(before))) - {winner}:
+                clipped = np.maximum(t, floors[label, part, None], out=scratch)
+                confidence[label] += slopes[label, part] @ clipped
     confidence += ((leader + 1 - gaps) / 2).sum(axis=1, keepdims=True)
 
     if with_candidate:
