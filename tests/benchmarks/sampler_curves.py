@@ -39,7 +39,7 @@ class Result(NamedTuple):
 def results(dataset, setups, repeats, again=()):
     """Each set-up's curves. A run is read from disk, unless its strategy is named in `again`."""
     tasks, runs = Tasks(dataset), [[] for _ in setups]
-    data = hashlib.sha256(dataset.features.tobytes()).hexdigest()
+    data = dataset.name, hashlib.sha256(dataset.features.tobytes()).hexdigest()
     for repeat in tqdm(range(repeats), dataset.name, leave=False, disable=None):
         for setup, its_runs in zip(setups, runs, strict=True):
             setup = setup.but(repeat=repeat)
