@@ -9,12 +9,17 @@ from alcurio_gui.data.margin import ROUNDING
 from alcurio_gui.errors import AlcurioError
 
 KS = tuple(range(10, 101, 10))
+TOO_FEW = (
+    "On one side of a split all the ratings are the same, so there is nothing to order. "
+    "More speakers, or more rated items of each, are needed."
+)
 
 
 def sides(ratings: Floats) -> Ints:
-    """1 above the median, −1 below it, and 0 on it."""
+    """1 above the median, −1 below it, and 0 on it, unless the median is an end of the scale."""
     offsets = ratings - np.median(ratings)
-    return np.where(np.abs(offsets) > ROUNDING, np.sign(offsets), 0).astype(int)
+    above, below = offsets > ROUNDING, offsets < -ROUNDING
+    return np.select([above, below], [1, -1], int(below.any()) - int(above.any()))
 
 
 def precision_at(scores: Floats, side: Ints, ks: Sequence[int] = KS) -> Floats:
@@ -25,10 +30,7 @@ def precision_at(scores: Floats, side: Ints, ks: Sequence[int] = KS) -> Floats:
     1, and chance 0.5.
     """
     if not side.min() < 0 < side.max():
-        raise AlcurioError(
-            "The ratings of some held-out speakers do not lie on both sides of their median, so "
-            "their precision is undefined. More items or finer ratings are needed."
-        )
+        raise AlcurioError(TOO_FEW)
     scores, high = scores[..., side != 0], side[side != 0] > 0
     return (_at_the_top(scores, high, ks) + _at_the_top(-scores, ~high, ks)) / 2
 

@@ -11,7 +11,7 @@ from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.ranking.margins import find_rating
-from alcurio_gui.ranking.precision import sides
+from alcurio_gui.ranking.precision import TOO_FEW, sides
 from alcurio_gui.ranking.selection import SHORTLIST
 from alcurio_gui.sampling.explain import count
 from alcurio_gui.sampling.setup import Setup
@@ -117,7 +117,10 @@ class Partition:
 
     def offsets(self, training: Bools) -> Floats:
         """The ratings of the training side's rated items."""
-        return Scale.of(self.rating, training).offsets(self.rating.values[training & self.rated])
+        values = self.rating.values[training & self.rated]
+        if not np.ptp(values):
+            raise AlcurioError(TOO_FEW)
+        return Scale.of(self.rating, training).offsets(values)
 
     def fold(self, split: Split, x: Floats) -> Fold:
         train, test = split.train & self.rated, split.test & self.rated

@@ -33,10 +33,10 @@ def seconds(work):
     return time.process_time() - start
 
 
-def problem(correlation):
+def problem():
+    """The features are independent, which is the peer's best case."""
     rng = np.random.default_rng(0)
-    x = rng.normal(size=(5_000, 50)) @ (np.eye(50) + correlation * rng.normal(size=(50, 50)))
-    x /= x.std(axis=0)
+    x = rng.normal(size=(5_000, 50))
     truth = x @ rng.normal(size=50)
     return methods.rank_svm(x, truth / truth.std() + rng.normal(size=5_000), 0.4, 500_000, rng)
 
@@ -66,14 +66,10 @@ def alone(work, *args):
 
 def rank_svm():
     print("Rank-SVM on 500,000 noisy pairs of 50 features, against LinearSVC(dual=False)")
-    for kind, correlation in (("independent", 0), ("correlated", 0.3)):
-        wanted = alone(problem, correlation)
-        figures = (alone(measure, train, wanted) for train in (peer, minimise))
-        print(f"  {kind} features")
-        for unit, theirs, ours in zip(("s", "MB", "objective"), *figures, strict=True):
-            print(
-                f"    {unit:10} peer {theirs:11.3f}  ours {ours:11.3f}  ratio {theirs / ours:.2f}"
-            )
+    wanted = alone(problem)
+    figures = (alone(measure, train, wanted) for train in (peer, minimise))
+    for unit, theirs, ours in zip(("s", "MB", "objective"), *figures, strict=True):
+        print(f"  {unit:10} peer {theirs:11.3f}  ours {ours:11.3f}  ratio {theirs / ours:.2f}")
 
 
 def selection():

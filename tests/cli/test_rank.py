@@ -75,6 +75,7 @@ FEATURELESS = replace(rated(), features=np.zeros((540, 0)), feature_names=())
         ("reliability", rated(raters=1), "", "a single rater"),
         ("rank", rated(speakers=3), "", "ratings of 3 speakers, and needs 4"),
         ("rank", replace(rated(), speakers=None), "", "names no speakers"),
+        ("rank", rated(speakers=4, each=1), "", "more rated items of each"),
         ("rank", FEATURELESS, "", "no features"),
         ("rank", replace(rated(), ratings={}), "", "no ratings"),
         ("rank", rated(), "--target valence", 'no class or rating "valence"'),

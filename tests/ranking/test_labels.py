@@ -126,5 +126,7 @@ def test_a_perfect_ranking_scores_one_and_a_flat_one_half_however_many_lie_on_th
     ratings = np.repeat([1.0, 2, 3, 4], [45, 30, 20, 5])
     assert (precision_at(ratings, sides(ratings)) == 1).all()
     assert precision_at(np.zeros(100), sides(ratings)) == pytest.approx(0.5)
-    with pytest.raises(AlcurioError, match="both sides of their median"):
-        precision_at(ratings, sides(ratings.clip(max=2)))
+    for coarse in (ratings.clip(max=2), ratings.clip(min=2)):
+        assert (precision_at(ratings, sides(coarse)) == 1).all()
+    with pytest.raises(AlcurioError, match="nothing to order"):
+        precision_at(ratings, sides(np.ones(100)))

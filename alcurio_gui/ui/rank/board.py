@@ -87,13 +87,13 @@ class Board(Section):
 def _thirds(*cards: QWidget) -> QGridLayout:
     """A row of three equal columns. The last card takes those that are left."""
     grid = QGridLayout()
-    grid.setSpacing(8)
+    grid.setSpacing(0)  # The gaps are columns too, because Qt drops a gap that a card spans.
     grid.setContentsMargins(0, 0, 0, 0)
-    for place, card in enumerate(cards):
-        grid.addWidget(card, 0, place, 1, 3 - place if card is cards[-1] else 1)
-    for place in range(3):
-        grid.setColumnStretch(place, 1)
-        grid.setColumnMinimumWidth(place, 1)  # An empty column would lose its gap.
+    for place, card in zip((0, 2, 4), cards, strict=False):
+        grid.addWidget(card, 0, place, 1, 5 - place if card is cards[-1] else 1)
+    for place in range(5):
+        grid.setColumnStretch(place, 1 - place % 2)
+        grid.setColumnMinimumWidth(place, 8)
     return grid
 
 

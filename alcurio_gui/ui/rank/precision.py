@@ -33,7 +33,10 @@ class PrecisionPlot(SharePlot):
         problems = [findings.problems[t] for t in training.methods if t in findings.problems]
         curves, caption = [], ""
         for result in results:
-            method, (mean, low, high) = result.trained.method, over_folds(result.precisions)
+            method, (mean, low, high) = (
+                result.trained.method,
+                np.clip(over_folds(result.precisions), 0, 1),
+            )
             title = f"{METHODS[method]}  {percent(mean[-1])}"
             curves.append(Curve(title, _COLOURS[method], np.array(KS, float), mean, (low, high)))
         if results and findings.experiment:
@@ -60,7 +63,7 @@ class PrecisionPlot(SharePlot):
 
     def _value_range(self) -> tuple[float, float]:
         bands = np.array([curve.band for curve in self._curves])
-        return max(bands.min(), 0) - 0.01, min(bands.max(), 1) + 0.01
+        return bands.min() - 0.01, bands.max() + 0.01
 
 
 class StrategyPlot(SharePlot):
