@@ -19,8 +19,7 @@ from alcurio_gui.ui.sound import Player
 from alcurio_gui.ui.theme import Theme, Themed
 from alcurio_gui.ui.widgets.basics import allow, button, empty
 
-# An answer this soon after a sound began, or after the last press, is from a key that is held
-# down. Qt marks most such presses as repeats, but not those from a remote desktop.
+# An answer this soon after a sound began, or after the last press, is a stray one.
 TOO_SOON = 0.2  # seconds
 
 _ACROSS = 4

@@ -30,6 +30,7 @@ from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.workspace import Explore
 from alcurio_gui.ui.filing import Filing
+from alcurio_gui.ui.held_keys import HeldKeys
 from alcurio_gui.ui.opening.menu import DataMenu
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
 from alcurio_gui.ui.widgets.basics import Tabs, column, holding, plain_tip, row
@@ -48,6 +49,7 @@ class Window(QMainWindow):
         """Without `data`, what the bookmark names is read in the background."""
         super().__init__()
         self.setAcceptDrops(True)
+        HeldKeys(self)
         self.dataset: Dataset | None = None
         self.filing: Filing | None = None
         self.workspaces: dict[str, Workspace] = {}

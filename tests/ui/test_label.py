@@ -1,7 +1,8 @@
 import shutil
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
@@ -116,6 +117,21 @@ def test_a_held_key_answers_once(window):
         QTest.simulateEvent(label, True, Qt.Key.Key_0, Qt.KeyboardModifier.NoModifier, "0", True)
         settle(window)
     assert len(said(label)) == 1
+
+
+def test_a_release_and_a_press_at_one_instant_are_a_held_key(window):
+    label = start(window)
+
+    def is_kept_from_shortcuts(kind, milliseconds):
+        event = QKeyEvent(kind, Qt.Key.Key_1, Qt.KeyboardModifier.NoModifier)
+        event.setTimestamp(milliseconds)
+        event.ignore()
+        QApplication.sendEvent(label, event)
+        return event.isAccepted()
+
+    is_kept_from_shortcuts(QEvent.Type.KeyRelease, 5_000)
+    assert is_kept_from_shortcuts(QEvent.Type.ShortcutOverride, 5_000)
+    assert not is_kept_from_shortcuts(QEvent.Type.ShortcutOverride, 5_300)
 
 
 def test_classes_are_added_and_renamed_later_and_stay_text(window):

@@ -1,6 +1,7 @@
 """Naming the classes."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
@@ -25,6 +26,7 @@ class ClassEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[QLineEdit] = []
+        self.followers: list[QWidget] = []  # where the Tab key goes after it
         self._olds: list[str] = []
         self._rows = column(spacing=6)
         self.add = button("+  Add a class", "Add a line for another class.", self._add, "link")
@@ -53,11 +55,10 @@ class ClassEditor(QWidget):
         key = label(str(number), "muted")
         key.setFixedWidth(16)
         self._rows.addWidget(holding(row(key, line)))
-        before = self.lines[-1] if self.lines else self.add.previousInFocusChain()
-        QWidget.setTabOrder(before or self, line)
-        QWidget.setTabOrder(line, self.add)
         self.lines.append(line)
         self._olds.append(name)
+        for pair in pairwise([*self.lines, self.add, *self.followers]):
+            QWidget.setTabOrder(*pair)
         return line
 
 

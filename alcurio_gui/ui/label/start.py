@@ -38,6 +38,7 @@ class StartCard(QFrame):
         self.start = button(
             "Start labelling", "Go to the first item (Enter).", self._start, "primary"
         )
+        self.editor.followers.append(self.start)
         form = column(heading, about, 6, self.editor, 8, row(self.start, None))
         if recent := recent_projects()[:_MOST_RECENT]:
             form.addSpacing(18)
@@ -45,6 +46,7 @@ class StartCard(QFrame):
         for path in recent:
             link = button(path.stem, f"Open {path}.", partial(self._pick, path), "link")
             form.addLayout(row(link, None))
+            self.editor.followers.append(link)
         page = holding(form)
         page.setFixedWidth(400)
         self.setLayout(column(scrolling(holding(column(None, row(None, page, None), None, None)))))
