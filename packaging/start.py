@@ -4,11 +4,15 @@ python3 packaging/start.py [ARGUMENTS FOR alcurio]
 python3 packaging/start.py test [ARGUMENTS FOR pytest]
 """
 
+from __future__ import annotations  # Python 3.8 must get as far as being told that it is too old.
+
 import ctypes
 import hashlib
+import importlib.util
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -19,7 +23,7 @@ HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 TEST_EXTRAS = "[dev,peers,cluster,embeddings,opensmile]"
 
-# What Qt needs on Linux, and the Debian or Ubuntu package that has each.
+# What Qt needs on Linux, and the Debian or Ubuntu package that has each. These bring the rest.
 LIBRARIES = {
     "libglib-2.0.so.0": "libglib2.0-0",
     "libGL.so.1": "libgl1",
@@ -32,10 +36,10 @@ LIBRARIES = {
     "libxcb-icccm.so.4": "libxcb-icccm4",
     "libxcb-keysyms.so.1": "libxcb-keysyms1",
     "libxcb-shape.so.0": "libxcb-shape0",
+    "libwayland-cursor.so.0": "libwayland-cursor0",
     "libpulse.so.0": "libpulse0",
     "libva.so.2": "libva2",
     "libva-drm.so.2": "libva-drm2",
-    "libva-x11.so.2": "libva-x11-2",
     "libXrandr.so.2": "libxrandr2",
     "libgssapi_krb5.so.2": "libgssapi-krb5-2",
 }
@@ -52,20 +56,24 @@ def missing_packages(testing: bool) -> list[str]:
             missing.append(package)
     if missing or not any(Path("/usr/share/fonts").rglob("*.?tf")):
         missing += FONTS
+    if not (PYTHON.exists() or importlib.util.find_spec("ensurepip")):
+        missing.append(f"python3.{sys.version_info.minor}-venv")
     return missing + [p for name, p in TEST_PROGRAMS.items() if testing and not shutil.which(name)]
 
 
 def install_system_packages(packages: list[str]) -> None:
     """As root, do it. Otherwise show the command, and offer to run it."""
     if not shutil.which("apt-get"):
-        print("Qt may need these, by their Debian names:", *packages, file=sys.stderr)
+        print("Alcurio may need these, by their Debian names:", *packages, file=sys.stderr)
         return
     install = ["apt-get", "install", "-y", "-qq", "--no-install-recommends", *packages]
     commands = [["apt-get", "update", "-qq"], install]
     if os.geteuid() != 0:
         commands = [["sudo", *command] for command in commands]
-        print("Alcurio needs some system packages:\n\n   ", " && ".join(map(shlex.join, commands)))
-        if not sys.stdin.isatty() or input("\nRun this now? [y/N] ").strip().lower()[:1] != "y":
+        line = " && ".join(map(shlex.join, commands))
+        print(f"Alcurio needs some system packages:\n\n    {line}\n", file=sys.stderr)
+        can_ask = sys.stdin.isatty() and shutil.which("sudo")
+        if not (can_ask and input("Run this now? [y/N] ").strip().lower().startswith("y")):
             return
     for command in commands:
         subprocess.run(command, check=True, env={**os.environ, "DEBIAN_FRONTEND": "noninteractive"})
@@ -96,6 +104,10 @@ def main(arguments: list[str]) -> int:
         install_python_packages(TEST_EXTRAS * testing)
     except subprocess.CalledProcessError as error:
         sys.exit(f"Setting up failed at: {shlex.join(map(str, error.cmd))}")
+    except KeyboardInterrupt:
+        return 130
+    # Ctrl+C reaches the child too, which `call` would kill before it had closed its project.
+    signal.signal(signal.SIGINT, lambda *_: None)
     if testing:
         return subprocess.call([PYTHON, "-m", "pytest", "-q", "-n", "2", *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "alcurio_gui", *arguments])
