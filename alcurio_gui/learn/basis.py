@@ -3,31 +3,63 @@
 They are scaled so that, before any label, each coefficient is a standard normal.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from alcurio_gui.arrays import Floats
+from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.projection import principal_components
 
 _DIRECTIONS = 40
-_BUMPS = 40
+_BUMPS = 80
 _SAMPLE = 1_000  # Items from which the directions are estimated.
+_SITES = 400  # Items among which the bumps are placed. More would draw them to outliers.
 _INTERCEPT_VARIANCE = 10.0
-_BUMP_VARIANCE = 4.0
+_BUMP_VARIANCE = 16.0
+_HALF_FAMILIAR = 4  # labels nearby
 
 
-def basis(pool: Floats, curved: bool, rng: np.random.Generator) -> Floats:
-    """Of shape (items, coordinates). With `curved`, the boundary may bend."""
-    rows = rng.permutation(len(pool))[:_SAMPLE]
-    points = pool
-    if pool.shape[1] > _DIRECTIONS:
-        sample = pool[rows]
-        points = pool @ principal_components(sample - sample.mean(axis=0), _DIRECTIONS).directions.T
-    slope_variance = 2 * Logistic().strength(points.shape[1])
-    parts = [np.full((len(pool), 1), _INTERCEPT_VARIANCE**0.5), points * slope_variance**0.5]
-    if curved:
-        parts.append(bumps(points, points[rows[:_BUMPS]]) * _BUMP_VARIANCE**0.5)
-    return np.ascontiguousarray(np.hstack(parts))
+class Basis(NamedTuple):
+    """A constant, the leading directions and, for a boundary that may bend, some bumps."""
+
+    points: Floats  # (items, coordinates)
+    bumps: int  # how many of the last coordinates are bumps
+
+    @classmethod
+    def of(cls, pool: Floats, curved: bool, rng: np.random.Generator) -> "Basis":
+        rows = rng.permutation(len(pool))[:_SAMPLE]
+        if pool.shape[1] > _DIRECTIONS:
+            centred = pool[rows] - pool[rows].mean(axis=0)
+            pool = pool @ principal_components(centred, _DIRECTIONS).directions.T
+        bends = bumps(pool, far_apart(pool[rows[:_SITES]], _BUMPS)) if curved else pool[:, :0]
+        parts = (
+            np.full((len(pool), 1), _INTERCEPT_VARIANCE**0.5),
+            pool * (2 * Logistic().strength(pool.shape[1])) ** 0.5,
+            bends * _BUMP_VARIANCE**0.5,
+        )
+        return cls(np.ascontiguousarray(np.hstack(parts)), bends.shape[1])
+
+    def familiarity(self, labelled: Ints) -> Floats:
+        """How far the model can be believed at each item, from 0 to 1.
+
+        A flat boundary holds everywhere. One that bends is only a guess far from any label.
+        """
+        if not self.bumps:
+            return np.ones(len(self.points))
+        bends = self.points[:, -self.bumps :]
+        nearby: Floats = (bends @ bends[labelled].sum(axis=0)).clip(0) / _BUMP_VARIANCE
+        return nearby / (nearby + _HALF_FAMILIAR)
+
+
+def far_apart(points: Floats, most: int) -> Floats:
+    """The first point, and then always the one farthest from those taken."""
+    between = _squared_distances(points, points)
+    taken, nearest = [0], between[0]
+    while len(taken) < most and nearest.max() > 1e-9:
+        taken.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, between[taken[-1]])
+    return points[taken]
 
 
 def bumps(points: Floats, centres: Floats) -> Floats:
@@ -35,11 +67,10 @@ def bumps(points: Floats, centres: Floats) -> Floats:
 
     The kernel is as wide as the typical distance from one centre to the next.
     """
-    centres = np.unique(centres, axis=0)
     if len(centres) < 2:
         return np.empty((len(points), 0))
     between = _squared_distances(centres, centres)
-    width = 2 * np.median(np.sort(between, axis=1)[:, 1]) + 1e-9
+    width = 2 * np.median(np.sort(between, axis=1)[:, 1])
     values, vectors = np.linalg.eigh(np.exp(-between / width))
     whitening = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
     return np.exp(-_squared_distances(points, centres) / width) @ whitening  # type: ignore[no-any-return]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.basis import basis
+from alcurio_gui.learn.basis import Basis
 from alcurio_gui.learn.design import Design, information, lead, likelihoods, stakes
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
@@ -28,16 +28,18 @@ class Shortlist(NamedTuple):
     @classmethod
     def of(cls, known: Known) -> "Shortlist":
         rng, chances = known.random(), probabilities(known.weights)
-        evidence = likelihoods(chances)
-        points = _basis(known.pool, not isinstance(known.model, Logistic))
+        basis = _basis(known.pool, not isinstance(known.model, Logistic))
+        points, familiarity = basis.points, basis.familiarity(known.labelled)
+        evidence = familiarity * likelihoods(chances) + (1 - familiarity)
         doubtful = _most_doubtful(known.unlabelled, lead(evidence), rng)
         candidates = _distinct(_sample(doubtful, MOST_CANDIDATES, rng), points, rng)
         targets = _sample(known.pool.order, MOST_TARGETS, rng)
 
         # A model with few labels is too sure of itself, and with one class it knows nothing.
-        trust = known.labels / (known.labels + 1) * (len(set(known.answers.tolist())) > 1)
+        maturity = known.labels / (known.labels + 1) * (len(set(known.answers.tolist())) > 1)
 
         def weighed(items: Ints) -> tuple[Floats, Floats]:
+            trust = maturity * familiarity[items]
             hedged = trust * chances[:, items] + (1 - trust) / known.classes
             return points[items], information(hedged)
 
@@ -47,8 +49,8 @@ class Shortlist(NamedTuple):
 
 
 @remembered
-def _basis(pool: Pool, curved: bool) -> Floats:
-    return basis(pool.features, curved, pool.random(Stream.PREPARATION))
+def _basis(pool: Pool, curved: bool) -> Basis:
+    return Basis.of(pool.features, curved, pool.random(Stream.PREPARATION))
 
 
 def _most_doubtful(items: Ints, leads: Floats, rng: np.random.Generator) -> Ints:

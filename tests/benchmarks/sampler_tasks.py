@@ -81,5 +81,5 @@ HELD_OUT = (
     Problem("breast_cancer", 100, 5),
     Problem("iris", 40, 2),
 )
-# A labelling job: once the test speakers are set aside, about 5,000 calls are left.
+# A labelling job: once the test speakers are set aside, about 4,400 calls are left.
 CALLS = Problem("crema-d", 100, 1, "builtin", rare="anger", clips=6_300)

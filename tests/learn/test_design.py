@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from alcurio_gui.learn.basis import basis, bumps
+from alcurio_gui.learn.basis import Basis, bumps, far_apart
 from alcurio_gui.learn.design import Design, lead, likelihoods
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
@@ -58,10 +58,25 @@ def test_bumps_give_the_gaussian_kernel_at_their_centres():
     np.testing.assert_allclose(found @ found[:9].T, np.exp(-squares / width), atol=1e-6)
 
 
+def test_points_far_apart_reach_every_cluster_and_take_no_copy():
+    points = np.repeat([[0.0], [0.1], [5], [9]], [50, 50, 2, 1], axis=0)
+    assert far_apart(points, 3).ravel().tolist() == [0, 9, 5]
+    assert len(far_apart(points, 80)) == 4
+
+
+def test_familiarity_follows_the_kernels_count_of_labels_nearby():
+    pool = np.arange(30.0)[:, None]  # So few that each is a bump's centre, 1 from the next.
+    labelled, rng = np.array([3, 4, 5, 20]), np.random.default_rng(0)
+    nearby = np.exp(-((pool - labelled) ** 2) / 2).sum(axis=1)
+    found = Basis.of(pool, True, rng).familiarity(labelled)
+    np.testing.assert_allclose(found, nearby / (nearby + 4), atol=1e-6)
+    assert (Basis.of(pool, False, rng).familiarity(labelled) == 1).all()
+
+
 def test_of_many_features_the_basis_keeps_the_directions_that_vary():
     rng = np.random.default_rng(0)
     pool = rng.normal(size=(200, 5)) @ rng.normal(size=(5, 300))
-    found = basis(pool, curved=False, rng=rng)
+    found = Basis.of(pool, curved=False, rng=rng).points
     assert found.shape == (200, 41)
     np.testing.assert_allclose(found @ np.linalg.lstsq(found, pool)[0], pool, atol=1e-8)
 

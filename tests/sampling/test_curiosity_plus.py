@@ -25,8 +25,8 @@ def trial(request):
     return simulate(blobs(items=300, classes=classes), setup)
 
 
-def test_the_shortlist_is_the_most_doubtful_quarter(trial):
-    known = trial.run.batches[-1].known
+def test_the_shortlist_is_the_most_doubtful_quarter():
+    known = simulate(blobs(items=300), Setup.of(model="logistic", budget=20)).run.known()
     leads, candidates = lead(likelihoods(known.probabilities.T)), Shortlist.of(known).candidates
     assert len(candidates) == np.ceil(len(known.unlabelled) / 4)
     assert leads[candidates].max() <= leads[np.setdiff1d(known.unlabelled, candidates)].min() + 1e-9
@@ -116,3 +116,9 @@ def test_with_a_model_that_bends_it_beats_random_on_a_curved_boundary():
         return np.mean([simulate(toy, setup).aucs[-1] for setup in setups])
 
     assert auc(PLUS) > auc("random") + 0.005
+
+
+def test_with_a_model_that_bends_it_finds_every_island_of_a_rare_class():
+    toy = Source("toy:shape=rare,test=2000").read()
+    setups = (Setup.of(strategy=PLUS, batch=8, repeat=r) for r in range(3))
+    assert min(simulate(toy, setup).aucs[-1] for setup in setups) > 0.95
