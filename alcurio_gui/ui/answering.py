@@ -108,6 +108,7 @@ class AnswerBar(Themed, QWidget):
             rows = -(-len(options) // _ACROSS)
             for k, each in enumerate(self.buttons):
                 self._grid.addWidget(each, *divmod(k, -(-len(options) // rows)))
+                each.show()  # Its key works only once it is visible.
             self.set_theme(self.theme)
         self._why_not = why_not
         for each in (*self.buttons, *self.passes):

@@ -43,9 +43,9 @@ def press_the_true_class(label):
     QTest.keyClick(label, str(truth + 1))
 
 
-def latency(answers=100):
+def latency(answers=60):
     """From a key press to the next clip's first samples at the sink, as parec reports them."""
-    onsets = []
+    onsets, started = [], []
 
     def watch(stream):
         was_silent = True
@@ -60,7 +60,8 @@ def latency(answers=100):
         data = alcurio.load(DATA / "crema-d")
         for classes in (["anger", "other"], data.labels["emotion"].classes):
             window = labelling_window(data)
-            label, delays = window.workspace, []
+            label, delays, costs = window.workspace, [], []
+            label.listener.started.connect(lambda: started.append(time.process_time()))
             label.start.started.emit([("", name) for name in classes])
             settle(window)
             for _ in range(answers):
@@ -68,15 +69,17 @@ def latency(answers=100):
                 label.listener.stop()  # So that the next onset is the next clip's.
                 pause(100)
                 onsets.clear()
-                pressed = time.perf_counter()
+                pressed, used = time.perf_counter(), time.process_time()
                 press_the_true_class(label)
                 wait_until(lambda: onsets)
                 delays.append(1e3 * (onsets[0] - pressed))
+                costs.append(1e3 * (started[-1] - used))
             window.close()
             median, most, worst = np.percentile(delays, [50, 95, 100])
             print(
                 f"key to sound, {len(data):,} clips, {len(classes)} classes: "
-                f"median {median:.0f} ms, 95% within {most:.0f}, worst {worst:.0f}"
+                f"median {median:.0f} ms, 95% within {most:.0f}, worst {worst:.0f}; "
+                f"processor time {np.median(costs):.0f} ms"
             )
         recorder.terminate()
 

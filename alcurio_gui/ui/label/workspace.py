@@ -88,6 +88,7 @@ class Label(Workspace):
         self.progress.cancel.hide()
         self.progress.watch()
         self._connect()
+        self._mark_buttons()
 
     def _lay_out(self) -> None:
         doubts = holding(column(self.doubts.area, self.buttons["review"]))
@@ -261,8 +262,7 @@ class Label(Workspace):
         self._show_stage(page, is_under_way)
         self.sidebar.show_page(page)
         self._show_report(page)
-        for name, each in self.buttons.items():
-            allow(each, self.why_not(name))
+        self._mark_buttons()
         for name in ("apply_model", "export_answers"):
             allow(self.filing[name], "You have not answered yet." * (not page.has_answers))
         if page.problem and not (before and before.problem):
@@ -270,6 +270,10 @@ class Label(Workspace):
         if page.has_chores:
             self.worker.send(self._do_chore, self._commands)
         self.changed.emit()
+
+    def _mark_buttons(self) -> None:
+        for name, each in self.buttons.items():
+            allow(each, self.why_not(name))
 
     def _show_stage(self, page: Page, is_under_way: bool) -> None:
         stage = self._work if is_under_way else self.start
