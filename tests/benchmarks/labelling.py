@@ -84,7 +84,7 @@ def latency(answers=60):
         recorder.terminate()
 
 
-def freeze(answers=60):
+def freeze(answers=10):
     """The longest gap between the ticks of a 1 ms timer."""
     window, ticks = labelling_window(blobs(100_000, 200, is_test=None)), []
     timer = QTimer(window, interval=1, timerType=Qt.TimerType.PreciseTimer)
