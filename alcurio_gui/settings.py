@@ -130,6 +130,10 @@ class Settings:
         """A copy with some fields changed."""
         return dataclasses.replace(self, **changes)
 
+    def taking(self, values: Mapping[str, Any]) -> Self:
+        """A copy with those of the values that are its settings."""
+        return self.but(**{name: values[name] for name in values if name in self.declared()})
+
     @classmethod
     def from_settings(cls, values: Mapping[str, object], owner: str) -> Self:
         """Make one from a user's values. `owner` is what an error message calls it."""

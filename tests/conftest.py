@@ -3,11 +3,14 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from alcurio_gui.sampling import catalogue
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PULSE_SERVER"] = f"unix:{os.devnull}"  # Tests must not be heard on the real speakers.
+
+threadpool_limits(1)  # The tests already run side by side.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
             find_target(data, bookmark.setup.preparation.target)
     with needing_qt():
         from alcurio_gui.ui.app import open_window
-    open_window(bookmark, data)  # type: ignore[arg-type]
+    open_window(bookmark, data)
 
 
 @contextmanager

@@ -139,13 +139,14 @@ def _task(
         values.flags.writeable = False
         return values
 
+    training = side(~test)
     return Task(
         dataset=dataset,
         target=target,
         classes=classes,
-        space=Space(features.names, features.offsets, features.scales, side(~test)),
+        space=Space(features.names, features.offsets, features.scales, training),
         rows=np.flatnonzero(pool),
-        pool=side(pool),
+        pool=training if (pool == ~test).all() else side(pool),
         truth=for_training[pool],
         test=side(test & rated),
         test_truth=for_testing[test & rated],

@@ -39,6 +39,8 @@ def parse_model(spec: str) -> Model:
     name, values = split_spec(spec)
     if name.lower() in _BUILT_IN:
         return _BUILT_IN[name.lower()].from_settings(values, name)
+    # scikit-learn looks at polars if that is loaded, even while another thread is still loading it.
+    import polars  # noqa: F401
     from sklearn.base import clone
 
     if added := _added.get(name.lower()):

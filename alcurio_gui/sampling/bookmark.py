@@ -31,6 +31,7 @@ class View(Settings):
     item: str = setting("", "The id of an item to select.")
     feature: str = setting("", "The feature along which to inspect the selected zone's cuts.")
     truth: bool = setting(False, "Draws the true boundary of a made-up problem.")
+    place: int = setting(0, "How many of the other set-ups come before this one.", low=0)
     side_by_side: bool = setting(False, "Draws the other set-ups' maps too.")
 
     def __post_init__(self) -> None:

@@ -80,8 +80,9 @@ class Controller:
         self._show(bookmark)
 
     def _show(self, bookmark: Bookmark) -> None:
-        self.setups = [bookmark.setup, *bookmark.others][:MOST_BESIDE]
-        self.current = 0
+        self.setups = list(bookmark.others[: MOST_BESIDE - 1])
+        self.current = min(bookmark.view.place, len(self.setups))
+        self.setups.insert(self.current, bookmark.setup)
         self.view: View = bookmark.view
         self._simulated = bookmark.view  # the view to go back to when the person has done
         self.labelling = None
@@ -291,7 +292,9 @@ class Controller:
             turn=turn,
             sound=turn.sound if turn else self._sound(trial.task, item),
             bookmark=Bookmark(
-                self.setups[self.current], tuple(others), self._simulated if person else view
+                self.setups[self.current],
+                tuple(others),
+                (self._simulated if person else view).but(place=self.current),
             ),
         )
 

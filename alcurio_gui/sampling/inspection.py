@@ -44,7 +44,7 @@ def inspect(run: Run, narrator: Narrator, zone_id: int, feature: str) -> Inspect
     if not isinstance(strategy, ZoneStrategy) or len(zone.labelled) < 2:
         return None
     survey = strategy.survey(known, zone)
-    place = cut.place if cut else strategy.cut(known, zone)
+    place = cut.place if cut else strategy.find_cut(known, zone)
     names = step.setup.plane or task.space.features
     shown = names.index(feature) if feature in names else place.feature if place else 0
 

@@ -206,7 +206,9 @@ class Run:
             batch.fed = batch.grown = known.partition.updated(fed)
             if cuts is None:
                 cuts = {
-                    z.id: p for z in fed if strategy.is_full(z) and (p := strategy.cut(known, z))
+                    z.id: p
+                    for z in fed
+                    if strategy.is_full(z) and (p := strategy.find_cut(known, z))
                 }
             for id, place in cuts.items():
                 batch.grown = batch.grown.split(id, place, batch.end)

@@ -153,7 +153,7 @@ class Stagehand:
         plane = self._planes[task, names]
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
         weights = None if blind else step.known.weights
-        zone_of = _zone_of(step)
+        zone_of = step.partition.locate_pool() if step.partition else None
         boxes, cut_lines = _geometry(step, plane)
         # Where zones overlap, telling them apart comes before their scores.
         tint = next(t for t in (view.tint, "" if boxes else "zones", *usable) if t in usable)
@@ -251,15 +251,6 @@ def _by_rank(utility: Floats) -> Shade:
     sample = np.sort(sample[~np.isnan(sample)]) if not np.isnan(sample).all() else np.zeros(1)
     edges = sample[((np.arange(1, LEVELS) / LEVELS) ** 0.25 * len(sample)).astype(int)]
     return Shade(Scale.AMOUNT, np.where(np.isnan(utility), 0, edges.searchsorted(utility)))
-
-
-def _zone_of(step: Step) -> Ints | None:
-    if not step.partition:
-        return None
-    ids = np.empty(len(step.known.features), dtype=np.int32)
-    for zone in step.partition.zones.values():
-        ids[zone.members] = zone.id
-    return ids
 
 
 def _zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:

@@ -56,6 +56,10 @@ class Strategy(Named, ABC):
         """The models that a run with this strategy trains."""
         return (main,)
 
+    def unused(self) -> dict[str, str]:
+        """The settings that its other settings leave without effect, each with the reason."""
+        return {}
+
     def caveat(self, known: Known) -> str:
         """What a reader of the results should know, such as that candidates were sampled."""
         return ""
@@ -204,7 +208,7 @@ class ZoneStrategy(Strategy):
         """Why a zone has not been cut, to follow "Zone 3 holds 12 labels"."""
         if not self.is_full(zone):
             return f", and is cut once it holds {self.split_at:,}."
-        if self.cut(known, zone):
+        if self.find_cut(known, zone):
             return ", and is cut the next time that it is fed."
         return (
             f" but stays whole: no cut leaves {self.balance:.0%} of them on each side, "
@@ -223,6 +227,6 @@ class ZoneStrategy(Strategy):
         """Every cut that `cut` weighs, for the inspector."""
         return survey(*self.evidence(known, zone))
 
-    def cut(self, known: Known, zone: Zone) -> Place | None:
+    def find_cut(self, known: Known, zone: Zone) -> Place | None:
         """Stage i: where to cut a full zone, if anywhere is allowed."""
         return best_cut(*self.evidence(known, zone), known.pool.luck[zone.labelled[-1]])

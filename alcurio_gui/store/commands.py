@@ -33,6 +33,12 @@ def compare_command(setups: Sequence[Setup], more: Mapping[str, Any]) -> str:
     return _joined(["alcurio", "compare", *_data(setups[0]), *specs, *words])
 
 
+def ranking_command(name: str, source: Source, values: Mapping[str, Any]) -> str:
+    """`name` is rank or reliability."""
+    words = _options({**source.unusual(), **values, "out": "results"})
+    return _joined(["alcurio", name, source.data, *words])
+
+
 def _data(setup: Setup) -> list[str]:
     return [setup.source.data, *(word for path in plugins for word in ("--plugin", str(path)))]
 

@@ -102,9 +102,8 @@ class Comparison:
 
     def adjust(self, values: Mapping[str, Any]) -> None:
         """Change settings. A strategy's own go to the current curve, the rest to all."""
-        own = {k: v for k, v in values.items() if k in Protocol.declared()}
-        rest = {k: v for k, v in values.items() if k not in own}
-        self.protocol = self.protocol.but(**own)
+        rest = {k: v for k, v in values.items() if k not in Protocol.declared()}
+        self.protocol = self.protocol.taking(values)
         self._base = self.setups[self._current].adjusted(rest, self.dataset)
         self._strategies[self._current] = self._base.policy.strategy
         self.is_paused = False

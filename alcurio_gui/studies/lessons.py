@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.margin import Scale
+from alcurio_gui.data.task import find_target
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.ranking.reliability import Reliability
 from alcurio_gui.sampling.bookmark import Bookmark, View
@@ -17,6 +19,7 @@ from alcurio_gui.sampling.known import Known
 from alcurio_gui.sampling.questions import Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Choice, Strategy
+from alcurio_gui.studies.sweeps import sweepable
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,15 @@ class Lesson:
 def lessons() -> list[Lesson]:
     files = sorted((RESOURCES / "lessons").glob("*.toml"))
     return [_lesson(tomllib.loads(file.read_text(encoding="utf-8"))) for file in files]
+
+
+def presentation(bookmark: Bookmark, dataset: Dataset) -> Lesson:
+    """One slide without text, with those of α, σ and the margin that apply."""
+    setup = bookmark.setup
+    is_rated = find_target(dataset, setup.preparation.target) in dataset.ratings
+    names = ("alpha", "sigma", "margin" * is_rated)
+    controls = tuple(name for name in names if name in sweepable(setup))
+    return Lesson(dataset.name, (Slide(bookmark, controls=controls),))
 
 
 class Picks(Strategy):

@@ -46,7 +46,7 @@ def experiments() -> list[Preset]:
 def opening(source: Source) -> Bookmark:
     """A first picture, in which each of α, σ and the margin has a visible effect."""
     bookmark = from_document(_read("opening")).on(source)
-    if source.is_toy:
+    if source.is_toy or source.paint:
         return bookmark
     return Bookmark(
         bookmark.setup.updated({"strategy": "curiosity", "sigma": "auto"}), view=bookmark.view

@@ -34,7 +34,7 @@ def shown(value: object) -> str:
 
 def sweepable(setup: Setup) -> dict[str, Setting]:
     """The settings of a set-up that can be swept, by name."""
-    policy = setup.policy
+    policy = setup.policies[-1].policy
     parts = policy.strategy, policy.model, policy, Preparation, setup
     declared = (setting for part in parts for setting in part.declared().values())
     skipped = (

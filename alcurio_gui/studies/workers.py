@@ -17,6 +17,7 @@ from alcurio_gui.studies.outcome import Outcome, outcome
 
 Job = Future[Outcome | None]  # None if it was stopped
 
+_IDLE_SECONDS = 600  # Then a process ends, so that none outlives a killed window for long.
 # One thread each, so that no sum depends on how the work is spread.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
@@ -71,7 +72,11 @@ class Processes:
         self.slots = 2 * count  # One more job waits behind each, so that no process idles.
         self._stopped = [get_context().Event() for _ in range(self.slots)]
         self._executor = ProcessPoolExecutor(
-            count, initializer=_start, initargs=(dataset, self._stopped), env=_ONE_THREAD
+            count,
+            timeout=_IDLE_SECONDS,
+            initializer=_start,
+            initargs=(dataset, self._stopped),
+            env=_ONE_THREAD,
         )
 
     def submit(self, setup: Setup, slot: int) -> Job:

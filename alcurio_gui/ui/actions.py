@@ -131,7 +131,7 @@ ACTIONS = {
     ),
     "export_log": Action("Export", "Run log…", "Save every question and cut so far as JSON lines."),
     "export_results": Action(
-        "Export", "Comparison's tables…", "Save the curves, questions and summary as CSV files."
+        "Export", "Results as tables…", "Save a study's curves and summary as CSV."
     ),
     "export_answers": Action(
         "Export", "Export labels…", "Save your labels and the predictions as CSV.", "Ctrl+L", True
@@ -146,4 +146,7 @@ ACTIONS = {
         "Ctrl+Shift+C",
         True,
     ),
+    "present": Action("Learn", "Present", "Show this run full screen, in large type.", "F5"),
+    "show_manual": Action("Help", "Manual", "Read the manual.", "F1"),
+    "show_shortcuts": Action("Help", "Shortcuts", "List every key.", "Ctrl+/"),
 }

@@ -17,6 +17,8 @@ from alcurio_gui.paths import RESOURCES
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.frame import Frame
 from alcurio_gui.store.figure import Figure
+from alcurio_gui.store.project import Project
+from alcurio_gui.ui.faults import Faults
 from alcurio_gui.ui.theme import font
 
 _SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -44,14 +46,15 @@ def share_threads() -> GarbageCollector:
     return GarbageCollector(interval=0.5)
 
 
-def open_window(bookmark: Bookmark, dataset: Dataset | None) -> None:
+def open_window(bookmark: Bookmark, data: Dataset | Project | None) -> None:
     from alcurio_gui.ui.window import Window
 
     if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
         raise AlcurioError("There is no screen to open a window on. See alcurio --help.")
     app = application()
     collector = share_threads()
-    window = Window(bookmark, dataset)
+    window = Window(bookmark, data)
+    sys.excepthook = Faults(window).report
     signal.signal(signal.SIGINT, lambda *_: window.close())
     window.show()
     app.exec()

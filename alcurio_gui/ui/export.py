@@ -1,6 +1,6 @@
 """The dialog that previews and saves a figure."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.store.commands import snapshot_command
 from alcurio_gui.store.figure import Figure
 from alcurio_gui.ui import dialogs, figures
 from alcurio_gui.ui.animation import Film
@@ -35,17 +36,13 @@ class ExportDialog(QDialog):
         self,
         parent: QWidget,
         subjects: Mapping[str, figures.Subject],
-        command: Callable[[Mapping[str, Any]], str] | None = None,
         run: tuple[Dataset, Bookmark] | None = None,
     ) -> None:
-        """`command` gives the command line for a figure's unusual settings, if there is one.
-
-        With the `run` that the subjects show, it can also be saved as an animation.
-        """
+        """With the `run` that the subjects show, it also offers an animation and a command."""
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._subjects, self._command, self._run = subjects, command, run
+        self._subjects, self._run = subjects, run
         self._filming: tuple[Film, Path] | None = None
         self.worker = Worker(self._shoot, self)
         self.worker.delivered.connect(self._draw_frame)
@@ -75,7 +72,7 @@ class ExportDialog(QDialog):
         side.setFixedWidth(270)
         self.setLayout(row(self.preview, side, spacing=18, margins=16))
         self.savers["GIF"].setVisible(run is not None)
-        self.copy.setVisible(command is not None)
+        self.copy.setVisible(run is not None)
         self._redraw = QTimer(self, singleShot=True, interval=30)
         self._redraw.timeout.connect(self._draw)
         self._draw()
@@ -151,8 +148,8 @@ class ExportDialog(QDialog):
         self.worker.close()
 
     def _copy(self) -> None:
-        assert self._command
+        assert self._run
         QApplication.clipboard().setText(
-            self._command({"plot": self.plot, **self.figure.unusual()})
+            snapshot_command(self._run[1], {"plot": self.plot, **self.figure.unusual()})
         )
         self.status.setText("Copied.")

@@ -1,6 +1,5 @@
 """The manual and the sheet of shortcuts."""
 
-from collections.abc import Mapping
 from itertools import groupby
 
 from PySide6.QtCore import Qt, QUrl
@@ -9,10 +8,10 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.classroom.window import KEYS
 from alcurio_gui.ui.widgets.basics import described, row
 
 MANUAL = RESOURCES.with_name("docs")
-SHORTCUTS = "Shortcuts"
 _FIRST = ("teaching", "debugging", "labelling", "comparing", "ranking", "data")
 _PICTURE_WIDTH = 720
 
@@ -26,16 +25,13 @@ class Page(QTextBrowser):
 
 
 class Help(QDialog):
-    def __init__(
-        self, parent: QWidget, more_keys: Mapping[str, Mapping[str, str]], start: str = ""
-    ) -> None:
-        """`more_keys` are those that no menu shows, under their headings."""
+    def __init__(self, parent: QWidget, start: str = "") -> None:
         super().__init__(parent)
         self.setWindowTitle("Alcurio's manual")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         files = sorted(MANUAL.glob("*.md"), key=lambda f: ((*_FIRST, f.stem).index(f.stem), f.stem))
         self._pages = {file.name: file.read_text(encoding="utf-8") for file in files}
-        self._pages[SHORTCUTS] = shortcuts(more_keys)
+        self._pages["shortcuts"] = shortcuts()
         self.contents = described(QListWidget(), "Pages", "The pages of the manual.")
         self.contents.addItems(
             [text.partition("\n")[0].lstrip("# ") for text in self._pages.values()]
@@ -61,7 +57,7 @@ class Help(QDialog):
             self.contents.setCurrentRow(list(self._pages).index(link.path()))
 
 
-def shortcuts(more_keys: Mapping[str, Mapping[str, str]]) -> str:
+def shortcuts() -> str:
     """Every key, as Markdown."""
     native = QKeySequence.SequenceFormat.NativeText
     groups = {
@@ -72,8 +68,10 @@ def shortcuts(more_keys: Mapping[str, Mapping[str, str]]) -> str:
         }
         for menu, actions in groupby(ACTIONS.values(), lambda action: action.menu)
     }
-    lines = [f"# {SHORTCUTS}"]
-    for heading, keys in {**groups, **more_keys}.items():
+    groups["Answer"] = {"1 to 9": "Give that answer.", **groups["Answer"]}
+    groups["In a lesson or a presentation"] = KEYS
+    lines = ["# Shortcuts"]
+    for heading, keys in groups.items():
         lines += ["", f"## {heading}", "", "| Key | Does |", "|---|---|"]
         lines += (f"| **{key}** | {does} |" for key, does in keys.items())
     return "\n".join(lines)

@@ -1,22 +1,20 @@
 """The main window: the open data set, its workspaces, and the menus that act on them."""
 
 import importlib
-import traceback
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import (
-    QAction,
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
     QGuiApplication,
     QKeyEvent,
-    QKeySequence,
 )
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError, listing
@@ -31,11 +29,15 @@ from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.workspace import Explore
 from alcurio_gui.ui.filing import Filing
 from alcurio_gui.ui.held_keys import HeldKeys
+from alcurio_gui.ui.menus import Menus
 from alcurio_gui.ui.opening.menu import DataMenu
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
-from alcurio_gui.ui.widgets.basics import Tabs, column, holding, plain_tip, row
+from alcurio_gui.ui.widgets.basics import Tabs, column, holding, row
 from alcurio_gui.ui.widgets.toast import Toast
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+
+if TYPE_CHECKING:
+    from alcurio_gui.studies.lessons import Lesson
 
 # Each is a class in ui/<title>/workspace.py, imported on first use.
 TITLES = ["Explore", "Label", "Compare", "Rank"]
@@ -59,11 +61,11 @@ class Window(QMainWindow):
         self.tabs = Tabs({title: ACTIONS[f"show_{title.lower()}"].hint for title in TITLES})
         self.tabs.picked.connect(self._show_tab)
         self.toast = Toast(self)
-        self._menus: dict[str, QMenu] = {}
-        self._actions = self._make_menus()
-        openers = [self._actions[f"open_{name}"] for name in ("table", "folder", "project")]
-        self.data = DataMenu(self, openers)
-        self._menus["File"].insertMenu(self._actions["save_project"], self.data.recent)
+        self.menus = Menus(self.menuBar(), self.perform, self.why_not)
+        actions = self.menus.actions
+        self.data = DataMenu(self, [actions[f"open_{n}"] for n in ("table", "folder", "project")])
+        self.menus.menus["File"].insertMenu(actions["save_project"], self.data.recent)
+        self.menus.menus["Learn"].aboutToShow.connect(self._list_lessons)
         self.data.button.setFixedWidth(SIDEBAR_WIDTH - 10)
         self.data.opened.connect(self._take)
         self.data.failed.connect(self.report)
@@ -113,7 +115,7 @@ class Window(QMainWindow):
             return "No file of yours is loaded." * (not catalogue.plugins)
         if action in vars(Filing):
             return self.filing.why_not(action) if self.filing else "No data is open."
-        workspace = self.workspace
+        workspace = self.workspace and self.workspace.front
         if workspace and (action == "save_setup" or action in vars(type(workspace))):
             return workspace.why_not(action)
         if hasattr(self, action) and action != "save_setup":
@@ -124,7 +126,8 @@ class Window(QMainWindow):
         if why_not := self.why_not(action):
             self.toast.say(why_not)
             return
-        owner = next((o for o in (self.workspace, self.filing) if action in vars(type(o))), self)
+        front = self.workspace and self.workspace.front
+        owner = next((o for o in (front, self.filing) if action in vars(type(o))), self)
         self._keep_project()
         try:
             getattr(owner, action)()
@@ -132,13 +135,10 @@ class Window(QMainWindow):
             self.report(error)
 
     def report(self, error: Exception) -> None:
-        """Show a problem. One that is not the user's to mend is raised too, as the fault it is."""
-        if isinstance(error, AlcurioError):
-            self.toast.say(str(error), getattr(error, "details", ""), alarming=True)
-            return
-        details = "".join(traceback.format_exception(error))
-        self.toast.say(f"Something went wrong in Alcurio: {error!r}", details, alarming=True)
-        raise error
+        """Show a problem. One that is not the user's to mend is raised, as the fault it is."""
+        if not isinstance(error, AlcurioError):
+            raise error
+        self.toast.say(str(error), getattr(error, "details", ""), alarming=True)
 
     def open_table(self) -> None:
         self.data.ask_for_table()
@@ -180,14 +180,15 @@ class Window(QMainWindow):
     def switch_theme(self) -> None:
         self.set_theme(LIGHT if self.theme is DARK else DARK)
 
+    def show_manual(self) -> None:
+        self._help("")
+
+    def show_shortcuts(self) -> None:
+        self._help("shortcuts")
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        modifiers = event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier
-        pressed = QKeySequence(modifiers.value | event.key())
-        if pressed == QKeySequence("Esc") and self.data.cancel():
-            return
-        for name, action in ACTIONS.items():
-            if action.yields_to_focus and pressed == QKeySequence(action.key):
-                self.perform(name)
+        if not (event.key() == Qt.Key.Key_Escape and self.data.cancel()):
+            self.menus.press(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -200,40 +201,31 @@ class Window(QMainWindow):
             self.report(error)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        for child in self.findChildren(QWidget):
+            if child.isWindow() and child.isVisible():
+                child.close()  # A lesson or a dialog may have a thread of its own.
         self._close_project()
         self.data.shut()
 
-    def _make_menus(self) -> dict[str, QAction]:
-        menus, actions = self._menus, {}
-        for name, declared in ACTIONS.items():
-            if declared.menu not in menus:
-                menus[declared.menu] = self.menuBar().addMenu(f"&{declared.menu}")
-                self._keep_current(menus[declared.menu])
-            if declared.starts_group:
-                menus[declared.menu].addSeparator()
-            actions[name] = action = menus[declared.menu].addAction(declared.title)
-            if declared.yields_to_focus:
-                action.setText(f"{declared.title}\t{declared.key}")
-            else:
-                action.setShortcut(declared.key)
-                action.setAutoRepeat(declared.repeats)
-            action.triggered.connect(partial(self._trigger, name))
-        return actions
+    def _list_lessons(self) -> None:
+        from alcurio_gui.studies.lessons import lessons
 
-    def _trigger(self, action: str, _checked: bool = False) -> None:
-        self.perform(action)
+        menu, first = self.menus.menus["Learn"], self.menus.actions["present"]
+        menu.aboutToShow.disconnect(self._list_lessons)
+        for number, lesson in enumerate(lessons(), 1):
+            action = menu.addAction(f"&{number}  {lesson.title}", partial(self._teach, lesson))
+            menu.insertAction(first, action)
+        menu.insertSeparator(first)
 
-    def _keep_current(self, menu: QMenu) -> None:
-        """An action is disabled only while its menu is open: its key must still get a reason."""
-        menu.setToolTipsVisible(True)
-        menu.aboutToShow.connect(partial(self._mark_actions, True))
-        menu.aboutToHide.connect(partial(self._mark_actions, False))
+    def _teach(self, lesson: "Lesson") -> None:
+        from alcurio_gui.ui.classroom.window import Classroom
 
-    def _mark_actions(self, in_sight: bool) -> None:
-        for name, action in self._actions.items():
-            why_not = self.why_not(name) if in_sight else ""
-            action.setEnabled(not why_not)
-            action.setToolTip(plain_tip(why_not or ACTIONS[name].tip))
+        Classroom(self, lesson, self.theme).show()
+
+    def _help(self, start: str) -> None:
+        from alcurio_gui.ui.help import Help
+
+        Help(self, start).show()
 
     def _keep_project(self) -> None:
         """The answers keep themselves. The bookmark and the list of recent projects do not."""
@@ -269,9 +261,9 @@ class Window(QMainWindow):
         self.data.show_project(project)
         self._add(explore := Explore(project, bookmark))
         explore.transport.until_menu.addActions(
-            [a for n, a in self._actions.items() if n.startswith("until_")]
+            [a for n, a in self.menus.actions.items() if n.startswith("until_")]
         )
-        self._keep_current(explore.transport.until_menu)
+        self.menus.keep_current(explore.transport.until_menu)
         self._show_tab(tab)
         if project.file.path:
             QTimer.singleShot(0, self.filing, self.filing.offer_to_locate)

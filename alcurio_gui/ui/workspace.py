@@ -43,6 +43,11 @@ class Workspace(QWidget):
         """What is on show, once something is."""
         raise NotImplementedError
 
+    @property
+    def front(self) -> "Workspace":
+        """The one that takes the actions: itself, or a page within it."""
+        return self
+
     def enter(self, setup: Setup) -> None:
         """Come to the front, taking over the set-up from the workspace that was there."""
 

@@ -42,7 +42,7 @@ def test_a_slider_recomputes_only_the_curves_it_affects_and_leaves_a_trace(windo
 def test_curves_appear_before_the_end_and_the_work_can_be_stopped_and_resumed(window, compare):
     type_in(compare.protocol.controls["repeats"].editor, "2000")
     wait_until(lambda: all(entry.summary for entry in compare.standings.entries))
-    click(compare.run)
+    click(compare.bar.button)
     stopped = compare.standings
     assert not stopped.is_running
     assert 0 < stopped.done < stopped.total
@@ -112,3 +112,17 @@ def test_the_copied_command_gives_the_same_table(window, compare, tmp_path, monk
     assert main([*shlex.split(QApplication.clipboard().text())[1:], "--jobs", "1"]) == 0
     rows = csv.DictReader((tmp_path / "results" / "summary.csv").read_text().splitlines())
     assert [float(row["area"]) for row in rows] == areas
+
+
+def test_the_strategies_that_choose_pairs_have_their_curves_here_too(open_window, table):
+    window = open_window(table)
+    window.show_compare()
+    click(window.workspace.switch.buttons[1])
+    pairs = window.workspace.front
+    pick(pairs.form.controls["split_by"].editor, "item")
+    type_in(pairs.form.controls["comparisons"].editor, "20")
+    wait_until(lambda: pairs.worker.is_idle and pairs.curves.done == pairs.curves.total)
+    assert set(pairs.plot.table()["strategy"]) == {"random", "uncertainty", "information"}
+    assert not window.workspace.standings.is_running
+    press(window, "Ctrl+Shift+C")
+    assert "--oracle 0.4 --comparisons 20" in QApplication.clipboard().text()

@@ -21,6 +21,7 @@ from alcurio_gui.data.toys import Toy
 from alcurio_gui.store.recent import recent_projects
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.plots.sketch import Sketch
 from tests.labelling import recordings
@@ -62,8 +63,8 @@ def use(control, rng):
 
 def dismiss_dialogs():
     for widget in QApplication.topLevelWidgets():
-        if isinstance(widget, QDialog) and widget.isVisible():
-            widget.reject()
+        if isinstance(widget, QDialog | Classroom) and widget.isVisible():
+            widget.close()
 
 
 def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):

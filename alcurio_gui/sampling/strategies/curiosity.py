@@ -1,8 +1,5 @@
 """Bondu & Lemaire's adaptive curiosity, with answers to two of their open problems (§5)."""
 
-from collections.abc import Mapping
-from typing import Self
-
 import numpy as np
 
 from alcurio_gui.sampling import modl
@@ -40,22 +37,16 @@ class Curiosity(ZoneStrategy):
         words=("auto",),
         label="α",
     )
-    cut_by: str = setting(
+    cut: str = setting(
         "variance",
         "variance is the paper's rule. modl cuts as soon as a cut describes a zone's labels in "
         "fewer bits, and ignores Cut at and Balance.",
         words=("variance", "modl"),
     )
 
-    # A spec calls that setting `cut`, which here is the name of a method.
-    @classmethod
-    def from_settings(cls, values: Mapping[str, object], owner: str) -> Self:
-        renamed = {"cut_by" if name == "cut" else name: value for name, value in values.items()}
-        return super().from_settings(renamed, owner)
-
-    @property
-    def spec(self) -> str:
-        return super().spec.replace("cut_by=", "cut=")
+    def unused(self) -> dict[str, str]:
+        ignored = ("split_at", "balance", "sub_model") * (self.cut == "modl")
+        return dict.fromkeys(ignored, "modl decides by itself when and where to cut.")
 
     def alpha_at(self, known: Known) -> float:
         """The number that α comes to."""
@@ -76,22 +67,22 @@ class Curiosity(ZoneStrategy):
         )
 
     def is_full(self, zone: Zone) -> bool:
-        return zone.mix_rate > 0 if self.cut_by == "modl" else super().is_full(zone)
+        return zone.mix_rate > 0 if self.cut == "modl" else super().is_full(zone)
 
     def survey(self, known: Known, zone: Zone) -> Survey:
-        if self.cut_by != "modl":
+        if self.cut != "modl":
             return super().survey(known, zone)
         labelled = known.pool.coordinates[list(zone.labelled)]
         return modl.survey(labelled, np.array(zone.answers), known.classes)
 
-    def cut(self, known: Known, zone: Zone) -> Place | None:
-        if self.cut_by != "modl":
-            return super().cut(known, zone)
+    def find_cut(self, known: Known, zone: Zone) -> Place | None:
+        if self.cut != "modl":
+            return super().find_cut(known, zone)
         place = self._shortest(known, zone)
         return place if place and place.variance < place.uncut_variance - 1e-9 else None
 
     def why_whole(self, known: Known, zone: Zone) -> str:
-        if self.cut_by != "modl" or (self.is_full(zone) and self.cut(known, zone)):
+        if self.cut != "modl" or (self.is_full(zone) and self.find_cut(known, zone)):
             return super().why_whole(known, zone)
         if not self.is_full(zone):
             return ", and can be cut only once it holds two classes."

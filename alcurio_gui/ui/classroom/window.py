@@ -60,7 +60,8 @@ class Classroom(QWidget):
         self.heading, self.text = label(bold=True, wrap=True), label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.fact, self.form = label(style="muted", wrap=True), Form()
-        self.maps, self.curves, self.transport = Maps(), RunCurves(), Transport()
+        self.maps, self.curves = Maps(), RunCurves()
+        self.transport = Transport(self._controller, self.worker, self.worker.send)
         self.transport.until.hide()
         self.back = button("Back", KEYS["PgUp, Left"], self.step_back)
         self.next = button("Next", KEYS["PgDown, Right"], self.step_on, "primary")
@@ -89,15 +90,6 @@ class Classroom(QWidget):
         self.form.changed.connect(self._adjust)
         self.maps.picked.connect(self._pick)
         self.maps.zone_hovered.connect(self.maps.hover_zone)
-        self.transport.sought.connect(self._seek)
-        self.transport.due.connect(self._play_on)
-        for name, method in (
-            ("play", self.play),
-            ("reset", self.reset),
-            ("back", self._less),
-            ("forward", self._more),
-        ):
-            self.transport.buttons[name].clicked.connect(method)
         self.resize(parent.size())
         self.turn_to(0)
 
@@ -122,7 +114,7 @@ class Classroom(QWidget):
 
     def step_on(self) -> None:
         if not self.slide.text:
-            self._move(self._controller.advance_stage, 1)
+            self.transport.advance_stage(1)
         elif self.index + 1 < len(self.lesson.slides):
             self.turn_to(self.index + 1)
         else:
@@ -132,15 +124,14 @@ class Classroom(QWidget):
         if self.slide.text:
             self.turn_to(max(self.index - 1, 0))
         else:
-            self._move(self._controller.advance_stage, -1)
+            self.transport.advance_stage(-1)
 
     def play(self) -> None:
-        if self.frame and not self.frame.step.question:
-            self.reset()
-        self.transport.play(not self.transport.is_playing and not self.slide.race)
+        if not self.slide.race:
+            self.transport.toggle()
 
     def reset(self) -> None:
-        self.turn_to(self.index) if self.slide.race else self._seek(0)
+        self.turn_to(self.index) if self.slide.race else self.transport.seek(0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = Qt.Key
@@ -184,26 +175,6 @@ class Classroom(QWidget):
     def _switch_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _move(self, command: Any, amount: int) -> None:
-        self.transport.play(False)
-        self.worker.send(command, amount)
-
-    def _seek(self, labels: int) -> None:
-        self._move(self._controller.seek, labels)
-
-    def _more(self) -> None:
-        self._move(self._controller.advance, 1)
-
-    def _less(self) -> None:
-        self._move(self._controller.advance, -1)
-
-    def _play_on(self, labels: int) -> None:
-        if self.worker.is_idle:
-            controller = self._controller
-            self.worker.send(
-                controller.advance if labels else controller.advance_stage, labels or 1
-            )
-
     def _adjust(self, values: dict[str, Any]) -> None:
         self.worker.send(self._controller.adjust, values)
 
@@ -240,5 +211,3 @@ class Classroom(QWidget):
         if settled:
             self.form.show_values(frame.setup.values(), numbers={"sigma": frame.sigma})
             self.fact.setText(self.slide.remark(frame))
-            if not frame.next_stage:
-                self.transport.play(False)

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 from operator import methodcaller
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QProgressBar
+from PySide6.QtWidgets import QApplication, QStackedLayout, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
@@ -20,24 +21,32 @@ from alcurio_gui.studies.presets import Preset, experiments
 from alcurio_gui.studies.report import write_report
 from alcurio_gui.studies.summary import Protocol
 from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.compare.layout import RunBar, lay_out
 from alcurio_gui.ui.compare.plot import ComparisonPlot, colours, on_show
 from alcurio_gui.ui.compare.sweep import HeatMap, SweepBar
 from alcurio_gui.ui.compare.table import SummaryTable
 from alcurio_gui.ui.widgets.basics import (
+    Tabs,
     button,
     column,
-    holding,
     label,
     literal,
     menu_button,
     plain_tip,
     row,
-    scrolling,
 )
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.curve_list import CurveList
 from alcurio_gui.ui.widgets.setup_panel import SetupPanel
-from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+from alcurio_gui.ui.workspace import Workspace
+
+if TYPE_CHECKING:
+    from alcurio_gui.ui.compare.pairs import PairPage
+
+_PAGES = {
+    "Items": "Strategies that choose which items to label.",
+    "Pairs": "Strategies that choose which pairs to put in order.",
+}
 
 
 class Compare(Workspace):
@@ -59,23 +68,20 @@ class Compare(Workspace):
         self.plot.setToolTip(plain_tip("Click to open the nearest single run in Explore."))
         self.heat_map.hide()
         self._row = 0  # of a sweep over two settings, the one whose curves are shown
-        self.run = button("Run", "Start or stop the comparison (Space).", self.play, "primary")
-        self.run.setMinimumWidth(70)
-        self._bar = QProgressBar(textVisible=False)
-        self._status = label(style="muted")
+        self.bar = RunBar(self.play)
+        self._dataset, self._source = dataset, setup.source
+        self.pairs: PairPage | None = None
+        self.switch = self._switch(0)
 
-        panel = column(self.curves, self.add, 8, self.settings, 4, self.protocol, None)
-        panel.setContentsMargins(2, 0, 10, 0)
-        sidebar = scrolling(holding(panel))
-        sidebar.setFixedWidth(SIDEBAR_WIDTH)
-        bar = row(label("Presets", "muted"), *self.presets, None, self.sweep, spacing=6)
+        panel = column(self.switch, self.curves, self.add, 8, self.settings, 4, self.protocol, None)
+        tools = row(label("Presets", "muted"), *self.presets, None, self.sweep, spacing=6)
         plots = row(self.plot, self.heat_map)
         plots.setStretch(0, 3)
         plots.setStretch(1, 2)
-        card = holding(column(bar, plots, self.table, margins=10), "card")
-        footer = row(self.run, self._bar, self._status, spacing=12)
-        footer.setContentsMargins(0, 4, 4, 4)
-        self.setLayout(column(row(sidebar, card, spacing=4), footer, spacing=4))
+        lay_out(items := QWidget(), panel, column(tools, plots, self.table), self.bar)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(items)
+        self.switch.setVisible(bool(dataset.ratings and dataset.feature_names))
 
         for signal, command in (
             (self.settings.changed, comparison.adjust),
@@ -98,9 +104,38 @@ class Compare(Workspace):
             return None
         return Bookmark(self.standings.setup, view=View(labels=self.standings.setup.budget))
 
+    @property
+    def front(self) -> Workspace:
+        return self.pairs if self.pairs and self._pages.currentIndex() else self
+
     def enter(self, setup: Setup) -> None:
         self.worker.send(self.comparison.adopt, setup)
-        self.worker.send(self.comparison.pause, False)
+        self.worker.send(self.comparison.pause, self.front is not self)
+
+    def leave(self) -> None:
+        if self.pairs:
+            self.pairs.cancel()
+
+    def show_pairs(self, wanted: int) -> None:
+        """Turn to the page of pairs, or back. Only the page in front works."""
+        from alcurio_gui.ui.compare.pairs import PairPage
+
+        if not self.pairs:
+            self.pairs = PairPage(self._dataset, self._source, self._switch(1))
+            self.pairs.failed.connect(self.failed)
+            self.pairs.said.connect(self.said)
+            self.pairs.plot.set_theme(self.plot.theme)
+            self._pages.addWidget(self.pairs)
+        self._pages.setCurrentIndex(wanted)
+        self.worker.send(self.comparison.pause, bool(wanted))
+        self.pairs.resume() if wanted else self.pairs.cancel()
+
+    def _switch(self, page: int) -> Tabs:
+        switch = Tabs(_PAGES, style="")
+        switch.select(page)
+        switch.picked.connect(self.show_pairs)
+        switch.picked.connect(lambda _: switch.select(page))  # The other page has its own.
+        return switch
 
     def load(self, preset: Preset) -> None:
         current = self.standings.setup if self.standings else self.comparison.setups[0]
@@ -116,6 +151,8 @@ class Compare(Workspace):
 
     def shut(self) -> None:
         super().shut()
+        if self.pairs:
+            self.pairs.shut()
         self.comparison.close()
 
     def why_not(self, action: str) -> str:
@@ -201,11 +238,7 @@ class Compare(Workspace):
         self.heat_map.setVisible(bool(standings.axes))
         rows = zip(titles(standings.setups), colours(standings.setups), strict=True)
         self.curves.show_curves(list(rows), standings.current)
-        self.run.setText("Stop" if standings.is_running else "Run")
-        self.run.setEnabled(standings.done < standings.total)
-        self._bar.setRange(0, standings.total)
-        self._bar.setValue(standings.done)
-        self._status.setText(f"{standings.done:,} / {standings.total:,} runs")
+        self.bar.show_progress(standings.done, standings.total, standings.is_running)
         if self.worker.is_idle:
             own = [entry.summary for entry in entries if entry.setup == standings.setup]
             sigma = own[0].outcomes[0].sigma if own and own[0] else None

@@ -1,33 +1,45 @@
 """Play, step and scrub."""
 
+import math
 import time
+from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 
+from alcurio_gui.sampling.controller import Controller
 from alcurio_gui.sampling.frame import Frame
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.timeline import Timeline
 from alcurio_gui.ui.widgets.basics import IconButton, Picker, described, label, menu_button, row
+from alcurio_gui.ui.worker import Worker
 
 _SPEEDS = {"stage": "by stage"} | {str(n): f"{n} a second" for n in (1, 3, 10, 30, 60, 300)}
 _STAGE_SECONDS = 1.5
-_FRAME_MS = 16
+_TICK_MS = 4
 
 
 class Transport(QWidget):
-    sought = Signal(int)
-    due = Signal(int)  # while playing: this many labels should pass now, or with 0 one stage
+    """Moves a controller through its run, by commands that `send` passes to `worker`."""
 
-    def __init__(self) -> None:
+    def __init__(self, controller: Controller, worker: Worker, send: Callable[..., None]) -> None:
         super().__init__()
-        self.buttons = {
-            name: IconButton(name, ACTIONS[name].title, ACTIONS[name].hint, style)
-            for name in ("reset", "back", "play", "forward")
-            for style in ["primary" if name == "play" else "quiet"]
+        self._controller, self._worker, self._send = controller, worker, send
+        self._frame: Frame | None = None
+        moves: dict[str, Callable[[], None]] = {
+            "reset": partial(self.seek, 0),
+            "back": partial(self.advance, -1),
+            "play": self.toggle,
+            "forward": partial(self.advance, 1),
         }
+        self.buttons = {}
+        for name, move in moves.items():
+            style = "primary" if name == "play" else "quiet"
+            self.buttons[name] = IconButton(name, ACTIONS[name].title, ACTIONS[name].hint, style)
+            self.buttons[name].clicked[()].connect(move)  # type: ignore[index]
         self.timeline = Timeline()
-        self.timeline.sought.connect(self.sought)
+        self.timeline.sought.connect(self.seek)
         self.position = QSpinBox()
         self.position.setKeyboardTracking(False)
         self.position.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -35,7 +47,7 @@ class Transport(QWidget):
         self.position.setButtonSymbols(QAbstractSpinBox.ButtonSymbols.NoButtons)
         self.position.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.position.setFixedWidth(60)
-        self.position.valueChanged.connect(self.sought)
+        self.position.valueChanged.connect(self.seek)
         self.position.editingFinished.connect(self.position.clearFocus)
         self._total = label(style="muted")
         self.speed = Picker("Speed", "How many labels to play each second.", width=10)
@@ -43,7 +55,7 @@ class Transport(QWidget):
         self.until, self.until_menu = menu_button("Run to", "Go on until something happens.")
         parts = (self.timeline, self.position, self._total, 10, self.until, self.speed)
         self.setLayout(row(*self.buttons.values(), 6, *parts, spacing=5))
-        self._timer = QTimer(self, interval=_FRAME_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(self, interval=_TICK_MS, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._tick)
         self._owed = self._last_tick = 0.0
 
@@ -57,7 +69,30 @@ class Transport(QWidget):
             self._timer.start() if playing else self._timer.stop()
             self.buttons["play"].show_icon("pause" if playing else "play")
 
+    def toggle(self) -> None:
+        """Play or pause. A simulation that has ended starts again."""
+        if self._frame and not self._frame.step.question and not self._frame.by_person:
+            self.seek(0)
+        self.play(not self.is_playing)
+
+    def move_by(self, command: Callable[..., object], *args: object) -> None:
+        """Whatever moves the position by hand ends playback."""
+        self.play(False)
+        self._send(command, *args)
+
+    def seek(self, labels: int) -> None:
+        self.move_by(self._controller.seek, labels)
+
+    def advance(self, labels: int) -> None:
+        self.move_by(self._controller.advance, labels)
+
+    def advance_stage(self, direction: int) -> None:
+        self.move_by(self._controller.advance_stage, direction)
+
     def show_frame(self, frame: Frame, settled: bool) -> None:
+        self._frame = frame
+        if settled and not frame.next_stage:
+            self.play(False)
         self.timeline.show_frame(frame, settled)
         self._total.setText(f"/ {frame.step.budget:,} labels")
         if not self.position.hasFocus():
@@ -69,8 +104,11 @@ class Transport(QWidget):
     def _tick(self) -> None:
         speed, now = self.speed.currentData(), time.monotonic()
         rate = 1 / _STAGE_SECONDS if speed == "stage" else int(speed)
-        self._owed += min(now - self._last_tick, 0.05) * rate
+        # What a slow step holds up is made good, but only a little of it.
+        self._owed = min(self._owed + (now - self._last_tick) * rate, 1 + rate / 20)
         self._last_tick = now
-        labels, self._owed = divmod(self._owed, 1)
-        if labels:
-            self.due.emit(0 if speed == "stage" else int(labels))
+        if self._owed >= 1 and self._worker.is_idle:
+            due = min(int(self._owed), math.ceil(rate / 60))
+            self._owed -= due
+            controller = self._controller
+            self._send(controller.advance_stage if speed == "stage" else controller.advance, due)

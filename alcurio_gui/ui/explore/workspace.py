@@ -62,7 +62,8 @@ class Explore(Workspace):
         self.tools = {name: self.action_button(name, style="quiet") for name in _TOOLS}
         self.question = QuestionCard(self.listener, list(self.tools.values()))
         self.inspector = Inspector(self.action_button("next_stage"))
-        self.transport = Transport()
+        self.transport = Transport(controller, self.worker, self._send)
+        self._move = self.transport.move_by
         self._lay_out()
         self.progress = Progress(self, self._status)
         self._connect()
@@ -103,8 +104,6 @@ class Explore(Workspace):
             (self.inspector.inspecting, controller.inspect),
         ):
             signal.connect(partial(self._send, command))
-        for name, each in self.transport.buttons.items():
-            each.clicked.connect(getattr(self, name))
         for view in (self.maps, self.inspector):
             view.zone_hovered.connect(self.maps.hover_zone)
             view.zone_hovered.connect(self.inspector.hover_zone)
@@ -113,8 +112,6 @@ class Explore(Workspace):
         self.inspector.feature_picked.connect(self._inspect_feature)
         self.maps.picked.connect(self._pick_on_map)
         self.curves.clicked.connect(self.seek)
-        self.transport.sought.connect(self.seek)
-        self.transport.due.connect(self._play_on)
         self.transport.timeline.cut_picked.connect(self._pick_cut)
         self.listener.refused.connect(self.said)
         self.oracle.picked.connect(self.choose_oracle)
@@ -169,6 +166,7 @@ class Explore(Workspace):
             "show_truth": "Only a made-up problem has one." * (not frame.scene.truth),
             "find_item": "Ids are hidden while you answer." * frame.scene.blind,
             "copy_command": person,
+            "present": person,
             "replay": "Select an item that has a recording." * (not frame.sound),
             **dict.fromkeys(("unsure", "unusable"), data or "No item is asked." * (not frame.turn)),
             "undo": data,
@@ -176,24 +174,22 @@ class Explore(Workspace):
         }.get(action, "")
 
     def play(self) -> None:
-        if self.frame and not self.frame.step.question and not self.frame.by_person:
-            self.reset()
-        self.transport.play(not self.transport.is_playing)
+        self.transport.toggle()
 
     def seek(self, labels: int) -> None:
-        self._move(self.controller.seek, labels)
+        self.transport.seek(labels)
 
     def forward(self) -> None:
-        self._move(self.controller.advance, 1)
+        self.transport.advance(1)
 
     def back(self) -> None:
-        self._move(self.controller.advance, -1)
+        self.transport.advance(-1)
 
     def next_stage(self) -> None:
-        self._move(self.controller.advance_stage, 1)
+        self.transport.advance_stage(1)
 
     def previous_stage(self) -> None:
-        self._move(self.controller.advance_stage, -1)
+        self.transport.advance_stage(-1)
 
     def reset(self) -> None:
         self.seek(0)
@@ -268,6 +264,21 @@ class Explore(Workspace):
         dialog.chosen.connect(partial(self._send, self.controller.name_classes))
         dialog.open()
 
+    def present(self) -> None:
+        from alcurio_gui.studies.lessons import presentation
+        from alcurio_gui.ui.classroom.window import Classroom
+
+        assert self.frame
+        self.transport.play(False)
+        lesson, dataset = (
+            presentation(self.frame.bookmark, self.controller.dataset),
+            self.controller.dataset,
+        )
+        classroom = Classroom(self.window(), lesson, self.maps.theme, dataset)
+        classroom.left.connect(self.go)
+        classroom.setWindowModality(Qt.WindowModality.WindowModal)
+        classroom.showFullScreen()
+
     def export_figure(self) -> None:
         self._then = self._offer_figures
         self._move(self.controller.inspect, True)
@@ -277,8 +288,8 @@ class Explore(Workspace):
         from alcurio_gui.ui.figures import run_subjects
 
         self._send(self.controller.inspect, self.inspector.is_inspecting)
-        command = None if frame.by_person else partial(snapshot_command, frame.bookmark)
-        ExportDialog(self, run_subjects(frame), command).open()
+        run = None if frame.by_person else (self.controller.dataset, frame.bookmark)
+        ExportDialog(self, run_subjects(frame), run).open()
 
     def export_log(self) -> None:
         if path := dialogs.ask_to_save(
@@ -305,19 +316,8 @@ class Explore(Workspace):
         self.worker.send(self._guarded, partial(command, *args, **kwargs))
         self.progress.watch()
 
-    def _move(self, command: Callable[..., object], *args: Any) -> None:
-        """Whatever moves the position by hand ends playback."""
-        self.transport.play(False)
-        self._send(command, *args)
-
     def _look(self, changes: dict[str, Any]) -> None:
         self._send(self.controller.look, **changes)
-
-    def _play_on(self, labels: int) -> None:
-        if self.worker.is_idle:
-            self._send(
-                self.controller.advance if labels else self.controller.advance_stage, labels or 1
-            )
 
     def _pick_on_map(self, lane: int, zone: int, item: int) -> None:
         if self.frame and lane in self.frame.scenes:
@@ -380,8 +380,6 @@ class Explore(Workspace):
             self.oracle.select(frame.by_person)
             for name, each in (self.what_if | self.tools).items():
                 allow(each, self.why_not(name))
-            if not frame.next_stage:
-                self.transport.play(False)
             if then := self._then:
                 self._then = None
                 then(frame)

@@ -50,6 +50,7 @@ class DataMenu(QObject):
         for name, shape in SHAPES.items():
             toy = Source(join_spec("toy", Toy(name).unusual()))
             self.menu.addAction(shape.title, partial(self.open_source, toy))
+        self.menu.addAction("Paint your own…", self.paint)
         self.menu.addSeparator()
         demo = partial(self.open_source, Source("demo"))
         self.menu.addAction("Demo calls (synthetic speech)", demo)
@@ -115,6 +116,13 @@ class DataMenu(QObject):
         dialog = ImportDialog(
             self._window, source, [c for each in labels for c in each.classes], problem
         )
+        dialog.chosen.connect(self.open_source)
+        dialog.open()
+
+    def paint(self) -> None:
+        from alcurio_gui.ui.opening.paint_dialog import PaintDialog
+
+        dialog = PaintDialog(self._window, self._shown[1].paint if self._shown else ())
         dialog.chosen.connect(self.open_source)
         dialog.open()
 

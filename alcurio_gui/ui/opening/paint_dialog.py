@@ -12,7 +12,7 @@ from alcurio_gui.data.source import Source
 from alcurio_gui.ui.plots.drawing import Entry
 from alcurio_gui.ui.plots.markers import stamp
 from alcurio_gui.ui.plots.plot import Plot
-from alcurio_gui.ui.theme import Theme
+from alcurio_gui.ui.theme import LIGHT
 from alcurio_gui.ui.widgets.basics import Tabs, allow, button, column, holding, label, row
 
 
@@ -65,12 +65,12 @@ class Canvas(Plot):
 class PaintDialog(QDialog):
     chosen = Signal(Source)
 
-    def __init__(self, parent: QWidget, strokes: tuple[str, ...], theme: Theme) -> None:
+    def __init__(self, parent: QWidget, strokes: tuple[str, ...]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Paint your own data")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.canvas = Canvas(strokes)
-        self.canvas.set_theme(theme)
+        self.canvas.set_theme(getattr(parent, "theme", LIGHT))
         self.brushes = Tabs(
             {name: f"Paint class {name} ({k})." for k, name in enumerate(CLASSES, 1)}, ""
         )

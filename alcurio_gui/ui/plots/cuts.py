@@ -35,19 +35,19 @@ class CutPlot(Plot):
             self.annotate("", "", [])
             return
         along = np.concatenate([shown.values, shown.marks])
-        room, top = np.ptp(along) * 0.03 or 1, max(shown.uncut, 1e-9)
+        room, top = np.ptp(along) * 0.03 or 1, max(shown.uncut, shown.variances.max(), 1e-9)
         self.show_range((along.min() - room, along.max() + room), (-0.14 * top, 1.06 * top))
         legend = [
             Entry(f"Zone {shown.zone}", bold=True),
             Entry("allowed", line=pen(faded(theme.accent, 0.25), 9)),
             Entry("the cut" if shown.was_made else "best now", line=pen(theme.alarm, 2)),
         ]
-        self.annotate(shown.features[shown.feature], "variance", legend)
+        self.annotate(shown.features[shown.feature], shown.measure, legend)
 
     def table(self) -> Table:
         assert self._shown
         shown = self._shown
-        return {"value": shown.values, "variance": shown.variances, "allowed": shown.allowed}
+        return {"value": shown.values, shown.measure: shown.variances, "allowed": shown.allowed}
 
     def draw(self, painter: QPainter) -> None:
         shown, theme, area = self._shown, self.theme, self.area
@@ -91,7 +91,7 @@ class FeatureList(Rows):
     def draw_heading(self, painter: QPainter, box: QRectF) -> None:
         if self.inspection:
             write(painter, box, "Feature", self.theme.muted)
-            write(painter, box, "variance removed", self.theme.muted, RIGHT)
+            write(painter, box, f"{self.inspection.measure} removed", self.theme.muted, RIGHT)
 
     def draw_row(self, painter: QPainter, box: QRectF, row: int) -> None:
         shown, theme, feature = self.inspection, self.theme, self.parts[row]

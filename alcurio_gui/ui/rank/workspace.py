@@ -15,8 +15,7 @@ from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.settings import Settings
-from alcurio_gui.store.rank_commands import ranking_command
+from alcurio_gui.store.commands import ranking_command
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
 from alcurio_gui.studies.rank_report import write_ranking, write_retrieval
 from alcurio_gui.studies.rank_strategies import Asking
@@ -98,13 +97,11 @@ class Rank(Workspace):
 
     def adjust(self, values: dict[str, Any]) -> None:
         """Change some settings, by name."""
-
-        def changed(part: Settings) -> Any:
-            return part.but(**{k: v for k, v in values.items() if k in part.declared()})
-
         design, training, asking, _ = self.wishes
         in_sight = self.board.pages.currentWidget() is self.board.strategies
-        self.wishes = Wishes(changed(design), changed(training), changed(asking), in_sight)
+        self.wishes = Wishes(
+            design.taking(values), training.taking(values), asking.taking(values), in_sight
+        )
         self.settings.show_wishes(self.wishes)
         self.worker.send(self._look_at, self.wishes)
         self.learner.wish(self.wishes)

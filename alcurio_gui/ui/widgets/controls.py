@@ -114,7 +114,8 @@ class Control(QWidget):
 
     def _chip_clicked(self) -> None:
         word = self.sender().text()  # type: ignore[attr-defined]
-        self._report(self._number if word == self._value else word)
+        number = self.setting.default if isinstance(self._number, str) else self._number
+        self._report(number if word == self._value else word)
         self.show_value(self._value, self._number)
 
     def _typed(self) -> None:

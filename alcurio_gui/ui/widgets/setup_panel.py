@@ -109,7 +109,7 @@ class SetupPanel(QWidget):
         shared = {k: v for k, v in values.items() if k != "alpha" or not why_not["alpha"]}
         self.main.show_values(shared, why_not, {"sigma": sigma})
         self.more.show_values(shared, why_not)
-        self.own.show_values(values)
+        self.own.show_values(values, strategy.unused())
         for picker in (self.strategy, self.model, self.target):
             allow(picker, why_not.get(picker.accessibleName().lower(), ""))
         self._offer.setVisible(bool(self.ratings and why_not["margin"]) and not by_person)

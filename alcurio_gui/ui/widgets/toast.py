@@ -1,10 +1,11 @@
 """Messages and progress that float over a view, without getting in the way."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QDialog, QFrame, QPlainTextEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QFrame, QPlainTextEdit, QProgressBar, QWidget
 
 from alcurio_gui.ui.widgets.basics import button, column, label, row
 
@@ -51,7 +52,7 @@ class Toast(Floating):
         self._details = ""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
-        self.details = button("Details", "Show the traceback.", self._show_details, "link")
+        self.details = button("Details", "Show it in full.", self._show_details, "link")
         self.setLayout(
             layout := row(
                 self.text, self.details, button("✕", "Dismiss", self.hide, "chip"), margins=10
@@ -69,7 +70,7 @@ class Toast(Floating):
         self._timer.start(4_000 + 70 * len(message) + 30_000 * bool(details))
 
     def _show_details(self) -> None:
-        show_text(self, "Traceback", self._details)
+        show_text(self, "Details", self._details)
 
 
 class Progress(Floating):
@@ -108,15 +109,18 @@ class Progress(Floating):
         self.appear()
 
 
-def show_text(parent: QWidget, title: str, text: str) -> QDialog:
+def show_text(parent: QWidget, title: str, text: str, lead: str = "") -> QDialog:
     """A text that can be read and copied."""
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     page = QPlainTextEdit(text, readOnly=True)
     page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    copy = button("Copy", "Copy the text.", partial(QApplication.clipboard().setText, text))
     close = button("Close", "Close this window.", dialog.accept)
-    dialog.setLayout(column(page, row(None, close), margins=12))
+    dialog.setLayout(
+        column(*[label(lead, wrap=True)] * bool(lead), page, row(None, copy, close), margins=12)
+    )
     dialog.resize(820, 420)
     dialog.show()
     return dialog

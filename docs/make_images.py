@@ -1,0 +1,76 @@
+"""Make the manual's pictures with the app itself: python docs/make_images.py CREMA_ANGER.csv
+
+Without a screen, run it under xvfb-run.
+"""
+
+import os
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+
+from alcurio_gui.cli import main
+from alcurio_gui.data.source import Source
+from alcurio_gui.studies.presets import opening
+from alcurio_gui.ui.app import application, share_threads
+from alcurio_gui.ui.explore.inspector import CUT_TAB
+from alcurio_gui.ui.theme import DARK, LIGHT
+from alcurio_gui.ui.window import Window
+
+IMAGES = Path(__file__).parent / "images"
+ANIMATION = (
+    "snapshot toy --strategy curiosity:alpha=0.6,split_at=14 --sigma 0.15 --seed 4 --budget 300 "
+    "--truth --plot both --theme light --width 190 --height 150 --dpi 110"
+)
+
+
+def settle(window):
+    """Until nothing has been at work for half a second."""
+    quiet_since = time.monotonic()
+    while time.monotonic() - quiet_since < 0.5:
+        QTimer.singleShot(20, (loop := QEventLoop()).quit)
+        loop.exec()
+        workspace = window.workspace
+        standings = getattr(workspace, "standings", None)
+        if not (workspace and workspace.worker.is_idle) or (standings and standings.is_running):
+            quiet_since = time.monotonic()
+
+
+def opened(data, theme=LIGHT):
+    window = Window(opening(Source(data)))
+    window.set_theme(theme)
+    window.resize(1280, 760)
+    window.show()
+    settle(window)
+    return window
+
+
+def save(window, name):
+    settle(window)
+    window.toast.hide()
+    window.grab().save(str(IMAGES / f"{name}.png"))
+    window.close()
+
+
+if __name__ == "__main__":
+    IMAGES.mkdir(exist_ok=True)
+    application()
+    collector = share_threads()
+    with tempfile.TemporaryDirectory() as os.environ["ALCURIO_DATA"]:
+        save(opened("toy"), "explore")
+
+        window = opened(sys.argv[1], DARK)
+        window.explore.inspector.show_tab(CUT_TAB)
+        window.explore.until_cut()
+        settle(window)
+        shown = window.explore.frame.inspection
+        window.explore.inspector.feature_picked.emit(shown.features[shown.feature])
+        save(window, "inspector")
+
+        window = opened(sys.argv[1])
+        window.show_compare()
+        window.workspace.presets[1].click()
+        save(window, "compare")
+    main([*ANIMATION.split(), "--out", str(IMAGES / "run.gif")])

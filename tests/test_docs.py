@@ -1,0 +1,64 @@
+"""The manual's commands and code run as they are written, and its links lead somewhere."""
+
+import re
+import shlex
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+import soundfile
+
+from alcurio_gui import load
+from alcurio_gui.cli import COMMANDS, main
+from alcurio_gui.store.tables import dataset_columns, write_csv
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"(?:Save this as `(\S+)`:\s+)?^```(sh|python)\n(.*?)^```", re.M | re.S)
+
+
+@pytest.fixture
+def users_files(tmp_path, monkeypatch):
+    """The files that the pages suppose a user to have."""
+    monkeypatch.chdir(tmp_path)
+    demo = load("demo")
+    write_csv("calls.csv", dataset_columns(demo))
+    pl.read_csv("calls.csv").select(
+        "id", "speaker", "label", "arousal", *demo.feature_names[:8]
+    ).write_csv("calls.csv")
+    votes = demo.ratings["arousal"].votes
+    write_csv(
+        "ratings.csv", {"id": demo.ids[votes.items], "rater": votes.raters, "arousal": votes.values}
+    )
+    time = np.arange(48_000) / 16_000
+    soundfile.write("call.wav", 0.3 * np.sin(900 * time) * (time % 2 < 1), 16_000)
+
+
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if BLOCK.search(p.read_text(encoding="utf-8"))],
+    ids=lambda page: page.stem,
+)
+def test_the_examples_run(page, users_files):
+    names = {"z_scores": np.random.default_rng(0).normal(size=(50, 4))}
+    for file, language, text in BLOCK.findall(page.read_text(encoding="utf-8")):
+        if file:
+            Path(file).write_text(text, encoding="utf-8")
+        elif language == "python":
+            exec(text, names)
+        else:
+            commands = (shlex.split(line, comments=True) for line in text.splitlines())
+            for words in (each for each in commands if each[:1] == ["alcurio"]):
+                assert words[1] not in COMMANDS or main(words[1:]) == 0, words
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text(encoding="utf-8")
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
