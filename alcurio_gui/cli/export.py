@@ -1,4 +1,4 @@
-"""Write a project's labels and predictions as a table, or its predictions for new data."""
+"""Write a project's labels, scores or pairs as a table, or its predictions for new data."""
 
 import argparse
 from pathlib import Path
@@ -7,13 +7,20 @@ from alcurio_gui.cli.options import add_settings, given, progress_bar, read_sett
 from alcurio_gui.data.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
 from alcurio_gui.sampling.predictions import Rule
-from alcurio_gui.store.project import Project
+from alcurio_gui.store.project import TABLES, Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="PROJECT.alcurio")
     parser.add_argument("--out", type=Path, required=True, metavar="LABELS.csv")
     parser.add_argument("--target", default="", help="By default, the one last worked on.")
+    parser.add_argument(
+        "--table",
+        choices=list(TABLES),
+        default="",
+        help="The labels and predictions, the scores learnt from pairs, or the pairs' answers. "
+        "By default, labels or scores, whichever the latest answer went to.",
+    )
     parser.add_argument(
         "--per-recording", action="store_true", help="A row for each recording, not each item."
     )
@@ -44,4 +51,4 @@ def run(args: argparse.Namespace) -> None:
         if args.apply:
             with progress_bar() as progress:
                 new = project.source_for(args.apply).but(**given(args, Source)).read(progress)
-        project.export(args.out, new, args.per_recording, **rule.settings())
+        project.export(args.out, new, args.per_recording, args.table, **rule.settings())

@@ -47,7 +47,7 @@ class Judgement(NamedTuple):
 class PairRun:
     """Its questions and scores follow from its arguments alone.
 
-    To undo, to change an answer or to reopen a project, make a new run from the judgements.
+    To undo or to reopen a project, `retell` it the judgements that stand.
     """
 
     def __init__(
@@ -69,12 +69,8 @@ class PairRun:
         self._projection = directions * _PRIOR_SPREAD / (spread or 1)
         self._points = (pool - self._centre) @ self._projection
         self._covariance = self._points.T @ self._points / len(pool)
-        self._belief, self._is_fitted = Belief.prior(directions.shape[1]), False
-        self._met: defaultdict[int, set[int]] = defaultdict(set)
-        self._heard = np.zeros(len(pool))
-        self._judgements: dict[frozenset[int], Judgement] = {}
-        for pair, answer in judgements:
-            self.tell(pair, answer)
+        self._belief = Belief.prior(directions.shape[1])
+        self.retell(judgements)
 
     @property
     def judgements(self) -> list[Judgement]:
@@ -110,13 +106,19 @@ class PairRun:
             self._heard[one] = len(self._met[one])
         self._is_fitted = False
 
+    def retell(self, judgements: Iterable[Judgement]) -> None:
+        """Forget every answer, and take these."""
+        self._met: defaultdict[int, set[int]] = defaultdict(set)
+        self._heard = np.zeros(len(self._points))
+        self._judgements: dict[frozenset[int], Judgement] = {}
+        self._is_fitted = False
+        for pair, answer in judgements:
+            self.tell(pair, answer)
+
     @property
     def belief(self) -> Belief:
         if not self._is_fitted:
-            rows = [(*p, _SIGNS[answer]) for p, answer in self.judgements if answer in _SIGNS]
-            a, b, signs = np.array(rows, dtype=int).reshape(-1, 3).T
-            self._belief = self._belief.refitted(self._points[a] - self._points[b], signs)
-            self._is_fitted = True
+            self._belief, self._is_fitted = self._fitted(self.judgements), True
         return self._belief
 
     def scores(self, items: Floats | None = None) -> Scores:
@@ -125,6 +127,15 @@ class PairRun:
             self._points if items is None else (_tamed(items) - self._centre) @ self._projection
         )
         return self.belief.scores(points)
+
+    def scores_after(self, judgements: Iterable[Judgement]) -> Scores:
+        """The pool's scores, had these been the answers."""
+        return self._fitted(judgements).scores(self._points)
+
+    def _fitted(self, judgements: Iterable[Judgement]) -> Belief:
+        rows = [(*pair, _SIGNS[answer]) for pair, answer in judgements if answer in _SIGNS]
+        a, b, signs = np.array(rows, dtype=int).reshape(-1, 3).T
+        return self._belief.refitted(self._points[a] - self._points[b], signs)
 
     def _open_pairs(self, items: list[int]) -> Ints:
         """The unanswered pairs among some items, as places in their square table."""

@@ -2,7 +2,7 @@
 
 import getpass
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
 from enum import StrEnum
 from itertools import takewhile
@@ -10,12 +10,14 @@ from typing import Any, NamedTuple
 
 Document = dict[str, Any]  # whatever JSON can hold
 
+CLASSES, PAIRS = "classes", "pairs"  # the kinds of answer
+
 
 class Topic(NamedTuple):
     """What answers are about. Those about arousal are not about anger."""
 
     target: str
-    kind: str = "classes"  # or "pairs"
+    kind: str = CLASSES
 
 
 class Verdict(StrEnum):
@@ -45,7 +47,8 @@ class Answer(NamedTuple):
     row: int  # in the data set
     verdict: Verdict
     how: How
-    label: int | None = None  # the class's key, which outlives a change of name
+    # The class's key, which outlives a change of name; or which of a pair is unusable, 0 or 1.
+    label: int | None = None
     other: int | None = None  # the second row of a pair
     note: str = ""
     who: str = ""
@@ -95,6 +98,15 @@ class Answers:
     def standing(self, topic: Topic) -> list[Answer]:
         """One answer for each item or pair that has any, oldest first."""
         return [a for a in self._live[topic].values() if self.get(topic, a.row, a.other) is a]
+
+    def unusable(self) -> set[int]:
+        """The rows that were found unusable when asked for a class, whatever the target."""
+        said = (a for topic in self._live if topic.kind == CLASSES for a in self.standing(topic))
+        return {answer.row for answer in said if answer.verdict is Verdict.UNUSABLE}
+
+    def latest(self, topics: Collection[Topic]) -> Topic | None:
+        """The one of these that was last answered, or had an answer taken back."""
+        return next((a.topic for a in reversed(self.rows) if a.topic in topics), None)
 
     def any(self, topic: Topic) -> bool:
         return bool(self._live[topic])

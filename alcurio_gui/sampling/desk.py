@@ -1,24 +1,32 @@
-"""The desk puts one item at a time before a person, for the Label workspace to draw.
+"""A desk puts one question at a time before a person, for the Label workspace to draw.
 
-The next item comes first. Progress, doubts and curves follow as chores, which may be interrupted.
+The next question comes first. Progress and doubts follow as chores, which may be interrupted.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
 
-import numpy as np
-
-from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.answers import Answer, How, Verdict
-from alcurio_gui.sampling.assessment import Assessment, assess, doubted, simulated
+from alcurio_gui.sampling.answers import Answer, Answers, How, Topic, Verdict
 from alcurio_gui.sampling.explain import count
-from alcurio_gui.sampling.frame import Lane
-from alcurio_gui.sampling.labelling import Aim, Labelling, recommended
 from alcurio_gui.sampling.person import Person
-from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.turn import Turn, turn_at
+from alcurio_gui.sampling.turn import Turn
+
+
+class Work(Protocol):
+    """A person's run, of classes or of pairs. Whatever it can ask about has a number: its item."""
+
+    answers: Answers
+    topic: Topic
+
+    def ask(self) -> int | None: ...
+    def tell(self, item: int, said: str | Verdict, note: str = "") -> None: ...
+    def adjust(self, values: Mapping[str, Any]) -> None: ...
+    def item_of(self, answer: Answer) -> int: ...
+    def answer_to(self, item: int) -> Answer | None: ...
+    def words(self, answer: Answer) -> str: ...
 
 
 class Past(NamedTuple):
@@ -35,21 +43,17 @@ class Past(NamedTuple):
 class Report:
     """How the job stands. It may lag the page by an answer."""
 
-    assessment: Assessment
     history: tuple[Past, ...]  # the newest first
     doubts: tuple[Past, ...]
-    curves: tuple[Lane, ...] = ()  # where the data has true labels: the person's, then simulated
+    tally: str  # how many answers there are, in words
 
 
 @dataclass(frozen=True, eq=False)
 class Page:
     """Everything that the Label workspace shows at one moment."""
 
-    target: str
+    topic: Topic
     targets: tuple[str, ...]
-    classes: tuple[str, ...]
-    setup: Setup
-    aim: Aim
     has_audio: bool
     has_answers: bool
     is_blind: bool
@@ -61,12 +65,11 @@ class Page:
     notice: str
 
 
-class Desk:
+class Desk(ABC):
     """Its commands, and `page`, are called with the person's lock held."""
 
-    def __init__(self, person: Person, setup: Setup) -> None:
+    def __init__(self, person: Person) -> None:
         self.person = person
-        self._setup = setup
         self._picked: int | None = None
         self._reviewing = False
         self._turn: Turn | None = None
@@ -76,12 +79,13 @@ class Desk:
         self.refresh()
 
     @property
-    def labelling(self) -> Labelling:
-        return self.person.take_up(self._setup)
+    @abstractmethod
+    def work(self) -> Work:
+        """The run in hand."""
 
     def refresh(self) -> None:
         """Something has changed, here or in another workspace."""
-        self._turn, self._chores = None, [self._assess, self._draw_curves]
+        self._turn, self._chores = None, self._all_chores()
 
     def resume(self) -> None:
         """Go back to the question."""
@@ -89,17 +93,12 @@ class Desk:
         self.refresh()
 
     def turn_to(self, target: str) -> None:
-        self.person.turn_to(target, recommended(self.labelling.setup, self.person.dataset))
-        self.labelling.save()  # So that the project reopens at this target.
+        self._turn_to(target)
         self._report = None
         self.resume()
 
-    def name_classes(self, classes: Sequence[tuple[str, str]]) -> None:
-        self.labelling.name_classes(classes)
-        self.refresh()
-
     def adjust(self, values: Mapping[str, Any]) -> None:
-        self.labelling.adjust(values)
+        self.work.adjust(values)
         self.refresh()
 
     def reveal(self, revealed: bool) -> None:
@@ -112,20 +111,20 @@ class Desk:
 
     def review(self) -> None:
         """Go through the answers that the model most doubts."""
-        self._picked = next(iter(doubted(self.labelling)), None)
+        self._picked = next(iter(self._doubted()), None)
         self._reviewing, self._turn = self._picked is not None, None
         self._notice = "The model doubts no other answer." * (not self._reviewing)
 
     def answer(self, item: int, said: str | Verdict, note: str = "") -> None:
         self.person.begin_answering()
-        self.labelling.tell(item, said, note)
+        self.work.tell(item, said, note)
         was_reviewing = self._reviewing
         self.resume()
         if was_reviewing:
             self.review()
 
     def undo(self) -> None:
-        self._notice = undo(self.labelling)
+        self._notice = undo(self.work)
         self.resume()
 
     def do_chore(self) -> None:
@@ -138,26 +137,21 @@ class Desk:
             del self._chores[0]
 
     def page(self) -> Page:
-        labelling, person, problem = self.labelling, self.person, None
+        work, person, problem = self.work, self.person, None
         try:
-            question = labelling.ask()
+            question = work.ask()
         except AlcurioError as error:  # The settings stay in reach, so that it can be mended.
             question, problem = None, error
         item = question if self._picked is None else self._picked
         if item is None:
             self._turn = None
         elif not (self._turn and self._turn.item == item):
-            blind = not person.is_revealed
-            self._turn = turn_at(labelling, item, item == question, person.dataset, blind)
+            self._turn = self._turn_at(item, item == question, not person.is_revealed)
         notice, self._notice = self._notice, ""
-        return Page(
-            target=labelling.topic.target,
-            targets=tuple(person.targets),
-            classes=labelling.classes,
-            setup=labelling.setup,
-            aim=labelling.aim,
+        return self._page(
+            topic=work.topic,
             has_audio=person.dataset.audio is not None,
-            has_answers=person.answers.any(labelling.topic),
+            has_answers=person.answers.any(work.topic),
             is_blind=not person.is_revealed,
             is_reviewing=self._reviewing,
             turn=self._turn,
@@ -167,39 +161,41 @@ class Desk:
             notice=notice,
         )
 
+    def _all_chores(self) -> list[Callable[[], None]]:
+        return [self._assess]
+
+    def _look_back(self, label_of: Callable[[int], int]) -> tuple[tuple[Past, ...], ...]:
+        """The history, and the doubts."""
+        work, past = self.work, {}
+        for number, answer in enumerate(work.answers.standing(work.topic), 1):
+            item = work.item_of(answer)
+            past[item] = Past(number, item, label_of(item), work.words(answer), answer)
+        return tuple(reversed(past.values())), tuple(past[item] for item in self._doubted())
+
+    @abstractmethod
+    def _turn_to(self, target: str) -> None: ...
+
+    @abstractmethod
+    def _doubted(self) -> Sequence[int]: ...
+
+    @abstractmethod
+    def _turn_at(self, item: int, is_question: bool, blind: bool) -> Turn: ...
+
+    @abstractmethod
+    def _page(self, **shared: Any) -> Page:
+        """A page, from the fields that both kinds of desk fill in alike."""
+
+    @abstractmethod
     def _assess(self) -> None:
-        labelling = self.labelling
-        said = zip(
-            labelling.said().items(), labelling.answers.standing(labelling.topic), strict=True
-        )
-        past = {
-            item: Past(number, item, label, labelling.words(answer), answer)
-            for number, ((item, label), answer) in enumerate(said, 1)
-        }
-        doubts = tuple(past[item] for item in doubted(labelling))
-        curves = self._report.curves if self._report else ()
-        self._report = Report(assess(labelling), tuple(reversed(past.values())), doubts, curves)
-
-    def _draw_curves(self) -> None:
-        labelling, lanes = self.labelling, []
-        truth = labelling.task.test_truth
-        if len(np.unique(truth[truth != UNLABELLED])) > 1:
-            labelling.trial.score()
-            own = labelling.setup.policy.strategy.name
-            lanes = [Lane.of("you", labelling.trial)]
-            lanes += [
-                Lane.of(n, simulated(labelling, n == "random")) for n in {own: 0, "random": 0}
-            ]
-        assert self._report
-        self._report = replace(self._report, curves=tuple(lanes))
+        """Make the report."""
 
 
-def undo(labelling: Labelling) -> str:
+def undo(work: Work) -> str:
     """Take back the latest answer, and say what that was."""
-    if not (taken := labelling.answers.undo(labelling.topic)):
+    if not (taken := work.answers.undo(work.topic)):
         return "There is no answer to take back."
     if taken[0].how is How.IMPORTED:
         return f"Took back {count(len(taken), 'imported label')}."
-    earlier = labelling.answer_to(labelling.item_of(taken[0]))
-    again = f" That item is “{labelling.words(earlier)}” again." if earlier else ""
-    return f"Took back “{labelling.words(taken[0])}”.{again}"
+    earlier = work.answer_to(work.item_of(taken[0]))
+    again = f" The answer is “{work.words(earlier)}” again." if earlier else ""
+    return f"Took back “{work.words(taken[0])}”.{again}"

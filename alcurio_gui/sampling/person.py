@@ -1,10 +1,10 @@
 """The person as an oracle: their answers, their run for each target, and what they may see."""
 
 import threading
+from collections.abc import Iterable
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.errors import AlcurioError, listing
-from alcurio_gui.sampling.answers import Answers, Journal, Topic
+from alcurio_gui.sampling.answers import CLASSES, Answers, Journal, Topic
 from alcurio_gui.sampling.labelling import Aim, Labelling, recommended
 from alcurio_gui.sampling.setup import Setup
 
@@ -18,8 +18,9 @@ class Person:
         self.dataset = dataset
         self.lock = threading.RLock()
         self.answers = Answers(journal or Journal())
-        self.topics = self.answers.journal.topics()  # the one in hand is last
-        self.is_answering = bool(self.topics)
+        begun = self.answers.journal.topics()
+        self.topics = [t for t in begun if t.kind == CLASSES]  # the one in hand is last
+        self.is_answering = bool(begun)
         self.is_revealed = False
         self._runs: dict[Topic, Labelling] = {}
 
@@ -48,24 +49,19 @@ class Person:
 
     def turn_to(self, target: str, setup: Setup) -> Labelling:
         """Go on with a target's run, or begin one with this set-up."""
-        spelt = {name.casefold(): name for name in self.targets}
         first = next(iter(self.dataset.targets), _FIRST_TARGET)
-        topic = Topic(spelt.get(target.strip().casefold(), target.strip() or first))
+        topic = Topic(spelt(target, self.targets) or first)
         if topic not in self.topics:
             self._runs[topic] = Labelling(self.dataset, self.answers, topic, setup, {}, Aim())
             self._runs[topic].save()
         self.topics = [*(each for each in self.topics if each != topic), topic]
         return self.labelling
 
-    def go_on_with(self, target: str) -> None:
-        """The same for a target that must have a run."""
-        begun = [topic.target for topic in self.topics]
-        if target.casefold() not in map(str.casefold, begun):
-            raise AlcurioError(
-                f'No answers are about "{target}". They are about: {listing(begun)}.'
-            )
-        self.turn_to(target, Setup())
-
     def begin_answering(self) -> None:
         if not self.is_answering:
             self.is_answering, self.is_revealed = True, False
+
+
+def spelt(name: str, names: Iterable[str]) -> str:
+    """A name as it is already spelt, if it differs from one of these only in letter case."""
+    return {each.casefold(): each for each in names}.get(name.strip().casefold(), name.strip())

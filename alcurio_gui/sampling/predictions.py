@@ -7,7 +7,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
-from alcurio_gui.data.preparation import prepare
+from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.errors import AlcurioError, listing
 from alcurio_gui.learn.logspace import log_odds, probabilities
 from alcurio_gui.sampling.labelling import Labelling
@@ -51,7 +51,9 @@ def predict(labelling: Labelling, rule: Rule, new: Dataset | None = None) -> Pre
         return Predictions(np.full(shape, np.nan), np.full(shape[1], UNLABELLED), why)
     if new:
         known = labelling.trial.run.known()
-        weights = known.learner.fitted(known.labels)(_prepared(labelling, new))
+        task, how = labelling.task, labelling.setup.preparation
+        points = prepared_like(task.dataset, how, task.rows, new)
+        weights = known.learner.fitted(known.labels)(points)
     chances = probabilities(weights)
     if flagged is None:
         threshold = " (threshold 0.5)" * (len(chances) == 2)
@@ -66,9 +68,8 @@ def predict(labelling: Labelling, rule: Rule, new: Dataset | None = None) -> Pre
     return Predictions(chances, predicted, f"{name} where p_{name} >= {rule.threshold}")
 
 
-def _prepared(labelling: Labelling, new: Dataset) -> Floats:
-    """New items' features, scaled and reduced with the pool's statistics."""
-    old, how = labelling.task.dataset, labelling.setup.preparation
+def prepared_like(old: Dataset, how: Preparation, pool: Ints, new: Dataset) -> Floats:
+    """New items' features, scaled and reduced with the statistics of the old data's pool."""
     columns = {name: column for column, name in enumerate(new.feature_names)}
     if missing := [name for name in old.feature_names if name not in columns]:
         raise AlcurioError(
@@ -80,5 +81,5 @@ def _prepared(labelling: Labelling, new: Dataset) -> Floats:
         speakers = np.concatenate([old.speakers, new.speakers])
     features = np.vstack([old.features, new.features[:, [columns[n] for n in old.feature_names]]])
     both = replace(old, name=new.name, features=features, speakers=speakers)
-    is_pool = np.isin(np.arange(len(features)), labelling.task.rows)
+    is_pool = np.isin(np.arange(len(features)), pool)
     return prepare(both, how, is_pool, np.full(len(features), UNLABELLED)).values[len(old) :]

@@ -1,13 +1,12 @@
-"""A turn: all that a person is shown of the item before them."""
+"""A turn: all that a person is shown of the item, or the pair, before them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from alcurio_gui.arrays import Floats
+from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
-from alcurio_gui.data.task import Task
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.sampling.answers import Answer
 from alcurio_gui.sampling.labelling import Labelling
@@ -29,18 +28,41 @@ class Value(NamedTuple):
     histogram: Floats  # of the pool, with the peak at 1
 
 
+class Side(NamedTuple):
+    """One item, as it is heard or seen."""
+
+    sound: Sound | None
+    no_sound: str  # why not, without the file's name
+    transcript: str
+    values: tuple[Value, ...]  # where there is no sound; of many, the most telling
+
+
 @dataclass(frozen=True, eq=False)
 class Turn:
     item: int
     is_question: bool  # or else the person picked it
     earlier: Answer | None
     earlier_words: str
-    sound: Sound | None
-    no_sound: str  # why not, without the file's name
-    transcript: str
-    values: tuple[Value, ...]  # where there is no sound; of many, the most unusual
+    sides: tuple[Side, ...]  # the item, or A and B
     rule: str  # of a made-up problem
     revealed: str  # the id, the data's label and the model's opinion, if the person asked for them
+
+    @property
+    def sounds(self) -> tuple[Sound, ...]:
+        return tuple(side.sound for side in self.sides if side.sound)
+
+    @property
+    def sound(self) -> Sound | None:
+        return next(iter(self.sounds), None)
+
+    @property
+    def no_sound(self) -> str:
+        """Why there is nothing to hear, or ""."""
+        return "" if self.sounds else self.sides[0].no_sound
+
+    @property
+    def transcript(self) -> str:
+        return self.sides[0].transcript
 
 
 def turn_at(
@@ -48,20 +70,24 @@ def turn_at(
 ) -> Turn:
     """`dataset` says where the recordings are now."""
     task, earlier = labelling.task, labelling.answer_to(item)
-    row = int(task.rows[item])
-    sound, no_sound = hear(dataset, row)
     return Turn(
         item=item,
         is_question=is_question,
         earlier=earlier,
         earlier_words=labelling.words(earlier) if earlier else "",
-        sound=sound,
-        no_sound=no_sound,
-        transcript="" if dataset.transcripts is None else dataset.transcripts[row] or "",
-        values=() if sound else _values(task, row),
+        sides=sides_of(dataset, task.rows, int(task.rows[item])),
         rule=f"It is {task.dataset.truth.words}." if task.dataset.truth else "",
         revealed="" if blind else _revealed(labelling, item),
     )
+
+
+def sides_of(dataset: Dataset, pool: Ints, *rows: int) -> tuple[Side, ...]:
+    """One row or two. Two show the same features."""
+    heard = [hear(dataset, row) for row in rows]
+    is_silent = not any(sound for sound, _ in heard)
+    values = _values(dataset, pool, list(rows)) if is_silent else [() for _ in rows]
+    words = ["" if dataset.transcripts is None else dataset.transcripts[row] or "" for row in rows]
+    return tuple(Side(*heard[k], words[k], values[k]) for k in range(len(rows)))
 
 
 def hear(dataset: Dataset, row: int) -> tuple[Sound | None, str]:
@@ -74,21 +100,22 @@ def hear(dataset: Dataset, row: int) -> tuple[Sound | None, str]:
         return None, f"Its recording cannot be played: {error.reason}."
 
 
-def _values(task: Task, row: int) -> tuple[Value, ...]:
-    features = task.dataset.features
-    own, pool = features[row], features[task.rows[:: len(task.rows) // _SAMPLE + 1]]
+def _values(dataset: Dataset, rows: Ints, shown: list[int]) -> list[tuple[Value, ...]]:
+    own, pool = dataset.features[shown], dataset.features[rows[:: len(rows) // _SAMPLE + 1]]
     present = np.maximum(np.isfinite(pool).sum(axis=0), 1)
-    below = ((pool < own).sum(axis=0) + (pool == own).sum(axis=0) / 2) / present
-    columns = np.arange(len(own))
-    if len(own) > _MOST_VALUES:
-        columns = np.argsort(-np.abs(below - 0.5) * np.isfinite(own), kind="stable")[:_MOST_VALUES]
-    values = []
+    below = np.array([(pool < v).sum(axis=0) + (pool == v).sum(axis=0) / 2 for v in own]) / present
+    columns = np.arange(own.shape[1])
+    if len(columns) > _MOST_VALUES:  # Where one item is most unusual, or two differ most.
+        gaps = np.abs(below[0] - (below[1] if len(shown) > 1 else 0.5))
+        columns = np.argsort(-gaps * np.isfinite(own).all(axis=0), kind="stable")[:_MOST_VALUES]
+    values: list[list[Value]] = [[] for _ in shown]
     for k in columns:
         counts, edges = np.histogram(pool[:, k][np.isfinite(pool[:, k])], _BINS)
-        place = float(np.clip((own[k] - edges[0]) / (edges[-1] - edges[0]), 0, 1))
-        name = task.dataset.feature_names[k]
-        values.append(Value(name, float(own[k]), below[k], place, counts / (counts.max() or 1)))
-    return tuple(values)
+        places = np.clip((own[:, k] - edges[0]) / (edges[-1] - edges[0]), 0, 1)
+        name, histogram = dataset.feature_names[k], counts / (counts.max() or 1)
+        for n, side in enumerate(values):
+            side.append(Value(name, float(own[n, k]), below[n, k], float(places[n]), histogram))
+    return list(map(tuple, values))
 
 
 def _revealed(labelling: Labelling, item: int) -> str:

@@ -5,10 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+import numpy as np
+
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.source import Source
-from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.answers import Verdict
+from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.ranking.comparing import Comparer
+from alcurio_gui.ranking.pair_run import Pair
+from alcurio_gui.sampling.answers import CLASSES, PAIRS, Topic, Verdict
 from alcurio_gui.sampling.assessment import Assessment, assess
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.labelling import Aim, Labelling, recommended
@@ -21,6 +25,8 @@ from alcurio_gui.store.project_file import ProjectFile, explained
 
 if TYPE_CHECKING:
     from alcurio_gui.store.imports import Imported
+
+TABLES = {"labels": CLASSES, "scores": PAIRS, "pairs": PAIRS}  # and the answers that each is of
 
 
 class Question(NamedTuple):
@@ -37,6 +43,8 @@ class Project:
         self.file = file
         self.bookmark = bookmark  # the window's set-ups and view
         self.person = Person(file.dataset, file)
+        self.comparer = Comparer(self.person, bookmark.setup.seed)
+        self._target = ""  # the only one that may be exported, if it was opened at one
         if not file.path:
             self.keep_bookmark(bookmark)
 
@@ -73,9 +81,11 @@ class Project:
                         bookmark = bookmarks.from_document(document)
                 project = cls(file, bookmark)
                 if target:
-                    project.person.go_on_with(target)
+                    project._go_on_with(target)
                 if project.person.topics:
                     _ = project.labelling.trial  # Any damage must show now, not while labelling.
+                if project.comparer.topics:
+                    _ = project.comparer.comparing.judgements
         except BaseException:
             file.close()
             raise
@@ -99,6 +109,18 @@ class Project:
         return self.person.take_up(self.bookmark.setup)
 
     @property
+    def kind(self) -> str:
+        """Of the answers last given: `classes` or `pairs`."""
+        latest = self.person.answers.latest(topics := self._in_hand)
+        return (latest or next(iter(topics), Topic(""))).kind
+
+    @property
+    def tables(self) -> list[str]:
+        """Those that `export` has answers for."""
+        kinds = {topic.kind for topic in self._in_hand if self.person.answers.any(topic)}
+        return [table for table, kind in TABLES.items() if kind in kinds]
+
+    @property
     def classes(self) -> tuple[str, ...]:
         return self.labelling.classes
 
@@ -112,9 +134,7 @@ class Project:
         """The item to label next, the same until it is answered. None when none is left."""
         if (item := self.labelling.ask()) is None:
             return None
-        task, audio = self.labelling.task, self.dataset.audio
-        row = int(task.rows[item])
-        return Question(task.id(item), audio.clip(row) if audio and audio.files[row] else None)
+        return self._question(int(self.labelling.task.rows[item]))
 
     def tell(self, id: str, label: str, note: str = "", who: str = "") -> None:
         """Label any item, or label it again. The answer is on disk when this returns."""
@@ -124,9 +144,38 @@ class Project:
         """Pass over an item, as unsure or as unusable. It is not asked again."""
         self.labelling.tell(self._item(id), Verdict.UNUSABLE if unusable else Verdict.UNSURE, note)
 
+    def compare(self, dimension: str, strategy: str = "") -> None:
+        """Have pairs be about a dimension, chosen at `random`, by `uncertainty` or `information`."""
+        self.comparer.turn_to(dimension)
+        self.comparer.comparing.adjust({"strategy": strategy} if strategy else {})
+        self._target = ""
+
+    def ask_pair(self) -> tuple[Question, Question] | None:
+        """A and B, the same until they are answered. None when no pair is left."""
+        comparing = self.comparer.comparing
+        if (place := comparing.ask()) is None:
+            return None
+        a, b = map(self._question, comparing.pairs[place])
+        return a, b
+
+    def tell_pair(self, a: str, b: str, answer: str, note: str = "", who: str = "") -> None:
+        """Say which of any two items has more: `A`, `B`, `same`, `unsure` or `A is unusable`.
+
+        The answer is on disk when this returns.
+        """
+        self.comparer.comparing.volunteer(Pair(self._row(a), self._row(b)), str(answer), note, who)
+
+    @property
+    def scores(self) -> dict[str, tuple[float, float]]:
+        """Each item's score and its standard deviation, by id and highest first, if it has one."""
+        mean, deviation = self.comparer.comparing.scores()
+        rows = np.argsort(-mean, kind="stable")[: np.isfinite(mean).sum()]
+        return {self.dataset.ids[row]: (float(mean[row]), float(deviation[row])) for row in rows}
+
     def undo(self) -> None:
-        """Take back the latest answer, or the latest import."""
-        self.person.answers.undo(self.labelling.topic)
+        """Take back the latest answer, of a class or of a pair, or the latest import."""
+        work = self.comparer.comparing if self.kind == PAIRS else self.labelling
+        self.person.answers.undo(work.topic)
 
     def add_class(self, name: str) -> None:
         self.labelling.name_classes([*((each, each) for each in self.classes), ("", name)])
@@ -150,19 +199,33 @@ class Project:
         return import_labels(self.labelling, source)
 
     def export(
-        self, path: str | Path, new: Dataset | None = None, per_recording: bool = False, **rule: Any
+        self,
+        path: str | Path,
+        new: Dataset | None = None,
+        per_recording: bool = False,
+        table: str = "",
+        **rule: Any,
     ) -> None:
-        """Write labels and predictions as CSV; or, given `new` data, the predictions for that.
+        """Write a table as CSV; or, given `new` data, the model's predictions for that.
 
+        `table` is `labels`, `scores` or `pairs`; by default it follows the latest answer.
         `rule` may name a class to `flag`, with a `threshold` or a number for the `top`.
         """
-        from alcurio_gui.store.exports import item_columns, recording_columns, write_export
+        from alcurio_gui.store import exports
 
         data, decision = new or self.dataset, Rule.from_settings(rule, "export")
-        columns = item_columns(self.labelling, decision, data, new is not None)
-        if per_recording:
-            columns = recording_columns(columns, self.classes)
-        write_export(Path(path).expanduser(), columns, self.dataset, data)
+        table = self._table(table, per_recording or bool(decision.unusual()))
+        if table == "labels":
+            columns = exports.item_columns(self.labelling, decision, data, new is not None)
+            if per_recording:
+                columns = exports.recording_columns(columns, self.classes)
+        elif table == "scores":
+            columns = exports.score_columns(self.comparer.comparing, data, new is not None)
+        elif new:
+            raise AlcurioError("New data has no answered pairs. Export its scores.")
+        else:
+            columns = exports.pair_columns(self.comparer.comparing, data)
+        exports.write_export(Path(path).expanduser(), columns, self.dataset, data)
 
     def source_for(self, new: Path) -> Source:
         """How to read new data so that it is measured as the project's was."""
@@ -182,7 +245,49 @@ class Project:
         """Go on in a new file. An existing one is never replaced."""
         self.file.save_as(Path(path).expanduser())
 
+    @property
+    def _in_hand(self) -> list[Topic]:
+        """The topic of the classes and that of the pairs, where there are such."""
+        topics = [*self.person.topics[-1:], *self.comparer.topics[-1:]]
+        return [topic for topic in topics if self._target in ("", topic.target.casefold())]
+
+    def _go_on_with(self, target: str) -> None:
+        begun = [*self.person.topics, *self.comparer.topics]
+        self._target = target.casefold()
+        if not (kinds := {t.kind for t in begun if t.target.casefold() == self._target}):
+            there = listing(dict.fromkeys(topic.target for topic in begun))
+            raise AlcurioError(f'No answers are about "{target}". They are about: {there}.')
+        if CLASSES in kinds:
+            self.person.turn_to(target, Setup())
+        if PAIRS in kinds:
+            self.comparer.turn_to(target)
+
+    def _table(self, table: str, needs_classes: bool) -> str:
+        table = table or ("labels" if needs_classes or self.kind == CLASSES else "scores")
+        if table not in TABLES:
+            raise AlcurioError(f'The tables are {listing(TABLES)}, not "{table}".')
+        if needs_classes and TABLES[table] == PAIRS:
+            raise AlcurioError("Only labels can be flagged, or summed up for each recording.")
+        is_begun = any(topic.kind == TABLES[table] for topic in self._in_hand)
+        if not is_begun and (self._target or TABLES[table] == PAIRS):
+            about = f' about "{self._target}"' * bool(self._target)
+            raise AlcurioError(f"The project has no {TABLES[table]}{about}.")
+        return table
+
+    def _question(self, row: int) -> Question:
+        audio = self.dataset.audio
+        clip = audio.clip(row) if audio and audio.files[row] else None
+        return Question(self.dataset.ids[row], clip)
+
+    def _row(self, id: str) -> int:
+        if not len(rows := np.flatnonzero(self.dataset.ids == str(id))):
+            raise self._unknown(id)
+        return int(rows[0])
+
     def _item(self, id: str) -> int:
         if (item := self.labelling.task.item(str(id))) is None:
-            raise AlcurioError(f'{self.dataset.name} has no item "{id}".')
+            raise self._unknown(id)
         return item
+
+    def _unknown(self, id: str) -> AlcurioError:
+        return AlcurioError(f'{self.dataset.name} has no item "{id}".')

@@ -19,6 +19,23 @@ from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.toast import Progress
 from alcurio_gui.ui.worker import Worker
 
+_TABLES = {
+    "labels": "the classes: labels and predictions",
+    "scores": "the order from pairs: each item's score, uncertainty and rank",
+    "pairs": "the answer for each pair",
+}
+
+
+def why_not_file(project: Project, action: str) -> str:
+    """Why one of the filing's actions cannot be carried out now, or ""."""
+    unanswered = "You have not answered yet." * (not project.tables)
+    return {
+        "export_answers": unanswered,
+        "apply_model": unanswered,
+        "import_labels": "Name the classes in Label first." * (not project.person.topics),
+        "locate_audio": "This data names no recordings." * (not project.dataset.audio),
+    }.get(action, "")
+
 
 class Filing(QObject):
     """Its methods carry out the actions of their names, in the background."""
@@ -40,14 +57,7 @@ class Filing(QObject):
         self.list_as_recent()
 
     def why_not(self, action: str) -> str:
-        person = self.project.person
-        unanswered = "You have not answered yet." * (not person.answers)
-        return {
-            "export_answers": unanswered,
-            "apply_model": unanswered,
-            "import_labels": "Name the classes in Label first." * (not person.topics),
-            "locate_audio": "This data names no recordings." * (not person.dataset.audio),
-        }.get(action, "")
+        return why_not_file(self.project, action)
 
     def save_project(self) -> None:
         name = f"{self.project.dataset.name}{SUFFIX}"
@@ -59,7 +69,7 @@ class Filing(QObject):
             self._read(Source(str(path)), self._import)
 
     def export_answers(self) -> None:
-        if chosen := self._ask_rule("Export labels", f"{self.project.dataset.name} labels.csv"):
+        if chosen := self._ask_export("Export", self.project.dataset.name, is_new=False):
             self._send("Writing", self._export, *chosen)
 
     def apply_model(self) -> None:
@@ -71,7 +81,7 @@ class Filing(QObject):
                 path = dialogs.ask_to_open(self._window, "The new table", dialogs.TABLES)
             case _:
                 return
-        if path and (chosen := self._ask_rule("Apply the model", f"{path.stem} predictions.csv")):
+        if path and (chosen := self._ask_export("Apply the model", path.stem, is_new=True)):
             self._read(self.project.source_for(path), partial(self._apply, *chosen))
 
     def locate_audio(self) -> None:
@@ -108,15 +118,31 @@ class Filing(QObject):
         if file.path and not (file.is_named or self.project.person.answers):
             file.path.unlink(missing_ok=True)  # It got neither a name nor an answer.
 
-    def _ask_rule(self, title: str, suggestion: str) -> tuple[Path, dict[str, Any]] | None:
+    def _ask_export(
+        self, title: str, stem: str, is_new: bool
+    ) -> tuple[Path, dict[str, Any]] | None:
+        """Where to write, and the options of `Project.export`."""
+        tables = [table for table in self.project.tables if not (is_new and table == "pairs")]
+        table = tables[0]
+        if len(tables) > 1:
+            table = dialogs.choose(
+                self._window, title, "Which table?", {t: _TABLES[t] for t in tables}
+            )
+        options = self._ask_rule(title) if table == "labels" else {}
+        if not table or options is None:
+            return None
+        name = f"{stem} {'predictions' if is_new and table == 'labels' else table}.csv"
+        path = dialogs.ask_to_save(self._window, title, name, "CSV (*.csv)")
+        return (path, options | {"table": table}) if path else None
+
+    def _ask_rule(self, title: str) -> dict[str, Any] | None:
         from alcurio_gui.ui.label.export_dialog import RuleDialog
 
         project = self.project
         dialog = RuleDialog(self._window, title, project.classes, bool(project.dataset.audio))
         accepted, options = dialog.exec(), dialog.options
         dialog.deleteLater()
-        path = accepted and dialogs.ask_to_save(self._window, title, suggestion, "CSV (*.csv)")
-        return (path, options) if path else None
+        return options if accepted else None
 
     def _read(self, source: Source, use: Callable[[Source], str]) -> None:
         self._reading = source, use

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QScrollArea
 
 from alcurio_gui.data.dataset import UNLABELLED
-from alcurio_gui.sampling.answers import How
+from alcurio_gui.sampling.answers import How, Verdict
 from alcurio_gui.sampling.desk import Past
 from alcurio_gui.ui.plots.drawing import RIGHT, text_width, write
 from alcurio_gui.ui.plots.markers import marker
@@ -18,7 +18,7 @@ _REMARKS = {How.IMPORTED: "imported", How.REVIEWED: "reviewed"}
 
 
 class AnswerList(Rows):
-    """Its parts are pool items."""
+    """Its parts are a desk's items."""
 
     def __init__(self, name: str, heading: str, when_empty: str) -> None:
         super().__init__(name)
@@ -54,7 +54,8 @@ class AnswerList(Rows):
         clock = f"{when:%H:%M}" if when.date() == datetime.now().date() else f"{when:%d %b}"
         write(painter, box, clock, theme.muted, RIGHT)
         box = box.adjusted(20, 0, -48, 0)
-        write(painter, box, past.words, theme.muted if past.label == UNLABELLED else theme.text)
+        is_pass = past.answer.verdict in (Verdict.UNSURE, Verdict.UNUSABLE)
+        write(painter, box, past.words, theme.muted if is_pass else theme.text)
         if (room := box.width() - text_width(past.words) - 10) > 30:
             remark = past.answer.note or _REMARKS.get(past.answer.how, "")
             write(painter, box.adjusted(box.width() - room, 0, 0, 0), remark, theme.muted)

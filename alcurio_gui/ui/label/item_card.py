@@ -1,17 +1,38 @@
-"""The item to be given a class."""
+"""The item to be given a class, or the pair to be compared."""
 
 from collections.abc import Mapping
+from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QStackedWidget
 
+from alcurio_gui.ranking.comparing import Reply
+from alcurio_gui.sampling.class_desk import ClassPage
 from alcurio_gui.sampling.desk import Page
 from alcurio_gui.sampling.turn import Turn
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.answering import AnswerBar, Listener, class_options
+from alcurio_gui.ui.answering import AnswerBar, Listener, Option, class_options
 from alcurio_gui.ui.label.views import SoundView, ValuesView
 from alcurio_gui.ui.theme import font
-from alcurio_gui.ui.widgets.basics import column, described, label, row, scrolling
+from alcurio_gui.ui.widgets.basics import (
+    allow,
+    button,
+    column,
+    described,
+    holding,
+    label,
+    row,
+    scrolling,
+)
+
+# Laid out as the sides are.
+_PAIR_OPTIONS = [
+    Option("A", Reply.A.value),
+    Option("About the same", Reply.SAME.value),
+    Option("B", Reply.B.value),
+]
+_SIDES = {"A": "Left", "B": "Right"}  # and the keys that play them
 
 
 class ItemCard(QFrame):
@@ -19,19 +40,27 @@ class ItemCard(QFrame):
         """`buttons` carry out the workspace's actions."""
         super().__init__()
         self.setObjectName("card")
-        self._back = buttons["cancel"]
+        self._back, self._listener = buttons["cancel"], listener
+        self._turn: Turn | None = None
         self.prompt, self.detail = label(), label(style="muted")
         self.prompt.setFont(font(1.25, bold=True))
-        self.sound, self.values = SoundView(listener), ValuesView()
+        self.sounds, self.values = [SoundView(listener) for _ in _SIDES], ValuesView()
+        self.players = [self._player(side, name) for side, name in enumerate(_SIDES)]
+        self._panes = [
+            holding(column(row(None, player, None), view, spacing=2))
+            for player, view in zip(self.players, self.sounds, strict=True)
+        ]
+        self._heard = holding(row(*self._panes, spacing=20))
         self._views = QStackedWidget()
-        self._views.addWidget(self.sound)
+        self._views.addWidget(self._heard)
         self._views.addWidget(self.values)
-        self.transcript = label(wrap=True)
-        self.transcript.setFont(font(1.15))
-        self.transcript.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._words = scrolling(self.transcript)
-        self._words.setFixedHeight(2 * self.transcript.fontMetrics().lineSpacing() + 4)
-        for text in (self.prompt, self.detail, self.transcript):
+        self.transcripts = [label(wrap=True) for _ in _SIDES]
+        for text in self.transcripts:
+            text.setFont(font(1.15))
+            text.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._words = scrolling(holding(row(*self.transcripts, spacing=20)))
+        self._words.setFixedHeight(2 * self.transcripts[0].fontMetrics().lineSpacing() + 4)
+        for text in (self.prompt, self.detail, *self.transcripts):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.note = QLineEdit(placeholderText="N   Add a note")
         described(self.note, "Note", ACTIONS["write_note"].hint)
@@ -48,30 +77,58 @@ class ItemCard(QFrame):
         self.setLayout(layout)
 
     def show_turn(self, turn: Turn | None, page: Page, is_new: bool) -> None:
+        self._turn = turn
         self._back.setVisible(bool(turn and not turn.is_question))
-        self._views.setCurrentWidget(self.sound if turn and turn.sound else self.values)
-        self._words.setVisible(bool(turn and turn.transcript))
-        self.note.setEnabled(bool(turn))
+        self._views.setCurrentWidget(self._heard if turn and turn.sounds else self.values)
+        self._words.setVisible(bool(turn and any(side.transcript for side in turn.sides)))
+        why_not = "There is no item to answer for." * (not turn)
+        allow(self.note, why_not)
+        options = class_options(page.classes) if isinstance(page, ClassPage) else _PAIR_OPTIONS
+        self.answers.offer(options, why_not)
         if not turn:
-            self.prompt.setText("The run cannot go on" if page.problem else "Nothing left to label")
+            self.prompt.setText("The run cannot go on" if page.problem else "Nothing left to ask")
             self.detail.clear()
-            self.values.hint = str(page.problem or "Export the labels, or review some answers.")
+            self.values.hint = str(page.problem or "Export the results, or review some answers.")
             self.values.update()
-            self.answers.offer(class_options(page.classes), "There is no item to answer for.")
             return
-        if turn.earlier:
-            doubt = " The model doubts it." * page.is_reviewing
-            self.prompt.setText(f"You said “{turn.earlier_words}”.{doubt}")
-        else:
-            self.prompt.setText("Which class is this?")
-        keep = "Answer again to confirm or change it." * bool(turn.earlier)
-        hidden = "Its name and the model's opinion are hidden, so that they cannot sway you."
-        lack = turn.no_sound * page.has_audio
-        self.detail.setText(turn.revealed or lack or keep or turn.rule or hidden)
-        self.transcript.setText(f"“{turn.transcript}”")
-        self.values.hint = ""
-        self.values.show_values(turn.values)
-        self.sound.update()
+        self._show_words(turn, page)
+        self._show_sides(turn)
         if is_new:
             self.note.setText(turn.earlier.note if turn.earlier else "")
-        self.answers.offer(class_options(page.classes), "")
+
+    def _show_words(self, turn: Turn, page: Page) -> None:
+        question, names = "Which class is this?", "Its name"
+        if len(turn.sides) > 1:
+            question, names = f"Which is higher in {page.topic.target}?", "Their names"
+        if turn.earlier:
+            doubt = " The model doubts it." * page.is_reviewing
+            question = f"You said “{turn.earlier_words}”.{doubt}"
+        self.prompt.setText(question)
+        keep = "Answer again to confirm or change it." * bool(turn.earlier)
+        hidden = f"{names} and the model's opinion are hidden, so that they cannot sway you."
+        lack = turn.no_sound * page.has_audio
+        self.detail.setText(turn.revealed or lack or keep or turn.rule or hidden)
+
+    def _show_sides(self, turn: Turn) -> None:
+        is_pair = len(turn.sides) > 1
+        for widget in (*self.players, self._panes[1], self.transcripts[1]):
+            widget.setVisible(is_pair)
+        for k, side in enumerate(turn.sides):
+            self.sounds[k].show_sound(side.sound, side.no_sound)
+            self.transcripts[k].setText(f"“{side.transcript}”" * bool(side.transcript))
+            allow(self.players[k], side.no_sound)
+        self.values.hint = ""
+        self.values.show_values(*(side.values for side in turn.sides))
+
+    def _player(self, side: int, name: str) -> QPushButton:
+        key, arrow = _SIDES[name], "←→"[side]
+        tip = f"Play {name} alone ({key})."
+        made = button(f"{arrow}   Hear {name}", tip, partial(self._play, side), "quiet")
+        made.setAccessibleName(f"Hear {name}")
+        made.setFont(font(1.1, bold=True))
+        QShortcut(QKeySequence(key), made, autoRepeat=False).activated.connect(made.click)
+        return made
+
+    def _play(self, side: int) -> None:
+        if self._turn and (sound := self._turn.sides[side].sound):
+            self._listener.play_only(sound)

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.sampling.assessment import Assessment, ClassProgress
 from alcurio_gui.sampling.audit import LEVEL, Interval
-from alcurio_gui.sampling.desk import Report
+from alcurio_gui.sampling.class_desk import ClassReport
 from alcurio_gui.sampling.explain import count
 from alcurio_gui.ui.label.views import Picture
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
@@ -81,7 +81,7 @@ class ProgressPage(QWidget):
         layout.setStretch(3, 2)
         self.setLayout(layout)
 
-    def show_report(self, report: Report) -> None:
+    def show_report(self, report: ClassReport) -> None:
         self.advice.setText(report.assessment.advice)
         self.qualities.show_classes(report.assessment.classes)
         self.basis.setText(_basis(report.assessment))

@@ -1,25 +1,42 @@
 """What is being labelled, and how the questions are chosen."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QInputDialog, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QInputDialog, QPushButton, QWidget
 
 from alcurio_gui.learn.models import model_names
+from alcurio_gui.ranking.pair_desk import PairPage
+from alcurio_gui.sampling.answers import CLASSES, PAIRS
 from alcurio_gui.sampling.catalogue import strategies
+from alcurio_gui.sampling.class_desk import ClassPage
 from alcurio_gui.sampling.desk import Page
 from alcurio_gui.sampling.labelling import Aim
-from alcurio_gui.ui.widgets.basics import Picker, column, described, label, row
+from alcurio_gui.ui.widgets.basics import Picker, column, described, holding, label, row
 from alcurio_gui.ui.widgets.controls import Form
+
+_KINDS = {CLASSES: "one item's class", PAIRS: "which of a pair"}
+_PAIR_STRATEGIES = {
+    "information": "expected information",
+    "uncertainty": "uncertainty",
+    "random": "random",
+}
 
 
 class Sidebar(QWidget):
+    kind_picked = Signal(str)
     target_picked = Signal(str)
     adjusted = Signal(dict)
     revealed = Signal(bool)
 
     def __init__(self, classes: QPushButton, filing: list[QPushButton]) -> None:
         super().__init__()
-        self.target = Picker(
-            "Target", "What you are judging. Each has its own classes and answers."
+        self.kind = Picker(
+            "Ask for", "Give each item a class, or say which of two has more. A project holds both."
+        )
+        self.target = Picker("Target", "What you are judging. Each has its own answers.")
+        self.pair_strategy = Picker(
+            "Pairs by",
+            "How the next pair is chosen: to tell most about the whole order, "
+            "where the order is most in doubt, or at random.",
         )
         self.seek = Picker("Find", "Ask for what teaches the model most, or for one class.")
         self.strategy = Picker("Strategy", "How the next item is chosen. Explore has its settings.")
@@ -29,24 +46,37 @@ class Sidebar(QWidget):
         self.reveal.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         described(self.reveal, "Reveal", "Show ids, the model's opinion and the data's own label.")
         asking = map(_titled, (self.seek, self.strategy, self.model))
-        what = column(_titled(self.target), row(68, classes, spacing=0), spacing=6)
-        project = column(label("Project", "muted"), *filing, spacing=5)
-        self.setLayout(
-            layout := column(
-                what, 10, *asking, 8, self.audit, 6, self.reveal, None, project, spacing=6
-            )
+        self._of_classes = holding(
+            column(row(68, classes, spacing=0), 10, *asking, 8, self.audit, spacing=6)
         )
+        self._of_pairs = _titled(self.pair_strategy)
+        self._of_pairs.hide()
+        what = _titled(self.kind), _titled(self.target), self._of_classes, self._of_pairs
+        project = column(label("Project", "muted"), *filing, spacing=5)
+        self.setLayout(layout := column(*what, 6, self.reveal, None, project, spacing=6))
         layout.setContentsMargins(2, 2, 10, 0)
+        self.kind.picked.connect(self.kind_picked)
         self.target.picked.connect(self._pick_target)
         self.reveal.clicked.connect(self.revealed)
         self.audit.changed.connect(self.adjusted)
         self._settings = {self.seek: "find", self.strategy: "strategy", self.model: "model"}
+        self._settings[self.pair_strategy] = "strategy"
         for picker in self._settings:
             picker.picked.connect(self._pick)
 
     def show_page(self, page: Page) -> None:
+        self.kind.offer(_KINDS, page.topic.kind)
+        self.target.offer({**{name: name for name in page.targets}, "": "New…"}, page.topic.target)
+        self.reveal.setChecked(not page.is_blind)
+        self._of_classes.setVisible(isinstance(page, ClassPage))
+        self._of_pairs.setVisible(isinstance(page, PairPage))
+        if isinstance(page, PairPage):
+            self.pair_strategy.offer(_PAIR_STRATEGIES, page.strategy)
+        elif isinstance(page, ClassPage):
+            self._show_classes(page)
+
+    def _show_classes(self, page: ClassPage) -> None:
         policy = page.setup.policy
-        self.target.offer({**{name: name for name in page.targets}, "": "New…"}, page.target)
         more = {name: f"more {name}" for name in page.classes}
         self.seek.offer({"": "every class", **more}, page.aim.find)
         for picker, names, part in (
@@ -55,7 +85,6 @@ class Sidebar(QWidget):
         ):
             picker.offer({name: name for name in (*names, part.name)}, part.name)
         self.audit.show_values(page.aim.settings())
-        self.reveal.setChecked(not page.is_blind)
 
     def _pick(self, key: str) -> None:
         self.adjusted.emit({self._settings[self.sender()]: key})  # type: ignore[index]
@@ -67,7 +96,7 @@ class Sidebar(QWidget):
         self.target_picked.emit(name)
 
 
-def _titled(picker: Picker) -> QHBoxLayout:
+def _titled(picker: Picker) -> QWidget:
     title = label(picker.accessibleName())
     title.setFixedWidth(60)
-    return row(title, picker)
+    return holding(row(title, picker))

@@ -17,6 +17,7 @@ from alcurio_gui.ui.plots.sketch import NOTHING, Sketch
 from alcurio_gui.ui.theme import Theme, faded
 
 _MARGIN = 42
+_CELL = 80
 _WAVE_SHARE = 0.36
 
 
@@ -37,6 +38,7 @@ class SoundView(Picture):
     def __init__(self, listener: Listener) -> None:
         super().__init__("Waveform and spectrogram")
         self._listener = listener
+        self._sound: Sound | None = None
         self._drawn: tuple[object, QPixmap] | None = None
         self._cursor = 0
         self._timer = QTimer(self, interval=16)
@@ -44,8 +46,12 @@ class SoundView(Picture):
         listener.started.connect(self._timer.start)
         self.setMinimumHeight(120)
 
+    def show_sound(self, sound: Sound | None, why_none: str) -> None:
+        self._sound, self.hint = sound, why_none
+        self.update()
+
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
-        if not (sound := self._listener.sound):
+        if not (sound := self._sound):
             return
         state = sound, self.size(), self.theme, self.devicePixelRatioF()
         if not (self._drawn and self._drawn[0] == state):
@@ -56,7 +62,7 @@ class SoundView(Picture):
             painter.fillRect(line, QColor(self.theme.text))
 
     def _follow(self) -> None:
-        sound, seconds, old = self._listener.sound, self._listener.cursor, self._cursor
+        sound, seconds, old = self._sound, self._listener.cursor_in(self._sound), self._cursor
         if sound and seconds is not None:
             self._cursor = round(_MARGIN + (self.width() - _MARGIN - 2) * seconds / sound.seconds)
         else:
@@ -77,7 +83,9 @@ class SoundView(Picture):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawImage(wave, _tinted(_waveform(sound, int(wave.height())), theme))
             painter.drawImage(spectrum, _tinted(0.05 + 1.5 * sound.spectrogram[::-1] ** 2, theme))
-            for seconds, text in round_numbers(0, sound.seconds, 7).items():
+            for seconds, text in round_numbers(
+                0, sound.seconds, min(self.width() // 75, 9)
+            ).items():
                 x = area.left() + area.width() * seconds / sound.seconds
                 if x < area.right() - 18:
                     box = QRectF(x - 40, area.bottom() + 1, 80, LINE_HEIGHT)
@@ -90,45 +98,55 @@ class SoundView(Picture):
 
 
 class ValuesView(Picture):
-    """Each feature's histogram over the pool, with the item's place in it."""
+    """Each feature's histogram over the pool, with the item's place in it, or A's and B's."""
 
     def __init__(self) -> None:
         super().__init__("The item's values against the pool's")
-        self.values: tuple[Value, ...] = ()
+        self.values: list[tuple[Value, ...]] = []  # for each feature, each side's
         self.setMinimumHeight(120)
 
-    def show_values(self, values: tuple[Value, ...]) -> None:
-        self.values = values
+    def show_values(self, *sides: tuple[Value, ...]) -> None:
+        self.values = list(zip(*sides, strict=True))
         self.update()
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
         theme, top = self.theme, LINE_HEIGHT + 4
-        shown = self.values[: max((self.height() - top) // 20, 1)]
-        height = min((self.height() - top) / max(len(shown), 1), 64)
-        names = min(max((drawing.text_width(v.name) for v in shown), default=0), self.width() / 3)
-        left, width = names + 16, self.width() - names - 166
-        for box, text, align in (
-            (QRectF(left, 0, width, LINE_HEIGHT), "This item among all the others", drawing.LEFT),
-            (QRectF(left + width, 0, 75, LINE_HEIGHT), "value", RIGHT),
-            (QRectF(left + width + 75, 0, 75, LINE_HEIGHT), "percentile", RIGHT),
-        ):
-            write(painter, box, text, theme.muted, align)
-        for k, value in enumerate(shown):
-            y, tall = top + k * height, height * 0.78
-            write(painter, QRectF(0, y, names, tall), value.name, theme.text)
-            bar = width / len(value.histogram)
-            for n, share in enumerate(value.histogram):
+        if not (shown := self.values[: max((self.height() - top) // 20, 1)]):
+            return
+        height = min((self.height() - top) / len(shown), 64)
+        names = min(max(drawing.text_width(sides[0].name) for sides in shown) + 2, self.width() / 3)
+        left, width = names + 16, self.width() - names - 16 - 2 * _CELL
+        is_pair = len(shown[0]) > 1
+        title = "A and B among all the items" if is_pair else "This item among all the others"
+        write(painter, QRectF(left, 0, width, LINE_HEIGHT), title, theme.muted)
+        colours = [theme.of_class(0), theme.of_class(1)] if is_pair else [theme.accent]
+        for n, text in enumerate("AB" if is_pair else ("value", "percentile")):
+            box = QRectF(left + width + n * _CELL, 0, _CELL, LINE_HEIGHT)
+            write(painter, box, text, colours[n] if is_pair else theme.muted, RIGHT, bold=is_pair)
+        for k, sides in enumerate(shown):
+            y, tall, first = top + k * height, height * 0.78, sides[0]
+            write(painter, QRectF(0, y, names, tall), first.name, theme.text)
+            bar = width / len(first.histogram)
+            for n, share in enumerate(first.histogram):
                 box = QRectF(left + n * bar, y + tall * (1 - share), bar - 1, tall * share)
                 painter.fillRect(box, faded(theme.faint, 0.5))
-            box = QRectF(left + width, y, 75, tall)
-            if math.isnan(value.value):
-                write(painter, box, "missing", theme.muted, RIGHT)
-                continue
-            fill(painter, QRectF(left + value.place * width - 2, y, 4, tall), theme.accent, 2)
-            write(painter, box, f"{value.value:.4g}".replace("-", "−"), theme.text, RIGHT)
-            write(
-                painter, box.translated(75, 0), f"{value.share_below * 100:.0f}", theme.muted, RIGHT
-            )
+            for n, value in enumerate(sides):
+                box = QRectF(left + width + n * _CELL, y, _CELL, tall)
+                if math.isnan(value.value):
+                    write(painter, box, "missing", theme.muted, RIGHT)
+                    continue
+                x = left + value.place * width
+                fill(painter, QRectF(x - 2, y, 4, tall), colours[n], 2)
+                write(painter, box, f"{value.value:.4g}".replace("-", "−"), theme.text, RIGHT)
+                if (
+                    is_pair
+                ):  # Each letter is on the side of its line that faces away from the other.
+                    is_left = (value.place, n) < (sides[1 - n].place, 1 - n)
+                    letter = QRectF(x - 17 if is_left else x + 3, y, 14, tall)
+                    write(painter, letter, "AB"[n], colours[n], CENTRE, bold=True)
+                else:
+                    share = f"{value.share_below * 100:.0f}"
+                    write(painter, box.translated(_CELL, 0), share, theme.muted, RIGHT)
 
 
 def _waveform(sound: Sound, height: int) -> Floats:

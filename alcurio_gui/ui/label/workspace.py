@@ -8,17 +8,23 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 
 from alcurio_gui.interrupts import interruptible
-from alcurio_gui.sampling.answers import Verdict
+from alcurio_gui.ranking.comparing import Reply
+from alcurio_gui.ranking.pair_desk import PairDesk, PairReport
+from alcurio_gui.sampling.answers import CLASSES, PAIRS, Topic, Verdict
 from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.class_desk import ClassDesk, ClassPage, ClassReport
 from alcurio_gui.sampling.desk import Desk, Page
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.listening import Sound, slowed
 from alcurio_gui.store.project import Project
+from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.answering import Listener
+from alcurio_gui.ui.filing import why_not_file
 from alcurio_gui.ui.label.classes import ClassDialog
 from alcurio_gui.ui.label.history import AnswerList
 from alcurio_gui.ui.label.item_card import ItemCard
+from alcurio_gui.ui.label.pair_progress import PairProgressPage
 from alcurio_gui.ui.label.progress import ProgressPage
 from alcurio_gui.ui.label.sidebar import Sidebar
 from alcurio_gui.ui.label.start import StartCard
@@ -53,17 +59,19 @@ _FILING = ("import_labels", "apply_model", "save_project", "export_answers")
 class Label(Workspace):
     title = "Label"
 
-    _slowed = Signal(Sound, object)
+    _slowed = Signal(object, object)
 
     def __init__(self, project: Project, setup: Setup) -> None:
         super().__init__(self._produce)
         self.project, self._setup = project, setup
-        self.desk = Desk(project.person, setup)
+        self.class_desk = ClassDesk(project.person, setup)
+        self._desks: dict[str, Desk] = {CLASSES: self.class_desk, PAIRS: PairDesk(project.comparer)}
+        self._kind = project.kind
         self.page: Page | None = None
         self._commands = 0  # A chore gives way as soon as this changes.
         self._is_in_front = True
-        self._started: set[str] = set()  # the targets whose classes have been confirmed
-        self._presented: tuple[str, int] | None = None
+        self._started: set[Topic] = set()  # those whose start page has been confirmed
+        self._presented: tuple[Topic, int] | None = None
         self._is_busy = False
         self._send(self.desk.resume)
 
@@ -79,6 +87,7 @@ class Label(Workspace):
         self.sidebar = Sidebar(self.buttons["name_classes"], list(self.filing.values()))
         self.start, self.card = StartCard(project.dataset), ItemCard(self.listener, self.buttons)
         self.tabs, self.standing = Tabs(_TABS), ProgressPage()
+        self.pair_standing, self._standings = PairProgressPage(), QStackedWidget()
         self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
         self.doubts = AnswerList("Doubts", "Most doubted first", "The model doubts no answer.")
         self.status = label(style="muted")
@@ -92,7 +101,9 @@ class Label(Workspace):
 
     def _lay_out(self) -> None:
         doubts = holding(column(self.doubts.area, self.buttons["review"]))
-        for page in (self.standing, self.history.area, doubts):
+        for standing in (self.standing, self.pair_standing):
+            self._standings.addWidget(standing)
+        for page in (self._standings, self.history.area, doubts):
             self._pages.addWidget(page)
         side = holding(column(row(self.tabs, None), self._pages, margins=12), "card")
         side.setMinimumWidth(270)
@@ -112,8 +123,10 @@ class Label(Workspace):
         self.worker.delivered.connect(self._show)
         self.listener.refused.connect(self.said)
         self._slowed.connect(self._play_slowed)
-        self.sidebar.adjusted.connect(partial(self._send, self.desk.adjust))
-        self.sidebar.revealed.connect(partial(self._send, self.desk.reveal))
+        self.sidebar.adjusted.connect(self._adjust)
+        self.sidebar.revealed.connect(self._reveal)
+        for picker in (self.sidebar, self.start):
+            picker.kind_picked.connect(self._switch)
         self.sidebar.target_picked.connect(self._turn_to)
         self.start.started.connect(self._begin)
         self.start.project_picked.connect(self.project_wanted)
@@ -122,6 +135,11 @@ class Label(Workspace):
         self.tabs.picked.connect(self._pages.setCurrentIndex)
         for answers in (self.history, self.doubts):
             answers.picked.connect(self._revisit)
+
+    @property
+    def desk(self) -> Desk:
+        """The one whose page is on show, which is the one that the person's commands are for."""
+        return self._desks[self.page.topic.kind if self.page else self._kind]
 
     @property
     def bookmark(self) -> Bookmark:
@@ -133,7 +151,7 @@ class Label(Workspace):
         self.refresh()
 
     def refresh(self) -> None:
-        self._send(self.desk.resume)
+        self._send(self._desks[self._kind].resume)
 
     def leave(self) -> None:
         self._is_in_front, self._presented = False, None
@@ -153,6 +171,7 @@ class Label(Workspace):
         return {
             **dict.fromkeys(("play", "replay", "slower"), silent),
             **dict.fromkeys(("unsure", "unusable", "write_note"), no_item),
+            "name_classes": "Pairs have no classes." * (page.topic.kind == PAIRS),
             "undo": "There is no answer to take back." * (not page.has_answers),
             "review": "The model doubts no answer." * (not (page.report and page.report.doubts)),
         }.get(action, "")
@@ -164,8 +183,8 @@ class Label(Workspace):
         self.listener.replay()
 
     def slower(self) -> None:
-        if sound := self.listener.sound:
-            self._send(lambda: self._slowed.emit(sound, slowed(sound)))
+        if sounds := self.listener.sounds:
+            self._send(lambda: self._slowed.emit(sounds, list(map(slowed, sounds))))
 
     def unsure(self) -> None:
         self.card.answers.give(Verdict.UNSURE)
@@ -188,9 +207,9 @@ class Label(Workspace):
         self.refresh()
 
     def name_classes(self) -> None:
-        assert self.page
+        assert isinstance(self.page, ClassPage)
         dialog = ClassDialog(self, self.page.classes)
-        dialog.chosen.connect(partial(self._send, self.desk.name_classes))
+        dialog.chosen.connect(partial(self._send, self.class_desk.name_classes))
         dialog.open()
 
     def _request(self, action: str) -> None:
@@ -199,27 +218,44 @@ class Label(Workspace):
     def _turn_to(self, target: str) -> None:
         self._send(partial(self.desk.turn_to, target) if target else self.desk.refresh)
 
-    def _begin(self, classes: list[tuple[str, str]]) -> None:
+    def _switch(self, kind: str) -> None:
+        self._kind = kind
+        self.refresh()
+
+    def _adjust(self, values: dict[str, Any]) -> None:
+        self._send(self.desk.adjust, values)
+
+    def _reveal(self, revealed: bool) -> None:
+        self._send(self.desk.reveal, revealed)
+
+    def _begin(self, named: list[tuple[str, str]] | str) -> None:
+        """With the classes, or with the pairs' dimension."""
+        desk = self.desk
+
         def begin() -> None:
-            self.desk.name_classes(classes)
+            desk.turn_to(named) if isinstance(named, str) else self.class_desk.name_classes(named)
             self.project.file.keep()  # Now, so that the first answer need not wait for it.
             self.project.person.begin_answering()
-            self._started.add(self.desk.labelling.topic.target)
+            self._started.add(desk.work.topic)
 
         self._send(begin)
 
     def _answer(self, said: str | Verdict) -> None:
         assert self.page
         assert self.page.turn
+        answer = partial(self.desk.answer, self.page.turn.item, note=self.card.note.text().strip())
         self.listener.stop()
-        self._send(self.desk.answer, self.page.turn.item, said, self.card.note.text().strip())
+        if said is Verdict.UNUSABLE and self.page.topic.kind == PAIRS:
+            sides = {reply.value: reply.value for reply in (Reply.A_UNUSABLE, Reply.B_UNUSABLE)}
+            said = dialogs.choose(self, "Unusable", "Which one is to be set aside?", sides)
+        self._send(partial(answer, said) if said else self.desk.refresh)
 
     def _revisit(self, item: int) -> None:
         self._send(self.desk.resume if item == NOTHING else partial(self.desk.revisit, item))
 
-    def _play_slowed(self, sound: Sound, samples: Any) -> None:
-        if sound is self.listener.sound and self._is_in_front:
-            self.listener.replay(samples)
+    def _play_slowed(self, sounds: tuple[Sound, ...], samples: Any) -> None:
+        if tuple(sounds) == self.listener.sounds and self._is_in_front:
+            self.listener.replay(*samples)
 
     def _send(self, command: Callable[..., object], *args: Any) -> None:
         self._commands += 1
@@ -235,10 +271,10 @@ class Label(Workspace):
     def _do_chore(self, commands: int) -> None:
         with interruptible(lambda: self._commands != commands):
             if self._commands == commands:
-                self._locked(self.desk.do_chore)
+                self._locked(self._desks[self._kind].do_chore)
 
     def _produce(self) -> object:
-        return self._locked(self.desk.page)
+        return self._locked(self._desks[self._kind].page)
 
     def _status(self) -> tuple[str, int, int] | None:
         return ("Learning", 0, 0) if self._is_busy and not self.worker.is_idle else None
@@ -250,21 +286,23 @@ class Label(Workspace):
             return
         before, self.page, self._is_busy = self.page, page, False
         self.progress.finish()
-        is_under_way = page.has_answers or page.target in self._started
+        is_under_way = page.has_answers or page.topic in self._started
         if page.has_answers:
-            self._started.add(page.target)
+            self._started.add(page.topic)
         turn = page.turn if is_under_way else None
-        shown = (page.target, turn.item) if turn else None
+        shown = (page.topic, turn.item) if turn else None
         is_new, self._presented = shown != self._presented, shown
-        if is_new or bool(turn and turn.sound) != bool(self.listener.sound):
-            self.listener.present(turn.sound if turn else None)
+        sounds = turn.sounds if turn else ()
+        if is_new or len(sounds) != len(self.listener.sounds):
+            self.listener.present(*sounds)
+        self.listener.renew(sounds)
         self.card.show_turn(turn, page, is_new)
-        self._show_stage(page, is_under_way)
+        self._show_stage(page, is_under_way, bool(before and before.topic != page.topic))
         self.sidebar.show_page(page)
         self._show_report(page)
         self._mark_buttons()
-        for name in ("apply_model", "export_answers"):
-            allow(self.filing[name], "You have not answered yet." * (not page.has_answers))
+        for name, each in self.filing.items():
+            allow(each, why_not_file(self.project, name))
         if page.problem and not (before and before.problem):
             self.failed.emit(page.problem)
         if page.has_chores:
@@ -275,13 +313,13 @@ class Label(Workspace):
         for name, each in self.buttons.items():
             allow(each, self.why_not(name))
 
-    def _show_stage(self, page: Page, is_under_way: bool) -> None:
+    def _show_stage(self, page: Page, is_under_way: bool, has_turned: bool) -> None:
         stage = self._work if is_under_way else self.start
         if not is_under_way:
-            self.start.editor.show_classes(page.classes)
-        first = None if is_under_way else self.start.editor.lines[0]
+            self.start.show_page(page)
+        first = None if is_under_way else self.start.first
         self.setFocusProxy(first)  # type: ignore[arg-type]
-        if stage is not self._stages.currentWidget():
+        if stage is not self._stages.currentWidget() or (has_turned and first):
             self._stages.setCurrentWidget(stage)
             self.setFocus()
             if first:
@@ -290,13 +328,16 @@ class Label(Workspace):
     def _show_report(self, page: Page) -> None:
         if not (report := page.report):
             return
-        self.standing.show_report(report)
+        if isinstance(report, ClassReport):
+            self.standing.show_report(report)
+        elif isinstance(report, PairReport):
+            self.pair_standing.show_progress(report.progress)
+        self._standings.setCurrentIndex(isinstance(report, PairReport))
         selected = page.turn.item if page.turn and page.turn.earlier else NOTHING
         self.history.show_answers(report.history, selected)
         self.doubts.show_answers(report.doubts, selected)
-        file, answered = self.project.file, len(report.history)
+        file = self.project.file
         where = f"  ·  saved in {file.path}" if file.is_named else ""
         if file.path and not where:
             where = f"  ·  saved as “{file.path.stem}”, under File ▸ Recent projects"
-        total = answered + report.assessment.unanswered
-        self.status.setText(f"{answered:,} of {total:,} answered{where}")
+        self.status.setText(f"{report.tally}{where}")
