@@ -23,6 +23,7 @@ from alcurio_gui.sampling.zones import ROOT
 
 LEVELS = 32
 ZONE_TINTS = ("interest", "mix", "density", "zones")
+_RARE = 0.1
 _LEAST_SPAN = 0.05  # of scores, so that a trifling difference does not fill the scale
 _ENOUGH_CROWD = 1.5  # Items near a cell, below which an average there says little.
 
@@ -69,6 +70,7 @@ class Scene:
     key: Key
     blind: bool
     dots: Shade  # each pool item
+    standouts: Ints  # the few that a crowd must not hide: errors, or those of a rare class
     zone_shade: Shade | None  # by zone id
     zone_of: Ints | None  # each pool item's zone
     boxes: dict[int, tuple[float, float, float, float]]  # left, right, bottom, top, where exact
@@ -192,6 +194,7 @@ class Stagehand:
             key,
             blind,
             dots,
+            _standouts(dots),
             zone_shade,
             zone_of,
             boxes,
@@ -243,6 +246,15 @@ def _by_class(chances: Floats) -> Shade:
     even = 1 / len(chances)
     sureness = (chances.max(axis=0) - even) * ((LEVELS - 0.5) / max(1 - even, 1e-9))
     return Shade(Scale.CLASSES, leader(chances) * LEVELS + sureness.clip(0).astype(np.intp))
+
+
+def _standouts(dots: Shade) -> Ints:
+    if dots.scale is Scale.ERRORS:
+        return np.flatnonzero(dots.codes)
+    if dots.scale is not Scale.CLASSES:
+        return np.empty(0, dtype=np.intp)
+    labels = dots.codes // LEVELS
+    return np.flatnonzero((np.bincount(labels) < _RARE * len(labels))[labels])
 
 
 def _by_rank(utility: Floats) -> Shade:

@@ -3,7 +3,7 @@
 from itertools import groupby
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImageReader, QKeySequence, QTextDocument
+from PySide6.QtGui import QImageReader, QKeySequence, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from alcurio_gui.paths import RESOURCES
@@ -51,6 +51,15 @@ class Help(QDialog):
 
     def _turn_to(self, number: int) -> None:
         self.page.setMarkdown(list(self._pages.values())[number])
+        block = self.page.document().begin()
+        while block.isValid():  # Qt sets Markdown with no air, and lets code run off the page.
+            cursor, style = QTextCursor(block), block.blockFormat()
+            is_dense = cursor.currentTable() or style.nonBreakableLines()
+            style.setTopMargin(20 if style.headingLevel() > 1 else 2 if is_dense else 10)
+            style.setBottomMargin(2 if is_dense else 8)
+            style.setNonBreakableLines(False)
+            cursor.setBlockFormat(style)
+            block = block.next()
 
     def _follow(self, link: QUrl) -> None:
         if link.path() in self._pages:

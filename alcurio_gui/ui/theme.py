@@ -141,6 +141,7 @@ def faded(colour: str, alpha: float) -> QColor:
 def font(scale: float = 1, bold: bool = False) -> QFont:
     result = QFontDatabase.systemFont(QFontDatabase.SystemFont.GeneralFont)
     result.setFamilies(["Inter", result.family()])
+    result.setStyleHint(QFont.StyleHint.SansSerif)
     result.setPixelSize(round(TEXT_PX * scale))
     result.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     result.setFeature(QFont.Tag("tnum"), 1)  # Numbers that change must not jiggle.

@@ -28,7 +28,7 @@ def ready(room):
 
 
 def key(room, which):
-    QTest.keyClick(room, which)
+    QTest.keyClick(room.focusWidget(), which)
     return ready(room)
 
 
@@ -94,6 +94,9 @@ def test_a_presentation_steps_by_stage_and_hands_its_place_back(window):
     assert tuple(room.form.controls) == ("alpha", "sigma", "margin")
     assert key(room, Qt.Key.Key_PageDown).step.stage is Stage.ASK
     assert room.text.text().startswith("The oracle calls")
+    key(room, Qt.Key.Key_Space)
+    assert room.transport.is_playing
+    room.transport.seek(121)
     type_in(room.form.controls["alpha"].editor, "0.9")
     ready(room)
     QTest.keyClick(room, Qt.Key.Key_Escape)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit
 
@@ -240,3 +241,14 @@ def test_every_control_has_a_name_and_a_tooltip_and_all_fits_a_projector(open_wi
                 continue
             assert control.accessibleName(), control
             assert control.toolTip() or control.parent().toolTip(), control.accessibleName()
+
+
+def test_a_crowd_does_not_hide_the_few_that_the_model_gets_wrong(open_window):
+    window = open_window("toy:pool=400000,test=10")
+    explore = window.explore
+    pick(explore.map_bar.tint, "errors")
+    view, scene = explore.maps.current, explore.frame.scene
+    x, y = view.pixels(*scene.plane.pool[:, scene.standouts]).astype(int).T
+    alarm = QColor(view.theme.alarm).getRgb()[:3]
+    assert 0 < len(x) < 60_000
+    assert (np.abs(pixels(view)[y, x] - alarm).max(axis=1) < 9).mean() > 0.8

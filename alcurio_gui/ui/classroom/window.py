@@ -69,10 +69,10 @@ class Classroom(QWidget):
         side = column(
             self.heading,
             self.text,
-            4,
-            self.form,
-            self.fact,
             None,
+            self.fact,
+            self.form,
+            8,
             row(leave, None, self.back, self.next),
             spacing=10,
         )
@@ -92,6 +92,7 @@ class Classroom(QWidget):
         self.maps.zone_hovered.connect(self.maps.hover_zone)
         self.resize(parent.size())
         self.turn_to(0)
+        self.setFocus()  # On a button, Space would press it.
 
     @property
     def slide(self) -> Slide:

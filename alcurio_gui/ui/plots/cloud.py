@@ -4,6 +4,8 @@ Which item owns which pixel is worked out once for each view. Recolouring then c
 a thousand items as for a million, and finding the item under the pointer is a look-up.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QTransform
@@ -11,6 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QTransform
 from alcurio_gui.arrays import Floats, Ints
 
 _COVERS = 8  # Levels of partial cover, for smooth edges.
+_MOST_SHAPES = 20_000  # Past this, dots hide each other, and a figure holds them as an image.
 _REACH = 6  # How near the pointer must be, in pixels.
 
 
@@ -27,8 +30,8 @@ class Cloud:
         self._height = height = max(int(area.height() * ratio), 1)
         self._x = points[0] * (to.m11() * ratio) + (to.dx() - area.left()) * ratio
         self._y = points[1] * (to.m22() * ratio) + (to.dy() - area.top()) * ratio
-        inside = (self._x >= 0) & (self._x < width) & (self._y >= 0) & (self._y < height)
-        self._visible = items = np.flatnonzero(inside).astype(np.int32)
+        self._inside = (self._x >= 0) & (self._x < width) & (self._y >= 0) & (self._y < height)
+        self._visible = items = np.flatnonzero(self._inside).astype(np.int32)
         seen = max(crowd * len(items) / max(points.shape[1], 1), 1)
         self.radius = float(np.clip(0.2 * np.sqrt(area.width() * area.height() / seen), 0.45, 3.4))
 
@@ -52,31 +55,46 @@ class Cloud:
         crop = np.s_[border : border + height, border : border + width]
         self._owners = np.ascontiguousarray(owners.reshape(-1, stride)[crop])
         self._lit = np.flatnonzero(self._owners >= 0)
-        self.items = self._owners.ravel()[self._lit].astype(np.intp)  # the owner of each lit pixel
+        self._items = self._owners.ravel()[self._lit].astype(np.intp)  # the owner of each lit pixel
         self._covers = covers.reshape(-1, stride)[crop].ravel()[self._lit]
         self._canvas = np.zeros(height * width, dtype=np.uint32)
 
-    def draw(self, painter: QPainter, codes: Ints, colours: Floats) -> None:
-        """Paint the dots. `codes` picks a row of the RGBA `colours` for each of `self.items`."""
-        if not len(self._lit):
+    def draw(
+        self,
+        painter: QPainter,
+        codes: Callable[[Ints], Ints],
+        colours: Floats,
+        as_shapes: bool,
+        on_top: Ints | None = None,
+    ) -> None:
+        """Paint the dots. `codes` gives items their rows in the RGBA `colours`.
+
+        The items `on_top` are seen even where others own their pixels.
+        """
+        if as_shapes and len(self._visible) <= _MOST_SHAPES:
+            self._draw_shapes(painter, codes(self._visible), colours)
             return
         alpha = colours[:, None, 3:] * np.linspace(0, 1, _COVERS)[:, None]
         channels = np.concatenate([colours[:, None, 2::-1] * alpha / 255, alpha], axis=2)
         packed = channels.astype(np.uint32) @ (1 << np.arange(0, 32, 8, dtype=np.uint32))
-        self._canvas[self._lit] = packed.take(codes.astype(np.intp) * _COVERS + self._covers)
+        shades = codes(self._items).astype(np.intp) * _COVERS + self._covers
+        self._canvas[self._lit] = packed.take(shades)
+        if on_top is not None and len(self._visible) > _MOST_SHAPES:
+            on_top = on_top[self._inside[on_top]]
+            pixels = self._y[on_top].astype(np.intp) * self._width + self._x[on_top].astype(np.intp)
+            self._canvas[pixels] = packed[codes(on_top), -1]
         image = QImage(
             self._canvas.data, self._width, self._height, QImage.Format.Format_ARGB32_Premultiplied
         )
         image.setDevicePixelRatio(self._ratio)
         painter.drawImage(QPointF(round(self._area.left()), round(self._area.top())), image)
 
-    def draw_shapes(self, painter: QPainter, codes: Ints, colours: Floats) -> None:
-        """Paint each dot as a circle, for a figure. Here `codes` has one for every item."""
+    def _draw_shapes(self, painter: QPainter, codes: Ints, colours: Floats) -> None:
         painter.setPen(Qt.PenStyle.NoPen)
         brushes = [QColor(*map(int, row)) for row in colours]
-        for item in self._visible:
+        for item, code in zip(self._visible, codes, strict=True):
             at = QPointF(self._x[item], self._y[item]) / self._ratio + self._area.topLeft()
-            painter.setBrush(brushes[codes[item]])
+            painter.setBrush(brushes[code])
             painter.drawEllipse(at, self.radius, self.radius)
 
     def item_near(self, at: QPointF) -> int | None:

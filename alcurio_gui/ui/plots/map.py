@@ -17,7 +17,6 @@ from alcurio_gui.ui.plots.markers import marker, stamp
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.theme import faded
 
-_MOST_SHAPES = 20_000  # Past this, a figure holds the dots as an image.
 _DIMMED = 0.45
 
 
@@ -234,29 +233,30 @@ class MapView(Plot):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _draw_dots(self, painter: QPainter, scene: Scene) -> None:
-        plane, theme = scene.plane, self.theme
-        scale, codes = scene.dots
-        size = (int(codes.max()) // LEVELS + 1) * LEVELS
-        colours = theme.colours(scale, size, "dot")
+        plane, theme, scale = scene.plane, self.theme, scene.dots.scale
         partition, focus = scene.step.partition, self._focus()
-        if partition and scene.zone_of is not None and focus and not scene.boxes:
-            offsets = np.full(max(partition.zones) + 1, size)
-            offsets[partition.leaves(focus)] = 0
-            if scale is not Scale.ERRORS:  # Errors matter everywhere.
-                codes = codes + offsets[scene.zone_of]
-                colours = np.vstack([colours, colours * (1, 1, 1, _DIMMED)])
-        ghost = theme.colours(Scale.PLAIN, 1, "dot") * (1, 1, 1, 0.35)
-        for name, points, its_codes, its_colours in (
-            ("left out", plane.left_out, np.zeros(plane.left_out.shape[1], np.uint8), ghost),
-            ("pool", plane.pool, codes, colours),
-        ):
-            if not len(its_codes):
-                continue
-            cloud = self._cloud(name, points)
-            if self.is_exporting and len(its_codes) <= _MOST_SHAPES:
-                cloud.draw_shapes(painter, its_codes, its_colours)
-            else:
-                cloud.draw(painter, its_codes.take(cloud.items), its_colours)
+        zones = max(partition.zones) if partition else 0
+        size = LEVELS * max(len(scene.task.classes), zones // LEVELS + 1)
+        colours = theme.colours(scale, size, "dot")
+        # On a projection, the items outside the chosen zone take a second, paler set of colours.
+        dimming = np.zeros(zones + 1, dtype=np.intp)
+        if partition and focus and not scene.boxes and scale is not Scale.ERRORS:
+            dimming += size
+            dimming[partition.leaves(focus)] = 0
+            colours = np.vstack([colours, colours * (1, 1, 1, _DIMMED)])
+
+        def codes(items: Ints) -> Ints:
+            own = scene.dots.codes.take(items)
+            return own if scene.zone_of is None else own + dimming.take(scene.zone_of.take(items))
+
+        if plane.left_out.size:
+            ghost = theme.colours(Scale.PLAIN, 1, "dot") * (1, 1, 1, 0.35)
+            self._cloud("left out", plane.left_out).draw(
+                painter, np.zeros_like, ghost, self.is_exporting
+            )
+        self._cloud("pool", plane.pool).draw(
+            painter, codes, colours, self.is_exporting, scene.standouts
+        )
 
     def _draw_focus(self, painter: QPainter, scene: Scene) -> None:
         partition, focus, theme = scene.step.partition, self._focus(), self.theme

@@ -76,10 +76,7 @@ class RatingPlane(Plot):
         if not self._cloud or self._cloud.key != (id(dots), *view):
             self._cloud = Cloud(dots, *view, int(25 * np.sqrt(dots.shape[1])))
         colours = 255 * np.array([faded(ink, 0.85).getRgbF() for ink in self._inks.values()])
-        if self.is_exporting:
-            self._cloud.draw_shapes(painter, classes + 1, colours)
-        else:
-            self._cloud.draw(painter, classes[self._cloud.items] + 1, colours)
+        self._cloud.draw(painter, (classes + 1).take, colours, self.is_exporting)
         painter.setPen(pen(theme.muted, 1, dashed=True))
         painter.drawLine(band.topLeft(), band.topRight())
         painter.drawLine(band.bottomLeft(), band.bottomRight())
