@@ -1,4 +1,4 @@
-"""Print the table of timings: python -m tests.benchmarks [engine | window] [PART ...]
+"""Print the table of timings: python -m tests.benchmarks [window | engine | files] [PART ...]
 
 Without a screen, run it under xvfb-run. Each module has a process of its own.
 """
@@ -7,7 +7,7 @@ import importlib
 import subprocess
 import sys
 
-MODULES = ("window", "engine")
+MODULES = ("window", "engine", "files")
 
 if __name__ == "__main__":
     if sys.argv[1:]:

@@ -65,6 +65,6 @@ class QuestionCard(QFrame):
 
 def _describe(turn: Turn) -> str:
     length = f"{turn.sound.seconds:.1f} s" if turn.sound else ""
-    values = (f"{each.name} = {each.value:.3g}" for each in turn.values[:_MOST_VALUES])
+    values = (f"{each.name} = {each.value:.3g}" for each in turn.sides[0].values[:_MOST_VALUES])
     words = turn.transcript and f"“{turn.transcript}”"
     return "  ·  ".join(filter(None, [turn.revealed, length, words, *values]))
