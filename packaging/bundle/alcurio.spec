@@ -45,7 +45,9 @@ analysis = Analysis(
         for module in collect_submodules(package, lambda name: ".tests" not in name)
     ],
     datas=[
-        *((str(ROOT / folder), f"alcurio_gui/{folder}") for folder in ("resources", "docs")),
+        (str(ROOT / "resources"), "alcurio_gui/resources"),
+        (str(ROOT / "docs" / "*.md"), "alcurio_gui/docs"),
+        (str(ROOT / "docs" / "images"), "alcurio_gui/docs/images"),
         *(entry for name in VERSIONED for entry in copy_metadata(name)),
     ],
     excludes=LEFT_OUT,

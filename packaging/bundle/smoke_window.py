@@ -3,6 +3,7 @@
 import importlib
 import os
 import traceback
+from collections.abc import Callable
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
@@ -10,25 +11,29 @@ from PySide6.QtWidgets import QApplication
 import alcurio_gui as alcurio
 from alcurio_gui.studies.lessons import lessons
 from alcurio_gui.ui.app import application
-from alcurio_gui.ui.help import Help
+from alcurio_gui.ui.classroom.window import Classroom
+from alcurio_gui.ui.help import MANUAL, Help
 from alcurio_gui.ui.window import TITLES, Window
 
 
-def settle(window: Window) -> None:
-    while not (window.workspace and window.workspace.worker.is_idle):
+def wait_until(condition: Callable[[], object]) -> None:
+    while not condition():
         QTimer.singleShot(20, (loop := QEventLoop()).quit)
         loop.exec()
 
 
 def look_around(window: Window) -> None:
     for title in TITLES:
-        settle(window)
+        wait_until(lambda: window.workspace and window.workspace.worker.is_idle)
         window.perform(f"show_{title.lower()}")
     assert list(window.workspaces) == TITLES
     assert window.explore.frame
     assert not window.windowIcon().pixmap(32).isNull()
-    assert lessons()
-    assert "Installing" in Help(window, {}, "installing.md").page.toPlainText()
+    assert "Installing" in Help(window, "installing.md").page.toPlainText()
+    assert any((MANUAL / "images").iterdir())
+    classroom = Classroom(window, lessons()[0], window.theme)
+    classroom.show()
+    wait_until(lambda: classroom.frame)
     importlib.import_module("PySide6.QtMultimedia")
 
 
