@@ -73,10 +73,10 @@ def test_the_training_can_be_stopped_and_taken_up_while_the_other_views_go_on(ra
     type_in(rank.settings.asking.controls["comparisons"].editor, "20000")
     press(rank.window(), "Esc")
     wait_until(lambda: rank.learner.worker.is_idle)
-    assert (rank.run.text(), rank.learner.has_work) == ("Run", True)
+    assert (rank.bar.button.text(), rank.learner.has_work) == ("Run", True)
     assert "Stopped" in rank.board.strategies.hint
-    click(rank.run)
-    wait_until(lambda: rank.run.text() == "Stop")
+    click(rank.bar.button)
+    wait_until(lambda: rank.bar.button.text() == "Stop")
     set_margin(rank, "0.1")
     assert rank.labels.now.margin == 0.1
     wait_until(lambda: rank.learner.latest.wishes.training.margin == 0.1, 5)

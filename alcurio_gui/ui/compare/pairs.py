@@ -14,10 +14,11 @@ from alcurio_gui.studies.rank_methods import Training
 from alcurio_gui.studies.rank_report import pair_table
 from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.compare.layout import RunBar, lay_out
+from alcurio_gui.ui.compare.layout import lay_out
 from alcurio_gui.ui.rank.precision import StrategyPlot
 from alcurio_gui.ui.widgets.basics import Picker, column, label, row
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.run_bar import RunBar
 from alcurio_gui.ui.workspace import Workspace
 
 _MARGIN = replace(
@@ -105,6 +106,7 @@ class PairPage(Workspace):
         self.plot.show_strategies(
             curves, "Running the first folds…" if is_running else "Press Run."
         )
-        self.bar.show_progress(curves.done, curves.total, is_running)
+        self.bar.show_state(is_running, curves.done < curves.total)
+        self.bar.show_progress("Runs", curves.done, curves.total)
         if is_running and self.worker.is_idle:
             self.worker.send(self._study.work)

@@ -21,7 +21,7 @@ from alcurio_gui.studies.presets import Preset, experiments
 from alcurio_gui.studies.report import write_report
 from alcurio_gui.studies.summary import Protocol
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.compare.layout import RunBar, lay_out
+from alcurio_gui.ui.compare.layout import lay_out
 from alcurio_gui.ui.compare.plot import ComparisonPlot, colours, on_show
 from alcurio_gui.ui.compare.sweep import HeatMap, SweepBar
 from alcurio_gui.ui.compare.table import SummaryTable
@@ -37,6 +37,7 @@ from alcurio_gui.ui.widgets.basics import (
 )
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.curve_list import CurveList
+from alcurio_gui.ui.widgets.run_bar import RunBar
 from alcurio_gui.ui.widgets.setup_panel import SetupPanel
 from alcurio_gui.ui.workspace import Workspace
 
@@ -238,7 +239,8 @@ class Compare(Workspace):
         self.heat_map.setVisible(bool(standings.axes))
         rows = zip(titles(standings.setups), colours(standings.setups), strict=True)
         self.curves.show_curves(list(rows), standings.current)
-        self.bar.show_progress(standings.done, standings.total, standings.is_running)
+        self.bar.show_state(standings.is_running, standings.done < standings.total)
+        self.bar.show_progress("Runs", standings.done, standings.total)
         if self.worker.is_idle:
             own = [entry.summary for entry in entries if entry.setup == standings.setup]
             sigma = own[0].outcomes[0].sigma if own and own[0] else None

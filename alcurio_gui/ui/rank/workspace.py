@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtWidgets import (
     QApplication,
-    QProgressBar,
 )
 
 from alcurio_gui.data.dataset import Dataset
@@ -28,14 +27,11 @@ from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
 from alcurio_gui.ui.rank.sidebar import Sidebar
 from alcurio_gui.ui.rank.sweep import Sweep
 from alcurio_gui.ui.widgets.basics import (
-    allow,
-    button,
     column,
-    described,
-    label,
     row,
     scrolling,
 )
+from alcurio_gui.ui.widgets.run_bar import RunBar
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
 
 
@@ -53,15 +49,10 @@ class Rank(Workspace):
 
         self.settings = Sidebar(dataset)
         self.board = board = Board(dataset)
-        self.run = button("Run", "Start or stop the training (Space).", self.play, "primary")
-        self.run.setMinimumWidth(70)
-        self._bar = described(QProgressBar(textVisible=False), "Progress", "The training so far.")
-        self._status = label(style="muted")
+        self.bar = RunBar(self.play)
         sidebar = scrolling(self.settings)
         sidebar.setFixedWidth(SIDEBAR_WIDTH)
-        footer = row(self.run, self._bar, self._status, spacing=12)
-        footer.setContentsMargins(0, 4, 4, 4)
-        self.setLayout(column(row(sidebar, board, spacing=4), footer, spacing=4))
+        self.setLayout(column(row(sidebar, board, spacing=4), self.bar, spacing=4))
 
         self.settings.changed.connect(self.adjust)
         board.retention.moved.connect(self._move_margin)
@@ -72,7 +63,7 @@ class Rank(Workspace):
         board.retrieval.failed.connect(self.failed)
         self.worker.delivered.connect(self._show_labels)
         self.learner.learnt.connect(self._show_learnt)
-        self.learner.selecting.connect(self._show_progress)
+        self.learner.selecting.connect(self.bar.show_progress)
         self.learner.worker.failed.connect(self.failed)
         self._take_over(setup)
 
@@ -206,12 +197,6 @@ class Rank(Workspace):
     def _show_learnt(self, learnt: Learnt) -> None:
         has_work, is_paused = self.learner.has_work, self.learner.is_paused
         self.board.show_learnt(learnt, is_paused)
-        self.run.setText("Stop" if has_work and not is_paused else "Run")
-        allow(self.run, self.why_not("play"))
+        self.bar.show_state(has_work and not is_paused, has_work)
         doing = ("Stopped" if is_paused else "Training") if has_work else "Trained"
-        self._show_progress(doing, *learnt.progress)
-
-    def _show_progress(self, doing: str, done: int, total: int) -> None:
-        self._bar.setRange(0, max(total, 1))
-        self._bar.setValue(done)
-        self._status.setText(f"{doing}  {done:,} / {total:,}" if total else "Nothing to train")
+        self.bar.show_progress(doing, *learnt.progress)
