@@ -2,8 +2,10 @@
 
 import argparse
 import importlib
+import io
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NoReturn
 
 from alcurio_gui.errors import AlcurioError
@@ -39,10 +41,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     command.add_arguments(parser)
     try:
-        command.run(parser.parse_args(arguments))
-    except AlcurioError as error:
+        with _standard_output():
+            command.run(parser.parse_args(arguments))
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        return 141
+    except (AlcurioError, OSError) as error:
         print(f"{getattr(error, 'details', '')}alcurio: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+@contextmanager
+def _standard_output() -> Iterator[None]:
+    """UTF-8 like the files, whatever the locale, and flushed while a failure can be reported."""
+    stream = sys.stdout
+    if not isinstance(stream, io.TextIOWrapper):  # A program without a console has none.
+        yield
+        return
+    stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        yield
+    finally:
+        try:
+            stream.flush()
+        except OSError:
+            stream.close()  # Or Python tries again as it exits, and complains.
+            raise

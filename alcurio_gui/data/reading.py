@@ -16,6 +16,8 @@ from alcurio_gui.errors import AlcurioError
 
 
 def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:
+    if not source.data:  # As a path, it would be the current folder.
+        raise AlcurioError("The data's name is empty. Name toy, demo, a table or a folder.")
     path = source.path
     if path.is_dir():
         name, folder = path.resolve().name, path

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -121,3 +122,39 @@ assert main("compare toy --budget 5 --repeats 1 --jobs 1 --out".split() + [{str(
 assert "PySide6" not in sys.modules
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def in_a_process(*words, stdout, **environment):
+    command = [sys.executable, "-m", "alcurio_gui", *map(str, words)]
+    return subprocess.run(
+        command, stdout=stdout, stderr=subprocess.PIPE, env=os.environ | environment, timeout=60
+    )
+
+
+def test_output_is_utf_8_also_where_the_locale_lacks_its_characters(tmp_path):
+    table = blobs_csv(tmp_path / "怒.csv")
+    done = in_a_process("info", table, stdout=subprocess.PIPE, PYTHONIOENCODING="cp1252")
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert "怒" in done.stdout.decode()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows reports a closed pipe as EINVAL")
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_ends_a_command_quietly(unbuffered):
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "wb") as pipe:
+        done = in_a_process("info", "toy", stdout=pipe, PYTHONUNBUFFERED=unbuffered)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+def test_output_to_a_full_disk_gets_one_line():
+    with Path("/dev/full").open("wb") as full:
+        done = in_a_process("info", "toy", stdout=full, PYTHONUNBUFFERED="")
+    assert (done.returncode, done.stderr.count(b"\n")) == (1, 1)
+    assert b"No space left" in done.stderr
+
+
+def test_an_empty_name_does_not_read_the_current_folder(alcurio):
+    assert "name is empty" in alcurio("info", "")[2]
