@@ -132,4 +132,17 @@ def _is_test(table: Table) -> Bools | None:
         )
     if None in sides:
         table.note(f"{counted(split.null_count(), 'item')} without a split went into the pool.")
-    return split.eq_missing(held_out).to_numpy()
+    is_test = split.eq_missing(held_out)
+    _note_unlearnable(table, is_test)
+    return is_test.to_numpy()
+
+
+def _note_unlearnable(table: Table, is_test: pl.Series) -> None:
+    for name, column in table.all("label").items():
+        cells = table.frame[column]
+        pool, test = (set(cells.filter(side).drop_nulls().unique()) for side in (~is_test, is_test))
+        if unseen := in_order(test - pool):
+            table.note(
+                f"only the test set has the {name} {listing(unseen)}, which a simulation "
+                "is scored on but cannot learn."
+            )

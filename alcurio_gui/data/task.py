@@ -10,7 +10,7 @@ from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.data.space import Space
-from alcurio_gui.data.splits import held_out
+from alcurio_gui.data.splits import has_split, held_out
 from alcurio_gui.errors import AlcurioError, listing
 from alcurio_gui.learn.parzen import automatic_sigma, cross_validated_sigma
 
@@ -83,14 +83,31 @@ def simulation_task(dataset: Dataset, how: Preparation, rng: np.random.Generator
             "Give it a column named label, or be the oracle yourself."
         )
     everything = np.ones(len(dataset), dtype=bool)
-    test, split = held_out(dataset, _classes(dataset, target, 0.0, everything)[2], rng)
+    codes = _classes(dataset, target, 0.0, everything)[2]
+    test, split = held_out(dataset, codes, rng)
     task = _task(dataset, how, target, test, split, keep_unlabelled=False)
     for side, truth in (("pool", task.truth), ("test set", task.test_truth)):
         if len(present := np.unique(truth)) < 2:
             holds = f'only the class "{task.classes[present[0]]}"' if len(present) else "no item"
-            advice = "Lower the margin." if how.margin and side == "pool" else "Two are needed."
+            by_margin = how.margin and side == "pool"
+            advice = "Lower the margin." if by_margin else _why_one_class(dataset, codes)
             raise AlcurioError(f"The {side} of {dataset.name} holds {holds} of {target}. {advice}")
     return task
+
+
+def _why_one_class(dataset: Dataset, codes: Ints) -> str:
+    """What kept a second class from one side of the split."""
+    counts = np.bincount(codes[codes != UNLABELLED])
+    if np.count_nonzero(counts) < 2:
+        return "Two are needed."
+    if np.count_nonzero(counts > 1) < 2:
+        return "Two classes need at least two items each: one to learn from and one to test on."
+    if has_split(dataset):
+        return "Two are needed: change the split, or give its column the role ignore."
+    return (
+        "Two are needed, and no speaker may be on both sides. "
+        "To let them mix, give the speakers' column the role ignore."
+    )
 
 
 def labelling_task(dataset: Dataset, how: Preparation, classes: tuple[str, ...]) -> Task:
@@ -124,7 +141,11 @@ def _task(
     dataset: Dataset, how: Preparation, target: str, test: Bools, split: str, keep_unlabelled: bool
 ) -> Task:
     if not dataset.feature_names:
-        raise AlcurioError(f"{dataset.name} has no features: no column of numbers is left over.")
+        studied = " Its ratings alone can be studied under Rank." * bool(dataset.ratings)
+        raise AlcurioError(
+            f"{dataset.name} has no features to learn from. Open its recordings, or a table of "
+            f"features with this one joined to it.{studied}"
+        )
     if how.margin and target not in dataset.ratings:
         ratings = f"Choose one of: {listing(dataset.ratings)}." if dataset.ratings else ""
         raise AlcurioError(f"A margin needs a rating as the target. {ratings}".strip())

@@ -17,6 +17,10 @@ def task_of(data, seed=0, **how):
     return simulation_task(data, Preparation(**how), np.random.default_rng(seed))
 
 
+def labelled(codes, **parts):
+    return blobs(labels={"label": Labels(("a", "b"), np.array(codes))}, **parts)
+
+
 def test_features_are_z_scores_of_the_pool():
     data = blobs()
     task, pool = task_of(data), data.features[:60]
@@ -111,6 +115,10 @@ def test_a_person_gets_every_item_and_a_simulation_only_those_with_labels():
     ("data", "how", "message"),
     [
         (blobs(classes=1), {}, 'only the class "a"'),
+        (labelled([0] * 89 + [1], is_test=None), {}, "at least two items each"),
+        (labelled([0, 1] * 30 + [0] * 30), {}, "change the split"),
+        (labelled([1] * 9 + [0] * 81, is_test=None, speakers=SPEAKERS), {}, "no speaker may be"),
+        (replace(blobs(), feature_names=()), {}, "no features.*Open its recordings.*under Rank"),
         (blobs(), {"target": "mood"}, "It has: label, arousal"),
         (blobs(), {"margin": 0.2}, "needs a rating as the target. Choose one of: arousal"),
         (blobs(), {"target": "arousal", "margin": 2}, "Lower the margin"),

@@ -82,6 +82,12 @@ def test_a_split_holds_out_its_test_side_or_else_its_development_side(table, sid
     assert data.notes
 
 
+def test_a_class_that_only_the_test_set_has_is_pointed_out(table):
+    text = "split,label,f\ntrain,a,1\ntrain,b,5\ntest,a,2\ntest,,7\n"
+    assert not table(text).notes
+    assert "only the test set has the label c," in table(text + "test,c,3\n").notes[0]
+
+
 def test_an_unknown_side_of_a_split_is_refused(table):
     with pytest.raises(AlcurioError, match='row 3: "tset" in column split'):
         table("split,f\ntrain,1\ntset,2\n")
