@@ -1,11 +1,13 @@
 """The commands. Each is a module with `add_arguments` and `run`, imported only when it is used."""
 
 import argparse
+import difflib
 import importlib
 import io
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 from alcurio_gui.errors import AlcurioError
@@ -41,6 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     command.add_arguments(parser)
     try:
+        if arguments and not name:
+            _refuse_misspelt(arguments[0])
         with _standard_output():
             command.run(parser.parse_args(arguments))
     except BrokenPipeError:  # The reader has seen enough, as `head` does.
@@ -51,6 +55,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _refuse_misspelt(word: str) -> None:
+    """A misspelt command would be taken for the data to open in the window."""
+    like = difflib.get_close_matches(word.lower(), COMMANDS, n=1, cutoff=0.7)
+    if like and word.isalpha() and not Path(word).exists():
+        raise AlcurioError(f'There is no command or folder "{word}". Did you mean {like[0]}?')
 
 
 @contextmanager

@@ -59,6 +59,8 @@ def run(args: argparse.Namespace) -> None:
     notes = [*dataset.notes, *dict.fromkeys(filter(None, captions))]
     if (reached := max(r.summary.curves.labels[-1] for r in results)) < base.budget:
         notes.append(f"The pool is used up at {reached:,} labels, short of the budget.")
+    if all(len(r.summary.curves.labels) == 1 for r in results):
+        notes.append("Every label went to a start item, so no strategy chose any.")
     for note in notes:
         print(f"note: {note}", file=sys.stderr)
     _print_table(results, protocol)
@@ -92,6 +94,8 @@ def _print_table(results: list[Result], protocol: Protocol) -> None:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
-    print(f"95% intervals over {protocol.repeats} paired repeats, {first.outcomes[0].split}.")
+    several = f"95% intervals over {protocol.repeats} paired repeats"
+    basis = several if protocol.repeats > 1 else "One repeat, so no intervals"
+    print(f"{basis}, {first.outcomes[0].split}.")
     if best := optimum(results):
         print(f"The optimum is {title(best)}. That is {sweeps.EXPLORATORY}.")

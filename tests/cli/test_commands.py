@@ -84,6 +84,7 @@ def test_a_plugin_is_loaded_only_when_named(alcurio, table):
         ("info", "Name the DATA"),
         ("compare missing.csv --out out", "missing.csv"),
         ("compare toy", "--out"),
+        ("comapre toy --out out", "Did you mean compare?"),
         ("compare toy --strategy clever --out out", 'no strategy "clever"'),
         ("compare toy --strategy curiosity:alpha=2 --out out", "from 0 to 1"),
         ("compare toy --strategy curiosity:beta=1 --out out", 'no setting "beta"'),
@@ -158,3 +159,11 @@ def test_output_to_a_full_disk_gets_one_line():
 
 def test_an_empty_name_does_not_read_the_current_folder(alcurio):
     assert "name is empty" in alcurio("info", "")[2]
+
+
+@pytest.mark.parametrize(("budget", "idle"), [(2, True), (3, False)])
+def test_compare_owns_up_to_one_repeat_and_to_no_choice_made(alcurio, table, budget, idle):
+    options = ["--budget", budget, "--repeats", 1, "--jobs", 1, "--out", "out"]
+    _, out, err = alcurio("compare", table, *options)
+    assert "One repeat, so no intervals" in out
+    assert ("no strategy chose any" in err) == idle
