@@ -85,9 +85,9 @@ class Setting:
             return f"one of {listing(self.words)}" if self.words else plain
         number = "a whole number" if self.kind is int else "a number"
         if math.isfinite(self.high):
-            number += f" from {self.low:g} to {self.high:g}"
+            number += f" from {self.low:,.10g} to {self.high:,.10g}"
         elif math.isfinite(self.low):
-            number += f" of at least {self.low:g}"
+            number += f" of at least {self.low:,.10g}"
         return " or ".join([number, *self.words])
 
 

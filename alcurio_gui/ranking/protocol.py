@@ -137,6 +137,6 @@ class Partition:
         if self.dataset.speakers is None:
             raise AlcurioError(
                 f"{self.dataset.name} names no speakers, so none can be held out. "
-                "Give it a column named speaker, or split by item."
+                "Give it a column named speaker, or split by item (--split-by item)."
             )
         return np.unique(self.dataset.speakers.astype(str), return_inverse=True)[1]

@@ -42,8 +42,8 @@ class Plane:
         self.low = everything.min(axis=1, where=near, initial=np.inf) - padding
         self.high = everything.max(axis=1, where=near, initial=-np.inf) + padding
         self.far_out = int(np.count_nonzero(~near.all(axis=0)))
-        # With two features, the plane is the whole space, and a model can be asked anywhere on it.
-        self.is_whole = set(names) == set(task.space.features)
+        # With one or two features this is the whole space, and a model can be asked anywhere.
+        self.is_whole = set(names) >= set(task.space.features)
 
     def _place(self, points: Floats) -> Floats:
         return np.stack([axis.place(points) for axis in self.axes])

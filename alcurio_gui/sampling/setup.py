@@ -34,7 +34,7 @@ class Policy(Settings):
         low=0.001,
         high=1e6,
         words=("auto", "cv"),
-        slider=(0.02, 10),
+        slider=(0.02, 40),
         label="σ",
     )
     batch: int = setting(1, "Items asked before the models learn again.", low=1, slider=(1, 100))
@@ -201,10 +201,12 @@ class Setup(Settings):
     def foreknowledge(self) -> list[str]:
         """The preparations that read labels which the run has not bought."""
         read = {
-            "one start item per class": self.start == "per-class",
-            "feature selection": self.preparation.select,
-            "cross-validated σ": any(p.sigma == "cv" and p.uses_sigma for _, p in self.policies),
-            "the margin": self.preparation.margin > 0,
+            "starts from one label of each class": self.start == "per-class",
+            "features selected on the whole pool's labels": self.preparation.select,
+            "σ cross-validated on the pool's labels": any(
+                p.sigma == "cv" and p.uses_sigma for _, p in self.policies
+            ),
+            "the margin reads the whole pool's ratings": self.preparation.margin > 0,
         }
         return [name for name, used in read.items() if used]
 

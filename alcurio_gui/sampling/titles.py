@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from alcurio_gui.data.task import Task
-from alcurio_gui.errors import listing
+from alcurio_gui.sampling.explain import count
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.settings import Settings
 
@@ -31,11 +31,9 @@ def titles(setups: Sequence[Setup]) -> list[str]:
 
 def caption(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
     """What a figure of this set-up must own up to."""
-    parts = ["synthetic speech"] * task.dataset.synthetic
-    if known := setup.foreknowledge():
-        parts.append(f"pool labels read in advance for: {listing(known)}")
+    parts = ["synthetic speech"] * task.dataset.synthetic + setup.foreknowledge()
     if len(task.left_out):
-        parts.append(f"{len(task.left_out):,} items left out")
+        parts.append(f"near the middle, {count(len(task.left_out), 'item')} left out")
     return " · ".join([*parts, *filter(None, caveats)])
 
 

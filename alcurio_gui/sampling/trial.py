@@ -21,6 +21,8 @@ class Tasks:
     """The simulation tasks of one data set. The latest are kept, for runs to share."""
 
     def __init__(self, dataset: Dataset) -> None:
+        if not isinstance(dataset, Dataset):
+            raise TypeError(f"expected a Dataset, such as load() gives, not {dataset!r:.60}")
         self.dataset = dataset
         self._kept: LRUCache[Hashable, Task] = LRUCache(1 if dataset.features.size > 1e7 else 4)
 

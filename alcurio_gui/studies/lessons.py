@@ -88,10 +88,10 @@ def buy(race: Controller, item: int) -> None:
 def _score(frame: Frame) -> str:
     labels, budget = frame.step.labels, frame.lanes[1].setup.budget
     if labels < budget:
-        return f"{count(budget - labels, 'label')} left. Home starts again."
+        return f"{count(budget - labels, 'label')} left. Press Home to start again."
     own, rival = (lane.aucs[lane.labels <= labels][-1] for lane in frame.lanes)
     result = "You win" if own > rival else "The sampler wins"
-    return f"{result}: {own:.3f} for you against {rival:.3f}. Home starts again."
+    return f"{result}: {own:.3f} for you against {rival:.3f}. Press Home to start again."
 
 
 def _agreement(frame: Frame) -> str:

@@ -1,9 +1,10 @@
 """The set-ups that come with Alcurio."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.source import Source
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.sampling.bookmark import Bookmark
@@ -51,6 +52,14 @@ def opening(source: Source) -> Bookmark:
     return Bookmark(
         bookmark.setup.updated({"strategy": "curiosity", "sigma": "auto"}), view=bookmark.view
     )
+
+
+def within_reach(bookmark: Bookmark, dataset: Dataset) -> Bookmark:
+    """An opening picture that leaves a small pool something to ask."""
+    if bookmark != opening(bookmark.setup.source):
+        return bookmark
+    labels = min(bookmark.view.labels, len(dataset) // 3)
+    return replace(bookmark, view=bookmark.view.but(labels=labels))
 
 
 def _read(name: str) -> Any:

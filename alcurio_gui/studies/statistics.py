@@ -19,6 +19,10 @@ class Interval(NamedTuple):
     low: Floats
     high: Floats
 
+    def within(self, least: float, most: float) -> "Interval":
+        """Without the values that the measure cannot take."""
+        return Interval(self.mean, np.maximum(self.low, least), np.minimum(self.high, most))
+
 
 def confidence(samples: Floats) -> Interval:
     """Student's 95% interval of the mean over the first axis."""

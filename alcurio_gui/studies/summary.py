@@ -108,12 +108,15 @@ class Summary:
         if not isinstance(protocol.goal, str):
             goals = np.full(len(paired.values), protocol.goal)
         ceilings = [each.curve(measure)[-1] for each in whole]
+        most = np.inf if measure == "found" else 1
         return cls(
             outcomes=own,
             curves=curves,
-            band=(confidence if protocol.band == "confidence" else spread)(curves.values),
-            final=confidence(curves.values[:, -1]),
-            area=confidence(curves.areas),
+            band=(confidence if protocol.band == "confidence" else spread)(curves.values).within(
+                0, most
+            ),
+            final=confidence(curves.values[:, -1]).within(0, most),
+            area=confidence(curves.areas).within(0, most),
             goal=None if goals is None else float(goals.mean()),
             needs=None if goals is None else paired.labels_to_reach(goals),
             gain=gain,
@@ -150,6 +153,6 @@ def table_row(summary: Summary, protocol: Protocol) -> list[tuple[str, str]]:
 
 def table_headings(summaries: Sequence[Summary], protocol: Protocol) -> list[str]:
     goals = {f"{summary.goal:.4g}" for summary in summaries if summary.goal is not None}
-    goal = goals.pop() if len(goals) == 1 else "random's last"
+    goal = goals.pop() if len(goals) == 1 else "the goal"
     measure = "found" if protocol.measure == "found" else MEASURES[protocol.measure]
     return [f"Area (mean {measure})", f"Labels to hold {goal}", "Area against random"]

@@ -47,7 +47,7 @@ def share_threads() -> GarbageCollector:
 
 
 def open_window(bookmark: Bookmark, data: Dataset | Project | None) -> None:
-    from alcurio_gui.ui.window import Window
+    from alcurio_gui.ui.window import ROOMY, Window
 
     if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
         raise AlcurioError("There is no screen to open a window on. See alcurio --help.")
@@ -56,7 +56,9 @@ def open_window(bookmark: Bookmark, data: Dataset | Project | None) -> None:
     window = Window(bookmark, data)
     sys.excepthook = Faults(window).report
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window.show()
+    # On a small screen, only the window manager knows how much room its title bar leaves.
+    is_roomy = window.screen().availableSize().height() > ROOMY.height() + 50
+    window.show() if is_roomy else window.showMaximized()
     app.exec()
     collector.timer.stop()
 

@@ -24,6 +24,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store import bookmarks
 from alcurio_gui.store.project import Project
 from alcurio_gui.store.project_file import ProjectFile
+from alcurio_gui.studies.presets import within_reach
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.workspace import Explore
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
 TITLES = ["Explore", "Label", "Compare", "Rank"]
 _ANSWERING = {"Label"}  # They are made from the project, not from its data set.
 _REVEALING = {"Rank"}  # They show ids or true labels.
+ROOMY = QSize(1440, 860)
 _SETUP_FILES = "Set-ups (*.json)"
 
 
@@ -74,7 +76,7 @@ class Window(QMainWindow):
         self.setCentralWidget(holding(layout))
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.set_theme(DARK if dark else LIGHT)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self.resize(self.screen().availableSize().boundedTo(ROOMY))
         if data:
             self._take(data if isinstance(data, Project) else Project(ProjectFile(data), bookmark))
         else:
@@ -220,7 +222,9 @@ class Window(QMainWindow):
     def _teach(self, lesson: "Lesson") -> None:
         from alcurio_gui.ui.classroom.window import Classroom
 
-        Classroom(self, lesson, self.theme).show()
+        room = Classroom(self, lesson, self.theme)
+        room.setWindowState(self.windowState())
+        room.show()
 
     def _help(self, start: str) -> None:
         from alcurio_gui.ui.help import Help
@@ -252,6 +256,8 @@ class Window(QMainWindow):
         tab = TITLES.index(self.workspace.title) if self.workspace else 0
         if project.person.is_answering or not dataset.targets:
             tab = TITLES.index("Label")
+        if dataset.ratings and not dataset.feature_names:
+            tab = TITLES.index("Rank")
         self._close_project()
         self.dataset, self._opened_at = dataset, bookmark
         self.filing = Filing(self, project)
@@ -259,7 +265,7 @@ class Window(QMainWindow):
         self.filing.failed.connect(self.report)
         self.setWindowTitle(f"{dataset.name}{' (synthetic)' * dataset.synthetic} – Alcurio")
         self.data.show_project(project)
-        self._add(explore := Explore(project, bookmark))
+        self._add(explore := Explore(project, within_reach(bookmark, dataset)))
         explore.transport.until_menu.addActions(
             [a for n, a in self.menus.actions.items() if n.startswith("until_")]
         )
@@ -302,6 +308,7 @@ class Window(QMainWindow):
             self._add(getattr(module, title)(data, setup))
         new = self.workspaces[title]
         if old and old is not new:
+            self.toast.hide()
             old.leave()
             new.enter(setup)
         self.tabs.select(TITLES.index(title))

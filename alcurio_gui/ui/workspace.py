@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.widgets.basics import button
+from alcurio_gui.ui.widgets.basics import button, column, holding, label
 from alcurio_gui.ui.worker import Worker
 
 SIDEBAR_WIDTH = 236
@@ -67,6 +67,14 @@ class Workspace(QWidget):
     def shut(self) -> None:
         """End every thread and process."""
         self.worker.close()
+
+    def show_only(self, message: str) -> None:
+        """Put a message in place of everything, for data that the workspace cannot use."""
+        everything = holding(self.layout() or column())
+        words = label(message, "muted", wrap=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setLayout(column(everything, holding(column(words, margins=40), "card")))
+        everything.hide()
 
     def action_button(self, action: str, text: str = "", style: str = "") -> QPushButton:
         declared = ACTIONS[action]

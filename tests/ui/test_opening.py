@@ -2,11 +2,12 @@ import numpy as np
 import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QLabel
 
 from alcurio_gui.data.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
+from tests.problems import blobs_csv
 from tests.ui.driver import click, settle, wait_until
 
 
@@ -81,3 +82,22 @@ def test_the_demo_opens_marked_as_synthetic(open_window):
     window = open_window("demo")
     assert "synthetic" in window.windowTitle()
     assert "synthetic" in window.explore.frame.caption
+
+
+def test_ratings_without_features_open_in_rank_and_explore_says_why(open_window, tmp_path):
+    rows = (f"clip{k // 3},r{k % 3},{k * 7 % 5}" for k in range(60))
+    (path := tmp_path / "ratings.csv").write_text("id,rater,arousal\n" + "\n".join(rows))
+    window = open_window(path)
+    assert window.workspace.title == "Rank"
+    click(window.tabs.buttons[0])
+    [words] = (each for each in window.explore.findChildren(QLabel) if each.isVisible())
+    assert "has no features" in words.text()
+    assert not window.toast.isVisible()
+
+
+def test_a_small_pool_opens_with_a_question_and_one_feature_has_a_straight_boundary(
+    open_window, tmp_path
+):
+    frame = open_window(blobs_csv(tmp_path / "small.csv", features=1)).explore.frame
+    assert frame.step.is_asking
+    assert max(np.ptp(line[:, 0]) for line in frame.scene.surface.boundary) < 1e-9

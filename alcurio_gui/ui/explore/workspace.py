@@ -51,7 +51,10 @@ class Explore(Workspace):
         self._is_in_front = True
         self._fell_back = False
         # The engine works while the views are built.
-        self.worker.send(controller.follow_person if dataset.targets else controller.hand_to_person)
+        if dataset.feature_names:
+            self.worker.send(
+                controller.follow_person if dataset.targets else controller.hand_to_person
+            )
 
         self.runs = CurveList("Runs")
         self.settings = SetupPanel(dataset)
@@ -65,6 +68,11 @@ class Explore(Workspace):
         self.transport = Transport(controller, self.worker, self._send)
         self._move = self.transport.move_by
         self._lay_out()
+        if not dataset.feature_names:
+            self.show_only(
+                f"{dataset.name} has no features, so there is no map. Join a table of them under "
+                "Data ▸ Import options, or open a folder of recordings."
+            )
         self.progress = Progress(self, self._status)
         self._connect()
         self.progress.watch()
@@ -303,7 +311,8 @@ class Explore(Workspace):
         self.said.emit("Copied the command that draws this map.")
 
     def _produce(self) -> Frame | None:
-        if self.controller.labelling and not self._is_in_front:
+        is_waiting = self.controller.labelling and not self._is_in_front
+        if is_waiting or not self.controller.dataset.feature_names:
             return None
         with self.controller.guard:
             return self.controller.frame()
@@ -361,6 +370,7 @@ class Explore(Workspace):
 
     def _show(self, frame: Frame | None) -> None:
         if not frame:
+            self.progress.finish()
             return
         previous, self.frame, settled = self.frame, frame, self.worker.is_idle
         self.progress.finish()

@@ -43,6 +43,7 @@ class ImportDialog(QDialog):
         self.setWindowTitle(f"Import {source.path.name}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.source, self._known_classes = source, classes
+        self._is_feature: dict[str, bool] = {}  # as each column was first seen
         self.summary, self.notice = label(wrap=True), label(style="muted", wrap=True)
         self.problem = label(problem, "alarm", wrap=True)
         self.columns = _table(
@@ -106,6 +107,10 @@ class ImportDialog(QDialog):
 
     def _show(self, tables: list[Preview]) -> None:
         shown = [each for table in tables for each in table.columns]
+        # Features come last, because there may be thousands. Rows keep their places meanwhile.
+        for each in shown:
+            self._is_feature.setdefault(each.header, each.role is Role.FEATURE)
+        shown.sort(key=lambda each: self._is_feature[each.header])
         self.columns.setRowCount(len(shown))
         for number, each in enumerate(shown):
             for place, text in enumerate(
@@ -115,7 +120,7 @@ class ImportDialog(QDialog):
                 if place != 0:
                     colours = self.palette()
                     cell.setForeground(colours.link() if place == 1 else colours.placeholderText())
-        for place, width in enumerate((170, 100, 210)):
+        for place, width in enumerate((250, 100, 170)):
             self.columns.setColumnWidth(place, width)
         features = sum(each.role is Role.FEATURE for each in shown)
         for name in _FOR_AUDIO:
@@ -125,7 +130,7 @@ class ImportDialog(QDialog):
         self.summary.setText(
             f"{sizes}, {features:,} features. {notes}"
             if tables
-            else "A folder of recordings. Its features are measured when it opens."
+            else "A folder. The features of its recordings are measured when it opens."
         )
 
         becomes = {
@@ -199,6 +204,7 @@ def _table(name: str, tip: str, headings: list[str]) -> QTableWidget:
     table.setShowGrid(False)
     table.setWordWrap(False)
     table.setHorizontalHeaderLabels(headings)
+    table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
     table.setTabKeyNavigation(False)
     table.verticalHeader().hide()
     table.verticalHeader().setDefaultSectionSize(26)

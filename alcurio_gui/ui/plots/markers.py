@@ -16,7 +16,7 @@ _SYMBOLS = ("t1", "o", "s", "d", "t", "p", "star", "+")  # by pyqtgraph's names
 
 def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float = 10) -> None:
     """A class's shape in its colour, edged so that it stands out from its neighbours."""
-    symbol = _SYMBOLS[label % len(_SYMBOLS)]
+    symbol = _SYMBOLS[sum(divmod(label, len(_SYMBOLS))) % len(_SYMBOLS)]  # Colours repeat sooner.
     size *= {"o": 1, "s": 0.9}.get(symbol, 1.2)  # So that they all look the same size.
     edge, brush = QPen(QColor(theme.paper), 0.09), QBrush(QColor(theme.of_class(label)))
     painter.save()

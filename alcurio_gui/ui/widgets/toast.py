@@ -67,7 +67,7 @@ class Toast(Floating):
         self.setProperty("alarming", alarming)
         self.style().polish(self)
         self.appear()
-        self._timer.start(4_000 + 70 * len(message) + 30_000 * bool(details))
+        self._timer.start(3_000 + 40 * len(message) + alarming * (5_000 + 20_000 * bool(details)))
 
     def _show_details(self) -> None:
         show_text(self, "Details", self._details)
