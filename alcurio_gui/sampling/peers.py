@@ -101,7 +101,7 @@ def _sampler(pool: Pool, method: str, classes: int) -> Any:
         import skactiveml.pool as library
     except ImportError as error:
         raise AlcurioError(
-            f'{LIBRARY}:{method} needs scikit-activeml: pip install "alcurio-gui[peers]".'
+            f'{LIBRARY}:{method} needs scikit-activeml: pip install ".[peers]".'
         ) from error
     if method in _ALL_PAIRS and len(pool.features) > _MOST_FOR_ALL_PAIRS:
         raise AlcurioError(

@@ -12,6 +12,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats
 from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.processes import process_pool
 from alcurio_gui.speech import cache, sets
 from alcurio_gui.speech.audio import Clip, ClipError
 from alcurio_gui.speech.sets import FEATURE_SETS
@@ -20,10 +21,7 @@ __all__ = ["FEATURE_SETS", "Extracted", "extract"]
 
 T = TypeVar("T")
 
-_BATCH = 16  # clips handed to a worker at once
-_ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
-)
+_BATCH = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,9 +99,7 @@ def extract(
 @contextlib.contextmanager
 def _workers(jobs: int) -> Iterator[Executor]:
     """Processes that start with the first task, and are killed on leaving, whatever they are at."""
-    import loky
-
-    workers = loky.ProcessPoolExecutor(jobs, initializer=_hush, env=_ONE_THREAD)
+    workers = process_pool(jobs, _hush)
     try:
         yield workers
     except BrokenExecutor as error:

@@ -32,7 +32,9 @@ class RunCache:
         with suppress(OSError, sqlite3.Error):
             cache_folder().mkdir(parents=True, exist_ok=True)
             path = cache_folder() / "runs.sqlite"
-            self._database = sqlite3.connect(path, 1, isolation_level=None, check_same_thread=False)
+            self._database = sqlite3.connect(
+                path, timeout=1, isolation_level=None, check_same_thread=False
+            )
             self._database.executescript(f"""
                 PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
                 CREATE TABLE IF NOT EXISTS runs (key TEXT PRIMARY KEY, labels, scores, rows, about);

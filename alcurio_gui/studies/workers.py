@@ -11,15 +11,12 @@ from threadpoolctl import threadpool_limits
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Interrupted, interruptible
+from alcurio_gui.processes import process_pool
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks
 from alcurio_gui.studies.outcome import Outcome, outcome
 
 Job = Future[Outcome | None]  # None if it was stopped
-
-_IDLE_SECONDS = 600  # Then a process ends, so that none outlives a killed window for long.
-# One thread each, so that no sum depends on how the work is spread.
-_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
 class Workers(Protocol):
@@ -66,18 +63,11 @@ class Processes:
     """Processes on this computer, each holding the data set."""
 
     def __init__(self, dataset: Dataset, count: int) -> None:
-        from loky import ProcessPoolExecutor
         from loky.backend import get_context
 
         self.slots = 2 * count  # One more job waits behind each, so that no process idles.
         self._stopped = [get_context().Event() for _ in range(self.slots)]
-        self._executor = ProcessPoolExecutor(
-            count,
-            timeout=_IDLE_SECONDS,
-            initializer=_start,
-            initargs=(dataset, self._stopped),
-            env=_ONE_THREAD,
-        )
+        self._executor = process_pool(count, _start, dataset, self._stopped)
 
     def submit(self, setup: Setup, slot: int) -> Job:
         self._stopped[slot].clear()

@@ -28,6 +28,7 @@ def application() -> QApplication:
     app = QApplication.instance() or QApplication(["alcurio"])
     assert isinstance(app, QApplication)
     app.setApplicationName("Alcurio")
+    app.setDesktopFileName("alcurio")
     app.setStyle("Fusion")
     app.setFont(font())
     app.setWindowIcon(QIcon(str(RESOURCES / "icons" / "alcurio.svg")))

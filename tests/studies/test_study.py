@@ -1,5 +1,8 @@
+import subprocess
+import sys
 import threading
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 
 import numpy as np
 import psutil
@@ -124,3 +127,19 @@ def test_a_scheduler_that_cannot_be_used_says_so():
     pytest.importorskip("distributed")
     with pytest.raises(AlcurioError, match="No Dask scheduler answers"):
         run_all(DATA, RUNS, scheduler="nonsense://")
+
+
+def test_workers_end_when_their_parent_is_killed():
+    script = (
+        "import os, time; from alcurio_gui.processes import process_pool; "
+        "pool = process_pool(1, int); print(pool.submit(os.getpid).result(), flush=True); "
+        "time.sleep(60)"
+    )
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        worker = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    deadline = time.monotonic() + 20
+    with suppress(psutil.NoSuchProcess):
+        while worker.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)

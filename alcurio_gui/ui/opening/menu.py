@@ -4,9 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.corpora.downloads import DOWNLOADS, Download
@@ -198,7 +198,10 @@ class DataMenu(QObject):
             _close(result)
             return
         self.progress.finish()
-        if result:
+        if result and QApplication.activeModalWidget():
+            # The dialog belongs to a workspace that the new data would pull from under it.
+            QTimer.singleShot(100, self, partial(self._deliver, result))
+        elif result:
             self.opened.emit(result)
 
     def _fail(self, error: Exception) -> None:

@@ -1,3 +1,4 @@
+import os
 import pickle
 
 import pytest
@@ -29,6 +30,7 @@ def test_a_folder_without_a_usable_clip_says_why(folder, write):
         folder()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege on Windows")
 def test_a_link_back_up_the_tree_adds_nothing(folder, record, tmp_path):
     record("wav/a.wav")
     (tmp_path / "wav/up").symlink_to(tmp_path)
