@@ -2,6 +2,7 @@
 
 import argparse
 import shlex
+import sys
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -109,10 +110,13 @@ def require_data(args: argparse.Namespace) -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, where that is a terminal and the work takes a while."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda *_: None
+        return
     from tqdm import tqdm
 
     tqdm.monitor_interval = 0  # Its monitor is a thread that never ends.
-    with tqdm(disable=None, leave=False, delay=0.5) as bar:
+    with tqdm(leave=False, delay=0.5) as bar:
 
         def show(what: str, done: int, total: int) -> None:
             bar.desc, bar.total = what, total

@@ -1,6 +1,7 @@
 """Open the window, on the toy problem, on DATA or on a PROJECT.alcurio."""
 
 import argparse
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -30,6 +31,7 @@ def run(args: argparse.Namespace) -> None:
         with suppress(NeedsChoice), progress_bar() as progress:
             data = source.read(progress)
             find_target(data, bookmark.setup.preparation.target)
+    gc.disable()  # Loading Qt makes much for it to scan, and the window collects by itself.
     with needing_qt():
         from alcurio_gui.ui.app import open_window
     open_window(bookmark, data)

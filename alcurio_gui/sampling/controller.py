@@ -42,6 +42,7 @@ class Controller:
         self.dataset = dataset
         self.person = person or Person(dataset)
         self.labelling: Labelling | None = None
+        self.has_curves = True  # Without them, a frame comes sooner.
         self._inspecting = False
         self._working: tuple[Trial, int] | None = None
         self._tasks = Tasks(dataset)
@@ -339,7 +340,7 @@ class Controller:
                     self.labelling.ask()
                     trial.score()
                 else:
-                    trial.reach(labels)
+                    trial.reach(labels, self.has_curves)
                     if run.labels <= labels:
                         run.ask()
             except AlcurioError as problem:

@@ -50,7 +50,7 @@ class Trial:
         self._auc = Auc(task.test_truth)
         self._forecasts: dict[Learner, Forecast] = {}
 
-    def reach(self, labels: int) -> None:
+    def reach(self, labels: int, scored: bool = True) -> None:
         """Let the data answer until the run has this many labels, or has ended."""
         run = self.run
         while run.labels < labels and run.ask():
@@ -61,8 +61,10 @@ class Trial:
                 run.bar(items[answers.index(UNLABELLED)])
             else:
                 run.tell(*answers)
+            if scored:  # Step by step, a model is fitted once for the strategy and the score.
+                self.score()
+        if scored:
             self.score()
-        self.score()  # An interruption may have come between an answer and its score.
 
     def finish(self) -> "Trial":
         """Spend the whole budget."""

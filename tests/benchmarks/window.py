@@ -27,14 +27,15 @@ app = pg.mkQApp(); plot = pg.PlotWidget(); plot.resize(1440, 860); plot.show()
 app.processEvents(); plot.repaint(); os._exit(0)
 """
 OURS = """
-import os, sys
-from alcurio_gui.cli import main
-def leave_once_drawn(event, arguments):
-    if event == "import" and arguments[0] == "alcurio_gui.ui.explore.workspace":
-        from alcurio_gui.ui.plots.map import MapView
-        draw = MapView.draw
-        MapView.draw = lambda *arguments: (draw(*arguments), os._exit(0))
-sys.addaudithook(leave_once_drawn)
+import contextlib, os
+from alcurio_gui.cli import main, window
+@contextlib.contextmanager
+def leave_once_drawn():
+    yield
+    from alcurio_gui.ui.plots.map import MapView
+    draw = MapView.draw
+    MapView.draw = lambda *arguments: (draw(*arguments), os._exit(0))
+window.needing_qt = leave_once_drawn
 main([])
 """
 

@@ -4,6 +4,7 @@ from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
+from alcurio_gui.data.corpora.downloads import Download
 from alcurio_gui.data.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
@@ -101,3 +102,16 @@ def test_a_small_pool_opens_with_a_question_and_one_feature_has_a_straight_bound
     frame = open_window(blobs_csv(tmp_path / "small.csv", features=1)).explore.frame
     assert frame.step.is_asking
     assert max(np.ptp(line[:, 0]) for line in frame.scene.surface.boundary) < 1e-9
+
+
+def test_a_download_shows_its_licence_first_and_then_opens_the_corpus(window, table, monkeypatch):
+    shown, fetched = [], []
+    monkeypatch.setattr(Download, "fetch", lambda each, _: fetched.append(each.title) or table)
+    menu = next(a.menu() for a in window.data.menu.actions() if a.text().startswith("Download"))
+    menu.aboutToShow.emit()
+    for answer in ("", "yes"):
+        monkeypatch.setattr(dialogs, "choose", lambda *args, a=answer: shown.append(args[2]) or a)
+        menu.actions()[0].trigger()
+        settle(window)
+    assert "Creative Commons" in shown[0]
+    assert (fetched, window.dataset.name) == (["EmoDB"], "blobs")

@@ -42,6 +42,7 @@ class Explore(Workspace):
     def __init__(self, project: Project, bookmark: Bookmark) -> None:
         dataset = project.dataset
         self.controller = controller = Controller(dataset, bookmark, project.person)
+        controller.has_curves = False  # Until the first map is on show.
         super().__init__(self._produce)
         self.frame: Frame | None = None
         self.worker.delivered.connect(self._show)
@@ -372,6 +373,8 @@ class Explore(Workspace):
         if not frame:
             self.progress.finish()
             return
+        if not self.frame:
+            self._send(setattr, self.controller, "has_curves", True)
         previous, self.frame, settled = self.frame, frame, self.worker.is_idle
         self.progress.finish()
         if not settled:

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from alcurio_gui.data.choices import NeedsChoice
-from alcurio_gui.data.corpora.downloads import DOWNLOADS, Download
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.description import as_text, describe
 from alcurio_gui.data.source import Source
@@ -26,6 +26,9 @@ from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.basics import literal, menu_button, plain_tip
 from alcurio_gui.ui.widgets.toast import Progress, show_text
 from alcurio_gui.ui.worker import Worker
+
+if TYPE_CHECKING:
+    from alcurio_gui.data.corpora.downloads import Download
 
 
 class DataMenu(QObject):
@@ -59,9 +62,8 @@ class DataMenu(QObject):
         self.recent = QMenu("Recent projects", self.menu, toolTipsVisible=True)
         self.recent.aboutToShow.connect(self._list_recent)
         self.menu.addMenu(self.recent)
-        downloads = self.menu.addMenu("Download a corpus")
-        for download in DOWNLOADS.values():
-            downloads.addAction(f"{download.title}…", partial(self.download, download))
+        self._downloads = self.menu.addMenu("Download a corpus")
+        self._downloads.aboutToShow.connect(self._list_downloads)
         self.menu.addSeparator()
         self._options = self.menu.addAction("Import options…", self._edit_current)
         self._about = self.menu.addAction("About this data…", self._describe)
@@ -126,7 +128,7 @@ class DataMenu(QObject):
         dialog.chosen.connect(self.open_source)
         dialog.open()
 
-    def download(self, download: Download) -> None:
+    def download(self, download: "Download") -> None:
         have = download.folder().is_dir()
         choice = "Open it" if have else f"Download {download.megabytes} MB"
         if dialogs.choose(self._window, download.title, download.licence, {"yes": choice}):
@@ -152,7 +154,7 @@ class DataMenu(QObject):
         self.worker.cancel(command)
         self.progress.watch()
 
-    def _fetch(self, download: Download) -> None:
+    def _fetch(self, download: "Download") -> None:
         self._wanted = opening(Source(str(download.fetch(self._report))))
         self._read_data(self._wanted)
 
@@ -163,6 +165,13 @@ class DataMenu(QObject):
     def _read_project(self, path: Path) -> None:
         _close(self._result())
         self._read = Project.open(path)
+
+    def _list_downloads(self) -> None:
+        from alcurio_gui.data.corpora.downloads import DOWNLOADS
+
+        self._downloads.clear()
+        for download in DOWNLOADS.values():
+            self._downloads.addAction(f"{download.title}…", partial(self.download, download))
 
     def _list_recent(self) -> None:
         self.recent.clear()

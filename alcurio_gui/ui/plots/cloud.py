@@ -28,8 +28,10 @@ class Cloud:
         self._points, self._area, self._ratio = points, area, ratio
         self._width = width = max(int(area.width() * ratio), 1)
         self._height = height = max(int(area.height() * ratio), 1)
-        self._x = points[0] * (to.m11() * ratio) + (to.dx() - area.left()) * ratio
-        self._y = points[1] * (to.m22() * ratio) + (to.dy() - area.top()) * ratio
+        scales = np.array([[to.m11()], [to.m22()]]) * ratio
+        places = np.multiply(points, scales, out=np.empty(points.shape, np.float32))
+        places += np.array([[to.dx() - area.left()], [to.dy() - area.top()]]) * ratio
+        self._x, self._y = places
         self._inside = (self._x >= 0) & (self._x < width) & (self._y >= 0) & (self._y < height)
         self._visible = items = np.flatnonzero(self._inside).astype(np.int32)
         seen = max(crowd * len(items) / max(points.shape[1], 1), 1)
@@ -38,11 +40,8 @@ class Cloud:
         # A border as wide as a dot spares every stamp a test for the edge.
         border = int(self.radius * ratio + 0.5)
         stride = width + 2 * border
-        centres = (
-            (self._y[items].astype(np.intp) + border) * stride
-            + self._x[items].astype(np.intp)
-            + border
-        )
+        centres = self._y[self._inside].astype(np.int32) * stride
+        centres += self._x[self._inside].astype(np.int32) + border * (stride + 1)
         owners = np.full((height + 2 * border) * stride, -1, dtype=np.int32)
         covers = np.zeros(len(owners), dtype=np.uint8)
         down, across = np.mgrid[-border : border + 1, -border : border + 1].reshape(2, -1)
@@ -50,7 +49,7 @@ class Cloud:
             np.clip(self.radius * ratio + 0.55 - np.hypot(down, across), 0, 1) * (_COVERS - 1)
         ).round()
         for k in np.argsort(stamp)[np.count_nonzero(stamp == 0) :]:
-            pixels = centres + (down[k] * stride + across[k])
+            pixels = centres + int(down[k] * stride + across[k])
             owners[pixels], covers[pixels] = items, stamp[k]
         crop = np.s_[border : border + height, border : border + width]
         self._owners = np.ascontiguousarray(owners.reshape(-1, stride)[crop])
@@ -93,7 +92,9 @@ class Cloud:
         painter.setPen(Qt.PenStyle.NoPen)
         brushes = [QColor(*map(int, row)) for row in colours]
         for item, code in zip(self._visible, codes, strict=True):
-            at = QPointF(self._x[item], self._y[item]) / self._ratio + self._area.topLeft()
+            at = (
+                QPointF(self._x.item(item), self._y.item(item)) / self._ratio + self._area.topLeft()
+            )
             painter.setBrush(brushes[code])
             painter.drawEllipse(at, self.radius, self.radius)
 
