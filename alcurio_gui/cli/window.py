@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -11,6 +12,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.source import Source
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.store.project import Project
 from alcurio_gui.store.project_file import SUFFIX
 from alcurio_gui.studies.presets import opening
@@ -23,6 +25,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     bookmark = read_bookmark(args, opening(read_settings(args, Source)))
+    problem = None
+    try:
+        data = _read(bookmark)
+    except AlcurioError as error:
+        if not getattr(sys, "frozen", False):
+            raise
+        # The bundle is started by a double click, so nobody would see the standard error.
+        bookmark, data, problem = opening(Source()), None, error
+    gc.disable()  # Loading Qt makes much for it to scan, and the window collects by itself.
+    with needing_qt():
+        from alcurio_gui.ui.app import open_window
+    open_window(bookmark, data, problem)
+
+
+def _read(bookmark: Bookmark) -> Dataset | Project | None:
+    """The data, unless it is better read with the window open."""
     source = bookmark.setup.source
     data: Dataset | Project | None = None
     if source.path.suffix.lower() == SUFFIX and not source.path.is_dir():
@@ -31,10 +49,7 @@ def run(args: argparse.Namespace) -> None:
         with suppress(NeedsChoice), progress_bar() as progress:
             data = source.read(progress)
             find_target(data, bookmark.setup.preparation.target)
-    gc.disable()  # Loading Qt makes much for it to scan, and the window collects by itself.
-    with needing_qt():
-        from alcurio_gui.ui.app import open_window
-    open_window(bookmark, data)
+    return data
 
 
 @contextmanager

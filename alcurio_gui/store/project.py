@@ -145,7 +145,7 @@ class Project:
         self.labelling.tell(self._item(id), Verdict.UNUSABLE if unusable else Verdict.UNSURE, note)
 
     def compare(self, dimension: str, strategy: str = "") -> None:
-        """Have pairs be about a dimension, chosen at `random`, by `uncertainty` or `information`."""
+        """Ask for pairs on a dimension, chosen at `random`, by `uncertainty` or `information`."""
         self.comparer.turn_to(dimension)
         self.comparer.comparing.adjust({"strategy": strategy} if strategy else {})
         self._target = ""

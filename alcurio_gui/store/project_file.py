@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.paths import RESOURCES
 from alcurio_gui.sampling.answers import Answer, Document, How, Journal, Topic, Verdict
 from alcurio_gui.store.files import writing
 from alcurio_gui.store.packing import pack, unpack
@@ -208,6 +209,8 @@ class ProjectFile(Journal):
         if not (audio := dataset.audio):
             return dataset
         folders = [(path.parent / place).resolve() for place in self.get("audio")]
+        if dataset.synthetic:  # The demo's recordings move with Alcurio.
+            folders.append(RESOURCES / "demo")
         candidates = [replace(dataset, audio=replace(audio, folder=each)) for each in folders]
         return min(candidates, key=is_audio_missing)
 
@@ -244,7 +247,9 @@ def explained(path: Path | None) -> Iterator[None]:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.as_uri()}?mode=rw", 0.2, check_same_thread=False, uri=True)
+    return sqlite3.connect(
+        f"{path.as_uri()}?mode=rw", timeout=0.2, check_same_thread=False, uri=True
+    )
 
 
 def _lock(db: sqlite3.Connection) -> None:

@@ -47,7 +47,9 @@ def share_threads() -> GarbageCollector:
     return GarbageCollector(interval=0.5)
 
 
-def open_window(bookmark: Bookmark, data: Dataset | Project | None) -> None:
+def open_window(
+    bookmark: Bookmark, data: Dataset | Project | None, problem: AlcurioError | None
+) -> None:
     from alcurio_gui.ui.window import ROOMY, Window
 
     if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
@@ -60,6 +62,8 @@ def open_window(bookmark: Bookmark, data: Dataset | Project | None) -> None:
     # On a small screen, only the window manager knows how much room its title bar leaves.
     is_roomy = window.screen().availableSize().height() > ROOMY.height() + 50
     window.show() if is_roomy else window.showMaximized()
+    if problem:
+        window.report(problem)
     app.exec()
     collector.timer.stop()
 

@@ -9,7 +9,6 @@ import sys
 import tempfile
 import threading
 import time
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
@@ -39,7 +38,7 @@ def labelling_window(data):
 
 
 def press_the_true_class(label):
-    truth = label.desk.labelling.task.truth[label.page.turn.item]
+    truth = label.class_desk.work.task.truth[label.page.turn.item]
     QTest.keyClick(label, str(truth + 1))
 
 
@@ -107,30 +106,9 @@ def freeze(answers=10):
     )
 
 
-def reopen(answers=5_000):
-    """The paper's curiosity leaves the same kind of log as the default, and is quicker to fill."""
-    data = alcurio.load(DATA / "crema-d")
-    path = Path(os.environ["ALCURIO_DATA"], "reopen.alcurio")
-    with alcurio.Project.create(path, data, ["anger", "other"], strategy="curiosity") as project:
-        task = project.labelling.task
-        for _ in range(answers):
-            id = project.ask().id
-            project.tell(id, task.classes[task.truth[task.item(id)]])
-        question = project.ask()
-    times = []
-    for _ in range(3):
-        started = time.perf_counter()
-        with alcurio.Project.open(path) as project:
-            assert project.ask() == question
-            times.append(time.perf_counter() - started)
-    size = path.stat().st_size / 1e6
-    print(f"reopening {answers:,} answers ({size:.0f} MB): {np.median(times):.2f} s")
-
-
 PARTS = {
     "latency": latency,
     "freeze": freeze,
-    "reopen": reopen,
     "default": choose_default,
     "coverage": coverage,
 }

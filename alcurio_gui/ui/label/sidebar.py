@@ -15,7 +15,7 @@ from alcurio_gui.ui.widgets.controls import Form
 
 _KINDS = {CLASSES: "one item's class", PAIRS: "which of a pair"}
 _PAIR_STRATEGIES = {
-    "information": "expected information",
+    "information": "information",
     "uncertainty": "uncertainty",
     "random": "random",
 }

@@ -1,0 +1,130 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from scipy.stats import spearmanr
+
+from alcurio_gui import AlcurioError, Project
+from alcurio_gui.cli import main
+from tests.labelling import answer, calls
+
+
+def put_in_order(project, times):
+    """Answer by the first feature. Returns the pairs that were asked."""
+    height, asked = dict(zip(project.dataset.ids, project.dataset.features[:, 0], strict=True)), []
+    for _ in range(times):
+        a, b = (side.id for side in project.ask_pair())
+        gap = height[a] - height[b]
+        project.tell_pair(a, b, "same" if abs(gap) < 0.2 else "A" if gap > 0 else "B")
+        asked.append((a, b))
+    return asked
+
+
+@pytest.fixture
+def path(tmp_path):
+    with Project.create(tmp_path / "p.alcurio", calls()) as project:
+        project.compare("tension")
+    return tmp_path / "p.alcurio"
+
+
+def test_pairs_put_all_the_items_in_order_and_none_is_asked_twice(path):
+    with Project.open(path) as project:
+        asked = put_in_order(project, 60)
+        scores = [project.scores[id][0] for id in project.dataset.ids]
+        assert spearmanr(scores, project.dataset.features[:, 0]).statistic > 0.9
+        assert len(set(map(frozenset, asked))) == 60
+        answers = [each.verdict.name for each in project.comparer.comparing.standing]
+        assert min(answers.count("A"), answers.count("B")) > 10
+
+
+def test_reopening_resumes_at_the_same_pair_and_undo_brings_the_last_one_back(path):
+    with Project.open(path) as project:
+        answer(project, 3)
+        last = put_in_order(project, 5)[-1]
+        waiting, scores = project.ask_pair(), project.scores
+    with Project.open(path) as project:
+        assert project.ask_pair() == waiting
+        assert np.allclose(list(project.scores.values()), list(scores.values()), atol=1e-4)
+        project.undo()
+        assert tuple(side.id for side in project.ask_pair()) == last
+        assert len(project.labels) == 3
+
+
+def test_an_answer_given_with_the_sides_swapped_means_the_same(path):
+    with Project.open(path) as project:
+        a, b = (side.id for side in project.ask_pair())
+        project.tell_pair(b, a, "A")
+        assert project.scores[b][0] > project.scores[a][0]
+
+
+def test_an_unusable_item_is_not_asked_again_and_gets_no_score(path):
+    with Project.open(path) as project:
+        a, b = (side.id for side in project.ask_pair())
+        project.tell_pair(a, b, "B is unusable")
+        assert b not in {id for pair in put_in_order(project, 30) for id in pair}
+        assert b not in project.scores
+
+
+def test_scores_and_answers_are_exported(path, tmp_path):
+    with Project.open(path) as project:
+        asked, best = put_in_order(project, 8), next(iter(project.scores))
+    for table in ("scores", "pairs"):
+        assert (
+            main(["export", str(path), "--table", table, "--out", str(tmp_path / f"{table}.csv")])
+            == 0
+        )
+    assert pl.read_csv(tmp_path / "scores.csv").filter(rank=1)["id"].to_list() == [best]
+    assert pl.read_csv(tmp_path / "pairs.csv").select("a", "b").rows() == asked
+
+
+@pytest.mark.parametrize(
+    ("pair", "message"),
+    [
+        (("item1", "item1", "A"), "two different"),
+        (("item1", "x", "A"), "no item"),
+        (("item1", "item2", "C"), "must be one of"),
+    ],
+)
+def test_a_bad_answer_says_why_and_is_not_kept(path, pair, message):
+    with Project.open(path) as project:
+        with pytest.raises(AlcurioError, match=message):
+            project.tell_pair(*pair)
+        assert not project.comparer.comparing.standing
+
+
+def test_a_project_of_format_1_opens_whole(tmp_path):
+    """Never make this file again: it stands for those that users have saved."""
+    saved = shutil.copy(Path(__file__).with_name("format-1.alcurio"), tmp_path)
+    with Project.open(saved) as project:
+        assert project.dataset.features.shape == (60, 3)
+        assert project.dataset.features[0].tolist() == pytest.approx(
+            [-0.0787923, -1.174965, 1.2535458]
+        )
+        assert project.labels == {
+            "item32": "a",
+            "item30": "a",
+            "item7": "b",
+            "item6": "a",
+            "item13": "b",
+            "item26": "a",
+            "item31": "b",
+            "item15": "b",
+            "item28": "a",
+        }
+        assert project.ask().id == "item19"
+        assert len(project.labelling.trial.run.cuts) == 3
+        comparing = project.comparer.comparing
+        assert comparing.topic.target == "tension"
+        assert [comparing.words(each) for each in comparing.standing] == [
+            "A",
+            "B",
+            "about the same",
+            "unsure",
+        ]
+        assert tuple(side.id for side in project.ask_pair()) == ("item59", "item46")
+        branch = project.bookmark.setup
+        assert [(n, policy.strategy.spec) for n, policy in branch.changes] == [(10, "uncertainty")]
+        assert (len(project.bookmark.others), project.bookmark.view.labels) == (1, 20)
+        answer(project, 1)
