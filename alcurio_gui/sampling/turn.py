@@ -64,10 +64,6 @@ class Turn:
     def transcript(self) -> str:
         return self.sides[0].transcript
 
-    @property
-    def values(self) -> tuple[Value, ...]:
-        return self.sides[0].values
-
 
 def turn_at(
     labelling: Labelling, item: int, is_question: bool, dataset: Dataset, blind: bool
