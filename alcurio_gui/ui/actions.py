@@ -134,7 +134,11 @@ ACTIONS = {
         "Export", "Results as tables…", "Save a study's curves and summary as CSV."
     ),
     "export_answers": Action(
-        "Export", "Export labels…", "Save your labels and the predictions as CSV.", "Ctrl+L", True
+        "Export",
+        "Export answers…",
+        "Save your labels or pairs, and what follows from them, as CSV.",
+        "Ctrl+L",
+        True,
     ),
     "apply_model": Action(
         "Export", "Apply to new data…", "Save your model's predictions for a folder or a table."

@@ -35,6 +35,8 @@ class Worker(QObject):
         self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._thread = threading.Thread(target=self._serve, name="alcurio-worker", daemon=True)
         self._thread.start()
+        # A dialog can be deleted with its parent, without ever being closed.
+        parent.destroyed.connect(lambda: Worker.close(self))
 
     @property
     def is_idle(self) -> bool:
@@ -77,16 +79,16 @@ class Worker(QObject):
                 self._attempt(self._produce, stale, taken)
 
     def _attempt(self, work: Callable[[], object], stop: Callable[[], bool], answers: int) -> None:
+        outcome: tuple[tuple[object] | None, Exception | None]
         try:
             with interruptible(stop):
-                result = work()
+                outcome = (work(),), None
         except Interrupted:
             return
         except Exception as error:
-            self._finished.emit(answers, None, error)
-        else:
-            if answers >= 0:
-                self._finished.emit(answers, (result,), None)
+            outcome = None, error
+        if (answers >= 0 or outcome[1]) and not self._closed:
+            self._finished.emit(answers, *outcome)
 
     def _deliver(self, answers: int, result: tuple[object] | None, error: Exception | None) -> None:
         if self._closed:

@@ -1,6 +1,7 @@
 import gc
 import sys
 import threading
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -46,7 +47,13 @@ def nothing_leaks(app):
     gc.unfreeze()
     gc.enable()
     sys.setswitchinterval(interval)
-    wait_until(lambda: set(threading.enumerate()) <= threads and workers() <= processes, 10)
+
+    def left_over():
+        return (set(threading.enumerate()) - threads) | (workers() - processes)
+
+    with suppress(AssertionError):
+        wait_until(lambda: not left_over(), 10)
+    assert not left_over()
     assert not [widget for widget in QApplication.topLevelWidgets() if widget.isVisible()]
 
 

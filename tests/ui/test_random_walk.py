@@ -118,5 +118,6 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
     window.activateWindow()
     window.show_explore()
     window.show_compare()
+    window.workspace.protocol.changed.emit({"repeats": 2_000})  # The usual few may all be cached.
     wait_until(lambda: window.workspace.standings and window.workspace.standings.is_running)
     assert window.close()
