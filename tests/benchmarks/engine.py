@@ -116,7 +116,7 @@ def scaling():
         small, large = (cost(pool, strategy=name, batch=10) for pool in (100_000, 1_000_000))
         measured = f"{large / small:.1f} × ({ms(small)}, {ms(large)})"
         yield Row(
-            f"A {name} run at 1,000,000 items against 100,000",
+            f"A run of {name} at 1,000,000 items against 100,000",
             "about 10 ×",
             measured,
             large / small < 20,
