@@ -1,10 +1,9 @@
-"""Make the manual's pictures with the app itself: python docs/make_images.py CREMA_ANGER.csv
+"""Make the manual's pictures with the app itself: python docs/make_images.py
 
 Without a screen, run it under xvfb-run.
 """
 
 import os
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -61,7 +60,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as os.environ["ALCURIO_DATA"]:
         save(opened("toy"), "explore")
 
-        window = opened(sys.argv[1], DARK)
+        window = opened("demo", DARK)
         window.explore.inspector.show_tab(CUT_TAB)
         window.explore.until_cut()
         settle(window)
@@ -69,8 +68,7 @@ if __name__ == "__main__":
         window.explore.inspector.feature_picked.emit(shown.features[shown.feature])
         save(window, "inspector")
 
-        window = opened(sys.argv[1])
+        window = opened("toy")
         window.show_compare()
-        window.workspace.presets[1].click()
         save(window, "compare")
     main([*ANIMATION.split(), "--out", str(IMAGES / "run.gif")])

@@ -1,11 +1,11 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from alcurio_gui.sampling import catalogue
+from tests.problems import REAL_DATA
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PULSE_SERVER"] = f"unix:{os.devnull}"  # Tests must not be heard on the real speakers.
@@ -18,12 +18,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of real speech data, which is other people's and so not in the repository."""
-    beside = Path(__file__).parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("ALCURIO_TEST_DATA", beside))
-    if not folder.is_dir():
+    if not REAL_DATA.is_dir():
         pytest.skip("no real data: set ALCURIO_TEST_DATA")
-    return folder
+    return REAL_DATA
 
 
 @pytest.fixture(autouse=True)

@@ -1,9 +1,15 @@
 """Small made-up problems for the tests."""
 
+import os
+from pathlib import Path
+
 import numpy as np
 from hypothesis import strategies as st
 
 from alcurio_gui.data.dataset import Dataset, Labels, Rating
+
+# Real speech is other people's data, so it lies outside the repository.
+REAL_DATA = Path(os.environ.get("ALCURIO_TEST_DATA", Path(__file__).parents[2] / "shared" / "data"))
 
 seeds = st.integers(0, 2**32 - 1)
 

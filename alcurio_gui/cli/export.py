@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_settings, given, progress_bar, read_settings
+from alcurio_gui.cli.options import add_plugins, add_settings, given, progress_bar, read_settings
 from alcurio_gui.data.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
 from alcurio_gui.sampling.predictions import Rule
@@ -30,14 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DATA",
         help="Predict for this table or folder instead. The source options say how to read it.",
     )
-    parser.add_argument(
-        "--plugin",
-        type=Path,
-        action="append",
-        default=[],
-        metavar="FILE.py",
-        help="Run this file first, if the project uses a strategy or a model that it defines.",
-    )
+    add_plugins(parser)
     add_settings(parser, Rule)
     add_settings(parser, Source, without=["data"])
 

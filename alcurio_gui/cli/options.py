@@ -62,15 +62,19 @@ def add_setup(parser: argparse.ArgumentParser, strategies: bool = False) -> None
     """The data, and the options that make a set-up; with `strategies`, several may be named."""
     add_settings(parser, Source)
     parser.add_argument("--setup", type=Path, metavar="FILE", help="Start from a saved set-up.")
+    add_plugins(parser)
+    _add_run(parser, strategies)
+
+
+def add_plugins(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--plugin",
         type=Path,
         action="append",
         default=[],
         metavar="FILE.py",
-        help="Run this file, to offer the strategies and models that it defines.",
+        help="Run this file first, to offer the strategies and models that it defines.",
     )
-    _add_run(parser, strategies)
 
 
 def add_view(parser: argparse.ArgumentParser) -> None:

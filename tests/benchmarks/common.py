@@ -1,8 +1,6 @@
 """What the timed comparisons share."""
 
-import os
 import time
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +8,7 @@ import numpy as np
 from alcurio_gui.data.dataset import Dataset, Labels
 from alcurio_gui.data.source import Source
 from alcurio_gui.sampling.setup import Setup
-
-REAL_DATA = Path(os.environ.get("ALCURIO_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
+from tests.problems import REAL_DATA
 
 
 class Row(NamedTuple):

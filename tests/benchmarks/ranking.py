@@ -8,7 +8,6 @@ import os
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import psutil
@@ -21,9 +20,9 @@ from alcurio_gui.ranking.experiment import Experiment
 from alcurio_gui.ranking.hinge import minimise
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design, Partition
+from tests.problems import REAL_DATA as DATA
 from tests.ranking.speakers import rated
 
-DATA = Path(os.environ.get("ALCURIO_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
 C = 1.0
 
 

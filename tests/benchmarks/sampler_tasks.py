@@ -4,8 +4,6 @@ Samplers are developed on the first half. The second is held out: it is run to r
 never to choose one.
 """
 
-import os
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +12,8 @@ from sklearn import datasets
 import alcurio_gui as alcurio
 from alcurio_gui.data.dataset import UNLABELLED, Dataset, Labels
 from alcurio_gui.paths import cache_folder
+from tests.problems import REAL_DATA as DATA
 
-DATA = Path(os.environ.get("ALCURIO_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
 RARE_SHARE = 0.08
 
 

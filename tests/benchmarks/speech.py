@@ -26,8 +26,7 @@ from alcurio_gui.data.demo import demo
 from alcurio_gui.speech import audio, sets, turns
 from alcurio_gui.speech.audio import RATE, Clip
 from alcurio_gui.speech.extraction import FEATURE_SETS, extract
-
-DATA = Path(os.environ.get("ALCURIO_TEST_DATA", Path(__file__).parents[3] / "shared" / "data"))
+from tests.problems import REAL_DATA as DATA
 
 
 def emodb():
