@@ -70,7 +70,7 @@ def test_an_unknown_name_is_refused_with_the_known_ones(spec):
 
 def test_without_the_extra_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "skactiveml.pool", None)
-    with pytest.raises(AlcurioError, match=r"^skactiveml:Badge needs .*alcurio-gui\[peers\]"):
+    with pytest.raises(AlcurioError, match=r"^skactiveml:Badge needs .*pip install .\.\[peers\]"):
         simulate(blobs(), Setup.of(strategy="skactiveml:Badge"))
 
 

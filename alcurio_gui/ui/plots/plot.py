@@ -89,7 +89,7 @@ class Plot(Themed, pg.GraphicsView):
 
     def ticks(self, axis: int) -> Mapping[float, str]:
         """The marks along the horizontal (0) or the vertical (1) axis."""
-        room = self.area.height() / 34 if axis else self.area.width() / 70
+        room = self.area.height() / 34 if axis else max(self.area.width() / 70, 5)
         return round_numbers(*self.box.viewRange()[axis], most=int(min(max(room, 3), 9)))
 
     def refresh(self) -> None:
