@@ -9,3 +9,5 @@ Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
 Texts = NDArray[np.object_]
+
+Columns = dict[str, Any]  # a table, as an array or a list under each heading

@@ -1,8 +1,11 @@
-"""A way to stop long work that needs no argument threaded through it."""
+"""Following long work, and stopping it with no argument threaded through it."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+# Told what is being done, how much is done and how much there is. It raises to cancel the work.
+Progress = Callable[[str, int, int], None]
 
 _should_stop: ContextVar[Callable[[], bool] | None] = ContextVar("should_stop", default=None)
 
@@ -25,3 +28,7 @@ def may_stop() -> None:
     """Call this in a long loop, at a point where stopping leaves everything consistent."""
     if (should_stop := _should_stop.get()) and should_stop():
         raise Interrupted
+
+
+def unwatched(doing: str, done: int, total: int) -> None:
+    """The `Progress` of work that nobody follows."""

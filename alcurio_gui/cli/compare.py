@@ -1,7 +1,6 @@
 """Compare strategies over paired repeats, and write their curves, questions and a summary."""
 
 import argparse
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,14 @@ from alcurio_gui.cli.options import (
     JOBS,
     add_settings,
     add_setup,
+    print_notes,
     progress_bar,
     read_bookmark,
     read_settings,
     require_data,
 )
-from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.catalogue import parse_strategy
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.files import make_folder
 from alcurio_gui.studies import sweeps
@@ -56,13 +56,12 @@ def run(args: argparse.Namespace) -> None:
     write_report(args.out, dataset, results, protocol)
 
     captions = (part for r in results for part in r.summary.outcomes[0].caption.split(" · "))
-    notes = [*dataset.notes, *dict.fromkeys(filter(None, captions))]
+    notes = [*dataset.notes, *filter(None, captions)]
     if (reached := max(r.summary.curves.labels[-1] for r in results)) < base.budget:
         notes.append(f"The pool is used up at {reached:,} labels, short of the budget.")
     if all(len(r.summary.curves.labels) == 1 for r in results):
         notes.append("Every label went to a start item, so no strategy chose any.")
-    for note in notes:
-        print(f"note: {note}", file=sys.stderr)
+    print_notes(notes)
     _print_table(results, protocol)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from alcurio_gui.cli.options import add_plugins, add_settings, given, progress_bar, read_settings
 from alcurio_gui.data.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
-from alcurio_gui.sampling.predictions import Rule
+from alcurio_gui.sampling.oracle.predictions import Rule
 from alcurio_gui.store.project import TABLES, Project
 
 

@@ -4,12 +4,12 @@ import argparse
 import sys
 from pathlib import Path
 
-from alcurio_gui.cli.options import JOBS, add_settings, progress_bar, read_settings
+from alcurio_gui.cli.options import JOBS, add_settings, print_notes, progress_bar, read_settings
 from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.source import Source
-from alcurio_gui.data.table import counted
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted
 from alcurio_gui.store.files import make_folder
 from alcurio_gui.store.tables import dataset_columns, write_csv
 
@@ -32,8 +32,7 @@ def run(args: argparse.Namespace) -> None:
     if args.out.resolve() in dataset.inputs:
         raise AlcurioError(f"{args.out} is one of the tables that were read. Choose another name.")
     write_csv(args.out, dataset_columns(dataset))
-    for note in dataset.notes:
-        print(note, file=sys.stderr)
+    print_notes(dataset.notes)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
 
 

@@ -3,17 +3,18 @@
 import argparse
 import shlex
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 from alcurio_gui.cli import Parser
 from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.data.source import Progress, Source
+from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.sampling.catalogue import load_plugin
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.settings import Setting, Settings
 from alcurio_gui.store import bookmarks
@@ -115,7 +116,7 @@ def require_data(args: argparse.Namespace) -> None:
 def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, where that is a terminal and the work takes a while."""
     if not (sys.stderr and sys.stderr.isatty()):
-        yield lambda *_: None
+        yield unwatched
         return
     from tqdm import tqdm
 
@@ -127,6 +128,11 @@ def progress_bar() -> Iterator[Progress]:
             bar.update(done - bar.n)
 
         yield show
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in dict.fromkeys(notes):
+        print(f"note: {note}", file=sys.stderr)
 
 
 def _add_run(parser: argparse.ArgumentParser, strategies: bool) -> None:

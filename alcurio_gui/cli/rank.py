@@ -3,8 +3,14 @@
 import argparse
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_settings, progress_bar, read_settings, require_data
-from alcurio_gui.cli.reliability import add_several, print_notes
+from alcurio_gui.cli.options import (
+    add_settings,
+    print_notes,
+    progress_bar,
+    read_settings,
+    require_data,
+)
+from alcurio_gui.cli.reliability import add_several
 from alcurio_gui.data.source import Source
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.methods import METHODS
@@ -41,13 +47,13 @@ def run(args: argparse.Namespace) -> None:
     margins, pairs = sorted(set(args.margin or MARGINS)), sorted(set(args.pairs or PAIRS))
     with progress_bar() as progress:
         dataset = read_settings(args, Source).read(progress)
-        labellings = MarginStudy(dataset, design.target).over(margins)
+        yields = MarginStudy(dataset, design.target).over(margins)
         make_folder(args.out)
         findings = MethodStudy(dataset, design, margins, pairs, progress).finish()
         curves = None
         if args.oracle is not None:
             curves = StrategyStudy(dataset, design, args.oracle, asking).finish(progress)
-    write_ranking(args.out, labellings, findings, curves)
+    write_ranking(args.out, yields, findings, curves)
 
     unused = ["The split column is not used: the protocol draws its own."]
     notes = [*dataset.notes, *unused * (dataset.is_test is not None), *findings.problems.values()]
@@ -59,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _print_methods(findings: Findings) -> None:
     assert findings.experiment
-    folds = findings.experiment.partition.words
+    folds = findings.experiment.splits.words
     print(f"Settings chosen on the development set; means over {folds}, with 95% intervals")
     print(f"{'':10}{'margin':8}{'pairs':8}" + "".join(f"P@{k:<14}" for k in _SHOWN).rstrip())
     for result in findings.winners:

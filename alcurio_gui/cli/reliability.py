@@ -1,11 +1,16 @@
 """Measure how many labels each margin leaves, and how well the raters agree on them."""
 
 import argparse
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_settings, progress_bar, read_settings, require_data
+from alcurio_gui.cli.options import (
+    add_settings,
+    print_notes,
+    progress_bar,
+    read_settings,
+    require_data,
+)
 from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.ranking.margins import MarginStudy
@@ -35,11 +40,6 @@ def add_several(
     )
 
 
-def print_notes(notes: Iterable[str]) -> None:
-    for note in dict.fromkeys(notes):
-        print(f"note: {note}", file=sys.stderr)
-
-
 def run(args: argparse.Namespace) -> None:
     require_data(args)
     with progress_bar() as progress:
@@ -47,20 +47,20 @@ def run(args: argparse.Namespace) -> None:
     study = MarginStudy(dataset, read_settings(args, Design).target)
     if study.why_no_agreement:
         raise AlcurioError(study.why_no_agreement)
-    labellings = study.over(dict.fromkeys(args.margin or MARGINS))
+    yields = study.over(dict.fromkeys(args.margin or MARGINS))
     notes = [
         f"A margin of {each.margin:g} leaves no pair on which raters can be compared. Lower it."
-        for each in labellings
+        for each in yields
         if not each.pairwise.cases
     ]
-    if not any(each.binary.cases or each.pairwise.cases for each in labellings):
+    if not any(each.binary.cases or each.pairwise.cases for each in yields):
         raise AlcurioError(notes[0])
     make_folder(args.out)
-    write_ranking(args.out, labellings)
+    write_ranking(args.out, yields)
 
     print_notes([*dataset.notes, *notes])
     print(f"margin  {'binary (cases)':<24}pairwise (cases)")
-    for each in labellings:
+    for each in yields:
         print(f"{each.margin:<8g}{_cell(each.binary):<24}{_cell(each.pairwise)}")
 
 

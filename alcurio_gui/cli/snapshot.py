@@ -15,8 +15,8 @@ from alcurio_gui.cli.options import (
 )
 from alcurio_gui.cli.window import needing_qt
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.controller import Controller
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.controller import Controller
 from alcurio_gui.store.figure import FORMATS, Figure
 from alcurio_gui.store.runlog import write_log
 

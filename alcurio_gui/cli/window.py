@@ -12,7 +12,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.source import Source
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.store.project import Project
 from alcurio_gui.store.project_file import SUFFIX
 from alcurio_gui.studies.presets import opening

@@ -7,9 +7,9 @@ import polars as pl
 
 from alcurio_gui.arrays import Bools, Floats, Texts
 from alcurio_gui.data.dataset import MIXED, UNLABELLED, Audio, Dataset, Labels, Rating, Votes
-from alcurio_gui.data.table import Table, counted
+from alcurio_gui.data.table import Table
 from alcurio_gui.data.targets import in_order
-from alcurio_gui.errors import listing
+from alcurio_gui.phrases import counted, listing
 
 _FIRST = ("label", "emotion", "arousal", "valence")  # the likeliest targets
 

@@ -14,8 +14,9 @@ from alcurio_gui.data.names import Guess, Role, by_name, is_said, words
 from alcurio_gui.data.numbers import Numbers, are_numbers, given
 from alcurio_gui.data.roles import CHANNELS, EMPTY, guess_roles, having, id_columns
 from alcurio_gui.data.source import Source
-from alcurio_gui.data.table import Table, clip_ids, counted
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.data.table import Table, clip_ids
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted, listing
 
 NO_FEATURES = "numbers in a table of labels"
 

@@ -11,8 +11,9 @@ from alcurio_gui.data.joining import join, matches, pairing
 from alcurio_gui.data.names import Role
 from alcurio_gui.data.roles import having
 from alcurio_gui.data.source import Source
-from alcurio_gui.data.table import Table, counted
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.data.table import Table
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted, listing
 from alcurio_gui.speech.audio import SUFFIXES
 
 

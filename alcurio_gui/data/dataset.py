@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -95,6 +96,14 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    @cached_property
+    def speaker_codes(self) -> Ints | None:
+        """Each item's speaker as a number from 0, in the order of their names."""
+        if self.speakers is None:
+            return None
+        codes = {name: code for code, name in enumerate(sorted(set(self.speakers), key=str))}
+        return np.fromiter(map(codes.__getitem__, self.speakers), np.intp, len(self.speakers))
 
     @property
     def targets(self) -> tuple[str, ...]:

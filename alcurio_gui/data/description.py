@@ -6,7 +6,7 @@ import numpy as np
 
 from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import Dataset, Labels
-from alcurio_gui.errors import listing
+from alcurio_gui.phrases import listing
 
 
 def describe(dataset: Dataset) -> dict[str, Any]:

@@ -8,11 +8,13 @@ import polars as pl
 from alcurio_gui.data import formats
 from alcurio_gui.data.companions import add_tables
 from alcurio_gui.data.corpora import acted, msp, semaine
-from alcurio_gui.data.source import Progress, Source
+from alcurio_gui.data.source import Source
 from alcurio_gui.data.subfolders import read_subfolders
 from alcurio_gui.data.table import Table
 from alcurio_gui.data.targets import in_order
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress
+from alcurio_gui.phrases import listing
 from alcurio_gui.speech.audio import SUFFIXES
 
 MOST_FILES = 1_000_000

@@ -6,8 +6,9 @@ import polars as pl
 
 from alcurio_gui.data.cells import texts
 from alcurio_gui.data.roles import AUDIO_SUFFIX
-from alcurio_gui.data.table import Table, counted
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.data.table import Table
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted, listing
 
 _PLACE = ("id", "file", "start", "end", "channel")  # of an item, so never taken from another table
 

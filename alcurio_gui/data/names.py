@@ -7,7 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 
 
 class Role(enum.StrEnum):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alcurio_gui.arrays import Bools, Floats, Ints, Texts
+from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.projection import principal_components
@@ -65,9 +65,9 @@ def prepare(dataset: Dataset, how: Preparation, training: Bools, classes: Ints) 
     """Z-score with the training side's statistics, then select and reduce if asked."""
     values, names = dataset.features, dataset.feature_names
     if how.per_speaker:
-        if dataset.speakers is None:
+        if dataset.speaker_codes is None:
             raise AlcurioError(f"{dataset.name} names no speakers, so none can be normalised.")
-        values = _per_speaker(values, dataset.speakers, training)
+        values = _per_speaker(values, dataset.speaker_codes, training)
     values, offsets, scales = _standardised(values, training)
     if how.select:
         rows = np.flatnonzero(training & (classes != UNLABELLED))
@@ -109,12 +109,11 @@ def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Floats, Floats
     return scores, means, deviations
 
 
-def _per_speaker(values: Floats, speakers: Texts, training: Bools) -> Floats:
+def _per_speaker(values: Floats, speakers: Ints, training: Bools) -> Floats:
     """Each speaker's z-scores. One who is only in the test set is measured against themselves."""
-    codes = np.unique(speakers.astype(str), return_inverse=True)[1]
-    order = np.argsort(codes, kind="stable")
+    order = np.argsort(speakers, kind="stable")
     scores = np.empty(values.shape)
-    for rows in np.split(order, np.cumsum(np.bincount(codes))[:-1]):
+    for rows in np.split(order, np.cumsum(np.bincount(speakers))[:-1]):
         fit_on = training[rows] if training[rows].any() else ~training[rows]
         scores[rows] = _standardised(values[rows], fit_on)[0]
     return scores

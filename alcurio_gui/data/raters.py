@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import polars as pl
 
 from alcurio_gui.data.cells import categories
-from alcurio_gui.data.table import Table, counted
+from alcurio_gui.data.table import Table
+from alcurio_gui.phrases import counted
 
 
 def across_columns(table: Table, name: str, by_rater: Mapping[str, pl.Series]) -> pl.Series:

@@ -10,9 +10,10 @@ from alcurio_gui.data.folders import read_folder
 from alcurio_gui.data.joining import join
 from alcurio_gui.data.names import check_rules
 from alcurio_gui.data.recordings import measure
-from alcurio_gui.data.source import Progress, Source
+from alcurio_gui.data.source import Source
 from alcurio_gui.data.table import Table
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress
 
 
 def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:

@@ -10,9 +10,11 @@ import polars as pl
 from alcurio_gui.data.assembly import audio_of
 from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.dialogue import add_dialogue_variables
-from alcurio_gui.data.source import Progress, Source
-from alcurio_gui.data.table import Table, clip_ids, counted
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.data.source import Source
+from alcurio_gui.data.table import Table, clip_ids
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress
+from alcurio_gui.phrases import counted, listing
 from alcurio_gui.speech import audio
 from alcurio_gui.speech.audio import Clip, ClipError, Recording
 

@@ -1,6 +1,5 @@
 """Where a data set comes from, and how to read it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,10 +8,8 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.painted import painted
 from alcurio_gui.data.targets import with_merged_classes, with_scales
 from alcurio_gui.data.toys import Toy
+from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.settings import Settings, setting, split_spec
-
-# Told what is being done, how much is done and how much there is. It raises to cancel the work.
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)
@@ -69,7 +66,7 @@ class Source(Settings):
 
     def read(self, progress: Progress | None = None, jobs: int | None = None) -> Dataset:
         """Read it, measuring audio on `jobs` cores. Raises `NeedsChoice` to ask the user."""
-        dataset = self._dataset(progress or (lambda *_: None), jobs)
+        dataset = self._dataset(progress or unwatched, jobs)
         return with_scales(with_merged_classes(dataset, self.merge), self.scale)
 
     @property

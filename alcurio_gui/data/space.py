@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.projection import Components, principal_components
+from alcurio_gui.phrases import listing
 
 _COMPONENTS = 20
 SPREAD = "(spread)"  # The second axis of data with one feature. It only keeps the dots apart.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alcurio_gui.arrays import Bools, Ints, Texts
+from alcurio_gui.arrays import Bools, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 
 TEST_SHARE = 0.3  # As in Bondu & Lemaire's emotion experiment.
@@ -18,19 +18,18 @@ def held_out(dataset: Dataset, classes: Ints, rng: np.random.Generator) -> tuple
     """The test items, and how they were chosen, in words."""
     if dataset.is_test is not None and has_split(dataset):
         return dataset.is_test, "given this split"
-    if dataset.speakers is not None and len(set(dataset.speakers)) > 1:
-        return _by_speaker(dataset.speakers, classes, rng), "split by speaker"
+    if (speakers := dataset.speaker_codes) is not None and speakers.any():
+        return _by_speaker(speakers, classes, rng), "split by speaker"
     return _stratified(classes, rng), "stratified split"
 
 
-def _by_speaker(speakers: Texts, classes: Ints, rng: np.random.Generator) -> Bools:
+def _by_speaker(speakers: Ints, classes: Ints, rng: np.random.Generator) -> Bools:
     """Whole speakers, drawn again while either side lacks a class."""
-    names, codes = np.unique(speakers.astype(str), return_inverse=True)
-    known = classes != UNLABELLED
+    people, known = int(speakers.max()) + 1, classes != UNLABELLED
     wanted = len(np.unique(classes[known]))
     best, best_cover = np.zeros(len(classes), dtype=bool), -1
     for _ in range(_TRIES):
-        test = rng.permutation(len(names))[codes] < max(round(TEST_SHARE * len(names)), 1)
+        test = rng.permutation(people)[speakers] < max(round(TEST_SHARE * people), 1)
         cover = min(len(np.unique(classes[known & side])) for side in (test, ~test))
         if cover > best_cover:
             best, best_cover = test, cover

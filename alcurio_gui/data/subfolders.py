@@ -9,7 +9,8 @@ from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.columns import side
 from alcurio_gui.data.table import Table
 from alcurio_gui.data.targets import in_order
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 
 _LEVELS = {"label": "label:label", "speaker": "speaker", "split": "split", "ignore": ""}
 

@@ -56,7 +56,3 @@ def clip_ids(frame: pl.DataFrame) -> pl.Series:
     if "channel" in frame and frame["channel"].drop_nulls().n_unique() > 1:
         ids += ("#" + texts(frame["channel"] + 1)).fill_null("")
     return ids.alias("id")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from alcurio_gui.data.dataset import UNLABELLED, Dataset, Labels
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 
 THE_REST = "*"
 

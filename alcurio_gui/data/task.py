@@ -11,8 +11,9 @@ from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.data.space import Space
 from alcurio_gui.data.splits import has_split, held_out
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.parzen import automatic_sigma, cross_validated_sigma
+from alcurio_gui.phrases import listing
 
 OTHER = "other"  # A person's class of this name stands for the data's classes that they left out.
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.logistic import Logistic
+from alcurio_gui.learn.parzen import squared_distances
 from alcurio_gui.learn.projection import principal_components
 
 _DIRECTIONS = 40
@@ -54,7 +55,7 @@ class Basis(NamedTuple):
 
 def far_apart(points: Floats, most: int) -> Floats:
     """The first point, and then always the one farthest from those taken."""
-    between = _squared_distances(points, points)
+    between = squared_distances(points, points)
     taken, nearest = [0], between[0]
     while len(taken) < most and nearest.max() > 1e-9:
         taken.append(int(nearest.argmax()))
@@ -69,13 +70,8 @@ def bumps(points: Floats, centres: Floats) -> Floats:
     """
     if len(centres) < 2:
         return np.empty((len(points), 0))
-    between = _squared_distances(centres, centres)
+    between = squared_distances(centres, centres)
     width = 2 * np.median(np.sort(between, axis=1)[:, 1])
     values, vectors = np.linalg.eigh(np.exp(-between / width))
     whitening = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
-    return np.exp(-_squared_distances(points, centres) / width) @ whitening  # type: ignore[no-any-return]
-
-
-def _squared_distances(a: Floats, b: Floats) -> Floats:
-    norms_a, norms_b = (np.einsum("ij,ij->i", each, each) for each in (a, b))
-    return np.maximum(norms_a[:, None] + norms_b - 2 * a @ b.T, 0)  # type: ignore[no-any-return]
+    return np.exp(-squared_distances(points, centres) / width) @ whitening  # type: ignore[no-any-return]

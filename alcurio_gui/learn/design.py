@@ -41,7 +41,7 @@ def stakes(evidence: Floats) -> Floats:
     return (information(evidence / evidence.sum(axis=0)) * evidence.mean(axis=0)) ** 2  # type: ignore[no-any-return]
 
 
-class Design:
+class OptimalDesign:
     """Candidates, and the share of the targets' variance that labelling each would remove.
 
     Each set of points has shape (points, coordinates), and comes with a weight for each point.

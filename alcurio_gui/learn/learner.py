@@ -13,7 +13,7 @@ from alcurio_gui.learn.parzen import Parzen
 _CHECKPOINT_BYTES = 48 << 20
 
 
-class Training:
+class TrainingSet:
     """The labelled items of a pool, in order and in batches. It only ever grows."""
 
     def __init__(self, features: Floats, classes: int) -> None:
@@ -44,7 +44,7 @@ class Training:
 class Learner:
     """One model on one training list."""
 
-    def __init__(self, model: Model, training: Training) -> None:
+    def __init__(self, model: Model, training: TrainingSet) -> None:
         self.model = model
         self.training = training
         self.on_pool = Forecast(self, training.features)

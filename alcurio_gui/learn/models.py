@@ -6,12 +6,13 @@ import inspect
 import itertools
 from typing import Any
 
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.estimator import Estimator
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.parzen import Parzen
+from alcurio_gui.phrases import listing
 from alcurio_gui.settings import split_spec
 
 _BUILT_IN: dict[str, type[Model]] = {"parzen": Parzen, "logistic": Logistic}

@@ -84,12 +84,17 @@ def blocks(points: int, items: int) -> Iterator[slice]:
         yield slice(start, start + size)
 
 
+def squared_distances(a: Floats, b: Floats) -> Floats:
+    """From each row of `a` to each of `b`."""
+    norms_a, norms_b = (np.einsum("ij,ij->i", each, each) for each in (a, b))
+    return np.maximum(norms_a[:, None] + norms_b - 2 * a @ b.T, 0)  # type: ignore[no-any-return]
+
+
 def automatic_sigma(pool: Floats) -> float:
     """The 1st percentile of the non-zero distances within a sample of the pool."""
     sample = pool[_sample(len(pool), _SAMPLE // 2)]
-    norms = np.einsum("ij,ij->i", sample, sample)
-    squares = norms[:, None] + norms - 2 * sample @ sample.T
-    squares = squares[squares > 1e-12 * norms.max()]  # Below that is rounding, on equal rows.
+    squares, rounding = squared_distances(sample, sample), 1e-12 * np.vecdot(sample, sample).max()
+    squares = squares[squares > rounding]
     if not len(squares):
         return 1.0
     rank = len(squares) // 100

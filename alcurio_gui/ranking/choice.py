@@ -5,6 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from alcurio_gui.arrays import Floats
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.ranking.preference import Belief, sigmoid
 
 # Given the belief, the candidates' points and the covariance of the whole pool's.
@@ -43,6 +45,13 @@ STRATEGIES: dict[str, PairStrategy] = {
     "uncertainty": uncertainty,
     "information": information,
 }
+
+
+def checked(strategy: str) -> str:
+    """The name itself, if a strategy has it."""
+    if strategy not in STRATEGIES:
+        raise AlcurioError(f'Pairs are chosen by {listing(STRATEGIES)}, not by "{strategy}".')
+    return strategy
 
 
 def _differences(belief: Belief, points: Floats) -> tuple[Floats, Floats]:

@@ -10,13 +10,14 @@ import numpy as np
 from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.preparation import Preparation, prepare
-from alcurio_gui.errors import AlcurioError, listing
-from alcurio_gui.ranking.choice import STRATEGIES
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
+from alcurio_gui.ranking.choice import checked
 from alcurio_gui.ranking.pair_run import Judgement, Pair, PairRun, Preference
 from alcurio_gui.ranking.preference import Scores
-from alcurio_gui.sampling.answers import PAIRS, Answer, How, Topic, Verdict
-from alcurio_gui.sampling.person import Person, spelt
-from alcurio_gui.sampling.predictions import prepared_like
+from alcurio_gui.sampling.oracle.answers import PAIRS, Answer, How, Topic, Verdict
+from alcurio_gui.sampling.oracle.person import Person, spelt
+from alcurio_gui.sampling.oracle.predictions import prepared_like
 
 _FIRST_DIMENSION = "arousal"  # for data that has no ratings
 _PREFERENCES = {Verdict.A: Preference.A, Verdict.B: Preference.B, Verdict.SAME: Preference.SAME}
@@ -163,8 +164,7 @@ class Comparing:
 
     def adjust(self, values: Mapping[str, Any]) -> None:
         """Change the `strategy`, from the next question on."""
-        if (strategy := values.get("strategy", self.strategy)) not in STRATEGIES:
-            raise AlcurioError(f'Pairs are chosen by {listing(STRATEGIES)}, not by "{strategy}".')
+        strategy = checked(values.get("strategy", self.strategy))
         self.answers.journal.write(self.topic, {"strategy": strategy, "seed": self.seed}, {})
         self.strategy = strategy
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.margin import held_out_classes
-from alcurio_gui.data.source import Progress
+from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.ranking import methods
 from alcurio_gui.ranking.hinge import Constraints, minimise
 from alcurio_gui.ranking.precision import precision_at
-from alcurio_gui.ranking.protocol import Fold, Partition
+from alcurio_gui.ranking.protocol import Fold, Splits
 from alcurio_gui.ranking.selection import floating_selection, shortlist
 
 # C times the number of constraints, so that one grid suits every method and size.
@@ -31,7 +31,7 @@ class Trained(NamedTuple):
         return cls("rank-svm", margin, pairs), cls("svm", margin), cls("svr")
 
 
-class Result(NamedTuple):
+class MethodResult(NamedTuple):
     trained: Trained
     strength: float
     epsilon: float | None
@@ -44,15 +44,15 @@ class Result(NamedTuple):
 class Experiment:
     """Making one selects the features."""
 
-    def __init__(self, partition: Partition, progress: Progress = lambda *_: None) -> None:
-        self.partition = partition
-        self.columns = _selected(partition, progress)
+    def __init__(self, splits: Splits, progress: Progress = unwatched) -> None:
+        self.splits = splits
+        self.columns = _selected(splits, progress)
         self._tuning, self._testing = (
-            [partition.fold(split, partition.scores(split.train, self.columns)) for split in splits]
-            for splits in (partition.tuning, partition.testing)
+            [splits.fold(split, splits.scores(split.train, self.columns)) for split in side]
+            for side in (splits.tuning, splits.testing)
         )
 
-    def result(self, trained: Trained) -> Result:
+    def result(self, trained: Trained) -> MethodResult:
         development, strength, epsilon = max(self._tried(trained), key=lambda each: each[0])
         weights, precisions, sizes = [], [], []
         for number, fold in enumerate(self._testing):
@@ -61,14 +61,14 @@ class Experiment:
             precisions.append(precision_at(fold.test @ weights[-1], fold.sides))
             sizes.append(len(wanted.gaps))
         found = np.array(precisions), np.array(weights), float(np.mean(sizes))
-        return Result(trained, strength, epsilon, development, *found)
+        return MethodResult(trained, strength, epsilon, development, *found)
 
-    def scores(self, result: Result) -> Floats:
+    def scores(self, result: MethodResult) -> Floats:
         """Every item's score, rated or not: the mean of the models that never trained on it."""
-        partition = self.partition
-        totals, counts = np.zeros((2, len(partition.dataset)))
-        for split, weights in zip(partition.testing, result.weights, strict=True):
-            totals += ~split.train * (partition.scores(split.train, self.columns) @ weights)
+        splits = self.splits
+        totals, counts = np.zeros((2, len(splits.dataset)))
+        for split, weights in zip(splits.testing, result.weights, strict=True):
+            totals += ~split.train * (splits.scores(split.train, self.columns) @ weights)
             counts += ~split.train
         return np.asarray(totals / counts)
 
@@ -92,19 +92,19 @@ class Experiment:
             return methods.svr(fold.train, fold.offsets, epsilon or 0)
         if trained.pairs is None:
             return methods.svm(fold.train, fold.offsets, trained.margin)
-        rng = np.random.default_rng([self.partition.design.seed, number])
+        rng = np.random.default_rng([self.splits.design.seed, number])
         return methods.rank_svm(fold.train, fold.offsets, trained.margin, trained.pairs, rng)
 
 
-def _selected(partition: Partition, progress: Progress) -> Ints:
-    most, columns = partition.design.features, len(partition.dataset.feature_names)
+def _selected(splits: Splits, progress: Progress) -> Ints:
+    most, columns = splits.design.features, len(splits.dataset.feature_names)
     if columns <= most:
         return np.arange(columns)
-    rows = partition.development & partition.rated
-    x = partition.scores(partition.development)[rows]
-    offsets = partition.offsets(partition.development)
+    rows = splits.development & splits.rated
+    x = splits.scores(splits.development)[rows]
+    offsets = splits.offsets(splits.development)
     listed = shortlist(x, held_out_classes(offsets) == 1)
-    held_out = [split.test[rows] for split in partition.tuning]
+    held_out = [split.test[rows] for split in splits.tuning]
     chosen = floating_selection(
         x[:, listed], offsets, held_out, most, lambda n: progress("Selecting features", n, most)
     )

@@ -10,7 +10,8 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.margin import Scale, training_classes
 from alcurio_gui.data.task import find_target
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.ranking.pairs import Pairs
 from alcurio_gui.ranking.reliability import Agreement, Reliability
 
@@ -30,7 +31,7 @@ def find_rating(dataset: Dataset, name: str) -> str:
     return target
 
 
-class Labelling(NamedTuple):
+class Yield(NamedTuple):
     """The labels of both kinds at one margin."""
 
     margin: float
@@ -48,7 +49,7 @@ class Labelling(NamedTuple):
         return self.in_a_class / self.items, self.in_a_pair / self.items, self.pairs / every_pair
 
 
-class Plane(NamedTuple):
+class Scatter(NamedTuple):
     """The items with a second rating across and the target upwards, as arrays of (2, items)."""
 
     across: str  # empty if the data has one rating, and the items are only spread out
@@ -77,9 +78,9 @@ class MarginStudy:
         except AlcurioError as error:
             self.why_no_agreement = str(error)
 
-    def at(self, margin: float) -> Labelling:
+    def at(self, margin: float) -> Yield:
         pairs, raters = Pairs(self._rated, margin), self._reliability
-        return Labelling(
+        return Yield(
             margin,
             items=len(self._rated),
             in_a_class=int(np.count_nonzero(training_classes(self._rated, margin) != UNLABELLED)),
@@ -89,7 +90,7 @@ class MarginStudy:
             pairwise=raters.pairwise(margin) if raters else Agreement(0, 0),
         )
 
-    def over(self, margins: Iterable[float]) -> list[Labelling]:
+    def over(self, margins: Iterable[float]) -> list[Yield]:
         return [self.at(margin) for margin in margins]
 
     def band(self, margin: float) -> tuple[float, float]:
@@ -98,7 +99,7 @@ class MarginStudy:
         return self.scale.centre - half, self.scale.centre + half
 
     @cached_property
-    def curves(self) -> list[Labelling]:
+    def curves(self) -> list[Yield]:
         """The labels at each position of the margin's slider."""
         return self.over(hundredths / 100 for hundredths in range(101))
 
@@ -107,7 +108,7 @@ class MarginStudy:
         return training_classes(self.offsets, margin)
 
     @cached_property
-    def plane(self) -> Plane:
+    def scatter(self) -> Scatter:
         """Arousal is shown against valence, and any other rating against the first that is left."""
         ratings, rng = self.dataset.ratings, np.random.default_rng(0)
         others = [name for name in ratings if name != self.target]
@@ -116,7 +117,7 @@ class MarginStudy:
         points = np.stack([across, ratings[self.target].values])
         steps = np.array([[_step(values)] for values in points])
         scatter = rng.triangular(-0.5, 0, 0.5, points.shape)
-        return Plane("".join(others[:1]), points, points + steps * scatter)
+        return Scatter("".join(others[:1]), points, points + steps * scatter)
 
 
 def _step(ratings: Floats) -> float:

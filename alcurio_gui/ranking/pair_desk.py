@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from alcurio_gui.data.dataset import UNLABELLED
+from alcurio_gui.phrases import counted, typeset
 from alcurio_gui.ranking.comparing import Comparer, Comparing
 from alcurio_gui.ranking.pair_progress import PairProgress, assess_pairs, doubted_pairs
-from alcurio_gui.sampling.desk import Desk, Page, Report
-from alcurio_gui.sampling.explain import count
-from alcurio_gui.sampling.turn import Turn, sides_of
+from alcurio_gui.sampling.oracle.desk import Desk, Page, Report
+from alcurio_gui.sampling.oracle.turn import Turn, sides_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,9 +59,9 @@ class PairDesk(Desk):
         parts = [f"{side}: {work.dataset.ids[row]}"]
         rating = work.dataset.ratings.get(work.topic.target)
         if rating and np.isfinite(rating.values[row]):
-            parts.append(f"rated {rating.values[row]:.3g}")
+            parts.append(f"rated {typeset(rating.values[row], '.3g')}")
         if np.isfinite(score := work.scores().mean[row]):
-            parts.append(f"score {score:.2f}")
+            parts.append(f"score {typeset(score, '.2f')}")
         return "  ·  ".join(parts)
 
     def _page(self, **shared: Any) -> PairPage:
@@ -70,5 +70,5 @@ class PairDesk(Desk):
 
     def _assess(self) -> None:
         history, doubts = self._look_back(lambda _: UNLABELLED)
-        tally = f"{count(len(history), 'pair')} answered"
+        tally = f"{counted(len(history), 'pair')} answered"
         self._report = PairReport(history, doubts, tally, assess_pairs(self.work))

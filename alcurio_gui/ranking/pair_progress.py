@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from alcurio_gui.arrays import Floats
+from alcurio_gui.phrases import counted
 from alcurio_gui.ranking.comparing import Comparing
 from alcurio_gui.ranking.pair_run import Preference
-from alcurio_gui.sampling.answers import How, Verdict
-from alcurio_gui.sampling.explain import count
+from alcurio_gui.sampling.oracle.answers import How, Verdict
 
 LOOK_BACK = 25  # answers
 SETTLED = 0.95  # the correlation between the scores now and then
@@ -33,7 +33,7 @@ class PairProgress(NamedTuple):
         state = "Go on: the order is still moving."
         if self.steadiness >= SETTLED:
             state = "The order has settled, so you could stop."
-        ago = count(LOOK_BACK, "answer")
+        ago = counted(LOOK_BACK, "answer")
         return f"{state} The scores correlate {self.steadiness:.2f} with those of {ago} ago."
 
 

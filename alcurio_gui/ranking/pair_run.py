@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.projection import principal_components
-from alcurio_gui.ranking.choice import STRATEGIES
+from alcurio_gui.phrases import listing
+from alcurio_gui.ranking.choice import STRATEGIES, checked
 from alcurio_gui.ranking.preference import Belief, Scores
 
 _COMPONENTS = 50
@@ -59,9 +60,7 @@ class PairRun:
         unusable: Iterable[int] = (),
     ) -> None:
         """`pool` holds z-scores, as `Task.pool` does. No `unusable` item is asked about."""
-        if strategy not in STRATEGIES:
-            raise AlcurioError(f'Pairs are chosen by {listing(STRATEGIES)}, not by "{strategy}".')
-        self.strategy, self.seed, self.unusable = strategy, seed, set(unusable)
+        self.strategy, self.seed, self.unusable = checked(strategy), seed, set(unusable)
         pool = _tamed(pool)
         self._centre = pool.mean(axis=0)
         directions = principal_components(pool - self._centre, _COMPONENTS).directions.T
@@ -142,9 +141,8 @@ class PairRun:
         is_open = ~np.tri(len(items), dtype=bool)
         places = {item: place for place, item in enumerate(items)}
         for item in self._met.keys() & places.keys():
-            is_open[places[item], [places[each] for each in self._met[item] & places.keys()]] = (
-                False
-            )
+            met = [places[each] for each in self._met[item] & places.keys()]
+            is_open[places[item], met] = False
         return np.flatnonzero(is_open)
 
 

@@ -10,10 +10,10 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted
 from alcurio_gui.ranking.margins import find_rating
 from alcurio_gui.ranking.precision import TOO_FEW, sides
 from alcurio_gui.ranking.selection import SHORTLIST
-from alcurio_gui.sampling.explain import count
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import Settings, setting
 
@@ -69,7 +69,7 @@ class Fold(NamedTuple):
     sides: Ints  # of the test items: for scoring, and never for a method
 
 
-class Partition:
+class Splits:
     """The development speakers with their own folds, and the folds of the other speakers."""
 
     def __init__(self, dataset: Dataset, design: Design) -> None:
@@ -89,11 +89,10 @@ class Partition:
         rng = np.random.default_rng(design.seed)
         everyone = rng.permutation(np.unique(groups[self.rated]))
         if len(everyone) < FEWEST_SPEAKERS:
+            advice = " Or split by item." if self.unit == "speaker" else ""
             raise AlcurioError(
-                f"{dataset.name} has ratings of {count(len(everyone), self.unit)}, and needs "
-                f"{FEWEST_SPEAKERS}: two for development, one to train and one to test."
-                + " Or split by item."
-                * (self.unit == "speaker")
+                f"{dataset.name} has ratings of {counted(len(everyone), self.unit)}, and needs "
+                f"{FEWEST_SPEAKERS}: two for development, one to train and one to test.{advice}"
             )
         first, rest = np.split(everyone, [round(_DEVELOPMENT * len(everyone))])
         self.development = np.isin(groups, first)
@@ -134,9 +133,9 @@ class Partition:
     def _groups(self) -> Ints:
         if self.unit == "item":
             return np.arange(len(self.dataset))
-        if self.dataset.speakers is None:
+        if self.dataset.speaker_codes is None:
             raise AlcurioError(
                 f"{self.dataset.name} names no speakers, so none can be held out. "
                 "Give it a column named speaker, or split by item (--split-by item)."
             )
-        return np.unique(self.dataset.speakers.astype(str), return_inverse=True)[1]
+        return self.dataset.speaker_codes

@@ -1,1 +1,1 @@
-"""Active learning: set-ups, strategies, zones, runs and their steps."""
+"""Active learning: set-ups, strategies, zones and runs."""

@@ -14,7 +14,8 @@ from collections.abc import Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.sampling import peers
 from alcurio_gui.sampling import strategies as built_in
 from alcurio_gui.sampling.strategy import Strategy

@@ -11,7 +11,7 @@ from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.learn.learner import Learner, Training
+from alcurio_gui.learn.learner import Learner, TrainingSet
 from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.catalogue import PluginError
 from alcurio_gui.sampling.cuts import Place
@@ -66,7 +66,7 @@ class Run:
         self.cuts: tuple[tuple[int, int], ...] = ()  # (labels, the zone that was cut)
         self._open: Batch | None = None
         self._pool = _pool(setup, task)
-        self._training = Training(task.pool, len(task.classes))
+        self._training = TrainingSet(task.pool, len(task.classes))
         self._start = _start_items(setup, task)[: self.budget]
         self._sigmas: dict[float | str, float] = {}
         self._learners: dict[tuple[Model, float | str], tuple[Learner, dict[Model, Model]]] = {}
@@ -162,6 +162,10 @@ class Run:
         """The batch that holds the question asked when the run had this many labels."""
         index = bisect.bisect(self._training.ends, position) - 1
         return self.batches[index] if index < len(self.batches) else self._open
+
+    def batches_from(self, position: int) -> list[Batch]:
+        """The answered batches that start at a position or later."""
+        return self.batches[bisect.bisect_left(self._training.ends, position) :]
 
     def utility(self, batch: Batch) -> Floats | None:
         """Every item's utility when a batch was chosen, if its strategy has such a thing."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.basis import Basis
-from alcurio_gui.learn.design import Design, information, lead, likelihoods, stakes
+from alcurio_gui.learn.design import OptimalDesign, information, lead, likelihoods, stakes
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.sampling.known import Known, Pool, Stream, remembered
@@ -23,7 +23,7 @@ class Shortlist(NamedTuple):
 
     candidates: Ints
     targets: Ints  # the items whose variance stands for the whole pool's
-    design: Design
+    design: OptimalDesign
 
     @classmethod
     def of(cls, known: Known) -> "Shortlist":
@@ -44,7 +44,7 @@ class Shortlist(NamedTuple):
             return points[items], information(hedged)
 
         at_stake = points[targets], stakes(evidence[:, targets])
-        design = Design(*weighed(known.labelled), *weighed(candidates), *at_stake)
+        design = OptimalDesign(*weighed(known.labelled), *weighed(candidates), *at_stake)
         return cls(candidates, targets, design)
 
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Any
 
 from alcurio_gui.data.task import Task
-from alcurio_gui.sampling.explain import count
+from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.settings import Settings
 
@@ -33,7 +33,7 @@ def caption(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
     """What a figure of this set-up must own up to."""
     parts = ["synthetic speech"] * task.dataset.synthetic + setup.foreknowledge()
     if len(task.left_out):
-        parts.append(f"near the middle, {count(len(task.left_out), 'item')} left out")
+        parts.append(f"near the middle, {counted(len(task.left_out), 'item')} left out")
     return " · ".join([*parts, *filter(None, caveats)])
 
 

@@ -1,6 +1,7 @@
 """A run with the data as its oracle, scored on the test set as it goes."""
 
 from collections.abc import Callable, Hashable
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -73,14 +74,20 @@ class Trial:
 
     def score(self) -> None:
         """Bring the curve up to date. Without true labels of two classes, there is none."""
-        for batch in self.run.batches[len(self.aucs) :] if self._auc.is_defined else ():
-            learner = batch.known.learner
-            if learner not in self._forecasts:
-                self._forecasts[learner] = Forecast(learner, self.task.test)
-            weights = self._forecasts[learner].at(batch.end)
-            self._observe(batch, weights)
-            self.aucs.append(self._auc(weights))
-            self.positions.append(batch.end)
+        done = self.positions[-1] if self.positions else 0
+        for batch in self.run.batches_from(done) if self._auc.is_defined else ():
+            if self._has_point_at(batch.end):
+                may_stop()
+                learner = batch.known.learner
+                if learner not in self._forecasts:
+                    self._forecasts[learner] = Forecast(learner, self.task.test)
+                weights = self._forecasts[learner].at(batch.end)
+                self._observe(batch, weights)
+                self.aucs.append(self._auc(weights))
+                self.positions.append(batch.end)
+
+    def _has_point_at(self, labels: int) -> bool:
+        return True
 
     def inherit(self, parent: "Trial", labels: int) -> None:
         """Take over the beginning that a branch shares with its parent, instead of redoing it."""
@@ -91,6 +98,20 @@ class Trial:
         shared = min(len(self.run.batches), len(parent.aucs))
         self.positions, self.aucs = parent.positions[:shared], parent.aucs[:shared]
         self.score()
+
+
+class Lane(NamedTuple):
+    """One of the runs that step together."""
+
+    title: str
+    setup: Setup
+    labels: Floats  # its curve, as far as it is known
+    aucs: Floats
+
+    @classmethod
+    def of(cls, title: str, trial: Trial, setup: Setup | None = None) -> "Lane":
+        curve = np.array(trial.positions, dtype=float), np.array(trial.aucs)
+        return cls(title, setup or trial.run.setup, *curve)
 
 
 def _answers(setup: Setup, task: Task) -> Ints:

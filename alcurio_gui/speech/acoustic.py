@@ -10,7 +10,7 @@ from alcurio_gui.speech import contours, pitch, rhythm
 from alcurio_gui.speech.audio import RATE
 from alcurio_gui.speech.contours import BANDS, MFCCS
 from alcurio_gui.speech.sets import PIECE, Extractor
-from alcurio_gui.speech.summaries import Summary
+from alcurio_gui.speech.summaries import Statistics
 
 SPEECH_RANGE = 30  # dB below the loud frames, beyond which a frame is a pause
 
@@ -46,7 +46,7 @@ def measure(samples: Floats) -> dict[str, float]:
     for names, where, statistics, title in _PLAN:
         titles = [title.format(*pair) for pair in itertools.product(names, statistics.split())]
         if frames[where].any():
-            summary = Summary(np.array([found[name] for name in names]), frames[where])
+            summary = Statistics(np.array([found[name] for name in names]), frames[where])
             values = np.array([getattr(summary, statistic) for statistic in statistics.split()])
             features.update(zip(titles, values.T.ravel().tolist(), strict=True))
         else:

@@ -11,7 +11,9 @@ from typing import TypeVar
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress
+from alcurio_gui.phrases import listing
 from alcurio_gui.processes import process_pool
 from alcurio_gui.speech import cache, sets
 from alcurio_gui.speech.audio import Clip, ClipError
@@ -38,7 +40,7 @@ def extract(
     clips: Sequence[Clip],
     feature_set: str = "builtin",
     jobs: int | None = None,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> Extracted:
     """Measure every clip that is not in the cache, in `jobs` processes (default: one per core).
 

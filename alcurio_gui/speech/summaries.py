@@ -7,7 +7,7 @@ import numpy as np
 from alcurio_gui.arrays import Bools, Floats
 
 
-class Summary:
+class Statistics:
     """Statistics of some contours over the chosen frames, of which there must be at least one.
 
     Each has one value for each row of `contours`, which is (contours, frames).

@@ -1,12 +1,12 @@
 """Speaking turns, found by the silences between them."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats
+from alcurio_gui.interrupts import Progress
 from alcurio_gui.speech import audio
 from alcurio_gui.speech.audio import Clip
 
@@ -19,7 +19,7 @@ def by_silence(
     path: Path,
     channel: int | None = None,
     pause: float = 0.5,
-    progress: Callable[[str, int, int], None] | None = None,
+    progress: Progress | None = None,
 ) -> list[Clip]:
     """The stretches of sound that are at least `pause` seconds apart, in order.
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.files import write_json
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from alcurio_gui.data.source import Source
-from alcurio_gui.sampling.bookmark import Bookmark
 from alcurio_gui.sampling.catalogue import plugins
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 
 

@@ -6,20 +6,18 @@ from pathlib import Path
 
 import numpy as np
 
-from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.arrays import Columns, Floats, Ints
 from alcurio_gui.data.dataset import MIXED, Audio, Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.ranking.comparing import Comparing
 from alcurio_gui.ranking.pair_run import Preference
-from alcurio_gui.sampling.answers import Answer
-from alcurio_gui.sampling.labelling import Labelling
-from alcurio_gui.sampling.predictions import Rule, predict
+from alcurio_gui.sampling.oracle.answers import Answer
+from alcurio_gui.sampling.oracle.labelling import Labelling
+from alcurio_gui.sampling.oracle.predictions import Rule, predict
 from alcurio_gui.speech.audio import ClipError, probe
 from alcurio_gui.store.project_file import is_project
 from alcurio_gui.store.tables import Column, write_csv
-
-Columns = dict[str, Column]
 
 _SIGNATURE = "how", "who", "when", "note"
 _OUTCOMES = {

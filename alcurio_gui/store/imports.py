@@ -11,10 +11,11 @@ from alcurio_gui.data.columns import read_table
 from alcurio_gui.data.dataset import MIXED
 from alcurio_gui.data.joining import pairing
 from alcurio_gui.data.source import Source
-from alcurio_gui.data.table import Table, counted
+from alcurio_gui.data.table import Table
 from alcurio_gui.data.task import Task
-from alcurio_gui.errors import AlcurioError, listing
-from alcurio_gui.sampling.labelling import Labelling
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted, listing
+from alcurio_gui.sampling.oracle.labelling import Labelling
 
 
 class Imported(NamedTuple):

@@ -9,15 +9,16 @@ import numpy as np
 
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.source import Source
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.ranking.comparing import Comparer
 from alcurio_gui.ranking.pair_run import Pair
-from alcurio_gui.sampling.answers import CLASSES, PAIRS, Topic, Verdict
-from alcurio_gui.sampling.assessment import Assessment, assess
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.labelling import Aim, Labelling, recommended
-from alcurio_gui.sampling.person import Person
-from alcurio_gui.sampling.predictions import Rule
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS, Topic, Verdict
+from alcurio_gui.sampling.oracle.assessment import Assessment, assess
+from alcurio_gui.sampling.oracle.labelling import Aim, Labelling, recommended
+from alcurio_gui.sampling.oracle.person import Person
+from alcurio_gui.sampling.oracle.predictions import Rule
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.audio import Clip
 from alcurio_gui.store import bookmarks

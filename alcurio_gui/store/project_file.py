@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import RESOURCES
-from alcurio_gui.sampling.answers import Answer, Document, How, Journal, Topic, Verdict
+from alcurio_gui.sampling.oracle.answers import Answer, Document, How, Journal, Topic, Verdict
 from alcurio_gui.store.files import writing
 from alcurio_gui.store.packing import pack, unpack
 from alcurio_gui.store.recent import unnamed_folder

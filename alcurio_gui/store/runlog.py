@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from alcurio_gui.sampling.explain import cut_axis, in_units
+from alcurio_gui.sampling.exploring.explain import cut_axis, in_units
 from alcurio_gui.sampling.questions import Best, FromZone
 from alcurio_gui.sampling.trial import Trial
 from alcurio_gui.store.files import writing

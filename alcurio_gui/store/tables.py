@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from alcurio_gui.arrays import Columns
 from alcurio_gui.data.cells import guarded
 from alcurio_gui.data.dataset import MIXED, Dataset, Votes
 from alcurio_gui.data.names import Role
@@ -35,7 +36,7 @@ def _cells(column: Column) -> pl.Series:
     return cells.fill_nan(None) if cells.dtype.is_float() else cells
 
 
-def dataset_columns(dataset: Dataset) -> dict[str, Column]:
+def dataset_columns(dataset: Dataset) -> Columns:
     """A data set under headers that read back as the same items, targets and features."""
     columns = _places(dataset)
     if dataset.speakers is not None:
@@ -59,11 +60,11 @@ def dataset_columns(dataset: Dataset) -> dict[str, Column]:
     return columns
 
 
-def _places(dataset: Dataset) -> dict[str, Column]:
+def _places(dataset: Dataset) -> Columns:
     """The file, and as much more as it takes to find each item."""
     if not (audio := dataset.audio):
         return {"id": dataset.ids}
-    columns: dict[str, Column] = {"file": audio.files}
+    columns: Columns = {"file": audio.files}
     if (dataset.ids != audio.files).any():
         columns["id"] = dataset.ids
     if audio.starts.any() or not np.isnan(audio.ends).all():
@@ -73,8 +74,8 @@ def _places(dataset: Dataset) -> dict[str, Column]:
     return columns
 
 
-def _by_rater(name: str, votes: Votes, items: int) -> dict[str, Column]:
-    columns: dict[str, Column] = {}
+def _by_rater(name: str, votes: Votes, items: int) -> Columns:
+    columns: Columns = {}
     for rater in in_order(set(votes.raters)):
         theirs = votes.raters == rater
         columns[f"{Role.VOTE}:{name}:{rater}"] = values = np.full(items, np.nan)

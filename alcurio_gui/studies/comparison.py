@@ -20,7 +20,7 @@ from alcurio_gui.studies.workers import workers_for
 MOST_CURVES = 8
 
 
-class Entry(NamedTuple):
+class Contender(NamedTuple):
     """One curve of a comparison."""
 
     title: str
@@ -43,7 +43,7 @@ class Standings:
     setups: tuple[Setup, ...]  # one for each strategy
     current: int
     axes: tuple[sweeps.Axis, ...]
-    entries: tuple[Entry, ...]  # the strategies, or in a sweep the current one's cells
+    entries: tuple[Contender, ...]  # the strategies, or in a sweep the current one's cells
     protocol: Protocol
     done: int
     total: int
@@ -164,7 +164,7 @@ class Comparison:
         self._keep_traces(curves)
         outcomes, names = self._study.outcomes, [axis.setting.name for axis in axes]
         entries = tuple(
-            Entry(
+            Contender(
                 title.removeprefix(f"{setup.policy.strategy.name}, " if axes else ""),
                 each,
                 dict(zip(names, values, strict=True)),

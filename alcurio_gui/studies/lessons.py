@@ -10,11 +10,11 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.task import find_target
 from alcurio_gui.paths import RESOURCES
+from alcurio_gui.phrases import counted
 from alcurio_gui.ranking.reliability import Reliability
-from alcurio_gui.sampling.bookmark import Bookmark, View
-from alcurio_gui.sampling.controller import Controller
-from alcurio_gui.sampling.explain import count
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
+from alcurio_gui.sampling.exploring.controller import Controller
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.sampling.known import Known
 from alcurio_gui.sampling.questions import Given
 from alcurio_gui.sampling.setup import Setup
@@ -88,7 +88,7 @@ def buy(race: Controller, item: int) -> None:
 def _score(frame: Frame) -> str:
     labels, budget = frame.step.labels, frame.lanes[1].setup.budget
     if labels < budget:
-        return f"{count(budget - labels, 'label')} left. Press Home to start again."
+        return f"{counted(budget - labels, 'label')} left. Press Home to start again."
     own, rival = (lane.aucs[lane.labels <= labels][-1] for lane in frame.lanes)
     result = "You win" if own > rival else "The sampler wins"
     return f"{result}: {own:.3f} for you against {rival:.3f}. Press Home to start again."
@@ -101,7 +101,7 @@ def _agreement(frame: Frame) -> str:
     assert rating.votes
     scale = Scale.of(rating, ~np.isnan(rating.values))
     share = Reliability(rating.votes, scale).binary(frame.setup.preparation.margin).share
-    left = count(len(task.pool), "item")
+    left = counted(len(task.pool), "item")
     return f"With {left} in the pool, a rater agrees with the others {share:.0%} of the time."
 
 

@@ -8,11 +8,11 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.source import Progress
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.ranking.experiment import Experiment, Result, Trained
+from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.ranking.experiment import Experiment, MethodResult, Trained
 from alcurio_gui.ranking.methods import METHODS
-from alcurio_gui.ranking.protocol import Design, Partition
+from alcurio_gui.ranking.protocol import Design, Splits
 from alcurio_gui.settings import Settings, setting
 from alcurio_gui.studies.rank_jobs import Jobs, one_thread
 
@@ -63,7 +63,7 @@ class Findings:
     total: int
     problem: str  # why nothing can be learnt from this data
     experiment: Experiment | None
-    results: Mapping[Trained, Result]
+    results: Mapping[Trained, MethodResult]
     problems: Mapping[Trained, str]
     retrieval: Retrieval | None
 
@@ -76,13 +76,13 @@ class Findings:
     def swept(self) -> list[Trained]:
         return _swept(self.margins, self.pairs)
 
-    def best(self, method: str) -> Result | None:
+    def best(self, method: str) -> MethodResult | None:
         """A method at the sweep's settings that did best on the development speakers."""
         own = [self.results[t] for t in self.swept if t.method == method and t in self.results]
         return max(own, key=lambda result: result.development, default=None)
 
     @property
-    def winners(self) -> list[Result]:
+    def winners(self) -> list[MethodResult]:
         return [result for method in METHODS if (result := self.best(method))]
 
 
@@ -95,14 +95,14 @@ class MethodStudy:
         design: Design,
         margins: Sequence[float] = MARGINS,
         pairs: Sequence[int] = PAIRS,
-        progress: Progress = lambda *_: None,
+        progress: Progress = unwatched,
     ) -> None:
         self.dataset, self.design, self.training = dataset, design, Training()
         self._margins, self._pairs, self._progress = margins, pairs, progress
         self._experiment: Experiment | None = None
         self._problem = ""
         self._jobs = Jobs(self._result)
-        self._retrieved: tuple[Result, Retrieval] | None = None
+        self._retrieved: tuple[MethodResult, Retrieval] | None = None
 
     def work(self) -> None:
         if self._experiment:
@@ -110,7 +110,7 @@ class MethodStudy:
             return
         try:
             with one_thread():
-                self._experiment = Experiment(Partition(self.dataset, self.design), self._progress)
+                self._experiment = Experiment(Splits(self.dataset, self.design), self._progress)
         except AlcurioError as error:
             self._problem = str(error)
 
@@ -144,7 +144,7 @@ class MethodStudy:
     def _wanted(self) -> list[Trained]:
         return list(dict.fromkeys([*self.training.methods, *_swept(self._margins, self._pairs)]))
 
-    def _result(self, trained: Trained) -> Result:
+    def _result(self, trained: Trained) -> MethodResult:
         assert self._experiment
         return self._experiment.result(trained)
 

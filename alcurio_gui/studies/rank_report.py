@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from alcurio_gui.ranking.experiment import Result, Trained
-from alcurio_gui.ranking.margins import Labelling
+from alcurio_gui.arrays import Columns
+from alcurio_gui.ranking.experiment import MethodResult, Trained
+from alcurio_gui.ranking.margins import Yield
 from alcurio_gui.ranking.precision import KS
 from alcurio_gui.store.files import write_json
 from alcurio_gui.studies.rank_jobs import over_folds
@@ -15,37 +16,35 @@ from alcurio_gui.studies.rank_methods import Findings
 from alcurio_gui.studies.rank_strategies import PairCurves
 from alcurio_gui.studies.statistics import Interval
 
-Table = dict[str, Any]
 
-
-def by_column(rows: Iterable[Mapping[str, Any]]) -> Table:
-    table: Table = {}
+def by_column(rows: Iterable[Mapping[str, Any]]) -> Columns:
+    table: Columns = {}
     for row in rows:
         for name, cell in row.items():
             table.setdefault(name, []).append(cell)
     return table
 
 
-def retention_table(labellings: Sequence[Labelling]) -> Table:
+def retention_table(yields: Sequence[Yield]) -> Columns:
     kinds = "items in a class", "items in a pair", "pairs"
     return by_column(
         {"kind": kind, "margin": each.margin, "share": share, "count": count}
-        for each in labellings
+        for each in yields
         for kind, share, count in zip(
             kinds, each.shares, (each.in_a_class, each.in_a_pair, each.pairs), strict=True
         )
     )
 
 
-def reliability_table(labellings: Sequence[Labelling]) -> Table:
+def reliability_table(yields: Sequence[Yield]) -> Columns:
     return by_column(
         {"kind": kind, "margin": each.margin, "agreement": found.share, "cases": found.cases}
-        for each in labellings
+        for each in yields
         for kind, found in (("binary", each.binary), ("pairwise", each.pairwise))
     )
 
 
-def precision_table(findings: Findings, margins: Sequence[float], pairs: Sequence[int]) -> Table:
+def precision_table(findings: Findings, margins: Sequence[float], pairs: Sequence[int]) -> Columns:
     """Every method in every cell: the rivals' rows repeat where they ignore a setting."""
     return by_column(
         {"method": trained.method, "margin": margin, "pairs": count, "k": k, **limits}
@@ -57,7 +56,7 @@ def precision_table(findings: Findings, margins: Sequence[float], pairs: Sequenc
     )
 
 
-def sweep_table(findings: Findings) -> Table:
+def sweep_table(findings: Findings) -> Columns:
     """What was tried, what development chose, and how that did on the test speakers."""
     chosen = {result.trained for result in findings.winners}
     return by_column(
@@ -75,7 +74,7 @@ def sweep_table(findings: Findings) -> Table:
     )
 
 
-def summary_table(winners: Sequence[Result]) -> Table:
+def summary_table(winners: Sequence[MethodResult]) -> Columns:
     """Each method at its chosen settings, and the first one's lead over it, paired by fold."""
     return by_column(
         {**result.trained._asdict(), "k": k, **own, **lead}
@@ -95,20 +94,20 @@ def write_retrieval(path: Path, findings: Findings) -> None:
 
     assert findings.retrieval
     assert findings.experiment
-    (rows, scores), partition = findings.retrieval, findings.experiment.partition
-    known = dataset_columns(partition.dataset)
+    (rows, scores), splits = findings.retrieval, findings.experiment.splits
+    known = dataset_columns(splits.dataset)
     places = [name for name in ("file", "start", "end", "speaker") if name in known]
     table = {
         "rank": np.arange(1, len(rows) + 1),
-        "id": partition.dataset.ids[rows],
+        "id": splits.dataset.ids[rows],
         "score": scores,
-        "rating": partition.rating.values[rows],
-        "development": partition.development[rows],
+        "rating": splits.rating.values[rows],
+        "development": splits.development[rows],
     }
     write_csv(path, table | {name: np.asarray(known[name])[rows] for name in places})
 
 
-def pair_table(curves: PairCurves) -> Table:
+def pair_table(curves: PairCurves) -> Columns:
     return by_column(
         {"strategy": race.strategy, "margin": curves.margin, "comparisons": int(comparisons)}
         | {"k": curves.asking.k, **limits}
@@ -119,16 +118,16 @@ def pair_table(curves: PairCurves) -> Table:
 
 def write_ranking(
     folder: Path,
-    labellings: Sequence[Labelling] = (),
+    yields: Sequence[Yield] = (),
     findings: Findings | None = None,
     curves: PairCurves | None = None,
 ) -> None:
     """Write a table for everything that is there."""
     from alcurio_gui.store.tables import write_csv
 
-    tables = {"retention": retention_table(labellings)}
-    if any(each.binary.cases or each.pairwise.cases for each in labellings):
-        tables["reliability"] = reliability_table(labellings)
+    tables = {"retention": retention_table(yields)}
+    if any(each.binary.cases or each.pairwise.cases for each in yields):
+        tables["reliability"] = reliability_table(yields)
     if curves:
         tables["strategies"] = pair_table(curves)
     if findings and findings.experiment:
@@ -139,9 +138,9 @@ def write_ranking(
         tables["summary"] = summary_table(findings.winners)
         if findings.retrieval:
             write_retrieval(folder / "ranking.csv", findings)
-        partition, columns = findings.experiment.partition, findings.experiment.columns
-        settings = partition.design.settings() | {"target": partition.target}
-        selected = [partition.dataset.feature_names[column] for column in columns]
+        splits, columns = findings.experiment.splits, findings.experiment.columns
+        settings = splits.design.settings() | {"target": splits.target}
+        selected = [splits.dataset.feature_names[column] for column in columns]
         more = {"retrieval": findings.training.settings(), "selected": selected}
         write_json(folder / "settings.json", settings | more)
     for name, table in tables.items():

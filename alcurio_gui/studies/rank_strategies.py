@@ -8,12 +8,12 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.source import Progress
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.ranking.choice import STRATEGIES
 from alcurio_gui.ranking.pairs import Pairs
 from alcurio_gui.ranking.precision import KS
-from alcurio_gui.ranking.protocol import Design, Fold, Partition
+from alcurio_gui.ranking.protocol import Design, Fold, Splits
 from alcurio_gui.ranking.simulation import needed_to_match, positions, simulate
 from alcurio_gui.settings import Settings, setting
 from alcurio_gui.studies.rank_jobs import Jobs
@@ -92,7 +92,7 @@ class StrategyStudy:
     def work(self) -> None:
         self._jobs.do_next(self._wanted)
 
-    def finish(self, progress: Progress = lambda *_: None) -> PairCurves:
+    def finish(self, progress: Progress = unwatched) -> PairCurves:
         while (curves := self.curves()).done < curves.total:
             progress("Asking about pairs", curves.done, curves.total)
             self.work()
@@ -121,13 +121,13 @@ class StrategyStudy:
         ]
 
     @cached_property
-    def _partition(self) -> Partition:
-        return Partition(self.dataset, self.design)
+    def _splits(self) -> Splits:
+        return Splits(self.dataset, self.design)
 
     def _simulate(self, run: _Run) -> Floats:
         if not self._latest or self._latest[0] != run.fold:
-            split = self._partition.testing[run.fold]
-            fold = self._partition.fold(split, self._partition.scores(split.train))
+            split = self._splits.testing[run.fold]
+            fold = self._splits.fold(split, self._splits.scores(split.train))
             self._latest = run.fold, fold
         fold = self._latest[1]
         Pairs(fold.offsets, run.margin).require()

@@ -7,9 +7,8 @@ from functools import cached_property, partial
 from itertools import zip_longest
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.source import Progress
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import may_stop
+from alcurio_gui.interrupts import Progress, may_stop, unwatched
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks, Trial
 from alcurio_gui.studies.cache import RunCache
@@ -134,7 +133,7 @@ def run_all(
     dataset: Dataset,
     runs: Sequence[Setup],
     jobs: int | None = None,
-    progress: Progress = lambda *_: None,
+    progress: Progress = unwatched,
     scheduler: str = "",
 ) -> dict[Setup, Outcome]:
     """Every run's outcome, which does not depend on where it was computed."""

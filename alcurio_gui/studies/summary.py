@@ -9,6 +9,7 @@ import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.splits import has_split
+from alcurio_gui.phrases import typeset
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.settings import Settings, setting
@@ -138,9 +139,7 @@ def in_words(interval: Interval | None, style: str) -> tuple[str, str]:
     """A value and its limits as two texts, such as "0.931" and "0.929 to 0.933"."""
     if interval is None:
         return "", ""
-    mean, low, high = (
-        "never" if np.isinf(v) else format(float(v), style).replace("-", "−") for v in interval
-    )
+    mean, low, high = ("never" if np.isinf(v) else typeset(float(v), style) for v in interval)
     return mean, "" if np.isnan(interval.low) or mean == low == "never" else f"{low} to {high}"
 
 

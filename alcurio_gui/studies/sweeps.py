@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import Setting
 

@@ -9,9 +9,9 @@ from PySide6.QtGui import QImage
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.controller import Controller
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.controller import Controller
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.store.figure import Figure
 from alcurio_gui.store.files import writing
 from alcurio_gui.ui import figures

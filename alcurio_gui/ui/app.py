@@ -14,8 +14,8 @@ from threadpoolctl import threadpool_limits
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import RESOURCES
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.store.figure import Figure
 from alcurio_gui.store.project import Project
 from alcurio_gui.ui.faults import Faults

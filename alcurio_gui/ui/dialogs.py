@@ -4,9 +4,14 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
 
-from alcurio_gui.ui.widgets.basics import button, column, label, row
+from alcurio_gui.data.choices import NeedsChoice
+from alcurio_gui.data.source import Source
+from alcurio_gui.ui.widgets.basics import button, label
+from alcurio_gui.ui.widgets.layouts import column, row
 
 TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.parquet *.arff);;All files (*)"
 PROJECTS = "Alcurio projects (*.alcurio)"
@@ -28,6 +33,12 @@ def choose(parent: QWidget, title: str, question: str, choices: Mapping[str, str
     return ["", *choices][number]
 
 
+def settle(parent: QWidget, asked: NeedsChoice, source: Source) -> Source | None:
+    """Put a reader's question to the user. Returns the source to read instead, if they answer."""
+    choice = choose(parent, f"Reading {source.path.name}", asked.question, asked.choices)
+    return asked.answer(source, choice) if choice else None
+
+
 def ask_to_save(parent: QWidget, title: str, suggestion: str, kinds: str) -> Path | None:
     """A file name, with the suggestion's suffix if the user typed none."""
     dialog = QFileDialog(parent, title, suggestion, kinds)
@@ -46,3 +57,20 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
 def ask_folder(parent: QWidget, title: str) -> Path | None:
     name = QFileDialog.getExistingDirectory(parent, title)
     return Path(name) if name else None
+
+
+def show_text(parent: QWidget, title: str, text: str, lead: str = "") -> QDialog:
+    """A text that can be read and copied."""
+    dialog = QDialog(parent.window())
+    dialog.setWindowTitle(title)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    page = QPlainTextEdit(text, readOnly=True)
+    page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+    copy = button("Copy", "Copy the text.", partial(QApplication.clipboard().setText, text))
+    close = button("Close", "Close this window.", dialog.accept)
+    dialog.setLayout(
+        column(*[label(lead, wrap=True)] * bool(lead), page, row(None, copy, close), margins=12)
+    )
+    dialog.resize(820, 420)
+    dialog.show()
+    return dialog

@@ -11,14 +11,15 @@ from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.store.commands import snapshot_command
 from alcurio_gui.store.figure import Figure
 from alcurio_gui.ui import dialogs, figures
 from alcurio_gui.ui.animation import Film
-from alcurio_gui.ui.widgets.basics import allow, button, column, holding, label, row
+from alcurio_gui.ui.widgets.basics import allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.worker import Worker
 
 _PREVIEW = 620, 470

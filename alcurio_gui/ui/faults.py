@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from shiboken6 import isValid
 
 from alcurio_gui.paths import data_folder
-from alcurio_gui.ui.widgets.toast import show_text
+from alcurio_gui.ui.dialogs import show_text
 
 _MOST_LOG_BYTES = 1_000_000
 

@@ -15,7 +15,7 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPd
 from PySide6.QtSvg import QSvgGenerator
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.store.figure import FORMATS, Figure
 from alcurio_gui.store.files import writing
 from alcurio_gui.ui.plots.curves import RunCurves

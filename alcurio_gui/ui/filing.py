@@ -10,14 +10,13 @@ from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.source import Source
-from alcurio_gui.interrupts import may_stop
-from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.store.project import Project
 from alcurio_gui.store.project_file import SUFFIX, is_audio_missing
 from alcurio_gui.store.recent import remember
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.widgets.toast import Progress
-from alcurio_gui.ui.worker import Worker
+from alcurio_gui.ui.widgets.toast import WorkToast
+from alcurio_gui.ui.worker import Worker, nothing
 
 _TABLES = {
     "labels": "the classes: labels and predictions",
@@ -48,11 +47,10 @@ class Filing(QObject):
         self.project, self._window = project, window
         self._listed: Path | None = None
         self._kept: Bookmark | None = None
-        self._status = "", 0, 0
         self._reading: tuple[Source, Callable[[Source], str]] | None = None
-        self.worker = Worker(_nothing, self)
+        self.worker = Worker(nothing, self)
         self.worker.failed.connect(self._fail)
-        self.progress = Progress(window, self._progress)
+        self.progress = WorkToast(window, self.worker)
         self.progress.cancelled.connect(self._cancel)
         self.list_as_recent()
 
@@ -149,9 +147,8 @@ class Filing(QObject):
         self._send("Reading", use, source)
 
     def _send(self, what: str, work: Callable[..., str], *args: Any) -> None:
-        self._status = what, 0, 0
         self.worker.send(lambda: self.done.emit(work(*args)))
-        self.progress.watch()
+        self.progress.begin(what)
 
     def _locked(self, work: Callable[..., object], *args: Any, **kwargs: Any) -> Any:
         with self.project.person.lock:
@@ -173,29 +170,17 @@ class Filing(QObject):
         return f"Wrote {path}."
 
     def _apply(self, path: Path, options: dict[str, Any], source: Source) -> str:
-        return self._export(path, options | {"new": source.read(self._report)})
+        return self._export(path, options | {"new": source.read(self.progress.report)})
 
     def _relocate(self, folder: Path) -> str:
         self._locked(self.project.relocate, folder)
         return "Found the recordings."
 
-    def _report(self, what: str, done: int, total: int) -> None:
-        self._status = what, done, total
-        may_stop()
-
-    def _progress(self) -> tuple[str, int, int] | None:
-        return None if self.worker.is_idle else self._status
-
     def _cancel(self) -> None:
-        self.worker.cancel(_nothing)
+        self.worker.cancel(nothing)
 
     def _fail(self, error: Exception) -> None:
         if not (isinstance(error, NeedsChoice) and self._reading):
             self.failed.emit(error)
-        elif choice := dialogs.choose(self._window, "A question", error.question, error.choices):
-            source, use = self._reading
-            self._read(error.answer(source, choice), use)
-
-
-def _nothing() -> None:
-    pass
+        elif source := dialogs.settle(self._window, error, self._reading[0]):
+            self._read(source, self._reading[1])

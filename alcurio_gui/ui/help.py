@@ -9,14 +9,15 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.classroom.window import KEYS
-from alcurio_gui.ui.widgets.basics import described, row
+from alcurio_gui.ui.widgets.basics import described
+from alcurio_gui.ui.widgets.layouts import row
 
 MANUAL = RESOURCES.with_name("docs")
 _FIRST = ("teaching", "debugging", "labelling", "comparing", "ranking", "data")
 _PICTURE_WIDTH = 720
 
 
-class Page(QTextBrowser):
+class Browser(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
@@ -39,7 +40,7 @@ class Help(QDialog):
         self.contents.setFixedWidth(230)
         self.contents.setWordWrap(True)
         self.contents.setSpacing(3)
-        self.page = Page()
+        self.page = Browser()
         self.page.setAccessibleName("Page")
         self.page.setOpenLinks(False)
         self.page.document().setDocumentMargin(18)

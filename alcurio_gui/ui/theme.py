@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.paths import RESOURCES
-from alcurio_gui.sampling.scene import LEVELS, Scale
+from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
 
 TEXT_PX = 13
 BASELINE = -1  # The colour number of random sampling's curve.
@@ -46,7 +46,7 @@ class Theme:
         return QColor(*map(round, mixed))
 
     @functools.cache  # noqa: B019 (There are three themes, and they live for ever.)
-    def colours(self, scale: Scale, codes: int, role: str) -> Floats:
+    def colours(self, coding: Coding, codes: int, role: str) -> Floats:
         """RGBA rows, from 0 to 255, for codes below `codes`: as `dot`s, or as an `area` behind."""
         code = np.arange(codes)
         level = (code % LEVELS / (LEVELS - 1))[:, None]
@@ -54,13 +54,13 @@ class Theme:
         hues = np.array([_rgb(each) for each in self.classes])
         rgb: Floats
         alpha: Floats | float
-        if scale is Scale.AMOUNT:
+        if coding is Coding.AMOUNT:
             rgb = grey + (accent - grey) * level if dot else accent
             alpha = 0.55 + 0.45 * level if dot else 0.02 + 0.32 * level
-        elif scale is Scale.CLASSES:
+        elif coding is Coding.CLASSES:
             hue = hues[code // LEVELS % len(hues)]
             rgb, alpha = (grey + (hue - grey) * level, 0.42) if dot else (hue, 0.26 * level)
-        elif scale is Scale.ZONES:
+        elif coding is Coding.ZONES:
             turns = code * 0.618034 % 1
             rgb = np.array([_rgb(QColor.fromHslF(turn, 0.55, 0.55)) for turn in turns])
             alpha = 0.9 if dot else 0.25
@@ -71,8 +71,8 @@ class Theme:
         table[:, :3], table[:, 3:] = rgb, alpha * 255
         return table
 
-    def colour(self, scale: Scale, code: int, role: str) -> QColor:
-        table = self.colours(scale, (code // LEVELS + 1) * LEVELS, role)
+    def colour(self, coding: Coding, code: int, role: str) -> QColor:
+        table = self.colours(coding, (code // LEVELS + 1) * LEVELS, role)
         return QColor(*map(int, table[code]))
 
 

@@ -17,9 +17,10 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.sampling import catalogue
-from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store import bookmarks
 from alcurio_gui.store.project import Project
@@ -33,7 +34,8 @@ from alcurio_gui.ui.held_keys import HeldKeys
 from alcurio_gui.ui.menus import Menus
 from alcurio_gui.ui.opening.menu import DataMenu
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
-from alcurio_gui.ui.widgets.basics import Tabs, column, holding, row
+from alcurio_gui.ui.widgets.basics import Tabs
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.widgets.toast import Toast
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
 

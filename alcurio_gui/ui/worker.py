@@ -49,7 +49,7 @@ class Worker(QObject):
 
     def wake(self) -> None:
         """Ask for a fresh result. Any thread may call this."""
-        self._commands.put(_nothing)
+        self._commands.put(_wake)
 
     def cancel(self, then: Callable[[], object]) -> None:
         """Interrupt what has been sent so far, and send a command."""
@@ -72,7 +72,7 @@ class Worker(QObject):
             return unwanted() or (taken < self._sent and time.monotonic() > deadline)
 
         while command := self._commands.get():
-            taken += command is not _nothing
+            taken += command is not _wake
             self._attempt(command, unwanted, -1)
             if self._commands.empty():
                 deadline = time.monotonic() + _GRACE
@@ -100,5 +100,9 @@ class Worker(QObject):
             self.failed.emit(error)
 
 
-def _nothing() -> None:
-    pass
+def nothing() -> None:
+    """A command that only asks for a fresh result."""
+
+
+def _wake() -> None:
+    """The same, but not counted among the commands."""

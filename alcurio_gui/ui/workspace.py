@@ -7,10 +7,11 @@ from typing import Any, ClassVar
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
-from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.widgets.basics import button, column, holding, label
+from alcurio_gui.ui.widgets.basics import button, label
+from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 from alcurio_gui.ui.worker import Worker
 
 SIDEBAR_WIDTH = 236
@@ -80,3 +81,12 @@ class Workspace(QWidget):
         declared = ACTIONS[action]
         method: Any = getattr(self, action)
         return button(text or declared.title, declared.hint, method, style)
+
+
+def lay_out(page: QWidget, settings: QWidget, views: QWidget, footer: QWidget) -> None:
+    """Every workspace has its settings at the left, its views beside them, and a line below."""
+    settings.setContentsMargins(2, 2, 10, 0)
+    sidebar = scrolling(settings)
+    sidebar.setFixedWidth(SIDEBAR_WIDTH)
+    page.setLayout(layout := column(row(sidebar, views, spacing=4), footer, spacing=4))
+    layout.setStretch(0, 1)

@@ -19,7 +19,7 @@ from alcurio_gui.ranking import methods
 from alcurio_gui.ranking.experiment import Experiment
 from alcurio_gui.ranking.hinge import minimise
 from alcurio_gui.ranking.margins import MarginStudy
-from alcurio_gui.ranking.protocol import Design, Partition
+from alcurio_gui.ranking.protocol import Design, Splits
 from tests.problems import REAL_DATA as DATA
 from tests.ranking.speakers import rated
 
@@ -73,8 +73,8 @@ def rank_svm():
 
 def selection():
     for name, speakers in (("all of them", 40), ("the development speakers", 90)):
-        partition = Partition(rated(speakers, each=25, features=6_373), Design())
-        spent = seconds(lambda partition=partition: Experiment(partition))
+        splits = Splits(rated(speakers, each=25, features=6_373), Design())
+        spent = seconds(lambda splits=splits: Experiment(splits))
         print(f"Selecting 50 of 6,373 features, with 1,000 items among {name}: {spent:.1f} s")
 
 

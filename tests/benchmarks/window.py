@@ -14,7 +14,7 @@ from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.window import Window

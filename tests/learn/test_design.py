@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from alcurio_gui.learn.basis import Basis, bumps, far_apart
-from alcurio_gui.learn.design import Design, lead, likelihoods
+from alcurio_gui.learn.design import OptimalDesign, lead, likelihoods
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
 from tests.problems import seeds
@@ -22,7 +22,9 @@ def test_rank_one_updates_give_the_gains_that_inverting_anew_gives(seed, labels)
     rng = np.random.default_rng(seed)
     points, weights = 3 * rng.normal(size=(labels + 6, 4)), rng.uniform(0, 0.25, labels + 6)
     targets = rng.normal(size=(7, 4)), rng.random(7)
-    design = Design(points[:labels], weights[:labels], points[labels:], weights[labels:], *targets)
+    design = OptimalDesign(
+        points[:labels], weights[:labels], points[labels:], weights[labels:], *targets
+    )
 
     def left(rows):
         return plain_variances(points[rows], weights[rows], *targets)

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.special import logsumexp, softmax
 from sklearn.metrics import balanced_accuracy_score
 
-from alcurio_gui.learn.learner import Learner, Training
+from alcurio_gui.learn.learner import Learner, TrainingSet
 from alcurio_gui.learn.logspace import doubt, log_odds, probabilities
 from alcurio_gui.learn.parzen import Parzen, automatic_sigma, cross_validated_sigma
 from alcurio_gui.learn.risk import parzen_risk, refitted_risk
@@ -46,7 +46,7 @@ def problem(seed, classes, labels=12):
 @given(seeds, sigmas, st.integers(2, 4))
 def test_running_sums_equal_plain_ones_at_any_position_in_any_order(seed, sigma, classes):
     pool, y = problem(seed, classes, labels=40)
-    rng, training = np.random.default_rng(seed), Training(pool, classes)
+    rng, training = np.random.default_rng(seed), TrainingSet(pool, classes)
     for batch in np.split(np.arange(40), np.unique(rng.integers(1, 40, 15))):
         training.add(batch.tolist(), y[batch].tolist())
     forecast = Learner(Parzen(sigma), training).on_pool

@@ -84,8 +84,8 @@ def test_agreement_on_whiser_equals_the_reference(real_data):
     data = alcurio.load(real_data / "whiser")
     arousal, valence = (MarginStudy(data, t).over([0.2, 0.4, 0.6]) for t in ("arousal", "valence"))
 
-    def shares(labellings):
-        return [(round(e.binary.share, 4), round(e.pairwise.share, 4)) for e in labellings]
+    def shares(yields):
+        return [(round(e.binary.share, 4), round(e.pairwise.share, 4)) for e in yields]
 
     assert shares(arousal) == [(0.7410, 0.7816), (0.7719, 0.9012), (0.8287, 0.9474)]
     assert shares(valence) == [(0.7462, 0.7865), (0.8155, 0.9195), (0.9191, 0.9739)]

@@ -12,7 +12,7 @@ from alcurio_gui.ranking import methods
 from alcurio_gui.ranking.experiment import Experiment, Trained
 from alcurio_gui.ranking.hinge import minimise
 from alcurio_gui.ranking.precision import precision_at, sides
-from alcurio_gui.ranking.protocol import Design, Partition
+from alcurio_gui.ranking.protocol import Design, Splits
 from alcurio_gui.ranking.selection import RIDGE, floating_selection, information_gain, shortlist
 from tests.ranking.speakers import rated
 
@@ -128,14 +128,14 @@ def test_floating_selection_equals_refitting_every_candidate():
 @given(st.integers(4, 40), seeds)
 def test_no_speaker_is_on_two_sides_of_any_split(speakers, seed):
     data = rated(speakers, each=3)
-    partition = Partition(data, Design(seed=seed, rounds=2))
-    development = set(data.speakers[partition.development])
+    splits = Splits(data, Design(seed=seed, rounds=2))
+    development = set(data.speakers[splits.development])
     assert len(development) == round(speakers * 8 / 18)
-    for splits, everyone in (
-        (partition.tuning, development),
-        (partition.testing, set(data.speakers) - development),
+    for folds, everyone in (
+        (splits.tuning, development),
+        (splits.testing, set(data.speakers) - development),
     ):
-        for train, test in ((set(data.speakers[side]) for side in split) for split in splits):
+        for train, test in ((set(data.speakers[side]) for side in split) for split in folds):
             assert train
             assert test == everyone - train != set()
             assert train <= everyone
@@ -146,7 +146,7 @@ def with_ratings(data, values):
 
 
 def results(data, **design):
-    experiment = Experiment(Partition(data, Design(features=4, **design)))
+    experiment = Experiment(Splits(data, Design(features=4, **design)))
     return experiment, [experiment.result(trained) for trained in Trained.all_at(0.2, 1_000)]
 
 
@@ -170,7 +170,7 @@ def test_nothing_about_the_test_speakers_reaches_a_method_or_its_tuning():
     data = rated(features=12)
     data = with_ratings(data, data.ratings["arousal"].values)
     experiment, before = results(data, rounds=1)
-    test = experiment.partition.testing[0].test
+    test = experiment.splits.testing[0].test
     changed = with_ratings(data, np.where(test, -3, 1) * data.ratings["arousal"].values)
     again, after = results(replace(changed, features=data.features + 5 * test[:, None]), rounds=1)
     assert (again.columns == experiment.columns).all()
@@ -194,4 +194,4 @@ def test_unrated_items_are_ranked_too_and_no_item_by_a_model_that_trained_on_it(
     scores = experiment.scores(result)
     assert np.corrcoef(scores[unrated], truth[unrated])[0, 1] > 0.9
     spoilt = experiment.scores(result._replace(weights=result.weights * [[-1], [1]]))
-    assert ((spoilt == scores) == experiment.partition.testing[0].train).all()
+    assert ((spoilt == scores) == experiment.splits.testing[0].train).all()

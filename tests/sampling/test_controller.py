@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Interrupted, interruptible
-from alcurio_gui.sampling.bookmark import Bookmark, View
-from alcurio_gui.sampling.controller import Controller
-from alcurio_gui.sampling.searches import DROP
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
+from alcurio_gui.sampling.exploring.controller import Controller
+from alcurio_gui.sampling.exploring.searches import DROP
+from alcurio_gui.sampling.exploring.step import Stage
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.step import Stage
 from alcurio_gui.sampling.trial import simulate
 from alcurio_gui.store.bookmarks import from_document, to_document
 from tests.problems import asked, blobs

@@ -6,11 +6,11 @@ import pytest
 from alcurio_gui.data.dataset import Labels
 from alcurio_gui.data.source import Source
 from alcurio_gui.learn.design import lead, likelihoods
-from alcurio_gui.sampling.explain import Narrator
+from alcurio_gui.sampling.exploring.explain import Narrator
+from alcurio_gui.sampling.exploring.step import Stage, step_at
 from alcurio_gui.sampling.questions import AT_RANDOM
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.shortlist import Shortlist
-from alcurio_gui.sampling.step import Stage, step_at
 from alcurio_gui.sampling.trial import Tasks, Trial, simulate
 from alcurio_gui.store.runlog import events
 from tests.problems import asked, blobs

@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from alcurio_gui.data.source import Source
 from alcurio_gui.sampling import modl
 from alcurio_gui.sampling.cuts import best_of
-from alcurio_gui.sampling.explain import Narrator
-from alcurio_gui.sampling.inspection import inspect
+from alcurio_gui.sampling.exploring.explain import Narrator
+from alcurio_gui.sampling.exploring.inspection import inspect
+from alcurio_gui.sampling.exploring.step import Stage, step_at
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.step import Stage, step_at
 from alcurio_gui.sampling.trial import simulate
 from tests.problems import asked, blobs, seeds
 from tests.sampling.test_cuts import allowed_cuts, zone

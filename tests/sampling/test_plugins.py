@@ -5,8 +5,8 @@ import pytest
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling import catalogue
-from alcurio_gui.sampling.bookmark import Bookmark, View
-from alcurio_gui.sampling.controller import Controller
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
+from alcurio_gui.sampling.exploring.controller import Controller
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store import bookmarks
 from alcurio_gui.studies.study import compare

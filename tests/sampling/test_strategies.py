@@ -9,9 +9,9 @@ from scipy.stats import chisquare, entropy
 from alcurio_gui.data.dataset import Labels
 from alcurio_gui.data.source import Source
 from alcurio_gui.sampling.catalogue import strategies
-from alcurio_gui.sampling.explain import Narrator
+from alcurio_gui.sampling.exploring.explain import Narrator
+from alcurio_gui.sampling.exploring.step import stages_at, step_at
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.step import stages_at, step_at
 from alcurio_gui.sampling.trial import Tasks, Trial, simulate
 from tests.learn.test_parzen import plain_parzen
 from tests.problems import asked, blobs

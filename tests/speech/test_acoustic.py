@@ -6,7 +6,7 @@ from scipy import stats
 from alcurio_gui.speech import frames
 from alcurio_gui.speech.acoustic import measure
 from alcurio_gui.speech.audio import RATE
-from alcurio_gui.speech.summaries import Summary
+from alcurio_gui.speech.summaries import Statistics
 from tests.speech.sounds import noise, silence, voice
 
 TIME = np.arange(2 * RATE, dtype=np.float32) / RATE
@@ -74,7 +74,7 @@ def test_spectra_equal_one_transform_at_a_time():
 def test_summaries_equal_their_definitions(seed):
     rng = np.random.default_rng(seed)
     contours, chosen = rng.normal(size=(2, 400)).cumsum(axis=1), rng.random(400) < 0.7
-    summary, row = Summary(contours, chosen), contours[1]
+    summary, row = Statistics(contours, chosen), contours[1]
     values = row[chosen]
     time = (np.arange(len(values)) + 0.5) / len(values)
     steps = np.array([row[i] - row[i - 1] for i in range(1, 400) if chosen[i - 1 : i + 1].all()])

@@ -7,7 +7,7 @@ import pytest
 from alcurio_gui.cli import snapshot
 from alcurio_gui.cli.options import read_bookmark
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark, View
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import simulate
 from alcurio_gui.store import bookmarks

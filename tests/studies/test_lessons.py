@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 
 from alcurio_gui.learn.logspace import log_odds
 from alcurio_gui.learn.metrics import roc_area
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.controller import Controller
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.controller import Controller
 from alcurio_gui.studies.lessons import buy, lessons
 
 SEEDS = range(8)

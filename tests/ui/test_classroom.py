@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
 from alcurio_gui.paths import data_folder
-from alcurio_gui.sampling.step import Stage
+from alcurio_gui.sampling.exploring.step import Stage
 from alcurio_gui.studies.lessons import lessons
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.classroom.window import Classroom

@@ -18,8 +18,8 @@ from tests.ui.driver import click, pick, pixels, press, share_changed, type_in, 
 
 
 def trained(rank):
-    wait_until(lambda: rank.worker.is_idle and not rank.learner.has_work)
-    return rank.learner.latest.findings
+    wait_until(lambda: rank.worker.is_idle and not rank.trainer.has_work)
+    return rank.trainer.latest.findings
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def set_margin(rank, text):
 def test_one_margin_drives_every_view(rank):
     trained(rank)
     board = rank.board
-    views = board.plane, board.retention, board.reliability, board.precision
+    views = board.ratings, board.retention, board.reliability, board.precision
     before, pairs = [pixels(view) for view in views], rank.labels.now.pairs
     rank.settings.training.controls["margin"].slider.setFocus()
     press(rank.window(), "PgDown")
@@ -72,14 +72,14 @@ def test_the_training_can_be_stopped_and_taken_up_while_the_other_views_go_on(ra
     click(rank.board.tabs.buttons[2])
     type_in(rank.settings.asking.controls["comparisons"].editor, "20000")
     press(rank.window(), "Esc")
-    wait_until(lambda: rank.learner.worker.is_idle)
-    assert (rank.bar.button.text(), rank.learner.has_work) == ("Run", True)
+    wait_until(lambda: rank.trainer.worker.is_idle)
+    assert (rank.bar.button.text(), rank.trainer.has_work) == ("Run", True)
     assert "Stopped" in rank.board.strategies.hint
     click(rank.bar.button)
     wait_until(lambda: rank.bar.button.text() == "Stop")
     set_margin(rank, "0.1")
     assert rank.labels.now.margin == 0.1
-    wait_until(lambda: rank.learner.latest.wishes.training.margin == 0.1, 5)
+    wait_until(lambda: rank.trainer.latest.wishes.training.margin == 0.1, 5)
     type_in(rank.settings.asking.controls["comparisons"].editor, "10")
     trained(rank)
     assert set(rank.board.strategies.table()["strategy"]) == {

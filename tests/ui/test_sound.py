@@ -11,7 +11,7 @@ import soundfile
 
 from alcurio_gui.speech.audio import Clip
 from alcurio_gui.speech.listening import SLOWER, listen, slowed
-from alcurio_gui.ui import answering
+from alcurio_gui.ui import listener
 from alcurio_gui.ui.sound import Player
 from tests.labelling import recordings
 from tests.ui.driver import press, wait_until
@@ -61,13 +61,13 @@ def test_a_stream_of_presses_cannot_label_unheard_clips(open_window, tmp_path, m
     monkeypatch.setattr(
         Player, "play_samples", lambda _, samples, rate: played.append(len(samples))
     )
-    monkeypatch.setattr(answering, "TOO_SOON", 60)
+    monkeypatch.setattr(listener, "TOO_SOON", 60)
     window = open_window(recordings(tmp_path / "wav"))
     for key in ("Return", *"1111", "R", "Shift+R"):
         press(window, key)
     assert not window.workspace.page.has_answers
     assert played == pytest.approx([6_400, 6_400, 6_400 / SLOWER], rel=0.06)
-    monkeypatch.setattr(answering, "TOO_SOON", 0)
+    monkeypatch.setattr(listener, "TOO_SOON", 0)
     press(window, "1")
     assert len(played) == 4
 

@@ -7,8 +7,8 @@ import polars as pl
 from alcurio_gui.data.columns import read_table
 from alcurio_gui.data.joining import join
 from alcurio_gui.data.source import Source
-from alcurio_gui.data.table import Table, counted
-from alcurio_gui.errors import listing
+from alcurio_gui.data.table import Table
+from alcurio_gui.phrases import counted, listing
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from alcurio_gui.data.source import Progress
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.paths import cache_folder
 
 _CREMA_D = "CheyneyComputerScience/CREMA-D/1658cd342dff90010aa843eaeebd53610a08b1dc"
@@ -35,7 +35,7 @@ class Download:
         if not folder.is_dir():
             draft = folder.with_name(f".{folder.name}-unfinished")
             try:
-                self._fill(draft, progress or (lambda *_: None))
+                self._fill(draft, progress or unwatched)
                 draft.rename(folder)
             except (OSError, zipfile.BadZipFile) as error:  # requests raises OSError too
                 raise AlcurioError(f"{self.title} could not be downloaded: {error}") from error

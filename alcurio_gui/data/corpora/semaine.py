@@ -10,9 +10,9 @@ import numpy as np
 import polars as pl
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.data.source import Progress
 from alcurio_gui.data.table import Table
-from alcurio_gui.errors import listing
+from alcurio_gui.interrupts import Progress
+from alcurio_gui.phrases import listing
 
 _AUDIO = re.compile(r"User HeadMounted[^/]*\.wav$")
 _WORDS = re.compile(r"wordLevel_alignedTranscript[^/]*_user[^/]*$")

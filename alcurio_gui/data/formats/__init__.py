@@ -9,7 +9,8 @@ from alcurio_gui.data.formats.parquet import read_parquet
 from alcurio_gui.data.formats.sheet import Sheet
 from alcurio_gui.data.formats.workbook import read_workbook
 from alcurio_gui.data.source import Source
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 
 _READERS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),

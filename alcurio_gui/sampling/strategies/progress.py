@@ -11,7 +11,7 @@ from alcurio_gui.settings import setting
 _FEWEST_ERRORS = 4
 
 
-class Progress(ZoneStrategy):
+class LearningProgress(ZoneStrategy):
     """Feeds the zone whose sub-model's error has lately fallen most."""
 
     name = "progress"

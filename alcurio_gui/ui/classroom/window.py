@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.controller import Controller
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.controller import Controller
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.lessons import Lesson, Slide, buy
 from alcurio_gui.ui.explore.transport import Transport
@@ -18,8 +18,9 @@ from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.sound import Player
 from alcurio_gui.ui.theme import TEXT_PX, Theme, apply_theme
-from alcurio_gui.ui.widgets.basics import allow, button, column, holding, label, row
+from alcurio_gui.ui.widgets.basics import allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.widgets.toast import Toast
 from alcurio_gui.ui.worker import Worker
 

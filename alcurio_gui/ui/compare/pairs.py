@@ -14,12 +14,12 @@ from alcurio_gui.studies.rank_methods import Training
 from alcurio_gui.studies.rank_report import pair_table
 from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.compare.layout import lay_out
 from alcurio_gui.ui.rank.precision import StrategyPlot
-from alcurio_gui.ui.widgets.basics import Picker, column, label, row
+from alcurio_gui.ui.widgets.basics import Picker, titled
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.layouts import column, holding
 from alcurio_gui.ui.widgets.run_bar import RunBar
-from alcurio_gui.ui.workspace import Workspace
+from alcurio_gui.ui.workspace import Workspace, lay_out
 
 _MARGIN = replace(
     Training.declared()["margin"],
@@ -27,7 +27,7 @@ _MARGIN = replace(
 )
 
 
-class PairPage(Workspace):
+class ComparePairs(Workspace):
     title = "Compare"
 
     def __init__(self, dataset: Dataset, source: Source, switch: QWidget) -> None:
@@ -41,8 +41,8 @@ class PairPage(Workspace):
         protocol = (Design.declared()[name] for name in ("rounds", "split_by", "seed"))
         self.form = Form([_MARGIN, *Asking.declared().values(), *protocol])
         self.plot, self.bar = StrategyPlot(), RunBar(self.play)
-        panel = column(switch, row(label("Rating"), self.target), self.form, None)
-        lay_out(self, panel, column(self.plot), self.bar)
+        panel = column(switch, titled(self.target), self.form, None)
+        lay_out(self, holding(panel), holding(column(self.plot, margins=10), "card"), self.bar)
         self.target.picked.connect(self._pick_target)
         self.form.changed.connect(self._change)
         self.worker.delivered.connect(self._show)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alcurio_gui.sampling.explain import count
+from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
-from alcurio_gui.studies.comparison import Entry, Standings
+from alcurio_gui.studies.comparison import Contender, Standings
 from alcurio_gui.studies.outcome import MEASURES
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.theme import BASELINE
@@ -20,7 +20,7 @@ def colours(setups: Sequence[Setup]) -> list[int]:
     return [BASELINE if each and sum(random) == 1 else next(numbers) for each in random]
 
 
-def on_show(standings: Standings, row: int) -> dict[int, Entry]:
+def on_show(standings: Standings, row: int) -> dict[int, Contender]:
     """The entries to draw, by colour. Of a sweep over two settings, that is one row."""
     entries = standings.entries
     if standings.axes:
@@ -60,12 +60,12 @@ class ComparisonPlot(CurvePlot):
         self.show_curves(curves, int(reach), "labels", MEASURES[measure], caption)
 
 
-def _caption(standings: Standings, entries: list[Entry]) -> str:
+def _caption(standings: Standings, entries: list[Contender]) -> str:
     started = [entry.summary.outcomes for entry in entries if entry.summary]
     if not started:
         return ""
     fewest, most = min(map(len, started)), max(map(len, started))
-    repeats = f"{fewest} to " * (fewest < most) + count(most, "paired repeat")
+    repeats = f"{fewest} to " * (fewest < most) + counted(most, "paired repeat")
     confidence = standings.protocol.band == "confidence"
     band = "95% confidence intervals" if confidence else "±2 standard deviations"
     notes = [note for outcomes in started for note in outcomes[0].caption.split(" · ")]

@@ -4,15 +4,17 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from alcurio_gui.sampling.scene import LEVELS, Scale
+from alcurio_gui.arrays import Columns
+from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.comparison import Standings
 from alcurio_gui.studies.outcome import MEASURES
 from alcurio_gui.studies.report import optimum
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, Table, pen, write
+from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, pen, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Sketch
-from alcurio_gui.ui.widgets.basics import Picker, described, label, row
+from alcurio_gui.ui.widgets.basics import Picker, described, label
+from alcurio_gui.ui.widgets.layouts import row
 
 _LEFT = 64
 
@@ -69,9 +71,9 @@ class HeatMap(Sketch):
         self.parts = list(range(len(standings.entries)))
         self.update()
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         results = self._standings.results
-        columns: Table = {name: [r.swept[name] for r in results] for name in results[0].swept}
+        columns: Columns = {name: [r.swept[name] for r in results] for name in results[0].swept}
         limits = zip(*(map(float, result.summary.area) for result in results), strict=True)
         return columns | dict(zip(("area", "low", "high"), limits, strict=True))
 
@@ -113,7 +115,7 @@ class HeatMap(Sketch):
             )
             level = round((1 - (max(areas) - area) / span) * (LEVELS - 1))
             for _ in range(2):  # Twice, for a stronger scale than the map's.
-                drawing.fill(painter, cell, theme.colour(Scale.AMOUNT, level, "area"), 3)
+                drawing.fill(painter, cell, theme.colour(Coding.AMOUNT, level, "area"), 3)
             text = f"{area:.1f}" if measure == "found" else f"{area:.3f}"
             write(painter, cell, text, theme.text, CENTRE, 0.85, is_best)
             if is_best:

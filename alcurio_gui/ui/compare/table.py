@@ -3,10 +3,11 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from alcurio_gui.arrays import Columns
 from alcurio_gui.studies.comparison import Standings
 from alcurio_gui.studies.summary import NO_DIFFERENCE, table_headings, table_row
 from alcurio_gui.ui.compare.plot import on_show
-from alcurio_gui.ui.plots.drawing import Table, pen, text_width, write
+from alcurio_gui.ui.plots.drawing import pen, text_width, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 
 _COLUMNS = (0, 0.19, 0.385, 0.545, 0.77, 1)
@@ -32,8 +33,8 @@ class SummaryTable(Rows):
         if not self.is_exporting:  # It keeps its height while the rows come in.
             self.setFixedHeight((len(entries) + 1) * self.ROW)
 
-    def table(self) -> Table:
-        columns: Table = {"curve": [title for _, title, _, _ in self._rows]}
+    def table(self) -> Columns:
+        columns: Columns = {"curve": [title for _, title, _, _ in self._rows]}
         for k, heading in enumerate(self._headings):
             columns[heading] = [cells[k][0].replace("−", "-") for _, _, cells, _ in self._rows]
             columns[f"{heading}, 95%"] = [cells[k][1] for _, _, cells, _ in self._rows]

@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QApplication, QStackedLayout, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark, View
 from alcurio_gui.sampling.catalogue import strategies
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import titles
@@ -21,28 +21,19 @@ from alcurio_gui.studies.presets import Preset, experiments
 from alcurio_gui.studies.report import write_report
 from alcurio_gui.studies.summary import Protocol
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.compare.layout import lay_out
 from alcurio_gui.ui.compare.plot import ComparisonPlot, colours, on_show
 from alcurio_gui.ui.compare.sweep import HeatMap, SweepBar
 from alcurio_gui.ui.compare.table import SummaryTable
-from alcurio_gui.ui.widgets.basics import (
-    Tabs,
-    button,
-    column,
-    label,
-    literal,
-    menu_button,
-    plain_tip,
-    row,
-)
+from alcurio_gui.ui.widgets.basics import Tabs, button, label, literal, menu_button, plain_tip
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.curve_list import CurveList
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.widgets.run_bar import RunBar
 from alcurio_gui.ui.widgets.setup_panel import SetupPanel
-from alcurio_gui.ui.workspace import Workspace
+from alcurio_gui.ui.workspace import Workspace, lay_out
 
 if TYPE_CHECKING:
-    from alcurio_gui.ui.compare.pairs import PairPage
+    from alcurio_gui.ui.compare.pairs import ComparePairs
 
 _PAGES = {
     "Items": "Strategies that choose which items to label.",
@@ -71,7 +62,7 @@ class Compare(Workspace):
         self._row = 0  # of a sweep over two settings, the one whose curves are shown
         self.bar = RunBar(self.play)
         self._dataset, self._source = dataset, setup.source
-        self.pairs: PairPage | None = None
+        self.pairs: ComparePairs | None = None
         self.switch = self._switch(0)
 
         panel = column(self.switch, self.curves, self.add, 8, self.settings, 4, self.protocol, None)
@@ -79,7 +70,8 @@ class Compare(Workspace):
         plots = row(self.plot, self.heat_map)
         plots.setStretch(0, 3)
         plots.setStretch(1, 2)
-        lay_out(items := QWidget(), panel, column(tools, plots, self.table), self.bar)
+        results = holding(column(tools, plots, self.table, margins=10), "card")
+        lay_out(items := QWidget(), holding(panel), results, self.bar)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(items)
         self.switch.setVisible(bool(dataset.ratings and dataset.feature_names))
@@ -119,10 +111,10 @@ class Compare(Workspace):
 
     def show_pairs(self, wanted: int) -> None:
         """Turn to the page of pairs, or back. Only the page in front works."""
-        from alcurio_gui.ui.compare.pairs import PairPage
+        from alcurio_gui.ui.compare.pairs import ComparePairs
 
         if not self.pairs:
-            self.pairs = PairPage(self._dataset, self._source, self._switch(1))
+            self.pairs = ComparePairs(self._dataset, self._source, self._switch(1))
             self.pairs.failed.connect(self.failed)
             self.pairs.said.connect(self.said)
             self.pairs.plot.set_theme(self.plot.theme)

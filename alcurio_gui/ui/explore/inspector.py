@@ -3,12 +3,13 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget
 
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.ui.explore.stages import STAGES, StageStrip
 from alcurio_gui.ui.plots.cuts import CutPlot, FeatureList
 from alcurio_gui.ui.plots.sketch import NOTHING
 from alcurio_gui.ui.plots.zones import Ranking, Treemap, ZoneTree
-from alcurio_gui.ui.widgets.basics import Tabs, allow, column, holding, label, row, scrolling
+from alcurio_gui.ui.widgets.basics import Tabs, allow, label
+from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
 _TABS = {
     "Ranking": "The zones in order of score, or the best items.",

@@ -3,9 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from alcurio_gui.sampling.frame import Frame
-from alcurio_gui.sampling.scene import tints_for
-from alcurio_gui.ui.widgets.basics import Picker, allow, holding, label, row
+from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.sampling.exploring.tints import tints_for
+from alcurio_gui.ui.widgets.basics import Picker, allow, label
+from alcurio_gui.ui.widgets.layouts import holding, row
 
 _TINTS = {
     "interest": "Zones' score",

@@ -1,13 +1,16 @@
 """Where the person answers, when they are the oracle."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QFrame, QPushButton, QSizePolicy
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
-from alcurio_gui.sampling.answers import Verdict
-from alcurio_gui.sampling.frame import Frame
-from alcurio_gui.sampling.turn import Turn
-from alcurio_gui.ui.answering import AnswerBar, Listener, class_options
-from alcurio_gui.ui.widgets.basics import column, described, label, row
+from alcurio_gui.phrases import typeset
+from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.sampling.oracle.answers import Verdict
+from alcurio_gui.sampling.oracle.turn import Turn
+from alcurio_gui.ui.answering import AnswerBar, class_options, reveal_box
+from alcurio_gui.ui.listener import Listener
+from alcurio_gui.ui.widgets.basics import label
+from alcurio_gui.ui.widgets.layouts import column, row
 
 _MOST_VALUES = 4
 
@@ -24,9 +27,7 @@ class QuestionCard(QFrame):
         self.values = label(style="muted")
         for text in (self.prompt, self.values):
             text.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.reveal = QCheckBox("Reveal")
-        self.reveal.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        described(self.reveal, "Reveal", "Show ids, the model's opinion and the data's own label.")
+        self.reveal = reveal_box()
         self.reveal.clicked.connect(self.revealed)
         self.answers = AnswerBar(listener)
         self.answers.answered.connect(self._answer)
@@ -65,6 +66,9 @@ class QuestionCard(QFrame):
 
 def _describe(turn: Turn) -> str:
     length = f"{turn.sound.seconds:.1f} s" if turn.sound else ""
-    values = (f"{each.name} = {each.value:.3g}" for each in turn.sides[0].values[:_MOST_VALUES])
+    values = (
+        f"{each.name} = {typeset(each.value, '.3g')}"
+        for each in turn.sides[0].values[:_MOST_VALUES]
+    )
     words = turn.transcript and f"“{turn.transcript}”"
     return "  ·  ".join(filter(None, [turn.revealed, length, words, *values]))

@@ -8,11 +8,12 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 
-from alcurio_gui.sampling.controller import Controller
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.controller import Controller
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.timeline import Timeline
-from alcurio_gui.ui.widgets.basics import IconButton, Picker, described, label, menu_button, row
+from alcurio_gui.ui.widgets.basics import IconButton, Picker, described, label, menu_button
+from alcurio_gui.ui.widgets.layouts import row
 from alcurio_gui.ui.worker import Worker
 
 _SPEEDS = {"stage": "by stage"} | {str(n): f"{n} a second" for n in (1, 3, 10, 30, 60, 300)}

@@ -7,27 +7,28 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QInputDialog, QSplitter
 
-from alcurio_gui.sampling.answers import Verdict
-from alcurio_gui.sampling.bookmark import MOST_BESIDE, Bookmark
-from alcurio_gui.sampling.controller import Controller
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.sampling.exploring.bookmark import MOST_BESIDE, Bookmark
+from alcurio_gui.sampling.exploring.controller import Controller
+from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.sampling.oracle.answers import Verdict
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.commands import snapshot_command
 from alcurio_gui.store.project import Project
 from alcurio_gui.store.runlog import write_log
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.answering import Listener
 from alcurio_gui.ui.explore.inspector import CUT_TAB, Inspector
 from alcurio_gui.ui.explore.map_bar import MapBar
 from alcurio_gui.ui.explore.question import QuestionCard
 from alcurio_gui.ui.explore.transport import Transport
+from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.maps import Maps
-from alcurio_gui.ui.widgets.basics import Tabs, allow, column, holding, label, row, scrolling
+from alcurio_gui.ui.widgets.basics import Tabs, allow, label
 from alcurio_gui.ui.widgets.curve_list import CurveList
+from alcurio_gui.ui.widgets.layouts import column, holding
 from alcurio_gui.ui.widgets.setup_panel import SetupPanel
-from alcurio_gui.ui.widgets.toast import Progress
-from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+from alcurio_gui.ui.widgets.toast import ProgressToast
+from alcurio_gui.ui.workspace import Workspace, lay_out
 
 _TOOLS = ("replay", "undo", "name_classes")
 _ORACLES = {
@@ -74,7 +75,7 @@ class Explore(Workspace):
                 f"{dataset.name} has no features, so there is no map. Join a table of them under "
                 "Data ▸ Import options, or open a folder of recordings."
             )
-        self.progress = Progress(self, self._status)
+        self.progress = ProgressToast(self, self._status)
         self._connect()
         self.progress.watch()
 
@@ -82,9 +83,7 @@ class Explore(Workspace):
         what_if = column(label("What if", "muted"), *self.what_if.values(), spacing=5)
         oracle = column(label("Oracle", "muted"), self.oracle, spacing=5)
         panel = column(self.runs, self.settings, None, what_if, 4, oracle)
-        panel.setContentsMargins(2, 2, 10, 0)
-        sidebar = scrolling(holding(panel))
-        sidebar.setFixedWidth(SIDEBAR_WIDTH)
+
         map_card = column(self.map_bar, self.maps, spacing=4, margins=8)
         map_card.setStretch(1, 1)
         middle = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
@@ -96,8 +95,7 @@ class Explore(Workspace):
         across.addWidget(middle)
         across.addWidget(self.inspector)
         across.setSizes([7_000, 3_000])
-        self.setLayout(layout := column(row(sidebar, across, spacing=4), self.transport, spacing=4))
-        layout.setStretch(0, 1)
+        lay_out(self, holding(panel), across, self.transport)
         self.runs.hide()
         self.question.hide()
 

@@ -6,16 +6,8 @@ from itertools import pairwise
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from alcurio_gui.ui.widgets.basics import (
-    button,
-    column,
-    described,
-    empty,
-    holding,
-    label,
-    row,
-    scrolling,
-)
+from alcurio_gui.ui.widgets.basics import button, described, label
+from alcurio_gui.ui.widgets.layouts import column, empty, holding, row, scrolling
 
 
 class ClassEditor(QWidget):

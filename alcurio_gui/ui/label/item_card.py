@@ -8,23 +8,16 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QStackedWidget
 
 from alcurio_gui.ranking.comparing import Reply
-from alcurio_gui.sampling.class_desk import ClassPage
-from alcurio_gui.sampling.desk import Page
-from alcurio_gui.sampling.turn import Turn
+from alcurio_gui.sampling.oracle.class_desk import ClassPage
+from alcurio_gui.sampling.oracle.desk import Page
+from alcurio_gui.sampling.oracle.turn import Turn
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.answering import AnswerBar, Listener, Option, class_options
+from alcurio_gui.ui.answering import AnswerBar, Option, class_options
 from alcurio_gui.ui.label.views import SoundView, ValuesView
+from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.theme import font
-from alcurio_gui.ui.widgets.basics import (
-    allow,
-    button,
-    column,
-    described,
-    holding,
-    label,
-    row,
-    scrolling,
-)
+from alcurio_gui.ui.widgets.basics import allow, button, described, label
+from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
 # Laid out as the sides are.
 _PAIR_OPTIONS = [

@@ -7,10 +7,11 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.ranking.pair_progress import PairProgress
-from alcurio_gui.sampling.answers import Verdict
-from alcurio_gui.ui.label.views import Picture
+from alcurio_gui.sampling.oracle.answers import Verdict
 from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
-from alcurio_gui.ui.widgets.basics import column, described, label
+from alcurio_gui.ui.plots.sketch import Picture
+from alcurio_gui.ui.widgets.basics import described, label
+from alcurio_gui.ui.widgets.layouts import column
 
 _LINE = 24
 _WORDS = {

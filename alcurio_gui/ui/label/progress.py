@@ -4,16 +4,17 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from alcurio_gui.sampling.assessment import Assessment, ClassProgress
-from alcurio_gui.sampling.audit import LEVEL, Interval
-from alcurio_gui.sampling.class_desk import ClassReport
-from alcurio_gui.sampling.explain import count
-from alcurio_gui.ui.label.views import Picture
+from alcurio_gui.phrases import counted
+from alcurio_gui.sampling.oracle.assessment import Assessment, ClassProgress
+from alcurio_gui.sampling.oracle.audit import LEVEL, Estimate
+from alcurio_gui.sampling.oracle.class_desk import ClassReport
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
 from alcurio_gui.ui.plots.markers import marker
+from alcurio_gui.ui.plots.sketch import Picture
 from alcurio_gui.ui.theme import BASELINE, faded
-from alcurio_gui.ui.widgets.basics import column, described, label, scrolling
+from alcurio_gui.ui.widgets.basics import described, label
+from alcurio_gui.ui.widgets.layouts import column, scrolling
 
 _LINE = 19
 _BLOCK = 3 * _LINE + 12
@@ -43,12 +44,12 @@ class Qualities(Picture):
             write(
                 painter, box.adjusted(0, 0, -80, 0), each.name, self.theme.text, scale=1, bold=True
             )
-            write(painter, box, count(each.labels, "label"), self.theme.muted, RIGHT)
+            write(painter, box, counted(each.labels, "label"), self.theme.muted, RIGHT)
             self._draw_interval(painter, box.translated(0, _LINE), "precision", each.precision, k)
             self._draw_interval(painter, box.translated(0, 2 * _LINE), "recall", each.recall, k)
 
     def _draw_interval(
-        self, painter: QPainter, box: QRectF, name: str, interval: Interval | None, label: int
+        self, painter: QPainter, box: QRectF, name: str, interval: Estimate | None, label: int
     ) -> None:
         theme = self.theme
         write(painter, box, name, theme.muted)
@@ -98,7 +99,7 @@ class ProgressPage(QWidget):
 def _basis(assessment: Assessment) -> str:
     text = "Precision and recall will come from audit items, mixed in among the questions."
     if assessment.audited:
-        audited = count(assessment.audited, "audit item")
+        audited = counted(assessment.audited, "audit item")
         text = f"{LEVEL:.0%} intervals on the items still unanswered, from {audited}."
     agreed, checked = assessment.agreement
     return text + f" You agree with the data on {agreed:,} of {checked:,}." * bool(checked)

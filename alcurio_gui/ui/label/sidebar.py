@@ -1,24 +1,22 @@
 """What is being labelled, and how the questions are chosen."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QInputDialog, QPushButton, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QInputDialog, QPushButton, QWidget
 
 from alcurio_gui.learn.models import model_names
+from alcurio_gui.ranking.choice import STRATEGIES
 from alcurio_gui.ranking.pair_desk import PairPage
-from alcurio_gui.sampling.answers import CLASSES, PAIRS
 from alcurio_gui.sampling.catalogue import strategies
-from alcurio_gui.sampling.class_desk import ClassPage
-from alcurio_gui.sampling.desk import Page
-from alcurio_gui.sampling.labelling import Aim
-from alcurio_gui.ui.widgets.basics import Picker, column, described, holding, label, row
+from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS
+from alcurio_gui.sampling.oracle.class_desk import ClassPage
+from alcurio_gui.sampling.oracle.desk import Page
+from alcurio_gui.sampling.oracle.labelling import Aim
+from alcurio_gui.ui.answering import reveal_box
+from alcurio_gui.ui.widgets.basics import Picker, label, titled
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 
 _KINDS = {CLASSES: "one item's class", PAIRS: "which of a pair"}
-_PAIR_STRATEGIES = {
-    "information": "information",
-    "uncertainty": "uncertainty",
-    "random": "random",
-}
 
 
 class Sidebar(QWidget):
@@ -42,19 +40,16 @@ class Sidebar(QWidget):
         self.strategy = Picker("Strategy", "How the next item is chosen. Explore has its settings.")
         self.model = Picker("Model", "The classifier that learns from your answers.")
         self.audit = Form([Aim.declared()["audit"]])
-        self.reveal = QCheckBox("Reveal")
-        self.reveal.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        described(self.reveal, "Reveal", "Show ids, the model's opinion and the data's own label.")
-        asking = map(_titled, (self.seek, self.strategy, self.model))
+        self.reveal = reveal_box()
+        asking = map(titled, (self.seek, self.strategy, self.model))
         self._of_classes = holding(
-            column(row(68, classes, spacing=0), 10, *asking, 8, self.audit, spacing=6)
+            column(row(70, classes, spacing=0), 10, *asking, 8, self.audit, spacing=6)
         )
-        self._of_pairs = _titled(self.pair_strategy)
+        self._of_pairs = titled(self.pair_strategy)
         self._of_pairs.hide()
-        what = _titled(self.kind), _titled(self.target), self._of_classes, self._of_pairs
+        what = titled(self.kind), titled(self.target), self._of_classes, self._of_pairs
         project = column(label("Project", "muted"), *filing, spacing=5)
-        self.setLayout(layout := column(*what, 6, self.reveal, None, project, spacing=6))
-        layout.setContentsMargins(2, 2, 10, 0)
+        self.setLayout(column(*what, 6, self.reveal, None, project, spacing=6))
         self.kind.picked.connect(self.kind_picked)
         self.target.picked.connect(self._pick_target)
         self.reveal.clicked.connect(self.revealed)
@@ -71,7 +66,7 @@ class Sidebar(QWidget):
         self._of_classes.setVisible(isinstance(page, ClassPage))
         self._of_pairs.setVisible(isinstance(page, PairPage))
         if isinstance(page, PairPage):
-            self.pair_strategy.offer(_PAIR_STRATEGIES, page.strategy)
+            self.pair_strategy.offer({name: name for name in reversed(STRATEGIES)}, page.strategy)
         elif isinstance(page, ClassPage):
             self._show_classes(page)
 
@@ -94,9 +89,3 @@ class Sidebar(QWidget):
             name, accepted = QInputDialog.getText(self, "A new target", "What will you judge?")
             name = name.strip() * accepted
         self.target_picked.emit(name)
-
-
-def _titled(picker: Picker) -> QWidget:
-    title = label(picker.accessibleName())
-    title.setFixedWidth(60)
-    return holding(row(title, picker))

@@ -8,14 +8,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.sampling.answers import CLASSES, PAIRS
-from alcurio_gui.sampling.class_desk import ClassPage
-from alcurio_gui.sampling.desk import Page
-from alcurio_gui.sampling.explain import count
+from alcurio_gui.phrases import counted
+from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS
+from alcurio_gui.sampling.oracle.class_desk import ClassPage
+from alcurio_gui.sampling.oracle.desk import Page
 from alcurio_gui.store.recent import recent_projects
 from alcurio_gui.ui.label.classes import ClassEditor
 from alcurio_gui.ui.theme import font
-from alcurio_gui.ui.widgets.basics import button, column, described, holding, label, row, scrolling
+from alcurio_gui.ui.widgets.basics import button, described, label
+from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
 _MOST_RECENT = 4
 
@@ -28,7 +29,7 @@ class StartCard(QFrame):
     def __init__(self, dataset: Dataset) -> None:
         super().__init__()
         self.setObjectName("card")
-        way, items = "hear" if dataset.audio else "see", count(len(dataset), "item")
+        way, items = "hear" if dataset.audio else "see", counted(len(dataset), "item")
         self._kind, self._target = CLASSES, ""
         self._words = {
             CLASSES: (

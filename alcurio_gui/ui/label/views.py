@@ -3,33 +3,23 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.sampling.turn import Value
+from alcurio_gui.phrases import typeset
+from alcurio_gui.sampling.oracle.turn import Value
 from alcurio_gui.speech.listening import Sound
-from alcurio_gui.ui.answering import Listener
+from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, fill, write
 from alcurio_gui.ui.plots.plot import round_numbers
-from alcurio_gui.ui.plots.sketch import NOTHING, Sketch
+from alcurio_gui.ui.plots.sketch import Picture
 from alcurio_gui.ui.theme import Theme, faded
 
 _MARGIN = 42
 _CELL = 80
 _WAVE_SHARE = 0.36
-
-
-class Picture(Sketch):
-    """A sketch in which there is nothing to pick."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-
-    def part_at(self, at: QPointF) -> int:
-        return NOTHING
 
 
 class SoundView(Picture):
@@ -137,7 +127,7 @@ class ValuesView(Picture):
                     continue
                 x = left + value.place * width
                 fill(painter, QRectF(x - 2, y, 4, tall), colours[n], 2)
-                write(painter, box, f"{value.value:.4g}".replace("-", "−"), theme.text, RIGHT)
+                write(painter, box, typeset(value.value, ".4g"), theme.text, RIGHT)
                 if (
                     is_pair
                 ):  # Each letter is on the side of its line that faces away from the other.

@@ -10,16 +10,15 @@ from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 from alcurio_gui.interrupts import interruptible
 from alcurio_gui.ranking.comparing import Reply
 from alcurio_gui.ranking.pair_desk import PairDesk, PairReport
-from alcurio_gui.sampling.answers import CLASSES, PAIRS, Topic, Verdict
-from alcurio_gui.sampling.bookmark import Bookmark
-from alcurio_gui.sampling.class_desk import ClassDesk, ClassPage, ClassReport
-from alcurio_gui.sampling.desk import Desk, Page
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS, Topic, Verdict
+from alcurio_gui.sampling.oracle.class_desk import ClassDesk, ClassPage, ClassReport
+from alcurio_gui.sampling.oracle.desk import Desk, Page
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.listening import Sound, slowed
 from alcurio_gui.store.project import Project
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.answering import Listener
 from alcurio_gui.ui.filing import why_not_file
 from alcurio_gui.ui.label.classes import ClassDialog
 from alcurio_gui.ui.label.history import AnswerList
@@ -28,19 +27,12 @@ from alcurio_gui.ui.label.pair_progress import PairProgressPage
 from alcurio_gui.ui.label.progress import ProgressPage
 from alcurio_gui.ui.label.sidebar import Sidebar
 from alcurio_gui.ui.label.start import StartCard
+from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.plots.sketch import NOTHING
-from alcurio_gui.ui.widgets.basics import (
-    Tabs,
-    allow,
-    button,
-    column,
-    holding,
-    label,
-    row,
-    scrolling,
-)
-from alcurio_gui.ui.widgets.toast import Progress
-from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
+from alcurio_gui.ui.widgets.layouts import column, holding, row
+from alcurio_gui.ui.widgets.toast import ProgressToast
+from alcurio_gui.ui.workspace import Workspace, lay_out
 
 _TABS = {
     "Progress": "How good the predictions are, and whether to stop.",
@@ -93,7 +85,7 @@ class Label(Workspace):
         self.status = label(style="muted")
         self._stages, self._pages = QStackedWidget(), QStackedWidget()
         self._lay_out()
-        self.progress = Progress(self, self._status)
+        self.progress = ProgressToast(self, self._status)
         self.progress.cancel.hide()
         self.progress.watch()
         self._connect()
@@ -113,11 +105,9 @@ class Label(Workspace):
         self._work.setSizes([7_000, 3_000])
         for stage in (holding(column(), "card"), self.start, self._work):
             self._stages.addWidget(stage)
-        sidebar = scrolling(self.sidebar)
-        sidebar.setFixedWidth(SIDEBAR_WIDTH)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.status.setContentsMargins(2, 6, 0, 6)
-        self.setLayout(column(row(sidebar, self._stages, spacing=4), self.status, spacing=4))
+        lay_out(self, self.sidebar, self._stages, self.status)
 
     def _connect(self) -> None:
         self.worker.delivered.connect(self._show)

@@ -18,12 +18,14 @@ from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.names import Role
 from alcurio_gui.data.preview import Preview, preview
 from alcurio_gui.data.source import Source
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.widgets.basics import button, column, described, holding, label, row, scrolling
+from alcurio_gui.ui.widgets.basics import button, described, label
 from alcurio_gui.ui.widgets.controls import Form
-from alcurio_gui.ui.worker import Worker
+from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
+from alcurio_gui.ui.worker import Worker, nothing
 
 _FOR_TABLES = ("decimal", "encoding", "sheet", "scale")
 _FOR_AUDIO = ("set", "channel", "unit", "subfolders", "audio_folder")
@@ -96,7 +98,7 @@ class ImportDialog(QDialog):
         self.options.show_values(source.settings())
         self.notice.setText(FEATURE_SETS[source.set].notice)
         self.unjoin.setVisible(bool(source.joined))
-        self.worker.send(lambda: None)
+        self.worker.send(nothing)
 
     def _change(self, values: dict[str, Any]) -> None:
         self.problem.clear()
@@ -160,9 +162,9 @@ class ImportDialog(QDialog):
         self.summary.clear()
         if isinstance(error, NeedsChoice):
             self.problem.setText(error.question)
-            if choice := dialogs.choose(self, "A question", error.question, error.choices):
+            if source := dialogs.settle(self, error, self.source):
                 self.problem.clear()
-                self._use(error.answer(self.source, choice))
+                self._use(source)
         elif isinstance(error, AlcurioError):
             self.problem.setText(str(error))
         else:

@@ -15,16 +15,16 @@ from alcurio_gui.data.description import as_text, describe
 from alcurio_gui.data.source import Source
 from alcurio_gui.data.toys import SHAPES, Toy
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import may_stop
-from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.settings import join_spec
 from alcurio_gui.store.project import Project
 from alcurio_gui.store.project_file import SUFFIX, ProjectFile
 from alcurio_gui.store.recent import recent_projects
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.dialogs import show_text
 from alcurio_gui.ui.widgets.basics import literal, menu_button, plain_tip
-from alcurio_gui.ui.widgets.toast import Progress, show_text
+from alcurio_gui.ui.widgets.toast import WorkToast
 from alcurio_gui.ui.worker import Worker
 
 if TYPE_CHECKING:
@@ -42,11 +42,10 @@ class DataMenu(QObject):
         self._shown: tuple[Dataset, Source] | None = None
         self._read: Project | None = None
         self._project: Project | None = None
-        self._status = "", 0, 0
         self.worker = Worker(self._result, self)
         self.worker.delivered.connect(self._deliver)
         self.worker.failed.connect(self._fail)
-        self.progress = Progress(window, self._progress)
+        self.progress = WorkToast(window, self.worker)
         self.progress.cancelled.connect(self.cancel)
 
         self.button, self.menu = menu_button("Data", "Choose the data set.")
@@ -150,17 +149,18 @@ class DataMenu(QObject):
         _close(self._result())
 
     def _start(self, command: Callable[[], None]) -> None:
-        self._status = "Reading", 0, 0
         self.worker.cancel(command)
-        self.progress.watch()
+        self.progress.begin("Reading")
 
     def _fetch(self, download: "Download") -> None:
-        self._wanted = opening(Source(str(download.fetch(self._report))))
+        self._wanted = opening(Source(str(download.fetch(self.progress.report))))
         self._read_data(self._wanted)
 
     def _read_data(self, bookmark: Bookmark) -> None:
         _close(self._result())
-        self._read = Project(ProjectFile(bookmark.setup.source.read(self._report)), bookmark)
+        self._read = Project(
+            ProjectFile(bookmark.setup.source.read(self.progress.report)), bookmark
+        )
 
     def _read_project(self, path: Path) -> None:
         _close(self._result())
@@ -191,16 +191,9 @@ class DataMenu(QObject):
             action.setEnabled(not why_not)
             action.setToolTip(plain_tip(why_not))
 
-    def _report(self, what: str, done: int, total: int) -> None:
-        self._status = what, done, total
-        may_stop()
-
     def _result(self) -> Project | None:
         result, self._read = self._read, None
         return result
-
-    def _progress(self) -> tuple[str, int, int] | None:
-        return None if self.worker.is_idle else self._status
 
     def _deliver(self, result: Project | None) -> None:
         if not self.worker.is_idle:
@@ -217,8 +210,8 @@ class DataMenu(QObject):
         wanted = self._wanted
         self.progress.finish()
         if wanted and isinstance(error, NeedsChoice):
-            if choice := dialogs.choose(self._window, "A question", error.question, error.choices):
-                self.open(wanted.on(error.answer(wanted.setup.source, choice)))
+            if source := dialogs.settle(self._window, error, wanted.setup.source):
+                self.open(wanted.on(source))
                 return
         elif wanted and isinstance(error, AlcurioError) and wanted.setup.source.path.exists():
             self.edit(wanted.setup.source, str(error))

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from alcurio_gui.data.painted import BRUSH, CLASSES, MOST_DABS, sprayed, stroke_text
 from alcurio_gui.data.source import Source
-from alcurio_gui.ui.plots.drawing import Entry
+from alcurio_gui.ui.plots.drawing import LegendEntry
 from alcurio_gui.ui.plots.markers import stamp
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.theme import LIGHT
-from alcurio_gui.ui.widgets.basics import Tabs, allow, button, column, holding, label, row
+from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 
 
 class Canvas(Plot):
@@ -25,7 +26,7 @@ class Canvas(Plot):
         self.brush = 0
         self._points: list[tuple[float, float]] = []
         self.show_range((-2, 2), (-2, 2))
-        self.annotate("x", "y", [Entry(name, label=k) for k, name in enumerate(CLASSES)])
+        self.annotate("x", "y", [LegendEntry(name, label=k) for k, name in enumerate(CLASSES)])
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.changed.connect(self.viewport().update)
 

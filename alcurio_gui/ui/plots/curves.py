@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
-from alcurio_gui.arrays import Floats
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.arrays import Columns, Floats
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import Entry, Table, pen, stroke
+from alcurio_gui.ui.plots.drawing import LegendEntry, pen, stroke
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.theme import BASELINE, faded
 
@@ -49,15 +49,15 @@ class CurvePlot(Plot):
         if self._curves:
             self.show_range((0, self._budget * 1.01), self._value_range())
         legend = [
-            Entry(curve.title, line=self._pen(curve), bold=curve.is_current)
+            LegendEntry(curve.title, line=self._pen(curve), bold=curve.is_current)
             for curve in self._curves
             if not curve.is_trace
         ]
         x, y, caption = self._texts
         self.annotate(x, y, legend, caption)
 
-    def table(self) -> Table:
-        columns: Table = {"curve": [], "labels": [], "value": [], "low": [], "high": []}
+    def table(self) -> Columns:
+        columns: Columns = {"curve": [], "labels": [], "value": [], "low": [], "high": []}
         for curve in (each for each in self._curves if not each.is_trace):
             none = [None] * len(curve.labels)
             titles = [curve.title.partition("  ")[0]] * len(none)

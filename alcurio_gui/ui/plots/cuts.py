@@ -4,9 +4,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from alcurio_gui.sampling.frame import Frame
-from alcurio_gui.sampling.inspection import Inspection
-from alcurio_gui.ui.plots.drawing import RIGHT, Entry, Table, pen, stroke, write
+from alcurio_gui.arrays import Columns
+from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.sampling.exploring.inspection import Inspection
+from alcurio_gui.ui.plots.drawing import RIGHT, LegendEntry, pen, stroke, write
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
@@ -38,13 +39,13 @@ class CutPlot(Plot):
         room, top = np.ptp(along) * 0.03 or 1, max(shown.uncut, shown.variances.max(), 1e-9)
         self.show_range((along.min() - room, along.max() + room), (-0.14 * top, 1.06 * top))
         legend = [
-            Entry(f"Zone {shown.zone}", bold=True),
-            Entry("allowed", line=pen(faded(theme.accent, 0.25), 9)),
-            Entry("the cut" if shown.was_made else "best now", line=pen(theme.alarm, 2)),
+            LegendEntry(f"Zone {shown.zone}", bold=True),
+            LegendEntry("allowed", line=pen(faded(theme.accent, 0.25), 9)),
+            LegendEntry("the cut" if shown.was_made else "best now", line=pen(theme.alarm, 2)),
         ]
         self.annotate(shown.features[shown.feature], shown.measure, legend)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         assert self._shown
         shown = self._shown
         return {"value": shown.values, shown.measure: shown.variances, "allowed": shown.allowed}

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -21,8 +21,6 @@ _ONE_LINE = (Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip).value
 _CAPTION = 0.85
 LINE_HEIGHT = 19
 _STROKE = 12  # Qt strokes a long smooth line far faster in short pieces.
-
-Table = dict[str, Any]  # a plot's data, by column
 
 
 def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
@@ -79,7 +77,7 @@ def text_width(text: str, scale: float = SMALL, bold: bool = False) -> float:
     return QFontMetricsF(font(scale, bold)).horizontalAdvance(text) + 1
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     """One entry of a legend: its text, after a class's marker, a line or a ramp, or alone."""
 
     text: str
@@ -93,7 +91,7 @@ class Entry(NamedTuple):
         return 15 * (self.label is not None) + 24 * bool(self.line) + 50 * bool(self.ramp)
 
 
-def lay_out(entries: Sequence[Entry], width: float, most_rows: int = 4) -> list[QRectF]:
+def lay_out(entries: Sequence[LegendEntry], width: float, most_rows: int = 4) -> list[QRectF]:
     """Where the entries go, wrapping like words. Those past the last row are left out."""
     boxes: list[QRectF] = []
     x = y = 0.0
@@ -110,7 +108,7 @@ def lay_out(entries: Sequence[Entry], width: float, most_rows: int = 4) -> list[
     return boxes
 
 
-def draw_entry(painter: QPainter, box: QRectF, entry: Entry, theme: Theme) -> None:
+def draw_entry(painter: QPainter, box: QRectF, entry: LegendEntry, theme: Theme) -> None:
     left, middle = box.left(), box.center().y()
     if entry.label is not None:
         marker(painter, QPointF(left + 5, middle), entry.label, theme)

@@ -4,15 +4,16 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
-from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.sampling.frame import Frame
-from alcurio_gui.sampling.plane import GRID, Lines, Plane
+from alcurio_gui.arrays import Columns, Floats, Ints
+from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.sampling.exploring.plane import GRID, Lines, Plane
+from alcurio_gui.sampling.exploring.scene import Scene
+from alcurio_gui.sampling.exploring.step import Stage
+from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
 from alcurio_gui.sampling.questions import Best
-from alcurio_gui.sampling.scene import LEVELS, Scale, Scene
-from alcurio_gui.sampling.step import Stage
 from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.cloud import Cloud
-from alcurio_gui.ui.plots.drawing import Table, pen, stroke, write
+from alcurio_gui.ui.plots.drawing import pen, stroke, write
 from alcurio_gui.ui.plots.markers import marker, stamp
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.theme import faded
@@ -72,14 +73,14 @@ class MapView(Plot):
         else:
             self.annotate(x_axis.title, y_axis.title, legend, map_notes.caption(frame, lane))
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         return self.scene_shown.table()
 
     def draw(self, painter: QPainter) -> None:
         if not self._state:
             return
         scene, theme = self.scene_shown, self.theme
-        if scene.surface and (scene.key.scale is Scale.CLASSES or not scene.boxes):
+        if scene.surface and (scene.key.coding is Coding.CLASSES or not scene.boxes):
             self._draw_surface(painter, scene)
         self._draw_boxes(painter, scene)
         self._draw_dots(painter, scene)
@@ -205,10 +206,12 @@ class MapView(Plot):
 
     def _draw_surface(self, painter: QPainter, scene: Scene) -> None:
         assert scene.surface
-        table = self.theme.colours(Scale.CLASSES, len(scene.task.classes) * LEVELS, "area")
+        table = self.theme.colours(Coding.CLASSES, len(scene.task.classes) * LEVELS, "area")
         rgba = table.astype(np.uint8).take(scene.surface.shade.codes, axis=0)
         strength = 1 if scene.surface.strength is None else scene.surface.strength
-        rgba[..., 3] = rgba[..., 3] * (strength * (1 if scene.key.scale is Scale.CLASSES else 0.3))
+        rgba[..., 3] = rgba[..., 3] * (
+            strength * (1 if scene.key.coding is Coding.CLASSES else 0.3)
+        )
         image = QImage(rgba[::-1].tobytes(), GRID, GRID, QImage.Format.Format_RGBA8888)
         plane = scene.plane
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -226,21 +229,21 @@ class MapView(Plot):
         boxes = {id: self._box(id) for id in partition.zones}
         for id, box in boxes.items() if shade else ():
             assert shade
-            painter.fillRect(box, theme.colour(shade.scale, int(shade.codes[id]), "area"))
+            painter.fillRect(box, theme.colour(shade.coding, int(shade.codes[id]), "area"))
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(pen(faded(theme.accent, 0.45) if shade else theme.faint, 1))
         painter.drawRects(list(boxes.values()))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _draw_dots(self, painter: QPainter, scene: Scene) -> None:
-        plane, theme, scale = scene.plane, self.theme, scene.dots.scale
+        plane, theme, coding = scene.plane, self.theme, scene.dots.coding
         partition, focus = scene.step.partition, self._focus()
         zones = max(partition.zones) if partition else 0
         size = LEVELS * max(len(scene.task.classes), zones // LEVELS + 1)
-        colours = theme.colours(scale, size, "dot")
+        colours = theme.colours(coding, size, "dot")
         # On a projection, the items outside the chosen zone take a second, paler set of colours.
         dimming = np.zeros(zones + 1, dtype=np.intp)
-        if partition and focus and not scene.boxes and scale is not Scale.ERRORS:
+        if partition and focus and not scene.boxes and coding is not Coding.ERRORS:
             dimming += size
             dimming[partition.leaves(focus)] = 0
             colours = np.vstack([colours, colours * (1, 1, 1, _DIMMED)])
@@ -250,7 +253,7 @@ class MapView(Plot):
             return own if scene.zone_of is None else own + dimming.take(scene.zone_of.take(items))
 
         if plane.left_out.size:
-            ghost = theme.colours(Scale.PLAIN, 1, "dot") * (1, 1, 1, 0.35)
+            ghost = theme.colours(Coding.PLAIN, 1, "dot") * (1, 1, 1, 0.35)
             self._cloud("left out", plane.left_out).draw(
                 painter, np.zeros_like, ghost, self.is_exporting
             )

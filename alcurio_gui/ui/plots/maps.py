@@ -4,9 +4,9 @@ from PySide6.QtCore import QRectF, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.arrays import Columns
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.ui.plots import drawing, map_notes
-from alcurio_gui.ui.plots.drawing import Table
 from alcurio_gui.ui.plots.map import MapView
 from alcurio_gui.ui.theme import Theme, Themed
 
@@ -57,7 +57,7 @@ class Maps(Themed, QWidget):
         for view in self.views[: self._count]:
             view.hover_zone(zone)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         return self.current.table()
 
     def paint_to(self, painter: QPainter) -> None:

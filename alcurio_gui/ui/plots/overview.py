@@ -3,12 +3,12 @@
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.arrays import Columns
+from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.ui.plots.curves import RunCurves
-from alcurio_gui.ui.plots.drawing import Table
 from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.theme import Theme, Themed
-from alcurio_gui.ui.widgets.basics import column
+from alcurio_gui.ui.widgets.layouts import column
 
 
 class Overview(Themed, QWidget):
@@ -31,7 +31,7 @@ class Overview(Themed, QWidget):
         self.maps.show_frame(frame)
         self.curves.show_frame(frame)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         return self.curves.table()
 
     def paint_to(self, painter: QPainter) -> None:

@@ -11,9 +11,10 @@ from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame
 
-from alcurio_gui.arrays import Floats
+from alcurio_gui.arrays import Columns, Floats
+from alcurio_gui.phrases import typeset
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, Entry, Table, pen, write
+from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, LegendEntry, pen, write
 from alcurio_gui.ui.theme import Theme, Themed
 
 _AXIS_WIDTH = 42
@@ -48,7 +49,7 @@ class Plot(Themed, pg.GraphicsView):
     """Subclasses paint in `draw` and then `draw_over`, in pixels."""
 
     def __init__(self, name: str) -> None:
-        self._legend: Sequence[Entry] = ()
+        self._legend: Sequence[LegendEntry] = ()
         self._caption = ""
         self._titles = "", ""
         self._boxes: list[QRectF] = []
@@ -101,11 +102,11 @@ class Plot(Themed, pg.GraphicsView):
     def draw_over(self, painter: QPainter) -> None:
         pass
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         """The data behind the plot."""
         raise NotImplementedError
 
-    def annotate(self, x: str, y: str, legend: Sequence[Entry], caption: str = "") -> None:
+    def annotate(self, x: str, y: str, legend: Sequence[LegendEntry], caption: str = "") -> None:
         """Set the text around the plot, and repaint."""
         if ((x, y), legend, caption) != (self._titles, self._legend, self._caption):
             self._titles, self._legend, self._caption = (x, y), legend, caption
@@ -204,4 +205,4 @@ def round_numbers(low: float, high: float, most: int) -> Mapping[float, str]:
     values = (k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1))
     decimals = max(-math.floor(math.log10(step) + 1e-9), 0)
     style = f",.{decimals}f" if decimals < 5 and max(-low, high) < 1e6 else ".3g"
-    return {value: format(value, style).replace("-", "−") for value in values}
+    return {value: typeset(value, style) for value in values}

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from alcurio_gui.arrays import Columns
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import Table
 from alcurio_gui.ui.theme import Themed, faded
 
 NOTHING = -1
@@ -33,7 +33,7 @@ class Sketch(Themed, QWidget):
     def part_at(self, at: QPointF) -> int:
         raise NotImplementedError
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         raise NotImplementedError
 
     def hover(self, part: int) -> None:
@@ -71,6 +71,17 @@ class Sketch(Themed, QWidget):
             return
         index = self.parts.index(self.selected) + move if self.selected in self.parts else 0
         self.picked.emit(self.parts[index % len(self.parts)])
+
+
+class Picture(Sketch):
+    """A sketch in which there is nothing to pick."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def part_at(self, at: QPointF) -> int:
+        return NOTHING
 
 
 class Rows(Sketch):

@@ -5,14 +5,16 @@ import math
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from alcurio_gui.sampling.explain import condition
-from alcurio_gui.sampling.frame import Frame
+from alcurio_gui.arrays import Columns
+from alcurio_gui.sampling.exploring.explain import condition
+from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.sampling.exploring.scene import Scene
+from alcurio_gui.sampling.exploring.tints import score_range
 from alcurio_gui.sampling.questions import Best
-from alcurio_gui.sampling.scene import Scene, score_range
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT, Partition
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, RIGHT, Table, pen, write
+from alcurio_gui.ui.plots.drawing import CENTRE, RIGHT, pen, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows, Sketch
 from alcurio_gui.ui.theme import Theme
 
@@ -41,7 +43,7 @@ class Ranking(Rows):
         self._range = score_range(step)
         self.show_rows([each.zone.id for each in step.standings], frame.view.zone)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         step, task = self._frame.step, self._frame.scene.task
         if self.lists_items:
             return {"id": list(map(task.id, self.parts)), "utility": [u for _, u in self._items]}
@@ -99,7 +101,7 @@ class ZoneTree(Rows):
         self._depth = max([1, *(depth for _, _, depth in self._nodes)])
         self.show_rows([id for id, _, _ in self._nodes], frame.view.zone)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         return _zone_table(self._frame, self.parts) | {
             "parent": [parent or None for _, parent, _ in self._nodes],
             "condition": [self._condition(id, parent) for id, parent, _ in self._nodes],
@@ -154,7 +156,7 @@ class Treemap(Sketch):
         self.parts, self.selected = partition.leaves(ROOT) if partition else [], frame.view.zone
         self.update()
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         return _zone_table(self._frame, self.parts)
 
     def part_at(self, at: QPointF) -> int:
@@ -199,7 +201,7 @@ def _size(partition: Partition, id: int) -> int:
 
 def _tint(scene: Scene, id: int, theme: Theme, role: str) -> QColor:
     if shade := scene.zone_shade:
-        return theme.colour(shade.scale, int(shade.codes[id]), role)
+        return theme.colour(shade.coding, int(shade.codes[id]), role)
     return QColor(theme.control if role == "area" else theme.faint)
 
 
@@ -207,7 +209,7 @@ def _no_zones(frame: Frame) -> str:
     return f"{frame.step.policy.strategy.name} makes no zones. Choose curiosity to see some."
 
 
-def _zone_table(frame: Frame, ids: list[int]) -> Table:
+def _zone_table(frame: Frame, ids: list[int]) -> Columns:
     partition = frame.step.partition
     zones = [zone for id in ids if partition and (zone := partition.zone(id))]
     return {

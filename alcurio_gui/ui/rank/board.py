@@ -4,12 +4,13 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QStacked
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.ui.plots.drawing import CENTRE
-from alcurio_gui.ui.rank.labels import Labels, RatingPlane, ReliabilityPlot, RetentionPlot
-from alcurio_gui.ui.rank.learner import Learnt
+from alcurio_gui.ui.rank.labels import AtMargin, RatingPlot, ReliabilityPlot, RetentionPlot
 from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
 from alcurio_gui.ui.rank.retrieval import RetrievalView
-from alcurio_gui.ui.rank.sweep import Sweep
-from alcurio_gui.ui.widgets.basics import Tabs, allow, button, column, holding, label, row
+from alcurio_gui.ui.rank.sweep import SweepTable
+from alcurio_gui.ui.rank.trainer import Learnt
+from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 
 _TABS = {
     "Sweep": "Every margin against every number of pairs.",
@@ -38,9 +39,9 @@ class Board(Section):
 
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(views := QWidget())
-        self.plane, self.retention = RatingPlane(), RetentionPlot()
+        self.ratings, self.retention = RatingPlot(), RetentionPlot()
         self.reliability, self.precision = ReliabilityPlot(), PrecisionPlot()
-        self.sweep, self.retrieval = Sweep(), RetrievalView(dataset)
+        self.sweep, self.retrieval = SweepTable(), RetrievalView(dataset)
         self.strategies = StrategyPlot()
         self.tabs, self.pages = Tabs(_TABS), QStackedWidget()
         self.save = button("Save…", "Save the whole ranking as CSV.", style="link")
@@ -50,7 +51,7 @@ class Board(Section):
         self.tabs.picked.connect(self._show_page)
 
         above = _thirds(
-            _card("Ratings", self.plane),
+            _card("Ratings", self.ratings),
             _card("How much is left", self.retention),
             _card("How far raters agree", self.reliability),
         )
@@ -63,8 +64,8 @@ class Board(Section):
         for card in self.findChildren(QFrame, "card"):  # Fixed shares, whatever each would like.
             card.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
-    def show_labels(self, labels: Labels) -> None:
-        for view in (self.plane, self.retention, self.reliability):
+    def show_labels(self, labels: AtMargin) -> None:
+        for view in (self.ratings, self.retention, self.reliability):
             view.show_labels(labels)
 
     def show_learnt(self, learnt: Learnt, is_paused: bool) -> None:

@@ -7,33 +7,33 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from alcurio_gui.arrays import Ints
+from alcurio_gui.arrays import Columns, Ints
 from alcurio_gui.data import margin
-from alcurio_gui.ranking.margins import Labelling, MarginStudy
-from alcurio_gui.sampling.explain import count
+from alcurio_gui.phrases import counted
+from alcurio_gui.ranking.margins import MarginStudy, Yield
 from alcurio_gui.studies.rank_report import reliability_table, retention_table
 from alcurio_gui.ui.plots.cloud import Cloud
 from alcurio_gui.ui.plots.curves import Curve
-from alcurio_gui.ui.plots.drawing import Entry, Table, pen
+from alcurio_gui.ui.plots.drawing import LegendEntry, pen
 from alcurio_gui.ui.plots.plot import Plot, round_numbers
 from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, marked, percent
 from alcurio_gui.ui.theme import faded
 
 
-class Labels(NamedTuple):
+class AtMargin(NamedTuple):
     """A rating at one margin."""
 
     study: MarginStudy
-    curves: Sequence[Labelling]
-    now: Labelling
+    curves: Sequence[Yield]
+    now: Yield
     classes: Ints
 
 
-class RatingPlane(Plot):
+class RatingPlot(Plot):
     """The items by their ratings, under the band that the margin leaves without a class."""
 
     def __init__(self) -> None:
-        self._labels: Labels | None = None
+        self._labels: AtMargin | None = None
         self._cloud: Cloud | None = None
         super().__init__("The items by their ratings")
 
@@ -43,7 +43,7 @@ class RatingPlane(Plot):
         theme = self.theme
         return {"left out": theme.faint, "low": theme.of_class(0), "high": theme.of_class(1)}
 
-    def show_labels(self, labels: Labels) -> None:
+    def show_labels(self, labels: AtMargin) -> None:
         self._labels = labels
         self.refresh()
 
@@ -51,24 +51,24 @@ class RatingPlane(Plot):
         if not self._labels:
             return
         study, _, now, classes = self._labels
-        ends = [(np.nanmin(values), np.nanmax(values)) for values in study.plane.dots]
+        ends = [(np.nanmin(values), np.nanmax(values)) for values in study.scatter.dots]
         x, y = ((a - 0.04 * (b - a or 1), b + 0.04 * (b - a or 1)) for a, b in ends)
         self.show_range(x, y)
         counts = [int(np.count_nonzero(classes == label)) for label in (0, 1)]
         caption = f"{counts[1]:,} high · {counts[0]:,} low · {now.items - sum(counts):,} left out"
-        legend = [Entry(name, line=pen(ink, 5)) for name, ink in reversed(self._inks.items())]
+        legend = [LegendEntry(name, line=pen(ink, 5)) for name, ink in reversed(self._inks.items())]
         caption = marked(caption, study.dataset, self.is_exporting)
-        self.annotate(study.plane.across or "items, spread out", study.target, legend, caption)
+        self.annotate(study.scatter.across or "items, spread out", study.target, legend, caption)
 
     def ticks(self, axis: int) -> Mapping[float, str]:
-        is_rated = axis or (self._labels and self._labels.study.plane.across)
+        is_rated = axis or (self._labels and self._labels.study.scatter.across)
         return round_numbers(*self.box.viewRange()[axis], 7) if is_rated else {}
 
     def draw(self, painter: QPainter) -> None:
         if not self._labels:
             return
         study, _, now, classes = self._labels
-        area, theme, dots = self.area, self.theme, study.plane.dots
+        area, theme, dots = self.area, self.theme, study.scatter.dots
         low, high = (self.pixel(0, edge).y() for edge in study.band(now.margin))
         band = QRectF(QPointF(area.left(), high), QPointF(area.right(), low))
         painter.fillRect(band, faded(theme.faint, 0.2))
@@ -81,11 +81,11 @@ class RatingPlane(Plot):
         painter.drawLine(band.topLeft(), band.topRight())
         painter.drawLine(band.bottomLeft(), band.bottomRight())
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         assert self._labels
         study, names = self._labels.study, np.array([*margin.CLASSES, ""], dtype=object)
-        across, own = study.plane.ratings
-        second = {study.plane.across: across} if study.plane.across else {}
+        across, own = study.scatter.ratings
+        second = {study.scatter.across: across} if study.scatter.across else {}
         return {"id": study.dataset.ids, study.target: own, **second} | {
             "class": names[self._labels.classes]
         }
@@ -95,13 +95,13 @@ class MarginPlot(SharePlot):
     """Shares against the margin, in hundredths. A click or a drag moves the margin."""
 
     moved = Signal(float)
-    lines: Mapping[str, tuple[int, Callable[[Labelling], float]]]
+    lines: Mapping[str, tuple[int, Callable[[Yield], float]]]
 
     def __init__(self, name: str) -> None:
-        self._labels: Labels | None = None
+        self._labels: AtMargin | None = None
         super().__init__(name)
 
-    def show_lines(self, labels: Labels, y: str, caption: str) -> None:
+    def show_lines(self, labels: AtMargin, y: str, caption: str) -> None:
         self._labels, curves = labels, []
         for title, (colour, share) in self.lines.items():
             values = np.array([share(each) for each in labels.curves])
@@ -158,12 +158,12 @@ class RetentionPlot(MarginPlot):
         }
         super().__init__("Labels left by the margin")
 
-    def show_labels(self, labels: Labels) -> None:
+    def show_labels(self, labels: AtMargin) -> None:
         now = labels.now
-        left = f"{count(now.in_a_class, 'class label')} · {count(now.pairs, 'pair')}"
+        left = f"{counted(now.in_a_class, 'class label')} · {counted(now.pairs, 'pair')}"
         self.show_lines(labels, "share left", left)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         assert self._labels
         return retention_table(self._labels.curves)
 
@@ -176,11 +176,11 @@ class ReliabilityPlot(MarginPlot):
         }
         super().__init__("Agreement between raters")
 
-    def show_labels(self, labels: Labels) -> None:
+    def show_labels(self, labels: AtMargin) -> None:
         self.hint, now = labels.study.why_no_agreement, labels.now
         cases = f"Cases: {now.binary.cases:,} binary · {now.pairwise.cases:,} pairwise"
         self.show_lines(labels, "agreement", cases)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         assert self._labels
         return reliability_table(self._labels.curves)

@@ -4,15 +4,16 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
+from alcurio_gui.arrays import Columns
+from alcurio_gui.phrases import counted
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.ranking.precision import KS
-from alcurio_gui.sampling.explain import count
 from alcurio_gui.studies.rank_jobs import over_folds
 from alcurio_gui.studies.rank_methods import Findings
 from alcurio_gui.studies.rank_report import pair_table, precision_table
 from alcurio_gui.studies.rank_strategies import PairCurves
 from alcurio_gui.ui.plots.curves import Curve
-from alcurio_gui.ui.plots.drawing import Table, pen
+from alcurio_gui.ui.plots.drawing import pen
 from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, marked, percent
 from alcurio_gui.ui.theme import BASELINE
 
@@ -40,12 +41,12 @@ class PrecisionPlot(SharePlot):
             title = f"{METHODS[method]}  {percent(mean[-1])}"
             curves.append(Curve(title, _COLOURS[method], np.array(KS, float), mean, (low, high)))
         if results and findings.experiment:
-            partition, first = findings.experiment.partition, results[0]
-            pairs = f", {count(round(first.constraints), 'pair')}" * bool(first.trained.pairs)
+            splits, first = findings.experiment.splits, results[0]
+            pairs = f", {counted(round(first.constraints), 'pair')}" * bool(first.trained.pairs)
             caption = marked(
                 f"Margin {training.margin:g}{pairs}. Legend: P@100. Bands: 95% intervals over "
-                f"{partition.words}.",
-                partition.dataset,
+                f"{splits.words}.",
+                splits.dataset,
                 self.is_exporting,
             )
         self.hint = findings.problem or waiting * (not curves)
@@ -56,7 +57,7 @@ class PrecisionPlot(SharePlot):
     def heading(self, at: int) -> str:
         return f"P@{min(at // 10 * 10, 100)}"
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         assert self._findings
         training = self._findings.training
         return precision_table(self._findings, [training.margin], [training.pairs])
@@ -83,7 +84,7 @@ class StrategyPlot(SharePlot):
         caption = marked(
             f"Matching random's last level: {', '.join(matches) or 'none'}. Ratings within "
             f"{shown.margin:g} are answered as about the same. 95% intervals over "
-            f"{count(len(shown.precisions), 'simulated run')}, given this data.",
+            f"{counted(len(shown.precisions), 'simulated run')}, given this data.",
             shown.dataset,
             self.is_exporting,
         )
@@ -92,7 +93,7 @@ class StrategyPlot(SharePlot):
         self.show_curves(curves, shown.asking.comparisons, "comparisons", y, caption)
 
     def heading(self, at: int) -> str:
-        return count(at, "comparison")
+        return counted(at, "comparison")
 
     def draw_over(self, painter: QPainter) -> None:
         if self._shown and not self.hint and (races := self._shown.races):
@@ -106,7 +107,7 @@ class StrategyPlot(SharePlot):
                     painter.drawEllipse(QPointF(self.pixel(race.needs, 0).x(), y), 4, 4)
         super().draw_over(painter)
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         assert self._shown
         return pair_table(self._shown)
 

@@ -8,12 +8,14 @@ from PySide6.QtWidgets import QStackedWidget
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import typeset
 from alcurio_gui.studies.rank_methods import Findings
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, RIGHT, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 from alcurio_gui.ui.sound import Player
-from alcurio_gui.ui.widgets.basics import described, holding, label, row, scrolling
+from alcurio_gui.ui.widgets.basics import described, label
+from alcurio_gui.ui.widgets.layouts import holding, row, scrolling
 
 _NUMBER = 48
 _PLAY = np.array([(-3, -4.5), (-3, 4.5), (4.5, 0)])
@@ -51,10 +53,9 @@ class End(Rows):
                 painter.setBrush(QColor(theme.accent if item == self.hovering else theme.faint))
                 painter.drawPolygon(drawing.polygon(_PLAY + at))
             box = box.adjusted(18, 0, 0, 0)
-        rating = "" if np.isnan(self._ratings[item]) else f"{self._ratings[item]:.2f}"
-        numbers = (text.replace("-", "−") for text in (f"{self._scores[row]:.2f}", rating))
+        rating = "" if np.isnan(self._ratings[item]) else typeset(self._ratings[item], ".2f")
         name = str(self._dataset.ids[item]).rpartition("/")[2]
-        self._write(painter, box, name, next(numbers), next(numbers), theme.text)
+        self._write(painter, box, name, typeset(self._scores[row], ".2f"), rating, theme.text)
 
     def _write(
         self, painter: QPainter, box: QRectF, name: str, score: str, rating: str, ink: str
@@ -99,7 +100,7 @@ class RetrievalView(QStackedWidget):
         if retrieval and experiment and retrieval is not self._shown:
             self._shown, half = retrieval, len(retrieval.rows) // 2
             for end, part in zip(self.ends, (np.s_[:half], np.s_[: half - 1 : -1]), strict=True):
-                ratings = experiment.partition.rating.values
+                ratings = experiment.splits.rating.values
                 end.show_items(retrieval.rows[part], retrieval.scores[part], ratings)
 
     def stop(self) -> None:

@@ -9,9 +9,10 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.studies.rank_methods import Training
 from alcurio_gui.studies.rank_strategies import Asking
-from alcurio_gui.ui.rank.learner import Wishes
-from alcurio_gui.ui.widgets.basics import Picker, allow, column, label, row
+from alcurio_gui.ui.rank.trainer import Wishes
+from alcurio_gui.ui.widgets.basics import Picker, allow, label, titled
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.layouts import column
 
 
 class Sidebar(QWidget):
@@ -27,15 +28,12 @@ class Sidebar(QWidget):
         self.training = Form(Training.declared().values())
         self.design = Form(each for each in Design.declared().values() if each.name != "target")
         self.asking = Form(Asking.declared().values())
-        title = label("Rating")
-        title.setFixedWidth(62)
-        layout = column(row(title, self.target), 6, self.training, spacing=8)
+        layout = column(titled(self.target), 6, self.training, spacing=8)
         for heading, form in (("Protocol", self.design), ("Choosing pairs", self.asking)):
             layout.addSpacing(10)
             layout.addWidget(label(heading, "muted"))
             layout.addWidget(form)
         layout.addStretch(1)
-        layout.setContentsMargins(2, 0, 10, 0)
         self.setLayout(layout)
         for form in (self.training, self.design, self.asking):
             form.changed.connect(self.changed)

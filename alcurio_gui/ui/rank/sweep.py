@@ -3,12 +3,13 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
+from alcurio_gui.arrays import Columns
 from alcurio_gui.ranking.experiment import Trained
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.studies.rank_methods import Findings
 from alcurio_gui.studies.rank_report import sweep_table
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, Table, pen, write
+from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, pen, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Sketch
 from alcurio_gui.ui.rank.shares import marked
 from alcurio_gui.ui.theme import faded
@@ -22,7 +23,7 @@ _CAPTION = (
 )
 
 
-class Sweep(Sketch):
+class SweepTable(Sketch):
     """Its parts are the places in `cells`."""
 
     def __init__(self) -> None:
@@ -35,7 +36,7 @@ class Sweep(Sketch):
         self._findings, self.cells = findings, findings.swept
         self.hint = findings.problem or waiting * (not findings.results)
         if findings.experiment:
-            dataset = findings.experiment.partition.dataset
+            dataset = findings.experiment.splits.dataset
             self._caption = marked(_CAPTION, dataset, self.is_exporting)
         self.parts = [part for part, cell in enumerate(self.cells) if cell.pairs]
         current = findings.training.methods[0]
@@ -126,6 +127,6 @@ class Sweep(Sketch):
                 )
         self.setToolTip(plain_tip(tip))
 
-    def table(self) -> Table:
+    def table(self) -> Columns:
         assert self._findings
         return sweep_table(self._findings)

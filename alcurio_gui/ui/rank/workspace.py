@@ -4,15 +4,13 @@ from functools import cache, partial
 from operator import methodcaller
 from typing import Any
 
-from PySide6.QtWidgets import (
-    QApplication,
-)
+from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
-from alcurio_gui.sampling.bookmark import Bookmark
+from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.commands import ranking_command
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
@@ -21,18 +19,13 @@ from alcurio_gui.studies.rank_strategies import Asking
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.plots.sketch import NOTHING
 from alcurio_gui.ui.rank.board import Board
-from alcurio_gui.ui.rank.labels import Labels, RatingPlane, ReliabilityPlot, RetentionPlot
-from alcurio_gui.ui.rank.learner import Learner, Learnt, Wishes
+from alcurio_gui.ui.rank.labels import AtMargin, RatingPlot, ReliabilityPlot, RetentionPlot
 from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
 from alcurio_gui.ui.rank.sidebar import Sidebar
-from alcurio_gui.ui.rank.sweep import Sweep
-from alcurio_gui.ui.widgets.basics import (
-    column,
-    row,
-    scrolling,
-)
+from alcurio_gui.ui.rank.sweep import SweepTable
+from alcurio_gui.ui.rank.trainer import Learnt, Trainer, Wishes
 from alcurio_gui.ui.widgets.run_bar import RunBar
-from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+from alcurio_gui.ui.workspace import Workspace, lay_out
 
 
 class Rank(Workspace):
@@ -44,15 +37,13 @@ class Rank(Workspace):
         self._studies = cache(partial(MarginStudy, dataset))
         design = Design(target=next(iter(dataset.ratings), ""))
         self.wishes = self._looked_at = Wishes(design, Training(), Asking())
-        self.labels: Labels | None = None
-        self.learner = Learner(dataset, self.wishes, self)
+        self.labels: AtMargin | None = None
+        self.trainer = Trainer(dataset, self.wishes, self)
 
         self.settings = Sidebar(dataset)
         self.board = board = Board(dataset)
         self.bar = RunBar(self.play)
-        sidebar = scrolling(self.settings)
-        sidebar.setFixedWidth(SIDEBAR_WIDTH)
-        self.setLayout(column(row(sidebar, board, spacing=4), self.bar, spacing=4))
+        lay_out(self, self.settings, board, self.bar)
 
         self.settings.changed.connect(self.adjust)
         board.retention.moved.connect(self._move_margin)
@@ -62,9 +53,9 @@ class Rank(Workspace):
         board.save.clicked.connect(self._save_ranking)
         board.retrieval.failed.connect(self.failed)
         self.worker.delivered.connect(self._show_labels)
-        self.learner.learnt.connect(self._show_learnt)
-        self.learner.selecting.connect(self.bar.show_progress)
-        self.learner.worker.failed.connect(self.failed)
+        self.trainer.learnt.connect(self._show_learnt)
+        self.trainer.selecting.connect(self.bar.show_progress)
+        self.trainer.worker.failed.connect(self.failed)
         self._take_over(setup)
 
     @property
@@ -83,7 +74,7 @@ class Rank(Workspace):
 
     def shut(self) -> None:
         self.board.retrieval.stop()
-        self.learner.worker.close()
+        self.trainer.worker.close()
         super().shut()
 
     def adjust(self, values: dict[str, Any]) -> None:
@@ -95,14 +86,14 @@ class Rank(Workspace):
         )
         self.settings.show_wishes(self.wishes)
         self.worker.send(self._look_at, self.wishes)
-        self.learner.wish(self.wishes)
+        self.trainer.wish(self.wishes)
 
     def why_not(self, action: str) -> str:
         if action == "save_setup":
             return "Rank's settings are not part of a set-up. Use Copy as command."
         if action == "play":
-            return "There is nothing left to train." * (not self.learner.has_work)
-        findings = self.learner.latest.findings if self.learner.latest else None
+            return "There is nothing left to train." * (not self.trainer.has_work)
+        findings = self.trainer.latest.findings if self.trainer.latest else None
         if action == "export_results" and findings and findings.done < findings.total:
             return "The sweep must be finished first."
         if action == "cancel" or (self.labels and findings):
@@ -110,34 +101,34 @@ class Rank(Workspace):
         return self.board.notice.text() or "There is nothing on show yet."
 
     def play(self) -> None:
-        self._resume() if self.learner.is_paused else self.learner.pause()
+        self._resume() if self.trainer.is_paused else self.trainer.pause()
 
     def cancel(self) -> None:
         self.board.retrieval.stop()
-        self.learner.pause()
+        self.trainer.pause()
 
     def export_figure(self) -> None:
         from alcurio_gui.ui.export import ExportDialog
 
-        assert self.learner.latest
-        _, findings, curves = self.learner.latest
+        assert self.trainer.latest
+        _, findings, curves = self.trainer.latest
         labels = methodcaller("show_labels", self.labels)
         found = methodcaller("show_findings", findings, "Nothing is trained yet.")
         raced = methodcaller("show_strategies", curves, "Open the tab Choosing pairs first.")
         subjects = {
             "retention": (RetentionPlot, labels),
             "reliability": (ReliabilityPlot, labels),
-            "ratings": (RatingPlane, labels),
+            "ratings": (RatingPlot, labels),
             "precision": (PrecisionPlot, found),
-            "sweep": (Sweep, found),
+            "sweep": (SweepTable, found),
             "strategies": (StrategyPlot, raced),
         }
         ExportDialog(self, subjects).open()
 
     def export_results(self) -> None:
         assert self.labels
-        assert self.learner.latest
-        _, findings, curves = self.learner.latest
+        assert self.trainer.latest
+        _, findings, curves = self.trainer.latest
         if folder := dialogs.ask_folder(self, "A folder for the ranking's tables"):
             self.worker.send(write_ranking, folder, self.labels.curves, findings, curves)
 
@@ -172,30 +163,30 @@ class Rank(Workspace):
         self.adjust({})
 
     def _save_ranking(self) -> None:
-        assert self.learner.latest
-        findings = self.learner.latest.findings
+        assert self.trainer.latest
+        findings = self.trainer.latest.findings
         if path := dialogs.ask_to_save(self, "Save the ranking", "ranking.csv", "CSV (*.csv)"):
             self.worker.send(write_retrieval, path, findings)
 
     def _look_at(self, wishes: Wishes) -> None:
         self._looked_at = wishes
 
-    def _produce(self) -> Labels | str:
+    def _produce(self) -> AtMargin | str:
         design, training, *_ = self._looked_at
         try:
             study, margin = self._studies(design.target), training.margin
         except AlcurioError as error:
             return str(error)
-        return Labels(study, study.curves, study.at(margin), study.classes(margin))
+        return AtMargin(study, study.curves, study.at(margin), study.classes(margin))
 
-    def _show_labels(self, labels: Labels | str) -> None:
+    def _show_labels(self, labels: AtMargin | str) -> None:
         self.labels = None if isinstance(labels, str) else labels
         self.board.show_problem(labels if isinstance(labels, str) else "")
         if self.labels:
             self.board.show_labels(self.labels)
 
     def _show_learnt(self, learnt: Learnt) -> None:
-        has_work, is_paused = self.learner.has_work, self.learner.is_paused
+        has_work, is_paused = self.trainer.has_work, self.trainer.is_paused
         self.board.show_learnt(learnt, is_paused)
         self.bar.show_state(has_work and not is_paused, has_work)
         doing = ("Stopped" if is_paused else "Training") if has_work else "Trained"

@@ -7,25 +7,21 @@ from typing import TypeVar
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
     QButtonGroup,
+    QCheckBox,
     QComboBox,
     QFrame,
-    QHBoxLayout,
     QLabel,
-    QLayout,
     QMenu,
     QPushButton,
-    QScrollArea,
-    QVBoxLayout,
     QWidget,
 )
 
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.ui.theme import Theme, Themed, font
+from alcurio_gui.ui.widgets.layouts import holding, row
 
 W = TypeVar("W", bound=QWidget)
-Part = QWidget | QLayout | int | None  # a number is a gap, and None takes up the slack
 
 
 def plain_tip(text: str) -> str:
@@ -81,52 +77,17 @@ def menu_button(text: str, tip: str, style: str = "") -> tuple[QPushButton, QMen
     return made, menu
 
 
-def row(*parts: Part, spacing: int = 8, margins: int = 0) -> QHBoxLayout:
-    return _filled(QHBoxLayout(), parts, spacing, margins)
+def check_box(text: str, tip: str) -> QCheckBox:
+    made = described(QCheckBox(literal(text)), text, tip)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return made
 
 
-def column(*parts: Part, spacing: int = 8, margins: int = 0) -> QVBoxLayout:
-    return _filled(QVBoxLayout(), parts, spacing, margins)
-
-
-L = TypeVar("L", bound=QBoxLayout)
-
-
-def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: int) -> L:
-    layout.setSpacing(spacing)
-    layout.setContentsMargins(margins, margins, margins, margins)
-    for part in parts:
-        if isinstance(part, QWidget):
-            layout.addWidget(part)
-        elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        elif part is None:
-            layout.addStretch(1)
-        else:
-            layout.addSpacing(part)
-    return layout
-
-
-def holding(layout: QLayout, style: str = "") -> QFrame:
-    frame = QFrame()
-    frame.setObjectName(style)
-    frame.setLayout(layout)
-    return frame
-
-
-def scrolling(widget: QWidget) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    area.setWidget(widget)
-    return area
-
-
-def empty(layout: QLayout) -> None:
-    while item := layout.takeAt(0):
-        if widget := item.widget():
-            widget.hide()
-            widget.deleteLater()
+def titled(control: QWidget) -> QFrame:
+    """A line of a sidebar: a control behind its name."""
+    title = label(control.accessibleName())
+    title.setFixedWidth(62)
+    return holding(row(title, control))
 
 
 class IconButton(Themed, QPushButton):

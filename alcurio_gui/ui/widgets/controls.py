@@ -13,13 +13,12 @@ from alcurio_gui.ui.widgets.basics import (
     Picker,
     allow,
     button,
-    column,
+    check_box,
     described,
-    empty,
     label,
     plain_tip,
-    row,
 )
+from alcurio_gui.ui.widgets.layouts import column, empty, row
 
 _TICKS = 100
 _FIELD = 126
@@ -51,8 +50,7 @@ class Control(QWidget):
         described(self, name, tip)
         self.title = label(name)
         if setting.kind is bool:
-            self.editor = QCheckBox(name)
-            self.editor.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            self.editor = check_box(name, "")
             self.editor.clicked.connect(self._report)
             self.setLayout(row(self.editor))
         elif setting.kind is str and setting.words:

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from alcurio_gui.ui.widgets.basics import allow, button, described, label, row
+from alcurio_gui.ui.widgets.basics import allow, button, described, label
+from alcurio_gui.ui.widgets.layouts import row
 
 
 class RunBar(QWidget):

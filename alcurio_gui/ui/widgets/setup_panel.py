@@ -10,8 +10,9 @@ from alcurio_gui.learn.models import model_names
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.strategies.curiosity import Curiosity
-from alcurio_gui.ui.widgets.basics import Picker, allow, button, column, holding, label, row
+from alcurio_gui.ui.widgets.basics import Picker, allow, button, label, titled
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 
 _DECLARED = {
     **Curiosity.declared(),
@@ -65,11 +66,8 @@ class SetupPanel(QWidget):
         self._rest.hide()
 
         pickers = [self.strategy, self.model] + [self.target] * (len(dataset.targets) > 1)
-        rows = []
+        rows = map(titled, pickers)
         for picker in pickers:
-            title = label(picker.accessibleName())
-            title.setFixedWidth(62)
-            rows.append(row(title, picker))
             picker.picked.connect(self._pick)
         for form in (self.main, self.own, self.more):
             form.changed.connect(self.changed)

@@ -1,13 +1,15 @@
 """Messages and progress that float over a view, without getting in the way."""
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QApplication, QDialog, QFrame, QPlainTextEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from alcurio_gui.ui.widgets.basics import button, column, label, row
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.ui.dialogs import show_text
+from alcurio_gui.ui.widgets.basics import button, label
+from alcurio_gui.ui.widgets.layouts import column, row
+from alcurio_gui.ui.worker import Worker
 
 _PATIENCE_MS = 250  # Work that ends sooner shows no progress.
 
@@ -73,7 +75,7 @@ class Toast(Floating):
         show_text(self, "Details", self._details)
 
 
-class Progress(Floating):
+class ProgressToast(Floating):
     """Shows while some work is taking long, and offers to cancel it."""
 
     cancelled = Signal()
@@ -109,18 +111,18 @@ class Progress(Floating):
         self.appear()
 
 
-def show_text(parent: QWidget, title: str, text: str, lead: str = "") -> QDialog:
-    """A text that can be read and copied."""
-    dialog = QDialog(parent.window())
-    dialog.setWindowTitle(title)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page = QPlainTextEdit(text, readOnly=True)
-    page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-    copy = button("Copy", "Copy the text.", partial(QApplication.clipboard().setText, text))
-    close = button("Close", "Close this window.", dialog.accept)
-    dialog.setLayout(
-        column(*[label(lead, wrap=True)] * bool(lead), page, row(None, copy, close), margins=12)
-    )
-    dialog.resize(820, 420)
-    dialog.show()
-    return dialog
+class WorkToast(ProgressToast):
+    """Follows a worker whose commands say how far they have got."""
+
+    def __init__(self, parent: QWidget, worker: Worker) -> None:
+        super().__init__(parent, lambda: None if worker.is_idle else self._latest)
+        self._latest = "", 0, 0
+
+    def begin(self, doing: str) -> None:
+        self._latest = doing, 0, 0
+        self.watch()
+
+    def report(self, doing: str, done: int, total: int) -> None:
+        """A `Progress`, for the worker's thread."""
+        self._latest = doing, done, total
+        may_stop()

@@ -13,23 +13,23 @@ from cachetools import LRUCache
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling import searches
-from alcurio_gui.sampling.answers import Verdict
-from alcurio_gui.sampling.assessment import simulated
-from alcurio_gui.sampling.bookmark import MOST_BESIDE, Bookmark, View
-from alcurio_gui.sampling.desk import undo
-from alcurio_gui.sampling.explain import Narrator, stage_titles
-from alcurio_gui.sampling.frame import Frame, Lane
-from alcurio_gui.sampling.inspection import inspect
-from alcurio_gui.sampling.labelling import Labelling, recommended
-from alcurio_gui.sampling.person import Person
-from alcurio_gui.sampling.scene import Stagehand
+from alcurio_gui.sampling.exploring import searches
+from alcurio_gui.sampling.exploring.bookmark import MOST_BESIDE, Bookmark, View
+from alcurio_gui.sampling.exploring.explain import Narrator, stage_titles
+from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.sampling.exploring.inspection import inspect
+from alcurio_gui.sampling.exploring.scene import Stagehand
+from alcurio_gui.sampling.exploring.step import Stage, Step, stages_at, step_at
+from alcurio_gui.sampling.oracle.answers import Verdict
+from alcurio_gui.sampling.oracle.assessment import simulated
+from alcurio_gui.sampling.oracle.desk import undo
+from alcurio_gui.sampling.oracle.labelling import Labelling, recommended
+from alcurio_gui.sampling.oracle.person import Person
+from alcurio_gui.sampling.oracle.turn import Turn, hear, turn_at
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.step import Stage, Step, stages_at, step_at
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import caption, titles
-from alcurio_gui.sampling.trial import Tasks, Trial
-from alcurio_gui.sampling.turn import Turn, hear, turn_at
+from alcurio_gui.sampling.trial import Lane, Tasks, Trial
 from alcurio_gui.speech.listening import Sound
 
 _STAGES = {stage.value.lower(): stage for stage in Stage}

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterable
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.sampling.answers import CLASSES, Answers, Journal, Topic
-from alcurio_gui.sampling.labelling import Aim, Labelling, recommended
+from alcurio_gui.sampling.oracle.answers import CLASSES, Answers, Journal, Topic
+from alcurio_gui.sampling.oracle.labelling import Aim, Labelling, recommended
 from alcurio_gui.sampling.setup import Setup
 
 _FIRST_TARGET = "label"  # for data that has none

@@ -9,11 +9,12 @@ import numpy as np
 from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.task import OTHER, Task, labelling_task
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.logspace import log_odds
-from alcurio_gui.sampling import audit
-from alcurio_gui.sampling.answers import Answer, Answers, Document, How, Topic, Verdict
-from alcurio_gui.sampling.logbook import Entry, Logbook
+from alcurio_gui.phrases import listing
+from alcurio_gui.sampling.oracle import audit
+from alcurio_gui.sampling.oracle.answers import Answer, Answers, Document, How, Topic, Verdict
+from alcurio_gui.sampling.oracle.logbook import Entry, Logbook
 from alcurio_gui.sampling.questions import Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Trial

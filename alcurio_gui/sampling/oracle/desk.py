@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.answers import Answer, Answers, How, Topic, Verdict
-from alcurio_gui.sampling.explain import count
-from alcurio_gui.sampling.person import Person
-from alcurio_gui.sampling.turn import Turn
+from alcurio_gui.phrases import counted
+from alcurio_gui.sampling.oracle.answers import Answer, Answers, How, Topic, Verdict
+from alcurio_gui.sampling.oracle.person import Person
+from alcurio_gui.sampling.oracle.turn import Turn
 
 
 class Work(Protocol):
@@ -195,7 +195,7 @@ def undo(work: Work) -> str:
     if not (taken := work.answers.undo(work.topic)):
         return "There is no answer to take back."
     if taken[0].how is How.IMPORTED:
-        return f"Took back {count(len(taken), 'imported label')}."
+        return f"Took back {counted(len(taken), 'imported label')}."
     earlier = work.answer_to(work.item_of(taken[0]))
     again = f" The answer is “{work.words(earlier)}” again." if earlier else ""
     return f"Took back “{work.words(taken[0])}”.{again}"

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from alcurio_gui.sampling.step import Stage
+from alcurio_gui.sampling.exploring.step import Stage
 from alcurio_gui.sampling.trial import Trial
 
 DROP = 0.002  # The least fall in AUC, from one batch to the next, that counts as a drop.

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 
 from alcurio_gui.data.source import Source
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import Settings, setting
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.sampling.cuts import VARIANCE
-from alcurio_gui.sampling.explain import Narrator, in_units
+from alcurio_gui.sampling.exploring.explain import Narrator, in_units
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.strategy import ZoneStrategy
 

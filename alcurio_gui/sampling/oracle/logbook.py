@@ -12,9 +12,8 @@ from typing import Any, NamedTuple, get_args
 from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.data.task import Task
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.learn.learner import Forecast
-from alcurio_gui.sampling.answers import Document, How
 from alcurio_gui.sampling.cuts import Place
+from alcurio_gui.sampling.oracle.answers import Document, How
 from alcurio_gui.sampling.questions import FromZone, Given, Question
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.strategy import ZoneStrategy
@@ -154,15 +153,8 @@ class Logbook:
 class SparseTrial(Trial):
     """A trial whose curve has its points at `STRIDES`."""
 
-    def score(self) -> None:
-        done = self.positions[-1] if self.positions else 0
-        for batch in self.run.batches[done:] if self._auc.is_defined else ():
-            if not batch.end % next(n for at, n in reversed(STRIDES.items()) if at <= batch.end):
-                may_stop()
-                learner = batch.known.learner
-                forecast = self._forecasts.setdefault(learner, Forecast(learner, self.task.test))
-                self.aucs.append(self._auc(forecast.at(batch.end)))
-                self.positions.append(batch.end)
+    def _has_point_at(self, labels: int) -> bool:
+        return not labels % next(n for since, n in reversed(STRIDES.items()) if since <= labels)
 
 
 @functools.lru_cache(16)

@@ -9,14 +9,14 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.data.task import Task
-from alcurio_gui.errors import listing
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.logspace import probabilities
-from alcurio_gui.sampling import audit
-from alcurio_gui.sampling.answers import How
+from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.known import Known
-from alcurio_gui.sampling.labelling import Labelling
-from alcurio_gui.sampling.logbook import STRIDES
+from alcurio_gui.sampling.oracle import audit
+from alcurio_gui.sampling.oracle.answers import How
+from alcurio_gui.sampling.oracle.labelling import Labelling
+from alcurio_gui.sampling.oracle.logbook import STRIDES
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.trial import Trial
@@ -36,8 +36,8 @@ _simulations: WeakKeyDictionary[Labelling, dict[tuple[Task, Setup], Trial]] = We
 class ClassProgress(NamedTuple):
     name: str
     labels: int
-    precision: audit.Interval | None  # None while it is too early to tell
-    recall: audit.Interval | None
+    precision: audit.Estimate | None  # None while it is too early to tell
+    recall: audit.Estimate | None
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import numpy as np
 
 from alcurio_gui.data.space import Axis
 from alcurio_gui.data.task import Task
-from alcurio_gui.errors import listing
+from alcurio_gui.phrases import counted, listing
 from alcurio_gui.sampling.cuts import VARIANCE, Place
+from alcurio_gui.sampling.exploring.step import Stage, Step
 from alcurio_gui.sampling.questions import AT_RANDOM, Best, Drawn, FromZone, Given
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.step import Stage, Step
 from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrategy
 from alcurio_gui.sampling.zones import Cut, Zone
 
@@ -42,11 +42,6 @@ def condition(setup: Setup, task: Task, place: Place, sign: str) -> str:
     """A cut in its feature's own units, such as "f0_std ≤ 0.617"."""
     scale, offset = in_units(setup, task, place.feature)
     return f"{cut_axis(setup, task, place.feature).name} {sign} {place.value * scale + offset:.4g}"
-
-
-def count(number: int, noun: str) -> str:
-    """A number with its noun: 1 label, or 2,000 labels."""
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
 def _odds(among: int) -> str:
@@ -85,7 +80,7 @@ class Narrator:
         strategy, partition = self.step.policy.strategy, self.step.partition
         assert isinstance(strategy, ZoneStrategy)
         assert partition
-        holds = f"Zone {zone.id} holds {count(len(zone.labelled), 'label')}"
+        holds = f"Zone {zone.id} holds {counted(len(zone.labelled), 'label')}"
         if cut := partition.cuts.get(zone.id):
             return self._cut(cut)
         return f"{holds}{strategy.why_whole(self.step.known, zone)}"
@@ -93,7 +88,7 @@ class Narrator:
     def _choose(self) -> str:
         question, strategy = self.step.question, self.step.policy.strategy
         if isinstance(question, Best):
-            scored = f"{strategy.name} scores {count(question.among, 'unlabelled item')}"
+            scored = f"{strategy.name} scores {counted(question.among, 'unlabelled item')}"
             caveat = strategy.caveat(self.step.known)
             return f"{scored} ({caveat})." if caveat else f"{scored}."
         if not (isinstance(question, FromZone) and isinstance(strategy, ZoneStrategy)):
@@ -127,7 +122,7 @@ class Narrator:
             case Drawn(item, among):
                 return f"It draws {self.item(item)} from the pool: {_odds(among)}."
             case FromZone(item, among, zone, _, how) if how != AT_RANDOM:
-                rivals = count(among, "candidate")
+                rivals = counted(among, "candidate")
                 return f"It takes {self.item(item)} from zone {zone}: of {rivals}, {how}."
             case FromZone(item, among, zone):
                 return f"It draws {self.item(item)} from zone {zone}: {_odds(among)}."
@@ -136,7 +131,7 @@ class Narrator:
         if not step.known.is_open.any():
             return "Nothing left to label."
         if step.labels >= step.budget:
-            return f"The budget of {count(step.labels, 'label')} is spent."
+            return f"The budget of {counted(step.labels, 'label')} is spent."
         return "The run stops here."
 
     def _take(self, best: Best) -> str:
@@ -159,12 +154,12 @@ class Narrator:
         answer = self.task.classes[step.answers[-1]]
         said = f"The oracle calls {self.item(step.labelled[-1])} “{answer}”."
         place, size = step.in_batch
-        waiting = f" The models wait for the batch's other {count(size - place, 'answer')}."
+        waiting = f" The models wait for the batch's other {counted(size - place, 'answer')}."
         return said + waiting * (place < size)
 
     def _train(self) -> str:
         step = self.step
-        learnt = f"The global model learns from {count(step.labels, 'label')}"
+        learnt = f"The global model learns from {counted(step.labels, 'label')}"
         if len(set(step.answers.tolist())) < 2:
             learnt += ", all of one class, and awaits a second"
         if len(step.fed) == 1:
@@ -190,7 +185,7 @@ class Narrator:
             falls = f"falls from {place.uncut_variance:.4g} to {place.variance:.4g}"
             why = f"the {place.measure} of its {of} {falls}"
         ties = f" (one of {place.ties} equal cuts, at random)" * (place.ties > 1)
-        held = count(len(cut.zone.labelled), "label")
+        held = counted(len(cut.zone.labelled), "label")
         return f"With {held}, zone {cut.zone.id} is cut at {where}{ties}: {why}."
 
     def _copy(self, cut: Cut) -> str:

@@ -8,9 +8,10 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.preparation import Preparation, prepare
-from alcurio_gui.errors import AlcurioError, listing
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.logspace import log_odds, probabilities
-from alcurio_gui.sampling.labelling import Labelling
+from alcurio_gui.phrases import listing
+from alcurio_gui.sampling.oracle.labelling import Labelling
 from alcurio_gui.settings import Settings, setting
 
 

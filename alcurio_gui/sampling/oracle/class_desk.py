@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from alcurio_gui.data.dataset import UNLABELLED
-from alcurio_gui.sampling.assessment import Assessment, assess, doubted, simulated
-from alcurio_gui.sampling.desk import Desk, Page, Report
-from alcurio_gui.sampling.frame import Lane
-from alcurio_gui.sampling.labelling import Aim, Labelling, recommended
-from alcurio_gui.sampling.person import Person
+from alcurio_gui.sampling.oracle.assessment import Assessment, assess, doubted, simulated
+from alcurio_gui.sampling.oracle.desk import Desk, Page, Report
+from alcurio_gui.sampling.oracle.labelling import Aim, Labelling, recommended
+from alcurio_gui.sampling.oracle.person import Person
+from alcurio_gui.sampling.oracle.turn import Turn, turn_at
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.turn import Turn, turn_at
+from alcurio_gui.sampling.trial import Lane
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from enum import Enum, auto
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,41 +13,25 @@ from alcurio_gui.data.task import Task
 from alcurio_gui.learn.learner import Forecast, Learner
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.metrics import leader
-from alcurio_gui.sampling.bookmark import View
-from alcurio_gui.sampling.explain import in_units
-from alcurio_gui.sampling.plane import GRID, Lines, Plane
-from alcurio_gui.sampling.step import Step
-from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrategy
+from alcurio_gui.sampling.exploring.bookmark import View
+from alcurio_gui.sampling.exploring.explain import in_units
+from alcurio_gui.sampling.exploring.plane import GRID, Lines, Plane
+from alcurio_gui.sampling.exploring.step import Step
+from alcurio_gui.sampling.exploring.tints import (
+    ZONE_TINTS,
+    Coding,
+    Key,
+    Shade,
+    by_class,
+    by_rank,
+    standing_out,
+    tints_for,
+    zone_tint,
+)
+from alcurio_gui.sampling.strategy import ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT
 
-LEVELS = 32
-ZONE_TINTS = ("interest", "mix", "density", "zones")
-_RARE = 0.1
-_LEAST_SPAN = 0.05  # of scores, so that a trifling difference does not fill the scale
 _ENOUGH_CROWD = 1.5  # Items near a cell, below which an average there says little.
-
-
-class Scale(Enum):
-    """What a shade's codes mean."""
-
-    PLAIN = auto()  # always 0
-    AMOUNT = auto()  # from 0 to LEVELS − 1
-    CLASSES = auto()  # LEVELS × the most probable class + how sure, from 0 to LEVELS − 1
-    ZONES = auto()  # a zone's id
-    ERRORS = auto()  # 0 right or unknown, 1 wrong
-
-
-class Shade(NamedTuple):
-    scale: Scale
-    codes: Ints
-
-
-class Key(NamedTuple):
-    """What the tint shows, for the legend."""
-
-    scale: Scale
-    title: str
-    ends: tuple[str, str] = ("", "")
 
 
 class Surface(NamedTuple):
@@ -121,23 +104,6 @@ class Scene:
         return {name: column for name, column in columns.items() if column is not None}
 
 
-def tints_for(strategy: Strategy, blind: bool) -> dict[str, str]:
-    """Each tint, with the reason that it does not apply, or "" if it does."""
-    no_zones = f"{strategy.name} has no zones." * (not isinstance(strategy, ZoneStrategy))
-    no_utility = f"{strategy.name} gives items no utility." * (
-        not isinstance(strategy, UtilityStrategy)
-    )
-    hidden = "It could give the answer away. Choose Reveal to see it." * blind
-    return {
-        **dict.fromkeys(ZONE_TINTS, no_zones),
-        "utility": no_utility or hidden,
-        "model": hidden,
-        "sub-model": no_zones or hidden,
-        "errors": hidden,
-        "none": "",
-    }
-
-
 class Stagehand:
     """Makes scenes, keeping the planes and running sums that the next ones will need."""
 
@@ -161,24 +127,24 @@ class Stagehand:
         tint = next(t for t in (view.tint, "" if boxes else "zones", *usable) if t in usable)
 
         zone_shade, chances = None, None
-        key, dots = Key(Scale.PLAIN, ""), Shade(Scale.PLAIN, np.zeros(len(task.pool), np.uint8))
+        key, dots = Key(Coding.PLAIN, ""), Shade(Coding.PLAIN, np.zeros(len(task.pool), np.uint8))
         if tint in ZONE_TINTS and zone_of is not None:
-            key, zone_shade = _zone_tint(step, tint)
+            key, zone_shade = zone_tint(step, tint)
             if not boxes:
-                dots = Shade(zone_shade.scale, zone_shade.codes[zone_of])
+                dots = Shade(zone_shade.coding, zone_shade.codes[zone_of])
             elif weights is not None:
-                dots = _by_class(probabilities(weights))
+                dots = by_class(probabilities(weights))
         elif tint == "utility" and step.utility is not None:
-            key, dots = Key(Scale.AMOUNT, "Utility", ("low", "high")), _by_rank(step.utility)
+            key, dots = Key(Coding.AMOUNT, "Utility", ("low", "high")), by_rank(step.utility)
         elif tint == "errors" and weights is not None:
             wrong = (leader(_decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
             title = f"Wrong on {wrong.sum():,} of {len(wrong):,}"
-            key, dots = Key(Scale.ERRORS, title), Shade(Scale.ERRORS, wrong.astype(np.uint8))
+            key, dots = Key(Coding.ERRORS, title), Shade(Coding.ERRORS, wrong.astype(np.uint8))
         elif tint == "sub-model":
             chances = _sub_models(step, task.pool, zone_of)
-            key, dots = Key(Scale.CLASSES, "Sub-models' predictions"), _by_class(chances)
+            key, dots = Key(Coding.CLASSES, "Sub-models' predictions"), by_class(chances)
         elif tint == "model" and weights is not None:
-            key, dots = Key(Scale.CLASSES, "Model's prediction"), _by_class(probabilities(weights))
+            key, dots = Key(Coding.CLASSES, "Model's prediction"), by_class(probabilities(weights))
         surface = None
         if weights is not None and step.known.labels:
             # Within a batch the models stand still, and so does their surface.
@@ -194,7 +160,7 @@ class Stagehand:
             key,
             blind,
             dots,
-            _standouts(dots),
+            standing_out(dots),
             zone_shade,
             zone_of,
             boxes,
@@ -235,65 +201,11 @@ class Stagehand:
         for label in range(len(votes) - 1):  # The last class's borders are the others'.
             lead = votes[label] - np.delete(votes, label, axis=0).max(axis=0)
             boundary += plane.contours(lead, 0, where)
-        return Surface(_by_class(chances.reshape(-1, GRID, GRID)), strength, boundary, how)
+        return Surface(by_class(chances.reshape(-1, GRID, GRID)), strength, boundary, how)
 
 
 def _decisive(step: Step, weights: Floats) -> Floats:
     return step.policy.decisive(step.known.learner, weights, step.known.labels)
-
-
-def _by_class(chances: Floats) -> Shade:
-    even = 1 / len(chances)
-    sureness = (chances.max(axis=0) - even) * ((LEVELS - 0.5) / max(1 - even, 1e-9))
-    return Shade(Scale.CLASSES, leader(chances) * LEVELS + sureness.clip(0).astype(np.intp))
-
-
-def _standouts(dots: Shade) -> Ints:
-    if dots.scale is Scale.ERRORS:
-        return np.flatnonzero(dots.codes)
-    if dots.scale is not Scale.CLASSES:
-        return np.empty(0, dtype=np.intp)
-    labels = dots.codes // LEVELS
-    return np.flatnonzero((np.bincount(labels) < _RARE * len(labels))[labels])
-
-
-def _by_rank(utility: Floats) -> Shade:
-    """Utilities have no common scale, so the tint follows their rank, and favours the best."""
-    sample = utility[:: len(utility) // 5_000 + 1]
-    sample = np.sort(sample[~np.isnan(sample)]) if not np.isnan(sample).all() else np.zeros(1)
-    edges = sample[((np.arange(1, LEVELS) / LEVELS) ** 0.25 * len(sample)).astype(int)]
-    return Shade(Scale.AMOUNT, np.where(np.isnan(utility), 0, edges.searchsorted(utility)))
-
-
-def _zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:
-    strategy = step.policy.strategy
-    assert isinstance(strategy, ZoneStrategy)
-    ids = [each.zone.id for each in step.standings]
-    codes = np.arange(max(ids) + 1)
-    if tint == "zones":
-        return Key(Scale.ZONES, "A colour for each zone"), Shade(Scale.ZONES, codes)
-    low, high = 0.0, 1.0
-    if tint == "mix":
-        title, values = "MixRate", [each.zone.mix_rate for each in step.standings]
-    elif tint == "density":
-        title, values = "Density", [each.zone.density(each.pending) for each in step.standings]
-        high = max(values) or 1
-    else:
-        title, values = strategy.score_name, [each.score for each in step.standings]
-        finite = [value for value in values if np.isfinite(value)] or [0.0]
-        high = strategy.score_range[1] if strategy.score_range else max(finite)
-        low = min(*finite, high - _LEAST_SPAN)
-    codes[ids] = (np.clip((np.array(values) - low) / (high - low), 0, 1) * (LEVELS - 1)).round()
-    return Key(Scale.AMOUNT, title, (f"{low:.2f}", f"{high:.2f}")), Shade(Scale.AMOUNT, codes)
-
-
-def score_range(step: Step) -> tuple[float, float]:
-    """The ends of the scale on which the zones' scores are drawn."""
-    strategy = step.policy.strategy
-    if isinstance(strategy, ZoneStrategy) and strategy.score_range:
-        return strategy.score_range
-    finite = [0.0, *(each.score for each in step.standings if np.isfinite(each.score))]
-    return min(finite), max(finite) if max(finite) > min(finite) else 1.0
 
 
 def _sub_models(step: Step, points: Floats, zone_of: Ints | None) -> Floats:

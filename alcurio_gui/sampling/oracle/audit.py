@@ -20,7 +20,7 @@ _FEWEST = 5  # audit items, as their weights count them, below which it is too e
 _DRAWS = 4_000
 
 
-class Interval(NamedTuple):
+class Estimate(NamedTuple):
     estimate: float
     low: float
     high: float
@@ -29,8 +29,8 @@ class Interval(NamedTuple):
 class Quality(NamedTuple):
     """One class's predictions. None means that it is too early to tell."""
 
-    precision: Interval | None = None
-    recall: Interval | None = None
+    precision: Estimate | None = None
+    recall: Estimate | None = None
 
 
 def chances(weights: Floats) -> Floats:
@@ -69,7 +69,7 @@ def _share(is_member: Bools, weights: Floats, rng: np.random.Generator) -> Float
     return rng.beta(size * share + 0.5, size * (1 - share) + 0.5, _DRAWS)
 
 
-def _interval(draws: Floats) -> Interval:
+def _interval(draws: Floats) -> Estimate:
     """Rounded outward to whole percents, so that it can reach 0 and 1."""
     low, middle, high = np.quantile(draws, [(1 - LEVEL) / 2, 0.5, (1 + LEVEL) / 2]) * 100
-    return Interval(float(middle) / 100, float(np.floor(low)) / 100, float(np.ceil(high)) / 100)
+    return Estimate(float(middle) / 100, float(np.floor(low)) / 100, float(np.ceil(high)) / 100)

@@ -32,7 +32,7 @@ class Learnt(NamedTuple):
         return findings.done + wanted * curves.done, findings.total + wanted * curves.total
 
 
-class Learner(QObject):
+class Trainer(QObject):
     """Sends the work a piece at a time, and announces what is known after each."""
 
     learnt = Signal(object)

@@ -1,35 +1,17 @@
 """A frame: everything that the Explore workspace shows at one moment."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import numpy as np
-
-from alcurio_gui.arrays import Floats
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.bookmark import Bookmark, View
-from alcurio_gui.sampling.explain import Narrator
-from alcurio_gui.sampling.inspection import Inspection
-from alcurio_gui.sampling.scene import Scene
+from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
+from alcurio_gui.sampling.exploring.explain import Narrator
+from alcurio_gui.sampling.exploring.inspection import Inspection
+from alcurio_gui.sampling.exploring.scene import Scene
+from alcurio_gui.sampling.exploring.step import Step
+from alcurio_gui.sampling.oracle.turn import Turn
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.step import Step
-from alcurio_gui.sampling.trial import Trial
-from alcurio_gui.sampling.turn import Turn
+from alcurio_gui.sampling.trial import Lane
 from alcurio_gui.speech.listening import Sound
-
-
-class Lane(NamedTuple):
-    """One of the runs that step together."""
-
-    title: str
-    setup: Setup
-    labels: Floats  # its curve, as far as it is known
-    aucs: Floats
-
-    @classmethod
-    def of(cls, title: str, trial: Trial, setup: Setup | None = None) -> "Lane":
-        curve = np.array(trial.positions, dtype=float), np.array(trial.aucs)
-        return cls(title, setup or trial.run.setup, *curve)
 
 
 @dataclass(frozen=True, eq=False)

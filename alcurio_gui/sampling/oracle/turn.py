@@ -8,8 +8,8 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.learn.logspace import probabilities
-from alcurio_gui.sampling.answers import Answer
-from alcurio_gui.sampling.labelling import Labelling
+from alcurio_gui.sampling.oracle.answers import Answer
+from alcurio_gui.sampling.oracle.labelling import Labelling
 from alcurio_gui.speech.audio import ClipError
 from alcurio_gui.speech.listening import Sound, listen
 

@@ -1,0 +1,1 @@
+"""A person as the oracle: their answers, their runs, and how good the result is."""
