@@ -18,9 +18,9 @@ from alcurio_gui.cli.options import (
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store.files import make_folder
+from alcurio_gui.store.files import results_in
 from alcurio_gui.studies import sweeps
-from alcurio_gui.studies.report import Result, optimum, write_report
+from alcurio_gui.studies.report import REPORT, Result, optimum, write_report
 from alcurio_gui.studies.study import by_repeat, run_all
 from alcurio_gui.studies.summary import Plan, Protocol, Summary, table_headings, table_row
 
@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     curves = list(_curves({n: base.with_strategy(parse_strategy(n)) for n in names}, args.sweep))
     with progress_bar() as progress:
         dataset = base.source.read(progress, args.jobs)
-        make_folder(args.out)
+        results_in(args.out, REPORT, dataset.inputs)
         plans = [Plan.of(setup, dataset, protocol.repeats) for _, setup, _ in curves]
         runs = by_repeat(runs for plan in plans for runs in plan)
         done = run_all(dataset, runs, args.jobs, progress, args.scheduler)

@@ -10,7 +10,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted
-from alcurio_gui.store.files import make_folder
+from alcurio_gui.store.files import make_folder, spare
 from alcurio_gui.store.tables import dataset_columns, write_csv
 
 
@@ -29,8 +29,7 @@ def run(args: argparse.Namespace) -> None:
     dataset = _read(source, args.jobs)
     if not dataset.feature_names:
         raise AlcurioError(f"{source.data} has no recordings to measure.")
-    if args.out.resolve() in dataset.inputs:
-        raise AlcurioError(f"{args.out} is one of the tables that were read. Choose another name.")
+    spare(dataset.inputs, args.out)
     write_csv(args.out, dataset_columns(dataset))
     print_notes(dataset.notes)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")

@@ -16,10 +16,10 @@ from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.ranking.precision import KS
 from alcurio_gui.ranking.protocol import Design
-from alcurio_gui.store.files import make_folder
+from alcurio_gui.store.files import results_in
 from alcurio_gui.studies.rank_jobs import over_folds
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Findings, MethodStudy, Training
-from alcurio_gui.studies.rank_report import write_ranking
+from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking
 from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
 
 _SHOWN = (20, 100)
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar() as progress:
         dataset = read_settings(args, Source).read(progress)
         yields = MarginStudy(dataset, design.target).over(margins)
-        make_folder(args.out)
+        results_in(args.out, RANK_REPORT, dataset.inputs)
         findings = MethodStudy(dataset, design, margins, pairs, progress).finish()
         curves = None
         if args.oracle is not None:

@@ -17,9 +17,9 @@ from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.ranking.reliability import Agreement
 from alcurio_gui.store.commands import option
-from alcurio_gui.store.files import make_folder
+from alcurio_gui.store.files import results_in
 from alcurio_gui.studies.rank_methods import MARGINS, Training
-from alcurio_gui.studies.rank_report import write_ranking
+from alcurio_gui.studies.rank_report import MARGIN_REPORT, write_ranking
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
     ]
     if not any(each.binary.cases or each.pairwise.cases for each in yields):
         raise AlcurioError(notes[0])
-    make_folder(args.out)
+    results_in(args.out, MARGIN_REPORT, dataset.inputs)
     write_ranking(args.out, yields)
 
     print_notes([*dataset.notes, *notes])

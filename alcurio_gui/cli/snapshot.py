@@ -18,6 +18,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.exploring.controller import Controller
 from alcurio_gui.store.figure import FORMATS, Figure
+from alcurio_gui.store.files import spare
 from alcurio_gui.store.runlog import write_log
 
 
@@ -47,6 +48,7 @@ def run(args: argparse.Namespace) -> None:
         setup = setup.but(budget=max(setup.budget, view.labels))
     with progress_bar() as progress:
         dataset = setup.source.read(progress)
+    spare(dataset.inputs, args.out)
     controller = Controller(dataset, Bookmark(setup, bookmark.others, view))
     controller.inspect(figure.plot == "cut")
     if view.item:

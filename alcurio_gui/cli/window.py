@@ -1,10 +1,11 @@
-"""Open the window, on the toy problem, on DATA or on a PROJECT.alcurio."""
+"""Open the window, on the toy problem, on DATA, on a PROJECT.alcurio or on a SET-UP.json."""
 
 import argparse
 import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from alcurio_gui.cli.options import add_setup, add_view, progress_bar, read_bookmark, read_settings
 from alcurio_gui.data.choices import NeedsChoice
@@ -13,6 +14,7 @@ from alcurio_gui.data.source import Source
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.store import bookmarks
 from alcurio_gui.store.project import Project
 from alcurio_gui.store.project_file import SUFFIX
 from alcurio_gui.studies.presets import opening
@@ -24,6 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.data and Path(args.data).suffix.lower() == bookmarks.SUFFIX:
+        args.setup, args.data = Path(args.data), None
     bookmark = read_bookmark(args, opening(read_settings(args, Source)))
     problem = None
     try:

@@ -102,10 +102,13 @@ def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Floats, Floats
         means[part] = np.einsum("fi,if->f", shares, block)
         block -= means[part]
         block *= present
-        spread = np.sqrt(np.einsum("fi,if,if->f", shares, block, block))
+        # Squares would overflow or vanish for extreme values. A power of two loses no digit.
+        unit = np.ldexp(0.5, np.frexp(np.maximum(block.max(axis=0), -block.min(axis=0)))[1])
+        block /= unit
+        spread = unit * np.sqrt(np.einsum("fi,if,if->f", shares, block, block))
         varies = spread > 1e-11 * np.abs(means[part])
         deviations[part] = np.where(varies, spread, 1)
-        block *= varies / deviations[part]
+        block *= varies * unit / deviations[part]
     return scores, means, deviations
 
 

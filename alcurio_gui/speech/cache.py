@@ -4,6 +4,7 @@ import contextlib
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import cache_folder
@@ -19,17 +20,17 @@ def key(clip: Clip) -> str:
 
 
 class Cache:
-    """Bytes by key, for one extractor."""
+    """For one extractor: a clip's features as bytes, or as text why it has none."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         database.execute("CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, value BLOB)")
 
-    def get(self, key: str) -> bytes | None:
+    def get(self, key: str) -> Any:
         row = self._database.execute("SELECT value FROM cache WHERE key = ?", [key]).fetchone()
         return row[0] if row else None
 
-    def put(self, entries: Iterable[tuple[str, bytes]]) -> None:
+    def put(self, entries: Iterable[tuple[str, bytes | str]]) -> None:
         with self._database:
             self._database.executemany("REPLACE INTO cache VALUES (?, ?)", entries)
 

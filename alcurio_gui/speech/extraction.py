@@ -24,6 +24,7 @@ __all__ = ["FEATURE_SETS", "Extracted", "extract"]
 T = TypeVar("T")
 
 _BATCH = 16
+_LASTING = "silent", "too short"  # Unlike a failure to read, these hold until the file changes.
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +79,10 @@ def extract(
                 if (found := kept.get(key)) is None:
                     keys[row] = key
                     continue
-                values[row] = np.frombuffer(found, np.float32)
+                if isinstance(found, str):
+                    problems[row] = found
+                else:
+                    values[row] = np.frombuffer(found, np.float32)
             done += 1
 
         rows = list(keys)
@@ -87,6 +91,7 @@ def extract(
         tasks = (workers.submit(_measure, batch, feature_set) for batch in batches)
         for measured, refused in _results(tasks, 2 * jobs, report):
             kept.put((keys[row], vector.tobytes()) for row, vector in measured.items())
+            kept.put((keys[row], why) for row, why in refused.items() if why.startswith(_LASTING))
             for row, vector in measured.items():
                 values[row] = vector
             problems |= refused

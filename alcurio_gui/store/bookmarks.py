@@ -10,6 +10,7 @@ from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.files import write_json
 
+SUFFIX = ".json"
 FORMAT = 1
 _MOST_BYTES = 10_000_000
 

@@ -16,6 +16,7 @@ from alcurio_gui.sampling.oracle.answers import Answer
 from alcurio_gui.sampling.oracle.labelling import Labelling
 from alcurio_gui.sampling.oracle.predictions import Rule, predict
 from alcurio_gui.speech.audio import ClipError, probe
+from alcurio_gui.store.files import spare
 from alcurio_gui.store.project_file import is_project
 from alcurio_gui.store.tables import Column, write_csv
 
@@ -100,8 +101,7 @@ def write_export(path: Path, columns: Columns, *read: Dataset) -> None:
         sources += [
             d.audio.folder / name for d in read if d.audio for name in d.audio.files if name
         ]
-    if path.exists() and any(each.exists() and path.samefile(each) for each in sources):
-        raise AlcurioError(f"The data was read from {path}. Choose another name.")
+    spare(sources, path)
     write_csv(path, columns)
 
 

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,10 +27,24 @@ def write_json(path: Path, value: object) -> None:
         draft.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def make_folder(folder: Path) -> None:
+def results_in(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> None:
     """Called before long work, so that the results are sure to have somewhere to go."""
+    spare(inputs, *(folder / name for name in names))
+    make_folder(folder)
+
+
+def make_folder(folder: Path) -> None:
+    """One that can be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise AlcurioError(f"{folder} cannot hold the results: {error.strerror}.") from error
+
+
+def spare(inputs: Iterable[Path], *outputs: Path) -> None:
+    """Refuse to write over a file that the data came from."""
+    existing = [path for path in outputs if path.exists()]
+    for source in inputs if existing else ():
+        if source.exists() and any(map(source.samefile, existing)):
+            raise AlcurioError(f"The data was read from {source}. Choose another name or folder.")

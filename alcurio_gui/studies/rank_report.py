@@ -16,6 +16,19 @@ from alcurio_gui.studies.rank_methods import Findings
 from alcurio_gui.studies.rank_strategies import PairCurves
 from alcurio_gui.studies.statistics import Interval
 
+MARGIN_REPORT = "retention.csv", "reliability.csv"
+RANK_REPORT = (
+    *MARGIN_REPORT,
+    *(
+        "strategies.csv",
+        "precision.csv",
+        "sweep.csv",
+        "summary.csv",
+        "ranking.csv",
+        "settings.json",
+    ),
+)
+
 
 def by_column(rows: Iterable[Mapping[str, Any]]) -> Columns:
     table: Columns = {}

@@ -13,6 +13,8 @@ from alcurio_gui.studies.outcome import MEASURES
 from alcurio_gui.studies.summary import Protocol, Summary
 from alcurio_gui.studies.sweeps import EXPLORATORY
 
+REPORT = "curves.csv", "queries.csv", "summary.csv", "settings.json"
+
 
 class Result(NamedTuple):
     """One curve of a report."""
@@ -32,7 +34,7 @@ def optimum(results: Sequence[Result]) -> Result | None:
 def write_report(
     folder: Path, dataset: Dataset, results: Sequence[Result], protocol: Protocol
 ) -> None:
-    """Write curves.csv, queries.csv, summary.csv and settings.json."""
+    """Write the files of `REPORT`."""
     from alcurio_gui.store.tables import write_csv
 
     swept = dict.fromkeys(name for result in results for name in result.swept)

@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from pyqtgraph.util.garbage_collector import GarbageCollector
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
@@ -24,9 +25,18 @@ from alcurio_gui.ui.theme import font
 _SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
-def application() -> QApplication:
-    app = QApplication.instance() or QApplication(["alcurio"])
-    assert isinstance(app, QApplication)
+class Application(QApplication):
+    file_opened = Signal(Path)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):  # This is how macOS hands over a double-clicked file.
+            self.file_opened.emit(Path(event.file()))
+        return super().event(event)
+
+
+def application() -> Application:
+    app = QApplication.instance() or Application(["alcurio"])
+    assert isinstance(app, Application)
     app.setApplicationName("Alcurio")
     app.setDesktopFileName("alcurio")
     app.setStyle("Fusion")
@@ -57,6 +67,7 @@ def open_window(
     app = application()
     collector = share_threads()
     window = Window(bookmark, data)
+    app.file_opened.connect(window.open_path)
     sys.excepthook = Faults(window).report
     signal.signal(signal.SIGINT, lambda *_: window.close())
     # On a small screen, only the window manager knows how much room its title bar leaves.

@@ -13,7 +13,6 @@ from alcurio_gui.data.source import Source
 from alcurio_gui.ui.widgets.basics import button, label
 from alcurio_gui.ui.widgets.layouts import column, row
 
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.parquet *.arff);;All files (*)"
 PROJECTS = "Alcurio projects (*.alcurio)"
 
 
@@ -52,6 +51,13 @@ def ask_to_save(parent: QWidget, title: str, suggestion: str, kinds: str) -> Pat
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     name, _ = QFileDialog.getOpenFileName(parent, title, filter=kinds)
     return Path(name) if name else None
+
+
+def ask_for_table(parent: QWidget, title: str) -> Path | None:
+    from alcurio_gui.data.formats import SUFFIXES
+
+    patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+    return ask_to_open(parent, title, f"Tables ({patterns});;All files (*)")
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:

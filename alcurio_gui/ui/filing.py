@@ -63,7 +63,7 @@ class Filing(QObject):
             self._send("Saving", self._save_as, path)
 
     def import_labels(self) -> None:
-        if path := dialogs.ask_to_open(self._window, "Import labels", dialogs.TABLES):
+        if path := dialogs.ask_for_table(self._window, "Import labels"):
             self._read(Source(str(path)), self._import)
 
     def export_answers(self) -> None:
@@ -76,7 +76,7 @@ class Filing(QObject):
             case "folder":
                 path = dialogs.ask_folder(self._window, "The new recordings")
             case "table":
-                path = dialogs.ask_to_open(self._window, "The new table", dialogs.TABLES)
+                path = dialogs.ask_for_table(self._window, "The new table")
             case _:
                 return
         if path and (chosen := self._ask_export("Apply the model", path.stem, is_new=True)):
@@ -159,11 +159,8 @@ class Filing(QObject):
         return f"From now on, every answer is saved in {path}."
 
     def _import(self, source: Source) -> str:
-        return str(
-            self._locked(
-                self.project.import_labels, source.path, role=source.role, sheet=source.sheet
-            )
-        )
+        options = {name: value for name, value in source.unusual().items() if name != "data"}
+        return str(self._locked(self.project.import_labels, source.path, **options))
 
     def _export(self, path: Path, options: dict[str, Any]) -> str:
         self._locked(self.project.export, path, **options)

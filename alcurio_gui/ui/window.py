@@ -113,6 +113,16 @@ class Window(QMainWindow):
         else:
             self.data.open(bookmark)
 
+    def open_path(self, path: Path) -> None:
+        """Whatever was dropped on the window, or handed over by the system."""
+        try:
+            if path.suffix.lower() == bookmarks.SUFFIX:
+                self.go(bookmarks.load(path))
+            else:
+                self.data.open_path(path)
+        except AlcurioError as error:
+            self.report(error)
+
     def why_not(self, action: str) -> str:
         """Why an action cannot be carried out now, or ""."""
         if action == "reload_plugins":
@@ -161,6 +171,7 @@ class Window(QMainWindow):
         bookmark = self.workspace.bookmark if self.workspace else None
         if bookmark and (path := dialogs.ask_to_save(self, "Save", "set-up.json", _SETUP_FILES)):
             bookmarks.save(path, bookmark)
+            self.toast.say(f"Wrote {path}.")
 
     def load_plugin(self) -> None:
         if path := dialogs.ask_to_open(self, "Run a file of yours", "Python (*.py)"):
@@ -198,11 +209,8 @@ class Window(QMainWindow):
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = next(Path(u.toLocalFile()) for u in event.mimeData().urls() if u.isLocalFile())
-        try:
-            self.go(bookmarks.load(path)) if path.suffix == ".json" else self.data.open_path(path)
-        except AlcurioError as error:
-            self.report(error)
+        urls = event.mimeData().urls()
+        self.open_path(next(Path(url.toLocalFile()) for url in urls if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         for child in self.findChildren(QWidget):

@@ -1,14 +1,18 @@
 """What the window expects of a workspace."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, ClassVar
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.store.files import results_in
+from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.widgets.basics import button, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
@@ -68,6 +72,26 @@ class Workspace(QWidget):
     def shut(self) -> None:
         """End every thread and process."""
         self.worker.close()
+
+    def save(self, path: Path, write: Callable[..., None], *args: Any) -> None:
+        """Call `write(path, *args)` in the background, and say when that is done."""
+
+        def work() -> None:
+            write(path, *args)
+            self.said.emit(f"Wrote {path}.")
+
+        self.worker.send(work)
+
+    def ask_for_results(self, names: Sequence[str], dataset: Dataset) -> Path | None:
+        """A folder for some files. Earlier ones are replaced only with the user's leave."""
+        if not (folder := dialogs.ask_folder(self, "A folder for the tables")):
+            return None
+        results_in(folder, names, dataset.inputs)
+        if there := [name for name in names if (folder / name).exists()]:
+            question = f"{folder.name} already has {listing(there)}."
+            if not dialogs.choose(self, "Replace?", question, {"yes": "replace them"}):
+                return None
+        return folder
 
     def show_only(self, message: str) -> None:
         """Put a message in place of everything, for data that the workspace cannot use."""

@@ -167,3 +167,14 @@ def test_compare_owns_up_to_one_repeat_and_to_no_choice_made(alcurio, table, bud
     _, out, err = alcurio("compare", table, *options)
     assert "One repeat, so no intervals" in out
     assert ("no strategy chose any" in err) == idle
+
+
+@pytest.mark.parametrize(
+    ("command", "name", "out"),
+    [("compare", "summary.csv", "."), ("rank", "ranking.csv", "."), ("snapshot", "a.csv", "a.csv")],
+)
+def test_no_result_replaces_the_table_that_was_read(alcurio, tmp_path, command, name, out):
+    before = blobs_csv(table := tmp_path / name).read_bytes()
+    code, _, error = alcurio(command, name, "--out", out)
+    assert (code, table.read_bytes()) == (1, before)
+    assert "The data was read from" in error

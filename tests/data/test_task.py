@@ -130,3 +130,14 @@ def test_a_person_gets_every_item_and_a_simulation_only_those_with_labels():
 def test_a_task_that_cannot_be_learnt_says_why(data, how, message):
     with pytest.raises(AlcurioError, match=message):
         task_of(data, **how)
+
+
+@pytest.mark.parametrize("size", [1e200, 1e-200])
+def test_features_of_any_size_give_the_same_z_scores(size):
+    data = blobs()
+    scaled = blobs(features=3)
+    scaled.features[:] *= size
+    pools = (
+        simulation_task(d, Preparation(), np.random.default_rng(0)).pool for d in (data, scaled)
+    )
+    np.testing.assert_allclose(*pools, atol=1e-12)

@@ -128,3 +128,9 @@ def test_a_damaged_cache_says_what_to_do():
 def test_an_unknown_feature_set_is_refused_with_the_choices():
     with pytest.raises(AlcurioError, match="builtin, egemaps, compare, whisper"):
         extract([], "mfcc")
+
+
+def test_a_silent_clip_is_not_heard_twice(save, handed_out):
+    clip = Clip(save(silence()))
+    assert extract([clip]).problems == extract([clip]).problems == {clip: "silent"}
+    assert handed_out == [clip]

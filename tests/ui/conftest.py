@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from alcurio_gui.data.source import Source
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.app import application, share_threads
+from alcurio_gui.ui.app import Application, application, share_threads
 from alcurio_gui.ui.window import Window
 from tests.problems import blobs_csv
 from tests.ui.driver import settle, wait_until
@@ -29,6 +29,11 @@ def workers():
         except psutil.Error:
             pass
     return found
+
+
+@pytest.fixture(scope="session")
+def qapp_cls():
+    return Application
 
 
 @pytest.fixture(scope="session")

@@ -209,3 +209,16 @@ def test_moved_recordings_are_asked_for(open_window, tmp_path, answer_file_dialo
     window = reopened(window, open_window)
     wait_until(lambda: window.workspace.listener.sound)
     assert window.filing.project.dataset.audio.folder == tmp_path / "moved"
+
+
+def test_labels_in_another_encoding_are_imported_after_one_question(
+    open_window, table, tmp_path, answer_file_dialogs, monkeypatch
+):
+    label = start(window := open_window(table))
+    answer_file_dialogs(tmp_path / "old.csv").write_text(
+        "id,label,remark\nitem4,b,très\n", encoding="cp1252"
+    )
+    answers = iter(["cp1252"])
+    monkeypatch.setattr(dialogs, "choose", lambda *_: next(answers))
+    window.perform("import_labels")
+    wait_until(lambda: label.project.labels == {"item4": "b"})

@@ -1,14 +1,15 @@
 import numpy as np
 import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
+from alcurio_gui import Project
 from alcurio_gui.data.corpora.downloads import Download
 from alcurio_gui.data.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
-from tests.problems import blobs_csv
+from tests.problems import blobs, blobs_csv
 from tests.ui.driver import click, settle, wait_until
 
 
@@ -115,3 +116,10 @@ def test_a_download_shows_its_licence_first_and_then_opens_the_corpus(window, ta
         settle(window)
     assert "Creative Commons" in shown[0]
     assert (fetched, window.dataset.name) == (["EmoDB"], "blobs")
+
+
+def test_a_file_that_the_system_hands_over_is_opened(app, window, tmp_path):
+    Project.create(path := tmp_path / "mine.alcurio", blobs()).close()
+    app.file_opened.connect(window.open_path)
+    app.sendEvent(app, QFileOpenEvent(str(path)))
+    wait_until(lambda: window.filing.project.file.path == path)

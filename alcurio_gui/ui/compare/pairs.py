@@ -75,7 +75,7 @@ class ComparePairs(Workspace):
 
         assert self.curves
         if path := dialogs.ask_to_save(self, "Save the curves", "pairs.csv", "CSV (*.csv)"):
-            self.worker.send(write_csv, path, pair_table(self.curves))
+            self.save(path, write_csv, pair_table(self.curves))
 
     def copy_command(self) -> None:
         study = self._study

@@ -18,9 +18,8 @@ from alcurio_gui.sampling.titles import titles
 from alcurio_gui.store.commands import compare_command
 from alcurio_gui.studies.comparison import Comparison, Standings
 from alcurio_gui.studies.presets import Preset, experiments
-from alcurio_gui.studies.report import write_report
+from alcurio_gui.studies.report import REPORT, write_report
 from alcurio_gui.studies.summary import Protocol
-from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.compare.plot import ComparisonPlot, colours, on_show
 from alcurio_gui.ui.compare.sweep import HeatMap, SweepBar
 from alcurio_gui.ui.compare.table import SummaryTable
@@ -171,10 +170,10 @@ class Compare(Workspace):
         ExportDialog(self, {name: (view, fill) for name, view in views.items()}).open()
 
     def export_results(self) -> None:
-        if folder := dialogs.ask_folder(self, "A folder for the comparison's tables"):
+        if folder := self.ask_for_results(REPORT, self._dataset):
             assert self.standings
             results, protocol = self.standings.results, self.standings.protocol
-            self.worker.send(write_report, folder, self.comparison.dataset, results, protocol)
+            self.save(folder, write_report, self._dataset, results, protocol)
 
     def copy_command(self) -> None:
         assert self.standings

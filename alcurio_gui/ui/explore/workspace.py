@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -299,10 +300,12 @@ class Explore(Workspace):
         ExportDialog(self, run_subjects(frame), run).open()
 
     def export_log(self) -> None:
-        if path := dialogs.ask_to_save(
-            self, "Save the run log", "run.jsonl", "JSON lines (*.jsonl)"
-        ):
-            self._send(lambda: write_log(path, self.controller.trial))
+        def write(path: Path) -> None:
+            with self.controller.guard:
+                write_log(path, self.controller.trial)
+
+        if path := dialogs.ask_to_save(self, "Save the log", "run.jsonl", "JSON lines (*.jsonl)"):
+            self.save(path, write)
 
     def copy_command(self) -> None:
         assert self.frame

@@ -186,7 +186,7 @@ class ImportDialog(QDialog):
         self._change({"role": (*kept, *(f"{name}={action.text()}" for name in names))})
 
     def _join(self) -> None:
-        if path := dialogs.ask_to_open(self, "Join a table", dialogs.TABLES):
+        if path := dialogs.ask_for_table(self, "Join a table"):
             self._change({"join": (*self.source.join, str(path))})
 
     def _unjoin(self) -> None:

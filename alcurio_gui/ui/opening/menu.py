@@ -102,7 +102,7 @@ class DataMenu(QObject):
             self.open_project(path)
 
     def ask_for_table(self) -> None:
-        if path := dialogs.ask_to_open(self._window, "Open a table", dialogs.TABLES):
+        if path := dialogs.ask_for_table(self._window, "Open a table"):
             self.open_path(path)
 
     def ask_for_folder(self) -> None:

@@ -14,7 +14,7 @@ from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.store.commands import ranking_command
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
-from alcurio_gui.studies.rank_report import write_ranking, write_retrieval
+from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking, write_retrieval
 from alcurio_gui.studies.rank_strategies import Asking
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.plots.sketch import NOTHING
@@ -129,8 +129,8 @@ class Rank(Workspace):
         assert self.labels
         assert self.trainer.latest
         _, findings, curves = self.trainer.latest
-        if folder := dialogs.ask_folder(self, "A folder for the ranking's tables"):
-            self.worker.send(write_ranking, folder, self.labels.curves, findings, curves)
+        if folder := self.ask_for_results(RANK_REPORT, self._dataset):
+            self.save(folder, write_ranking, self.labels.curves, findings, curves)
 
     def copy_command(self) -> None:
         design, training, asking, with_strategies = self.wishes
@@ -166,7 +166,7 @@ class Rank(Workspace):
         assert self.trainer.latest
         findings = self.trainer.latest.findings
         if path := dialogs.ask_to_save(self, "Save the ranking", "ranking.csv", "CSV (*.csv)"):
-            self.worker.send(write_retrieval, path, findings)
+            self.save(path, write_retrieval, findings)
 
     def _look_at(self, wishes: Wishes) -> None:
         self._looked_at = wishes
