@@ -48,8 +48,14 @@ class Learner:
         self.model = model
         self.training = training
         self.on_pool = Forecast(self, training.features)
+        self._on_show = Forecast(self, training.features, leaps=True)
         self._fits: LRUCache[int, Predictor] = LRUCache(8)
         self._thresholds: dict[int, float] = {}
+
+    def glimpse(self, labels: int) -> Floats:
+        """`on_pool.at` up to rounding, and sooner after a jump. It is for eyes, not strategies."""
+        is_exact = self.on_pool.position == labels or not isinstance(self.model, Parzen)
+        return (self.on_pool if is_exact else self._on_show).at(labels)
 
     def fitted(self, labels: int) -> Predictor:
         """The model trained on the first labels."""
@@ -74,15 +80,21 @@ class Forecast:
     """A learner's log weights at fixed points.
 
     A Parzen window adds each batch to running sums, and goes back by way of checkpoints. Batches
-    are always added one at a time, so every route to a position gives the very same numbers.
+    are added one at a time, so every route to a position gives the very same numbers. With
+    `leaps`, all up to the next checkpoint are added at once, and the last digits may differ.
     """
 
-    def __init__(self, learner: Learner, points: Floats) -> None:
-        self._learner = learner
-        self._points = points
-        self._latest = 0, np.full((learner.training.classes, len(points)), NEVER)
+    def __init__(self, learner: Learner, points: Floats, leaps: bool = False) -> None:
+        self._learner, self._points, self._leaps = learner, points, leaps
+        no_votes = np.broadcast_to(NEVER, (learner.training.classes, len(points)))
+        self._latest: tuple[int, Floats] = 0, no_votes
         self._checkpoints = dict([self._latest])
         self._spacing = 16
+
+    @property
+    def position(self) -> int:
+        """The number of labels that it was last asked about."""
+        return self._latest[0]
 
     def at(self, labels: int) -> Floats:
         """The weights after the batch that ended at `labels`, of shape (classes, points)."""
@@ -97,22 +109,23 @@ class Forecast:
 
     def _summed(self, model: Parzen, labels: int) -> Floats:
         training = self._learner.training
-        checkpoint = max(position for position in self._checkpoints if position <= labels)
+        checkpoint = next(each for each in reversed(self._checkpoints) if each <= labels)
         done, weights = self._latest
         if not checkpoint <= done <= labels:
             done, weights = checkpoint, self._checkpoints[checkpoint]
-        batch = bisect.bisect(training.ends, done)
         while done < labels:
-            end = training.ends[batch]
+            end = training.ends[bisect.bisect(training.ends, done)]
+            if self._leaps:
+                end = min(max(end, checkpoint + self._spacing), labels)
             weights = model.add(weights, self._points, *training.examples(end, since=done))
             if end - checkpoint >= self._spacing:
                 checkpoint = end
                 self._keep(end, weights)
-            done, batch = end, batch + 1
+            done = end
         return weights
 
     def _keep(self, labels: int, weights: Floats) -> None:
-        self._checkpoints[labels] = weights
-        if len(self._checkpoints) > max(_CHECKPOINT_BYTES // max(weights.nbytes, 1), 3):
-            self._checkpoints = {p: self._checkpoints[p] for p in sorted(self._checkpoints)[::2]}
-            self._spacing *= 2
+        kept = self._checkpoints | {labels: weights}
+        is_full = len(kept) > max(_CHECKPOINT_BYTES // max(weights.nbytes, 1), 3)
+        self._checkpoints = {position: kept[position] for position in sorted(kept)[:: 1 + is_full]}
+        self._spacing *= 1 + is_full

@@ -1,6 +1,7 @@
 """Logistic regression with an L2 term: scikit-learn's objective, solved by Newton's method."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -38,6 +39,8 @@ class Logistic(Model):
     def _fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
         coefficients = _newton(x, y, classes, self.strength(x.shape[1]))
         slopes, intercepts = coefficients[:, :-1].copy(), coefficients[:, -1:]
+        if classes == 2:  # One vector meets the points far faster than a matrix of two rows.
+            return lambda points: np.stack([np.zeros(len(points)), points @ slopes[1]]) + intercepts
         return lambda points: slopes @ points.T + intercepts
 
 
@@ -49,10 +52,12 @@ def _newton(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
     first = 1 if classes == 2 else 0  # With two classes, the first one's weight stays 0.
     # A trace of penalty on the intercepts pins the constant that the softmax ignores.
     penalty = np.append(np.full(width - 1, 1 / strength), 1e-9)
-    solve = _exact_step if (classes - first) * width <= _HESSIAN_LIMIT else _conjugate_step
+    is_small = (classes - first) * width <= _HESSIAN_LIMIT
+    solve = _exact_step if is_small else partial(_conjugate_step, squares=design**2)
 
     def evaluate(coefficients: Floats) -> tuple[float, Floats]:
-        logs = coefficients @ design.T
+        logs = np.zeros(targets.shape)
+        logs[first:] = coefficients[first:] @ design.T
         logs -= log_sum(logs)
         return (coefficients**2 @ penalty).sum() / 2 - logs[targets].sum(), np.exp(logs[first:])
 
@@ -78,9 +83,11 @@ def _exact_step(design: Floats, chances: Floats, penalty: Floats, gradient: Floa
     return np.linalg.solve(hessian, gradient.ravel()).reshape(gradient.shape)
 
 
-def _conjugate_step(design: Floats, chances: Floats, penalty: Floats, gradient: Floats) -> Floats:
+def _conjugate_step(
+    design: Floats, chances: Floats, penalty: Floats, gradient: Floats, squares: Floats
+) -> Floats:
     """Nearly the same by conjugate gradients, scaled by the Hessian's diagonal."""
-    diagonal = (chances * (1 - chances)).mean(axis=0) @ design**2 + penalty
+    diagonal = (chances * (1 - chances)).mean(axis=0) @ squares + penalty
     step, residual = np.zeros_like(gradient), gradient.copy()
     direction = residual / diagonal
     error = np.vdot(residual, direction)

@@ -1,5 +1,6 @@
 """The Parzen window (Bondu & Lemaire, eq. 4), and the choice of its width σ."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Self
@@ -42,11 +43,13 @@ class Parzen(Model):
     def add(self, weights: Floats, points: Floats, x: Floats, y: Ints) -> Floats:
         """The weights at `points` once items `x` of classes `y` have added their votes."""
         weights = weights.copy()
-        for label in set(y.tolist()):
-            voters = x[y == label]
-            for part in blocks(len(points), len(voters)):
-                votes = log_sum(self.log_kernel(voters, points[part]))
-                weights[label, part] = log_add(weights[label, part], votes)
+        order = np.argsort(y, kind="stable")
+        x, labels = x[order], y[order].tolist()
+        voters = {c: slice(bisect_left(labels, c), bisect_right(labels, c)) for c in set(labels)}
+        for part in blocks(len(points), len(x)) if voters else ():
+            kernel = self.log_kernel(x, points[part])
+            for label, rows in voters.items():
+                weights[label, part] = log_add(weights[label, part], log_sum(kernel[rows]))
         return weights
 
     def fit(self, x: Floats, y: Ints, classes: int) -> Predictor:

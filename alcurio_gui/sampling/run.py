@@ -19,7 +19,7 @@ from alcurio_gui.sampling.known import Known, Pool, Stream, chance
 from alcurio_gui.sampling.questions import Best, Given, Question
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
-from alcurio_gui.sampling.zones import ROOT, Partition, Zone
+from alcurio_gui.sampling.zones import ROOT, Partition, Zone, Zones
 
 _UTILITY_BYTES = 48 << 20
 _NEVER = np.iinfo(np.int32).max
@@ -226,8 +226,10 @@ class Run:
         pool, training = self._pool, self._training
         waiting = pool.order[pool.closed_at[pool.order] > labels]
         items, answers = training.items(labels).tolist(), training.answers(labels).tolist()
-        root = Zone(ROOT, np.arange(len(pool.order)), waiting).fed(items, answers, training.classes)
-        return Partition(pool.coordinates, training.classes, {ROOT: root})
+        # Every zone that ever was stays in the log, so item numbers are kept small.
+        members = np.arange(len(pool.order), dtype=np.int32)
+        root = Zone(ROOT, members, waiting.astype(np.int32)).fed(items, answers, training.classes)
+        return Partition(pool.coordinates, training.classes, Zones([root]))
 
 
 def _pool(setup: Setup, task: Task) -> Pool:

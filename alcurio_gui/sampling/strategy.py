@@ -14,7 +14,7 @@ from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import parse_model
 from alcurio_gui.sampling.cuts import Place, Survey, best_cut, survey
-from alcurio_gui.sampling.known import Known
+from alcurio_gui.sampling.known import Known, Pool, remembered
 from alcurio_gui.sampling.questions import Best, FromZone, Question
 from alcurio_gui.sampling.zones import Zone
 from alcurio_gui.settings import Named, setting
@@ -113,18 +113,28 @@ def best_questions(known: Known, candidates: Ints, scores: Floats, size: int) ->
 
 
 def draws(
-    known: Known, size: int, terms: Callable[[Known, Zone, int], tuple[float, ...]]
+    known: Known,
+    size: int,
+    terms: Callable[[Known, Zone, int], tuple[float, ...]],
+    earlier: dict[int, tuple[Zone, float]] | None = None,
 ) -> Iterator[FromZone]:
-    """Stages A and B. The zones are ranked again after each draw."""
+    """Stages A and B. The zones are ranked again after each draw.
+
+    Where a score depends on its zone alone, `earlier` keeps it until that zone changes.
+    """
     assert known.partition
-    zones = list(known.partition.zones.values())
+    zones, kept = known.partition.zones.row, {} if earlier is None else earlier
     pending = [0] * len(zones)
 
     def score(k: int) -> float:
         used_up = pending[k] == len(zones[k].waiting)
         return -math.inf if used_up else sum(terms(known, zones[k], pending[k]))
 
-    scores = [score(k) for k in range(len(zones))]
+    scores = []
+    for k, zone in enumerate(zones):
+        if not (scored := kept.get(zone.id)) or scored[0] is not zone:
+            scored = kept[zone.id] = zone, score(k)
+        scores.append(scored[1])
     for luck in known.pool.luck[known.labels : known.labels + size].tolist():
         if (best := max(scores)) == -math.inf:
             break
@@ -136,6 +146,11 @@ def draws(
         yield FromZone(item, among, zones[k].id, tuple(scores))
         pending[k] += 1
         scores[k] = score(k)
+
+
+@remembered
+def _scores(pool: Pool, strategy: "ZoneStrategy") -> dict[int, tuple[Zone, float]]:
+    return {}
 
 
 class ZoneStrategy(Strategy):
@@ -183,7 +198,13 @@ class ZoneStrategy(Strategy):
         return probabilities(model.fit(x, y, known.classes)(points))
 
     def choose(self, known: Known, size: int) -> Choice:
-        return Choice(list(draws(known, size, self.terms)))
+        earlier = _scores(known.pool, self) if self._scores_by_zone_alone else None
+        return Choice(list(draws(known, size, self.terms, earlier)))
+
+    @property
+    def _scores_by_zone_alone(self) -> bool:
+        """Whether `terms` ignores the rest of what is known."""
+        return False
 
     def feed(self, known: Known, items: list[int], answers: list[int]) -> list[Zone]:
         """Stage D: the zones that a batch's answers fall in, with those answers added."""

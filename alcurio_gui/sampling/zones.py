@@ -1,7 +1,7 @@
 """Zones, and the partition that they form. Both are immutable, so every past state is kept."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -68,13 +68,38 @@ class Cut(NamedTuple):
     right: int
 
 
+class Zones(Mapping[int, Zone]):
+    """Zones by id, in rising order. A run keeps one for each batch, so they share their index."""
+
+    __slots__ = "_places", "row"
+
+    def __init__(self, row: Iterable[Zone], places: Mapping[int, int] | None = None) -> None:
+        self.row = tuple(row)
+        self._places = places or {zone.id: place for place, zone in enumerate(self.row)}
+
+    def __getitem__(self, id: int) -> Zone:
+        return self.row[self._places[id]]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def updated(self, zones: Iterable[Zone]) -> "Zones":
+        row = list(self.row)
+        for zone in zones:
+            row[self._places[zone.id]] = zone
+        return Zones(row, self._places)
+
+
 @dataclass(frozen=True, eq=False)
 class Partition:
     """The zones that cover the pool, and the cuts that made them."""
 
     coordinates: Floats  # (pool items, the features that cuts may use)
     classes: int
-    zones: Mapping[int, Zone]  # by id, in rising order
+    zones: Zones
     cuts: Mapping[int, Cut] = field(default_factory=dict)  # by the id that was cut, oldest first
 
     def zone(self, id: int) -> Zone | None:
@@ -92,7 +117,7 @@ class Partition:
     def locate_pool(self) -> Ints:
         """The id of every pool item's zone."""
         ids = np.empty(len(self.coordinates), dtype=np.intp)
-        for zone in self.zones.values():
+        for zone in self.zones.row:
             ids[zone.members] = zone.id
         return ids
 
@@ -123,8 +148,7 @@ class Partition:
 
     def updated(self, zones: Sequence[Zone]) -> "Partition":
         """The partition with newer states of some zones."""
-        merged = {**self.zones, **{zone.id: zone for zone in zones}}
-        return Partition(self.coordinates, self.classes, merged, self.cuts)
+        return Partition(self.coordinates, self.classes, self.zones.updated(zones), self.cuts)
 
     def barring(self, item: int) -> "Partition":
         """The partition in which an item will not be asked."""
@@ -133,10 +157,10 @@ class Partition:
 
     def split(self, id: int, place: Place, labels: int) -> "Partition":
         """The partition with one zone cut in two."""
-        zones = dict(self.zones)
         first = ROOT + 2 * len(self.cuts) + 1
-        cut = Cut(zones.pop(id), place, labels, first, first + 1)
+        cut = Cut(self.zones[id], place, labels, first, first + 1)
         along = self.coordinates[:, place.feature]
-        zones[cut.left] = cut.zone.side(cut.left, lambda i: along[i] <= place.value, self.classes)
-        zones[cut.right] = cut.zone.side(cut.right, lambda i: along[i] > place.value, self.classes)
+        left = cut.zone.side(cut.left, lambda i: along[i] <= place.value, self.classes)
+        right = cut.zone.side(cut.right, lambda i: along[i] > place.value, self.classes)
+        zones = Zones([*(zone for zone in self.zones.row if zone.id != id), left, right])
         return Partition(self.coordinates, self.classes, zones, {**self.cuts, id: cut})

@@ -120,7 +120,7 @@ class Stagehand:
             self._planes[task, names] = Plane(task, names)
         plane = self._planes[task, names]
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
-        weights = None if blind else step.known.weights
+        weights = None if blind else step.known.learner.glimpse(step.known.labels)
         zone_of = step.partition.locate_pool() if step.partition else None
         boxes, cut_lines = _geometry(step, plane)
         # Where zones overlap, telling them apart comes before their scores.
@@ -174,7 +174,9 @@ class Stagehand:
         known = step.known
         if plane.is_whole:
             if (known.learner, plane) not in self._forecasts:
-                self._forecasts[known.learner, plane] = Forecast(known.learner, plane.grid)
+                self._forecasts[known.learner, plane] = Forecast(
+                    known.learner, plane.grid, leaps=True
+                )
             on_grid = self._forecasts[known.learner, plane].at(known.labels)
             if sub is not None and step.partition:
                 cut_along = [plane.task.space.axis(n).place(plane.grid) for n in step.setup.plane]
@@ -214,7 +216,7 @@ def _sub_models(step: Step, points: Floats, zone_of: Ints | None) -> Floats:
     assert isinstance(strategy, ZoneStrategy)
     assert step.partition
     chances = np.empty((step.known.classes, len(points)))
-    for zone in step.partition.zones.values():
+    for zone in step.partition.zones.row:
         if len(inside := np.flatnonzero(zone_of == zone.id)):
             chances[:, inside] = strategy.predictions(step.known, zone, points[inside])
     return chances

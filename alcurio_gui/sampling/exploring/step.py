@@ -158,7 +158,7 @@ def _standings(
         return ()
     pending = Counter(each.zone for each in drawn if isinstance(each, FromZone))
     standings = []
-    for k, zone in enumerate(known.partition.zones.values()):
+    for k, zone in enumerate(known.partition.zones.row):
         state = known, zone, pending[zone.id]
         terms = strategy.terms(*state)
         if isinstance(question, FromZone):

@@ -54,6 +54,10 @@ class Curiosity(ZoneStrategy):
             return automatic_alpha(known.labels / len(known.features))
         return self.alpha
 
+    @property
+    def _scores_by_zone_alone(self) -> bool:
+        return type(self) is Curiosity and self.alpha != "auto"  # A subclass may have other terms.
+
     def terms(self, known: Known, zone: Zone, pending: int) -> tuple[float, float]:
         """The two terms of Interest (eq. 3)."""
         alpha = self.alpha_at(known)

@@ -1,0 +1,189 @@
+"""Every feature through every interface, on inputs that nothing was tuned to."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+import alcurio_gui as alcurio
+from alcurio_gui.sampling.oracle.answers import PAIRS
+from alcurio_gui.ui.app import application, share_threads
+from alcurio_gui.ui.explore.inspector import CUT_TAB
+from tests.benchmarks.common import made_up, ms, seconds
+from tests.benchmarks.window import freezes, response, showing
+from tests.ui.driver import wait_until
+
+
+class Size(NamedTuple):
+    pool: int
+    features: int
+    classes: int = 2
+    labels: int = 250
+
+    def __str__(self):
+        more = f", {self.classes} classes" * (self.classes > 2)
+        return f"{self.pool:,} × {self.features:,}{more}" + f", {self.labels:,} labels" * (
+            self.labels > 250
+        )
+
+    @property
+    def batch(self):
+        """A model that is trained anew for each batch gets 250 of them."""
+        return self.labels // 250
+
+    def write(self, path):
+        """With speakers, and three raters who follow the first feature."""
+        data, rng = made_up(self.pool, self.features, self.classes), np.random.default_rng(1)
+        labels, noise = data.labels["label"], rng.normal(size=(3, len(data)))
+        columns = {
+            "speaker": rng.integers(100, 190, len(data)),
+            "split": np.where(data.is_test, "test", "train"),
+            "label": np.array(labels.classes)[labels.codes],
+            **{f"arousal_r{k}": (4 + data.features[:, 0] + noise[k]).round() for k in range(3)},
+        }
+        pl.DataFrame(columns).hstack(pl.from_numpy(data.features.round(6))).write_csv(path)
+
+
+SIZES = (
+    Size(2_000, 2),
+    Size(2_000, 6_000),
+    Size(2_000, 200, classes=8),
+    Size(100_000, 200, classes=8),
+    Size(100_000, 20, labels=10_000),
+)
+
+
+def api(table, size):
+    yield "`load`", seconds(lambda: alcurio.load(table), tries=2)
+    data = alcurio.load(table)
+    for strategy, model, batch in (
+        ("curiosity", "parzen", 1),
+        ("curiosity", "logistic", size.batch),
+        ("uncertainty", "parzen", size.batch),
+        ("curiosity-plus", "logistic", size.batch),
+    ):
+        setup = alcurio.Setup.of(strategy=strategy, model=model, batch=batch, budget=size.labels)
+        yield f"`simulate`, {strategy}, {model}", seconds(lambda: alcurio.simulate(data, setup))
+
+    path = table.with_suffix(".alcurio")
+    yield "`Project.create`", seconds(lambda: alcurio.Project.create(path, data).close())
+    truth = np.array(data.labels["label"].classes)[data.labels["label"].codes]
+    earlier = table.with_name("earlier.csv")
+    pl.DataFrame({"id": data.ids.tolist(), "label": truth}).head(size.labels).write_csv(earlier)
+    with alcurio.Project.open(path) as project:
+        yield "`import_labels`", seconds(lambda: project.import_labels(earlier))
+        yield "`ask`, the first time", seconds(project.ask)
+
+        def label():
+            id = project.ask().id
+            project.tell(id, truth[int(id)])
+
+        yield "`ask` and `tell`", np.median([seconds(label) for _ in range(9)])
+
+
+def commands(table, size):
+    def timed(*words):
+        command = [sys.executable, "-m", "alcurio_gui", *map(str, words)]
+        return seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+
+    out = table.with_name("out")
+    yield "`alcurio info`", timed("info", table)
+    study = "--budget", size.labels, "--repeats", 4, "--out", out
+    yield "`alcurio compare`, 4 repeats", timed("compare", table, *study)
+    picture = "--labels", size.labels, "--out", out / "map.png"
+    yield "`alcurio snapshot`", timed("snapshot", table, *picture)
+    yield "`alcurio reliability`", timed("reliability", table, "--out", out)
+    yield (
+        "`alcurio rank`, one cell",
+        timed("rank", table, "--margin=.4", "--pairs=5000", "--out", out),
+    )
+    project = table.with_suffix(".alcurio")
+    yield "`alcurio export`", timed("export", project, "--out", out / "labels.csv")
+
+
+def window(table, size):
+    data, setup = alcurio.load(table), alcurio.Setup.of(budget=size.labels + 100)
+    with freezes() as longest, showing(data, setup, 60) as shown:
+        for part in (_explore, _compare, _rank, _label):
+            yield from part(shown, size)
+        yield "Longest freeze in all of that", longest()
+
+
+def _explore(window, size):
+    explore = window.explore
+    yield "Explore: to the last label", response(explore, lambda: explore.seek(size.labels))
+    yield "Explore: one step", np.median([response(explore, explore.forward) for _ in range(40)])
+    places = np.random.default_rng(0).integers(size.labels, size=20).tolist()
+    yield (
+        "Explore: scrubbing",
+        np.median([response(explore, lambda: explore.seek(p)) for p in places]),
+    )
+    response(explore, lambda: explore.seek(size.labels))
+    yield (
+        "Explore: α moved",
+        response(explore, lambda: explore.settings.changed.emit({"alpha": 0.3})),
+    )
+    yield "Explore: the Cut tab", response(explore, lambda: explore.inspector.show_tab(CUT_TAB))
+    response(explore, lambda: explore.inspector.show_tab(0))
+
+
+def _compare(window, size):
+    def first_curve():
+        window.show_compare()
+        compare = window.workspace
+        wait_until(lambda: compare.standings and compare.standings.results)
+
+    yield "Compare: the first curve", seconds(first_curve)
+    response(window.workspace, window.workspace.cancel)
+
+
+def _rank(window, size):
+    def first_picture():
+        window.show_rank()
+        wait_until(lambda: window.workspace.labels)
+
+    yield "Rank: the first picture", seconds(first_picture)
+    rank = window.workspace
+    yield "Rank: margin moved", response(rank, lambda: rank.adjust({"margin": 0.25}))
+
+
+def _label(window, size):
+    def shows(is_wanted, act):
+        return seconds(lambda: (act(), wait_until(lambda: is_wanted(window.workspace.page))))
+
+    def next_question(key):
+        before = label.page.turn.item
+        return shows(lambda page: page.turn.item != before, label.card.answers.buttons[key].click)
+
+    yield "Label: opening", shows(bool, window.show_label)
+    label = window.workspace
+    response(label, label.start.start.click)
+    yield "Label: the next item", np.median([next_question(k % 2) for k in range(40)])
+    to_pairs = lambda: label.sidebar.kind_picked.emit(PAIRS)  # noqa: E731
+    yield "Label: the first pair", shows(lambda page: page.topic.kind == PAIRS, to_pairs)
+    response(label, label.start.start.click)
+    yield "Label: the next pair", np.median([next_question(k % 3) for k in range(20)])
+
+
+PARTS = api, commands, window
+
+
+def rows(parts, sizes=SIZES):
+    application()
+    collector = share_threads()
+    times = {}
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ.update(ALCURIO_CACHE=folder, ALCURIO_DATA=folder)
+            size.write(table := Path(folder, "table.csv"))
+            for part in parts:
+                for what, taken in part(table, size):
+                    times.setdefault(what, []).append(ms(taken))
+    collector.timer.stop()
+    yield f"\n| | {' | '.join(map(str, sizes))} |\n|---|{'--:|' * len(sizes)}"
+    yield from (f"| {what} | {' | '.join(cells)} |" for what, cells in times.items())
