@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the code passes around."""
+"""The kinds of array that the code passes around."""
 
 from typing import Any
 
@@ -11,3 +11,9 @@ Bools = NDArray[np.bool_]
 Texts = NDArray[np.object_]
 
 Columns = dict[str, Any]  # a table, as an array or a list under each heading
+
+
+def numbered(names: Texts) -> Ints:
+    """Each name's place among the sorted names. Unlike `np.unique`, it sorts each only once."""
+    places = {name: place for place, name in enumerate(sorted(set(names), key=str))}
+    return np.fromiter(map(places.__getitem__, names), np.intp, len(names))

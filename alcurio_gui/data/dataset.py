@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from alcurio_gui.arrays import Bools, Floats, Ints, Texts
+from alcurio_gui.arrays import Bools, Floats, Ints, Texts, numbered
 from alcurio_gui.speech.audio import Clip
 
 UNLABELLED = -1
@@ -100,10 +100,7 @@ class Dataset:
     @cached_property
     def speaker_codes(self) -> Ints | None:
         """Each item's speaker as a number from 0, in the order of their names."""
-        if self.speakers is None:
-            return None
-        codes = {name: code for code, name in enumerate(sorted(set(self.speakers), key=str))}
-        return np.fromiter(map(codes.__getitem__, self.speakers), np.intp, len(self.speakers))
+        return None if self.speakers is None else numbered(self.speakers)
 
     @property
     def targets(self) -> tuple[str, ...]:

@@ -57,11 +57,18 @@ def leader(rows: Floats) -> Ints:
     return np.asarray(rows[1] > rows[0] if len(rows) == 2 else rows.argmax(axis=0), np.intp)
 
 
-def hard_scores(truth: Ints, decided: Ints, classes: int, rare: int) -> tuple[float, float]:
+class HardScores:
     """Balanced accuracy, and F1: of the rare class if there are two, else the mean over classes."""
-    confusion = np.bincount(truth * classes + decided, minlength=classes**2).reshape(classes, -1)
-    right, real, called = confusion.diagonal(), confusion.sum(axis=1), confusion.sum(axis=0)
-    f1 = 2 * right / np.maximum(real + called, 1)
-    present = real > 0
-    balanced = (right[present] / real[present]).mean()
-    return float(balanced), float(f1[rare] if classes == 2 else f1[present].mean())
+
+    def __init__(self, truth: Ints, classes: int, rare: int) -> None:
+        self._members = truth == np.arange(classes)[:, None]
+        self._sizes, self._rare = self._members.sum(axis=1), rare
+
+    def __call__(self, decided: Ints) -> tuple[float, float]:
+        right, called = np.empty((2, len(self._members)))
+        for label, members in enumerate(self._members):
+            calls = decided == label
+            right[label], called[label] = np.count_nonzero(calls & members), np.count_nonzero(calls)
+        f1, present = 2 * right / np.maximum(self._sizes + called, 1), self._sizes > 0
+        balanced = (right[present] / self._sizes[present]).mean()
+        return float(balanced), float(f1[self._rare] if len(f1) == 2 else f1[present].mean())

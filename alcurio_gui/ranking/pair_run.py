@@ -63,10 +63,11 @@ class PairRun:
         self.strategy, self.seed, self.unusable = checked(strategy), seed, set(unusable)
         pool = _tamed(pool)
         self._centre = pool.mean(axis=0)
-        directions = principal_components(pool - self._centre, _COMPONENTS).directions.T
-        spread = np.linalg.norm((pool - self._centre) @ directions) / np.sqrt(len(pool))
+        pool -= self._centre
+        directions = principal_components(pool, _COMPONENTS).directions.T
+        spread = np.linalg.norm(pool @ directions) / np.sqrt(len(pool))
         self._projection = directions * _PRIOR_SPREAD / (spread or 1)
-        self._points = (pool - self._centre) @ self._projection
+        self._points = pool @ self._projection
         self._covariance = self._points.T @ self._points / len(pool)
         self._belief = Belief.prior(directions.shape[1])
         self.retell(judgements)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from alcurio_gui.arrays import Ints
+from alcurio_gui.arrays import Ints, numbered
 from alcurio_gui.data.dataset import UNLABELLED, Votes
 from alcurio_gui.data.margin import ROUNDING, Scale, training_classes
 from alcurio_gui.errors import AlcurioError
@@ -23,7 +23,7 @@ class Reliability:
     """Leaves out each rater in turn, and pools the cases. A margin then costs O(n log n)."""
 
     def __init__(self, votes: Votes, scale: Scale) -> None:
-        raters = np.unique(votes.raters.astype(str), return_inverse=True)[1]
+        raters = numbered(votes.raters)
         if not raters.any():
             raise AlcurioError("There is a single rater, and agreement needs at least two.")
         others = np.bincount(votes.items)[votes.items] - 1
@@ -31,13 +31,14 @@ class Reliability:
             raise AlcurioError("No item has two raters, so there is no agreement to measure.")
         rest = (np.bincount(votes.items, votes.values)[votes.items] - votes.values)[shared]
         own, theirs = scale.offsets(votes.values[shared]), scale.offsets(rest / others[shared])
+        self._own_values, own_ranks = np.unique(own, return_inverse=True)
+        self._their_values, their_ranks = np.unique(theirs, return_inverse=True)
         # On a scale of a few steps most ratings repeat, so each distinct case is kept once.
-        cases, self._weights = np.unique(
-            np.column_stack([raters[shared], own, theirs]), axis=0, return_counts=True
-        )
-        raters, self._own, self._theirs = cases[:, 0].astype(int), cases[:, 1], cases[:, 2]
-        self._own_values, own_ranks = np.unique(self._own, return_inverse=True)
-        self._their_values, their_ranks = np.unique(self._theirs, return_inverse=True)
+        shape = raters.max() + 1, len(self._own_values), len(self._their_values)
+        cases = np.ravel_multi_index((raters[shared], own_ranks, their_ranks), shape)
+        cases, self._weights = np.unique(cases, return_counts=True)
+        raters, own_ranks, their_ranks = np.unravel_index(cases, shape)
+        self._own, self._theirs = self._own_values[own_ranks], self._their_values[their_ranks]
         self._rater_keys = raters * len(self._own_values)
         self._keys = self._rater_keys + own_ranks
         self._starts = raters.searchsorted(raters)

@@ -163,12 +163,15 @@ class Comparison:
             raise
         self._keep_traces(curves)
         outcomes, names = self._study.outcomes, [axis.setting.name for axis in axes]
+        before = (
+            dict(enumerate(entry.summary for entry in self._last.entries)) if self._last else {}
+        )
         entries = tuple(
             Contender(
                 title.removeprefix(f"{setup.policy.strategy.name}, " if axes else ""),
                 each,
                 dict(zip(names, values, strict=True)),
-                Summary.of(plan, outcomes, protocol),
+                Summary.of(plan, outcomes, protocol, before.get(k)),
                 self._traces.get(k),
                 self._study.problems.get(plan.own[0]),
             )

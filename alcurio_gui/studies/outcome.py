@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.metrics import hard_scores, leader
+from alcurio_gui.learn.metrics import HardScores, leader
 from alcurio_gui.sampling.run import Batch
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.titles import caption
@@ -40,11 +40,12 @@ def outcome(tasks: Tasks, setup: Setup) -> Outcome:
     task = tasks(setup)
     counts = np.bincount(task.truth)
     rare = int(np.where(counts, counts, np.inf).argmin())
+    hard_scores = HardScores(task.test_truth, len(task.classes), rare)
     hard: list[tuple[float, float]] = []
 
     def observe(batch: Batch, weights: Floats) -> None:
         decided = leader(batch.policy.decisive(batch.known.learner, weights, batch.end))
-        hard.append(hard_scores(task.test_truth, decided, len(weights), rare))
+        hard.append(hard_scores(decided))
 
     trial = Trial(setup, task, observe).finish()
     known, labels = trial.run.known(), np.array(trial.positions)

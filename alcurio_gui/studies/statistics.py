@@ -26,6 +26,8 @@ class Interval(NamedTuple):
 
 def confidence(samples: Floats) -> Interval:
     """Student's 95% interval of the mean over the first axis."""
+    if len(samples) < 2:  # A first curve need not wait for SciPy to load.
+        return _around(samples, np.nan)
     from scipy.special import stdtrit
 
     return _around(samples, stdtrit(len(samples) - 1, 0.975) / np.sqrt(len(samples)))

@@ -81,7 +81,8 @@ class Plan(NamedTuple):
 class Summary:
     """One curve, over the first repeats, as far as they have all finished."""
 
-    outcomes: list[Outcome]
+    basis: object  # all that it follows from
+    outcomes: Sequence[Outcome]
     curves: Curves
     band: Interval
     final: Interval
@@ -93,24 +94,37 @@ class Summary:
     whole_pool: float | None
 
     @classmethod
-    def of(cls, plan: Plan, done: Mapping[Setup, Outcome], protocol: Protocol) -> "Summary | None":
+    def of(
+        cls,
+        plan: Plan,
+        done: Mapping[Setup, Outcome],
+        protocol: Protocol,
+        before: "Summary | None" = None,
+    ) -> "Summary | None":
+        """`before` is given back if nothing has changed since it was made."""
         own, random, whole = (
-            [done[r] for r in takewhile(done.__contains__, runs)] for runs in plan
+            tuple(done[run] for run in takewhile(done.__contains__, runs)) for runs in plan
         )
+        # Every column is over the same repeats, so a curve waits for random sampling's.
+        own = own[: max(len(random), 1)]
         if not own:
             return None
+        basis = plan, protocol, len(own), bool(random), len(whole)
+        if before and before.basis == basis:
+            return before
         measure = protocol.measure
         curves = Curves.of(own, measure)
-        paired, goals, gain = curves, None, None
-        if repeats := min(len(own), len(random)):
-            paired, baseline = (Curves.of(each[:repeats], measure) for each in (own, random))
+        goals, gain = None, None
+        if random:
+            baseline = Curves.of(random[: len(own)], measure)
             goals = baseline.values[:, -1]
-            gain = confidence(paired.areas - baseline.areas) if plan.own != plan.random else None
+            gain = confidence(curves.areas - baseline.areas) if plan.own != plan.random else None
         if not isinstance(protocol.goal, str):
-            goals = np.full(len(paired.values), protocol.goal)
+            goals = np.full(len(own), protocol.goal)
         ceilings = [each.curve(measure)[-1] for each in whole]
         most = np.inf if measure == "found" else 1
         return cls(
+            basis=basis,
             outcomes=own,
             curves=curves,
             band=(confidence if protocol.band == "confidence" else spread)(curves.values).within(
@@ -119,7 +133,7 @@ class Summary:
             final=confidence(curves.values[:, -1]).within(0, most),
             area=confidence(curves.areas).within(0, most),
             goal=None if goals is None else float(goals.mean()),
-            needs=None if goals is None else paired.labels_to_reach(goals),
+            needs=None if goals is None else curves.labels_to_reach(goals),
             gain=gain,
             verdict=verdict(gain, protocol.least_that_matters) if gain else "",
             whole_pool=float(np.mean(ceilings)) if ceilings else None,

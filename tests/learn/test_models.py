@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import NEVER, probabilities
-from alcurio_gui.learn.metrics import Auc, roc_area
+from alcurio_gui.learn.metrics import Auc, HardScores, roc_area
 from alcurio_gui.learn.models import add_model, parse_model
 from alcurio_gui.learn.projection import principal_components
 from alcurio_gui.learn.selection import forward_selection
@@ -137,3 +137,12 @@ def test_forward_selection_equals_a_plain_leave_one_out_search(seed):
     data = blobs(items=50, features=5, classes=2 + seed % 2, seed=seed)
     y, deciles = data.labels["label"].codes, data.features.argsort(axis=0).argsort(axis=0) // 5
     assert forward_selection(data.features, y) == plain_selection(deciles, y)
+
+
+@given(seeds, st.integers(2, 5))
+def test_hard_scores_equal_scikit_learns(seed, classes):
+    truth, decided = np.random.default_rng(seed).integers(classes, size=(2, 60))
+    truth[:classes] = range(classes)
+    f1 = f1_score(truth, decided, average=None)
+    expected = balanced_accuracy_score(truth, decided), f1[0] if classes == 2 else f1.mean()
+    assert HardScores(truth, classes, rare=0)(decided) == pytest.approx(expected)

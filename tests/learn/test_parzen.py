@@ -49,9 +49,11 @@ def test_running_sums_equal_plain_ones_at_any_position_in_any_order(seed, sigma,
     rng, training = np.random.default_rng(seed), TrainingSet(pool, classes)
     for batch in np.split(np.arange(40), np.unique(rng.integers(1, 40, 15))):
         training.add(batch.tolist(), y[batch].tolist())
-    forecast = Learner(Parzen(sigma), training).on_pool
+    learner = Learner(Parzen(sigma), training)
+    forecast = learner.on_pool
     for labels in rng.permutation(training.ends[1:]).tolist():
         expected = plain_parzen(pool[:labels], y[:labels], pool, sigma, classes)
+        np.testing.assert_allclose(probabilities(learner.glimpse(labels)), expected, atol=1e-8)
         np.testing.assert_allclose(probabilities(forecast.at(labels)), expected, atol=1e-8)
         assert (forecast.at(labels) == Learner(Parzen(sigma), training).on_pool.at(labels)).all()
 
