@@ -115,8 +115,9 @@ def _speakers(table: Table) -> Texts | None:
         table.note(
             f"{counted(speakers.null_count(), 'item')} without a speaker count as one speaker."
         )
-        speakers = speakers.fill_null("unknown")
-    return _texts(speakers)
+        speakers, people = speakers.fill_null("unknown"), people.fill_null("unknown").unique()
+    # One string for each speaker, not for each item.
+    return _texts(people).take(speakers.cast(pl.Enum(people)).to_physical().to_numpy())
 
 
 def _is_test(table: Table) -> Bools | None:

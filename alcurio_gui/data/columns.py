@@ -3,6 +3,7 @@
 from collections import defaultdict
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from alcurio_gui.data import raters
@@ -161,8 +162,14 @@ def _identify(table: Table, sheet: Sheet) -> None:
     table.frame = table.frame.hstack([ids.alias("id")]) if "id" not in table else table.frame
     if "rater" in table:
         raters.across_rows(table)
-    elif ids.n_unique() < len(ids):
+    elif _has_repeats(ids):
         _settle_repeats(table, sheet, named=bool(keys))
+
+
+def _has_repeats(ids: pl.Series) -> bool:
+    """Sorted hashes clear a million ids far sooner than counting the distinct ones does."""
+    hashes = np.sort(ids.hash().to_numpy())
+    return bool((hashes[1:] == hashes[:-1]).any()) and ids.n_unique() < len(ids)
 
 
 def _settle_repeats(table: Table, sheet: Sheet, named: bool) -> None:

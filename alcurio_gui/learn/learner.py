@@ -11,6 +11,7 @@ from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.learn.parzen import Parzen
 
 _CHECKPOINT_BYTES = 48 << 20
+_LEAP = 16  # labels
 
 
 class TrainingSet:
@@ -48,14 +49,13 @@ class Learner:
         self.model = model
         self.training = training
         self.on_pool = Forecast(self, training.features)
-        self._on_show = Forecast(self, training.features, leaps=True)
+        self._on_show = Glimpse(self, training.features)
         self._fits: LRUCache[int, Predictor] = LRUCache(8)
         self._thresholds: dict[int, float] = {}
 
     def glimpse(self, labels: int) -> Floats:
         """`on_pool.at` up to rounding, and sooner after a jump. It is for eyes, not strategies."""
-        is_exact = self.on_pool.position == labels or not isinstance(self.model, Parzen)
-        return (self.on_pool if is_exact else self._on_show).at(labels)
+        return (self._on_show if isinstance(self.model, Parzen) else self.on_pool).at(labels)
 
     def fitted(self, labels: int) -> Predictor:
         """The model trained on the first labels."""
@@ -80,21 +80,16 @@ class Forecast:
     """A learner's log weights at fixed points.
 
     A Parzen window adds each batch to running sums, and goes back by way of checkpoints. Batches
-    are added one at a time, so every route to a position gives the very same numbers. With
-    `leaps`, all up to the next checkpoint are added at once, and the last digits may differ.
+    are always added one at a time, so every route to a position gives the very same numbers.
     """
 
-    def __init__(self, learner: Learner, points: Floats, leaps: bool = False) -> None:
-        self._learner, self._points, self._leaps = learner, points, leaps
+    def __init__(self, learner: Learner, points: Floats, leap: int = 0) -> None:
+        """With `leap`, it adds so many labels at a time, whatever their batches."""
+        self._learner, self._points, self._leap = learner, points, leap
         no_votes = np.broadcast_to(NEVER, (learner.training.classes, len(points)))
         self._latest: tuple[int, Floats] = 0, no_votes
         self._checkpoints = dict([self._latest])
-        self._spacing = 16
-
-    @property
-    def position(self) -> int:
-        """The number of labels that it was last asked about."""
-        return self._latest[0]
+        self._spacing = _LEAP
 
     def at(self, labels: int) -> Floats:
         """The weights after the batch that ended at `labels`, of shape (classes, points)."""
@@ -109,14 +104,13 @@ class Forecast:
 
     def _summed(self, model: Parzen, labels: int) -> Floats:
         training = self._learner.training
-        checkpoint = next(each for each in reversed(self._checkpoints) if each <= labels)
+        checkpoint, saved = self._checkpoint(labels)
         done, weights = self._latest
         if not checkpoint <= done <= labels:
-            done, weights = checkpoint, self._checkpoints[checkpoint]
+            done, weights = checkpoint, saved
         while done < labels:
-            end = training.ends[bisect.bisect(training.ends, done)]
-            if self._leaps:
-                end = min(max(end, checkpoint + self._spacing), labels)
+            ends = training.ends
+            end = done + self._leap if self._leap else ends[bisect.bisect(ends, done)]
             weights = model.add(weights, self._points, *training.examples(end, since=done))
             if end - checkpoint >= self._spacing:
                 checkpoint = end
@@ -124,8 +118,23 @@ class Forecast:
             done = end
         return weights
 
+    def _checkpoint(self, labels: int) -> tuple[int, Floats]:
+        return next(each for each in reversed(self._checkpoints.items()) if each[0] <= labels)
+
     def _keep(self, labels: int, weights: Floats) -> None:
         kept = self._checkpoints | {labels: weights}
         is_full = len(kept) > max(_CHECKPOINT_BYTES // max(weights.nbytes, 1), 3)
         self._checkpoints = {position: kept[position] for position in sorted(kept)[:: 1 + is_full]}
         self._spacing *= 1 + is_full
+
+
+class Glimpse(Forecast):
+    """Takes all but the last few labels in leaps, each of which reads the points only once."""
+
+    def __init__(self, learner: Learner, points: Floats) -> None:
+        super().__init__(learner, points)
+        self._leaps = Forecast(learner, points, _LEAP)
+
+    def _checkpoint(self, labels: int) -> tuple[int, Floats]:
+        landing = labels - labels % _LEAP
+        return landing, self._leaps.at(landing)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.margin import ROUNDING
 from alcurio_gui.errors import AlcurioError
 
@@ -32,12 +32,13 @@ def precision_at(scores: Floats, side: Ints, ks: Sequence[int] = KS) -> Floats:
     if not side.min() < 0 < side.max():
         raise AlcurioError(TOO_FEW)
     scores, high = scores[..., side != 0], side[side != 0] > 0
-    return (_at_the_top(scores, high, ks) + _at_the_top(-scores, ~high, ks)) / 2
+    ordered = np.sort(scores)
+    top = _at_the_top(ordered, scores[..., high], ks)
+    return (top + _at_the_top(-ordered[..., ::-1], -scores[..., ~high], ks)) / 2
 
 
-def _at_the_top(scores: Floats, belongs: Bools, ks: Sequence[int]) -> Floats:
-    """Items that tie for the last place share it."""
-    ordered, right = np.sort(scores), scores[..., belongs]
+def _at_the_top(ordered: Floats, right: Floats, ks: Sequence[int]) -> Floats:
+    """From all the scores in rising order, and those that belong there. Ties share a place."""
     shares = []
     for k in ks:
         taken = -(-k * right.shape[-1] // 100)

@@ -1,4 +1,4 @@
-"""Print the timings: python -m tests.benchmarks [window | engine | files | sizes] [PART ...]
+"""Print the timings: python -m tests.benchmarks [MODULE] [PART ...]
 
 Without a screen, run it under xvfb-run. Each module has a process of its own.
 """
@@ -7,7 +7,7 @@ import importlib
 import subprocess
 import sys
 
-MODULES = ("window", "engine", "files", "sizes")
+MODULES = ("window", "million", "engine", "files", "sizes")
 
 if __name__ == "__main__":
     if sys.argv[1:]:

@@ -8,10 +8,8 @@ import time
 from contextlib import contextmanager
 
 import numpy as np
-import psutil
 import pyqtgraph as pg
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
@@ -42,6 +40,8 @@ main([])
 
 @contextmanager
 def showing(dataset, setup, labels):
+    # Qt would go on after an exception, and work that fails is quick.
+    sys.excepthook = lambda *fault: (sys.__excepthook__(*fault), os._exit(1))
     window = Window(Bookmark(setup, view=View(labels=labels)), dataset)
     window.resize(1440, 860)
     window.show()
@@ -135,43 +135,6 @@ def large_pools():
         yield Row(what, "10 ×", f"{theirs / ours:.0f} × ({ms(ours)})", theirs / ours >= 10)
 
 
-def a_million():
-    dataset = made_up(1_000_000, 20)
-    with freezes() as longest, showing(dataset, Setup.of(budget=50_000), 100) as window:
-        explore = window.explore
-        view, box = explore.maps.current, explore.maps.current.box
-        moves = {
-            "Pan": lambda k: box.translateBy(x=0.05 * (-1) ** k),
-            "Zoom": lambda k: box.scaleBy((0.9, 0.9) if k < 10 else (1.1, 1.1)),
-            "Hover": lambda k: QTest.mouseMove(
-                view.viewport(), view.rect().center() + QPoint(5 * k, k)
-            ),
-        }
-        for name, move in moves.items():
-            worst = max(
-                seconds(lambda: (move(k), view.viewport().repaint(), pause(0))) for k in range(20)
-            )
-            yield Row(
-                f"{name} at 1,000,000 items, slowest frame", "100 ms", ms(worst), worst <= 0.1
-            )
-        yield Row(
-            "Longest freeze, opening and viewing 1,000,000 × 20",
-            "100 ms",
-            ms(longest()),
-            longest() < 0.1,
-        )
-        minutes, used = float(os.environ.get("ALCURIO_PLAY_MINUTES", 10)), []
-        explore.play()
-        for _ in range(20):
-            pause(int(minutes * 3_000))
-            used.append(psutil.Process().memory_info().rss / 1e9)
-        explore.play()
-        early, late = max(used[:10]), max(used[10:])
-        measured = f"{early:.2f} GB, then {late:.2f} GB at {explore.frame.step.labels:,} labels"
-        what = f"Memory at 1,000,000 × 20, over {minutes:g} minutes of playback"
-        yield Row(what, "1.5 GB, flat", measured, late < min(1.5, 1.05 * early))
-
-
 def comparing():
     for size, dataset, setup in paper_sizes():
         with (
@@ -218,7 +181,7 @@ def cancelling():
         yield Row("Cancelling that", "1 s", ms(stop), stop < 1)
 
 
-PARTS = (first_window, stepping, large_pools, comparing, cancelling, a_million)
+PARTS = (first_window, stepping, large_pools, comparing, cancelling)
 
 
 def rows(parts):

@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.data.task import Task
-from alcurio_gui.learn.learner import Forecast, Learner
+from alcurio_gui.learn.learner import Glimpse, Learner
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.metrics import leader
 from alcurio_gui.sampling.exploring.bookmark import View
@@ -109,7 +109,7 @@ class Stagehand:
 
     def __init__(self) -> None:
         self._planes: LRUCache[tuple[Task, tuple[str, ...]], Plane] = LRUCache(4)
-        self._forecasts: LRUCache[tuple[Learner, Plane], Forecast] = LRUCache(6)
+        self._forecasts: LRUCache[tuple[Learner, Plane], Glimpse] = LRUCache(6)
         self._surfaces: LRUCache[Hashable, Surface] = LRUCache(4)
 
     def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
@@ -174,9 +174,7 @@ class Stagehand:
         known = step.known
         if plane.is_whole:
             if (known.learner, plane) not in self._forecasts:
-                self._forecasts[known.learner, plane] = Forecast(
-                    known.learner, plane.grid, leaps=True
-                )
+                self._forecasts[known.learner, plane] = Glimpse(known.learner, plane.grid)
             on_grid = self._forecasts[known.learner, plane].at(known.labels)
             if sub is not None and step.partition:
                 cut_along = [plane.task.space.axis(n).place(plane.grid) for n in step.setup.plane]
