@@ -109,6 +109,7 @@ def main(arguments: list[str]) -> int:
     # Ctrl+C reaches the child too, which `call` would kill before it had closed its project.
     signal.signal(signal.SIGINT, lambda *_: None)
     if testing:
+        os.environ["PYTHONUTF8"] = "1"  # The tests write their sample files without saying how.
         return subprocess.call([PYTHON, "-m", "pytest", "-q", "-n", "2", *arguments[1:]], cwd=ROOT)
     return subprocess.call([PYTHON, "-m", "alcurio_gui", *arguments])
 

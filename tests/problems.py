@@ -1,6 +1,7 @@
 """Small made-up problems for the tests."""
 
 import os
+import shlex
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +42,11 @@ def blobs_csv(path, **shape):
         lines.append(",".join([*known, *map(str, numbers)]))
     path.write_text("\n".join(lines))
     return path
+
+
+def arguments_of(command):
+    """The words after `alcurio`. On Windows a backslash escapes nothing."""
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)[1:]
 
 
 def asked(trial):

@@ -104,7 +104,8 @@ def read_bookmark(args: argparse.Namespace, base: Bookmark) -> Bookmark:
         except ValueError as error:
             raise AlcurioError(f"--beside={text}: {error}.") from error
         others.append(_read_run(parser.parse_args(words), Setup(source=base.setup.source)))
-    return Bookmark(_read_run(args, base.setup), tuple(others), base.view.but(**given(args, View)))
+    view = base.view.but(**given(args, View))
+    return Bookmark(_read_run(args, base.setup), tuple(others), view, base.ranking)
 
 
 def require_data(args: argparse.Namespace) -> None:

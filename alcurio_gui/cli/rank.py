@@ -56,7 +56,10 @@ def run(args: argparse.Namespace) -> None:
     write_ranking(args.out, yields, findings, curves)
 
     unused = ["The split column is not used: the protocol draws its own."]
-    notes = [*dataset.notes, *unused * (dataset.is_test is not None), *findings.problems.values()]
+    skipped = (
+        why.replace("Lower the margin", "It is left out") for why in findings.problems.values()
+    )
+    notes = [*dataset.notes, *unused * (dataset.is_test is not None), *skipped]
     print_notes(notes)
     _print_methods(findings)
     if curves:
@@ -67,18 +70,18 @@ def _print_methods(findings: Findings) -> None:
     assert findings.experiment
     folds = findings.experiment.splits.words
     print(f"Settings chosen on the development set; means over {folds}, with 95% intervals")
-    print(f"{'':10}{'margin':8}{'pairs':8}" + "".join(f"P@{k:<14}" for k in _SHOWN).rstrip())
+    print(f"{'':10}{'margin':8}{'pairs':8}" + "".join(f"P@{k:<22}" for k in _SHOWN).rstrip())
     for result in findings.winners:
         method, margin, pairs = result.trained
-        mean, low, _ = over_folds(result.precisions[:, [KS.index(k) for k in _SHOWN]])
+        shown = over_folds(result.precisions[:, [KS.index(k) for k in _SHOWN]]).within(0, 1)
         settings = "".join(f"{'' if each is None else each:<8}" for each in (margin, pairs))
-        cells = "   ".join(f"{m:.3f} ± {m - end:.3f}" for m, end in zip(mean, low, strict=True))
+        cells = "  ".join(f"{m:.3f} ({a:.3f} to {b:.3f})" for m, a, b in zip(*shown, strict=True))
         print(f"{METHODS[method]:10}{settings}{cells}")
 
 
 def _print_strategies(curves: PairCurves) -> None:
     print(f"\nP@K ({curves.asking.k}) after {curves.asking.comparisons:,} comparisons")
     for race in curves.races:
-        match = f"matches random from {race.needs:,}" if race.needs else "does not match random"
+        match = f"matches random from {race.needs:,}" if race.needs else "ends below random"
         verdict = match * (race.strategy != "random")
         print(f"{race.strategy:13}{race.precision.mean[-1]:.3f}  {verdict}".rstrip())

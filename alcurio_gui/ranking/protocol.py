@@ -20,6 +20,7 @@ from alcurio_gui.settings import Settings, setting
 FEWEST_SPEAKERS = 4
 _DEVELOPMENT = 8 / 18  # The slides' share. The rest is halved, to train and to test.
 _TUNING_FOLDS = 3  # Two thirds of the development speakers are about as many as later train.
+_WILD = 10  # standard deviations. Further out, one feature would decide an item's rank alone.
 
 
 @dataclass(frozen=True)
@@ -106,13 +107,15 @@ class Splits:
         self.testing = [s for _ in range(design.rounds) for s in folds(rng.permutation(rest), 2)]
 
     def scores(self, training: Bools, columns: Ints | None = None) -> Floats:
-        """Every item's features, as z-scores of the training side."""
+        """Every item's features, as z-scores of the training side. A wild one counts as missing."""
         dataset = self.dataset
         if columns is not None:
             names = tuple(dataset.feature_names[column] for column in columns)
             dataset = replace(dataset, features=dataset.features[:, columns], feature_names=names)
         how = Preparation(per_speaker=self.design.per_speaker)
-        return prepare(dataset, how, training, np.zeros(len(dataset), dtype=int)).values
+        values = prepare(dataset, how, training, np.zeros(len(dataset), dtype=int)).values
+        values[np.abs(values) > _WILD] = 0
+        return values
 
     def offsets(self, training: Bools) -> Floats:
         """The ratings of the training side's rated items."""

@@ -33,7 +33,8 @@ def caption(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
     """What a figure of this set-up must own up to."""
     parts = ["synthetic speech"] * task.dataset.synthetic + setup.foreknowledge()
     if len(task.left_out):
-        parts.append(f"near the middle, {counted(len(task.left_out), 'item')} left out")
+        where = "near the middle" if setup.preparation.margin else "rated exactly in the middle"
+        parts.append(f"{where}, {counted(len(task.left_out), 'item')} left out")
     return " · ".join([*parts, *filter(None, caveats)])
 
 

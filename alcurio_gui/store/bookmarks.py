@@ -22,6 +22,7 @@ def to_document(bookmark: Bookmark) -> dict[str, Any]:
         "setup": bookmark.setup.flat(every=True),
         "others": [setup.flat(every=True) for setup in bookmark.others],
         "view": bookmark.view.settings(),
+        **({"ranking": dict(bookmark.ranking)} if bookmark.ranking else {}),
     }
 
 
@@ -30,7 +31,7 @@ def from_document(document: Mapping[str, Any]) -> Bookmark:
         raise AlcurioError("It was saved by a newer Alcurio. Upgrade to open it.")
     setups = [Setup.of(**values) for values in (document["setup"], *document.get("others", ()))]
     view = View.from_settings(document.get("view", {}), "A view")
-    return Bookmark(setups[0], tuple(setups[1:]), view)
+    return Bookmark(setups[0], tuple(setups[1:]), view, dict(document.get("ranking", {})))
 
 
 def save(path: Path, bookmark: Bookmark) -> None:

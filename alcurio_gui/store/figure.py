@@ -18,7 +18,12 @@ class Figure(Settings):
         160.0, "The width in millimetres.", low=40, high=600, slider=(40, 300), label="Width, mm"
     )
     height: float = setting(
-        120.0, "The height in millimetres.", low=30, high=600, slider=(30, 300), label="Height, mm"
+        120.0,
+        "The height in millimetres. A list grows to hold its rows.",
+        low=30,
+        high=600,
+        slider=(30, 300),
+        label="Height, mm",
     )
     font_size: float = setting(9.0, "The text size in points.", low=5, high=24, label="Text, pt")
     theme: str = setting(

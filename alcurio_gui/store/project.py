@@ -44,6 +44,8 @@ class Project:
         self.file = file
         self.bookmark = bookmark  # the window's set-ups and view
         self.person = Person(file.dataset, file)
+        if bookmark.ranking and not self.person.answers:  # It was kept for its margin study.
+            self.person.is_answering = False
         self.comparer = Comparer(self.person, bookmark.setup.seed)
         self._target = ""  # the only one that may be exported, if it was opened at one
         if not file.path:

@@ -50,13 +50,15 @@ def sweepable(setup: Setup) -> dict[str, Setting]:
 
 
 def parse_axis(spec: str, setup: Setup) -> Axis:
-    """`alpha=0,0.5,1`, or just `alpha` for a few values across its range."""
+    """`alpha=0,0.5,1`, or just `alpha` for a few values that suit it."""
     name, _, values = (part.strip() for part in spec.partition("="))
     if not (setting := sweepable(setup).get(name)):
         options = listing(sweepable(setup), most=30)
         raise AlcurioError(f'"{name}" cannot be swept here. Choose from: {options}.')
     typed = values.replace(",", " ").replace(";", " ").split()
-    chosen = tuple(dict.fromkeys(map(setting.read, typed or _suggested(setting))))
+    chosen = tuple(
+        dict.fromkeys(map(setting.read, typed or _suggested(setting, setup.values()[name])))
+    )
     if not 1 <= len(chosen) <= MOST_VALUES:
         raise AlcurioError(f"Give from 1 to {MOST_VALUES} values of {name}, as in {name}=1,2,3.")
     return Axis(setting, chosen)
@@ -71,9 +73,15 @@ def grid(setup: Setup, axes: Sequence[Axis]) -> list[tuple[tuple[Any, ...], Setu
     return [(cell, setup.updated(dict(zip(names, cell, strict=True)))) for cell in cells]
 
 
-def _suggested(setting: Setting) -> Sequence[object]:
+def _suggested(setting: Setting, now: object) -> Sequence[object]:
     if setting.kind not in (int, float):
         return setting.words or [False, True] * (setting.kind is bool)
+    if setting.slider and now:  # Its range is too wide to span in a few steps.
+        middle = now if isinstance(now, int | float) else setting.along(0.5)
+        values = (
+            min(max(middle * 2.0**power, setting.low), setting.high) for power in range(-2, 3)
+        )
+        return [round(value) if setting.kind is int else value for value in values]
     if not all(map(math.isfinite, setting.span)):
         return ()
     return [setting.along(step / (_SUGGESTED - 1)) for step in range(_SUGGESTED)]

@@ -61,7 +61,12 @@ ACTIONS = {
         "File", "Reload strategies", "Run your files again, after editing them.", "Ctrl+R"
     ),
     "close": Action("File", "Quit", "Close the window.", "Ctrl+Q", True),
-    "play": Action("Run", "Play or pause", "Keep asking, at the chosen speed.", "Space"),
+    "play": Action(
+        "Run",
+        "Play or pause",
+        "Play the run or the clip; in a study, start or stop the work.",
+        "Space",
+    ),
     "forward": Action("Run", "Next label", "Go forward by one label.", "Right"),
     "back": Action("Run", "Previous label", "Go back by one label.", "Left"),
     "next_stage": Action(
@@ -101,7 +106,13 @@ ACTIONS = {
         "Copy this run, to change its settings and step both together.",
         "Shift+B",
     ),
-    "cancel": Action("Run", "Stop", "Stop long work, or else clear the selection.", "Esc", True),
+    "cancel": Action(
+        "Run",
+        "Stop",
+        "Stop long work; or else clear the selection, or go back to the question.",
+        "Esc",
+        True,
+    ),
     "replay": Action("Answer", "Replay", "Play the item again.", "R"),
     "slower": Action("Answer", "Replay slower", "Play it slowly, at the same pitch.", "Shift+R"),
     "unsure": Action("Answer", "Unsure", "You cannot tell. It is not asked again.", "0", True),
@@ -111,6 +122,7 @@ ACTIONS = {
     "review": Action(
         "Answer", "Review the doubts", "Go through the answers that the model most doubts.", "V"
     ),
+    "show_history": Action("Answer", "History", "Pick an earlier answer, with Up and Down.", "H"),
     "name_classes": Action("Answer", "Classes…", "Add or rename a class.", "Ctrl+K", True),
     "show_explore": Action("View", "Explore", "Watch one run, step by step.", "Ctrl+1"),
     "show_label": Action("View", "Label", "Label items yourself, by ear.", "Ctrl+2"),

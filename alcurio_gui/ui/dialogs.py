@@ -15,6 +15,8 @@ from alcurio_gui.ui.widgets.layouts import column, row
 
 PROJECTS = "Alcurio projects (*.alcurio)"
 
+_folder = Path()
+
 
 def choose(parent: QWidget, title: str, question: str, choices: Mapping[str, str]) -> str:
     """The key of the answer that the user picks, or "" if they cancel."""
@@ -27,6 +29,7 @@ def choose(parent: QWidget, title: str, question: str, choices: Mapping[str, str
     cancel = button("Cancel", "Leave things as they are.", dialog.reject, "quiet")
     dialog.setLayout(column(label(question, wrap=True), 6, *answers, row(None, cancel), margins=18))
     dialog.setMinimumWidth(460)
+    answers[0].setFocus()
     number = dialog.exec()
     dialog.deleteLater()
     return ["", *choices][number]
@@ -40,17 +43,16 @@ def settle(parent: QWidget, asked: NeedsChoice, source: Source) -> Source | None
 
 def ask_to_save(parent: QWidget, title: str, suggestion: str, kinds: str) -> Path | None:
     """A file name, with the suggestion's suffix if the user typed none."""
-    dialog = QFileDialog(parent, title, suggestion, kinds)
+    dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(Path(suggestion).suffix)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-    dialog.deleteLater()
-    return path
+    return _ask(dialog, suggestion)
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, filter=kinds)
-    return Path(name) if name else None
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _ask(dialog)
 
 
 def ask_for_table(parent: QWidget, title: str) -> Path | None:
@@ -61,8 +63,21 @@ def ask_for_table(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title)
-    return Path(name) if name else None
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _ask(dialog)
+
+
+def _ask(dialog: QFileDialog, suggestion: str = "") -> Path | None:
+    """Each dialog starts in the folder where the last one ended."""
+    global _folder
+    dialog.setDirectory(str(_folder.resolve()))
+    dialog.selectFile(suggestion)
+    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    dialog.deleteLater()
+    _folder = path.parent if path else _folder
+    return path
 
 
 def show_text(parent: QWidget, title: str, text: str, lead: str = "") -> QDialog:
@@ -71,6 +86,7 @@ def show_text(parent: QWidget, title: str, text: str, lead: str = "") -> QDialog
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     page = QPlainTextEdit(text, readOnly=True)
+    page.setAccessibleName(title)
     page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
     copy = button("Copy", "Copy the text.", partial(QApplication.clipboard().setText, text))
     close = button("Close", "Close this window.", dialog.accept)

@@ -88,9 +88,10 @@ class ExportDialog(QDialog):
         self._redraw.start()
 
     def _draw(self) -> None:
-        figure, ratio, problem = self.figure, self.devicePixelRatioF(), ""
-        per_mm = min(_PREVIEW[0] / figure.width, _PREVIEW[1] / figure.height)
+        ratio, problem = self.devicePixelRatioF(), ""
         try:
+            figure = figures.fitted(self._subject, self.figure)
+            per_mm = min(_PREVIEW[0] / figure.width, _PREVIEW[1] / figure.height)
             image = figures.render(self._subject, figure, per_mm * 25.4 * ratio)
             image.setDevicePixelRatio(ratio)
             self.preview.setPixmap(QPixmap.fromImage(image))

@@ -23,6 +23,7 @@ from alcurio_gui.ui.plots.cuts import CutPlot
 from alcurio_gui.ui.plots.drawing import SMALL
 from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.plots.overview import Overview
+from alcurio_gui.ui.plots.sketch import Rows
 from alcurio_gui.ui.plots.zones import Ranking, Treemap, ZoneTree
 from alcurio_gui.ui.theme import TEXT_PX, THEMES
 
@@ -46,6 +47,18 @@ def run_subjects(frame: Frame) -> dict[str, Subject]:
     return {name: (kind, lambda view: view.show_frame(frame)) for name, kind in _RUN_VIEWS.items()}
 
 
+def fitted(subject: Subject, figure: Figure) -> Figure:
+    """The figure, made as tall as a list or a table needs."""
+    with _laid_out(subject, figure) as view:
+        if (
+            not isinstance(view, Rows)
+            or (needs := view.figure_height(view.height())) == view.height()
+        ):
+            return figure
+        height, limits = (needs + 1) * figure.width / view.width(), Figure.declared()["height"]
+    return figure.but(height=min(max(height, limits.low), limits.high))
+
+
 def render(subject: Subject, figure: Figure, dpi: float) -> QImage:
     with _laid_out(subject, figure) as view:
         size = QSizeF(figure.width, figure.height) * dpi / _INCH
@@ -63,6 +76,7 @@ def save(subject: Subject, figure: Figure, path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix not in (*FORMATS, ".csv"):
         raise AlcurioError(f"{path}: name a .png, .svg, .pdf or .csv file.")
+    figure = fitted(subject, figure)
     if suffix == ".png":
         with writing(path) as draft:
             if not render(subject, figure, figure.dpi).save(str(draft)):

@@ -31,7 +31,8 @@ def why_not_file(project: Project, action: str) -> str:
     return {
         "export_answers": unanswered,
         "apply_model": unanswered,
-        "import_labels": "Name the classes in Label first." * (not project.person.topics),
+        "import_labels": "This data has no features." * (not project.dataset.feature_names)
+        or "Name the classes in Label first." * (not project.person.topics),
         "locate_audio": "This data names no recordings." * (not project.dataset.audio),
     }.get(action, "")
 

@@ -9,12 +9,22 @@ from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.classroom.window import KEYS
+from alcurio_gui.ui.plots import key_pointer
 from alcurio_gui.ui.widgets.basics import described
 from alcurio_gui.ui.widgets.layouts import row
 
 MANUAL = RESOURCES.with_name("docs")
 _FIRST = ("teaching", "debugging", "labelling", "comparing", "ranking", "data")
 _PICTURE_WIDTH = 720
+_ANSWER_KEYS = {
+    "1 to 9": "Give that class. Of a pair, 1 is A, 2 is about the same, and 3 is B.",
+    "Left, Right": "Of a pair, hear A alone or B alone.",
+}
+_LIST_KEYS = {
+    "Up, Down": "Pick the row above or below",
+    "Space, Enter": "Hear a ranked item, or change a column's role",
+    "Delete": "Remove a run or a strategy",
+}
 
 
 class Browser(QTextBrowser):
@@ -49,6 +59,7 @@ class Help(QDialog):
         self.contents.currentRowChanged.connect(self._turn_to)
         self.page.anchorClicked.connect(self._follow)
         self.contents.setCurrentRow(list(self._pages).index(start) if start else 0)
+        self.page.setFocus()
 
     def _turn_to(self, number: int) -> None:
         self.page.setMarkdown(list(self._pages.values())[number])
@@ -78,8 +89,11 @@ def shortcuts() -> str:
         }
         for menu, actions in groupby(ACTIONS.values(), lambda action: action.menu)
     }
-    groups["Answer"] = {"1 to 9": "Give that answer.", **groups["Answer"]}
+    groups["Answer"] = _ANSWER_KEYS | groups["Answer"]
     groups["In a lesson or a presentation"] = KEYS
+    groups["In a plot that Tab has reached"] = key_pointer.KEYS
+    groups["In a list that Tab has reached"] = _LIST_KEYS
+    groups["While painting"] = {"1 to 4": "Choose the class", "Ctrl+Z": "Take back a stroke"}
     lines = ["# Shortcuts"]
     for heading, keys in groups.items():
         lines += ["", f"## {heading}", "", "| Key | Does |", "|---|---|"]

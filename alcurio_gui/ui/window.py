@@ -2,9 +2,10 @@
 
 import importlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import (
@@ -35,6 +36,7 @@ from alcurio_gui.ui.menus import Menus
 from alcurio_gui.ui.opening.menu import DataMenu
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
 from alcurio_gui.ui.widgets.basics import Tabs
+from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.widgets.toast import Toast
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
@@ -45,7 +47,6 @@ if TYPE_CHECKING:
 # Each is a class in ui/<title>/workspace.py, imported on first use.
 TITLES = ["Explore", "Label", "Compare", "Rank"]
 _ANSWERING = {"Label"}  # They are made from the project, not from its data set.
-_REVEALING = {"Rank"}  # They show ids or true labels.
 ROOMY = QSize(1440, 860)
 _SETUP_FILES = "Set-ups (*.json)"
 
@@ -105,11 +106,12 @@ class Window(QMainWindow):
         apply_theme(self, theme)
 
     def go(self, bookmark: Bookmark) -> None:
-        """Show a bookmark in Explore, reading its data first if that is not the open one."""
+        """Show a bookmark, reading its data first if that is not the open one."""
         if self.dataset and bookmark.setup.source == self._opened_at.setup.source:
             if self._may_reveal("A simulation shows ids and true labels."):
                 self.show_explore()
                 self.explore.go(bookmark)
+                self._resume_ranking(bookmark, in_front=True)
         else:
             self.data.open(bookmark)
 
@@ -134,7 +136,10 @@ class Window(QMainWindow):
             return workspace.why_not(action)
         if hasattr(self, action) and action != "save_setup":
             return ""
-        return f"Not in {workspace.title}." if workspace else "No data is open."
+        title = ACTIONS[action].title.rstrip("…")
+        return (
+            f"“{title}” does not apply in {workspace.title}." if workspace else "No data is open."
+        )
 
     def perform(self, action: str) -> None:
         if why_not := self.why_not(action):
@@ -205,6 +210,10 @@ class Window(QMainWindow):
         if not (event.key() == Qt.Key.Key_Escape and self.data.cancel()):
             self.menus.press(event)
 
+    def focusNextPrevChild(self, is_forward: bool, /) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(is_forward)
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
 
@@ -246,7 +255,9 @@ class Window(QMainWindow):
         if self.filing:
             self.filing.list_as_recent()
             if self.workspaces and (bookmark := self.explore.bookmark):
-                self.filing.keep_bookmark(bookmark)
+                rank = self.workspaces.get("Rank")
+                ranked = (rank and rank.bookmark) or self._opened_at
+                self.filing.keep_bookmark(replace(bookmark, ranking=ranked.ranking))
 
     def _close_project(self) -> None:
         self._keep_project()
@@ -291,6 +302,29 @@ class Window(QMainWindow):
             then[2](self.workspaces[then[1]])
         elif self.workspace and self.workspace is not explore:
             self.workspace.enter(bookmark.setup)
+        self._resume_ranking(bookmark, in_front=not project.person.is_answering)
+
+    def _resume_ranking(self, bookmark: Bookmark, in_front: bool) -> None:
+        if bookmark.ranking and self.dataset and self.dataset.ratings:
+            rank: Any = self._workspace("Rank")
+            if in_front:
+                self.show_rank()
+            try:
+                rank.adjust(bookmark.ranking)
+            except AlcurioError as error:
+                self.report(error)
+            if not in_front:
+                rank.leave()
+
+    def _workspace(self, title: str) -> Workspace:
+        """Made on first use."""
+        assert self.filing
+        if title not in self.workspaces:
+            module = importlib.import_module(f"{__package__}.{title.lower()}.workspace")
+            project = self.filing.project
+            data = project if title in _ANSWERING else project.dataset
+            self._add(getattr(module, title)(data, self.setup))
+        return self.workspaces[title]
 
     def _add(self, workspace: Workspace) -> None:
         self.workspaces[workspace.title] = workspace
@@ -306,24 +340,19 @@ class Window(QMainWindow):
 
     def _show_tab(self, tab: int) -> None:
         title = TITLES[tab]
-        if title in _REVEALING and not self._may_reveal(f"{title} shows ids and ratings."):
+        has_ratings = self.dataset and self.dataset.ratings
+        if title == "Rank" and has_ratings and not self._may_reveal("Rank shows ids and ratings."):
             title = self.workspace.title if self.workspace else title
         if not self.filing:
             return
-        setup, old = self.setup, self.workspace
-        if title not in self.workspaces:
-            module = importlib.import_module(f"{__package__}.{title.lower()}.workspace")
-            project = self.filing.project
-            data = project if title in _ANSWERING else project.dataset
-            self._add(getattr(module, title)(data, setup))
-        new = self.workspaces[title]
+        setup, old, new = self.setup, self.workspace, self._workspace(title)
         if old and old is not new:
             self.toast.hide()
             old.leave()
             new.enter(setup)
         self.tabs.select(TITLES.index(title))
         self._stack.setCurrentWidget(new)
-        new.setFocus()
+        new.take_focus()
 
     def _may_reveal(self, what: str) -> bool:
         """While the person is answering, only they can choose to see what would sway them."""

@@ -56,6 +56,9 @@ class Workspace(QWidget):
     def enter(self, setup: Setup) -> None:
         """Come to the front, taking over the set-up from the workspace that was there."""
 
+    def take_focus(self) -> None:
+        self.setFocus()
+
     def refresh(self) -> None:
         """The person's answers, or the place of the recordings, have changed."""
 
@@ -93,8 +96,12 @@ class Workspace(QWidget):
                 return None
         return folder
 
-    def show_only(self, message: str) -> None:
-        """Put a message in place of everything, for data that the workspace cannot use."""
+    def show_no_features(self, dataset: Dataset, lacking: str) -> None:
+        """Put a message in place of everything."""
+        message = (
+            f"{dataset.name} has no features, so there is {lacking}. Join a table of them under "
+            "Data ▸ Import options, or open a folder of recordings."
+        )
         everything = holding(self.layout() or column())
         words = label(message, "muted", wrap=True)
         words.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -195,3 +195,14 @@ def test_unrated_items_are_ranked_too_and_no_item_by_a_model_that_trained_on_it(
     assert np.corrcoef(scores[unrated], truth[unrated])[0, 1] > 0.9
     spoilt = experiment.scores(result._replace(weights=result.weights * [[-1], [1]]))
     assert ((spoilt == scores) == experiment.splits.testing[0].train).all()
+
+
+def test_one_wild_value_does_not_decide_an_items_rank():
+    data = rated()
+    experiment, (result, *_) = results(data, rounds=1)
+    item = np.flatnonzero(experiment.splits.development)[
+        np.abs(data.features[experiment.splits.development, 0]).argmin()
+    ]
+    usual = experiment.scores(result)
+    data.features[item, 0] = 600
+    assert abs(experiment.scores(result)[item] - usual[item]) < usual.std() / 10

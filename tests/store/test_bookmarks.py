@@ -1,6 +1,5 @@
 import argparse
 import json
-import shlex
 
 import pytest
 
@@ -13,7 +12,7 @@ from alcurio_gui.sampling.trial import simulate
 from alcurio_gui.store import bookmarks
 from alcurio_gui.store.commands import snapshot_command
 from alcurio_gui.store.runlog import write_log
-from tests.problems import asked, blobs, blobs_csv
+from tests.problems import arguments_of, asked, blobs, blobs_csv
 
 CHANGES = [{"labels": 9, "alpha": 0.5, "sigma": "auto"}, {"labels": 20, "strategy": "risk"}]
 BUSY = Setup.of(
@@ -39,8 +38,8 @@ def test_a_saved_set_up_opens_as_it_was(tmp_path):
 
 def test_the_copied_command_reads_back_as_the_same_view():
     snapshot.add_arguments(parser := argparse.ArgumentParser())
-    words = shlex.split(snapshot_command(BOOKMARK, {}))
-    assert read_bookmark(parser.parse_args(words[2:]), Bookmark()) == BOOKMARK
+    words = arguments_of(snapshot_command(BOOKMARK, {}))
+    assert read_bookmark(parser.parse_args(words[1:]), Bookmark()) == BOOKMARK
 
 
 def test_a_set_up_moves_with_the_data_beside_it(tmp_path):

@@ -85,6 +85,8 @@ def the_compromise_lies_between(claim):
     assert (over(claim, near) > over("exploring_spreads_evenly", near)).all()
     assert (over(claim, near) < over("exploiting_crowds_the_boundary", near)).all()
     assert (over(claim, emptiest_square) >= 4).all()
+    others = "exploring_spreads_evenly", "exploiting_crowds_the_boundary"
+    assert np.ptp([over(each, auc).mean() for each in (claim, *others)]) < 0.01
 
 
 def one_zone_is_random_sampling(claim):
@@ -134,6 +136,9 @@ def uncertainty_misses_islands(claim):
 def curiosity_finds_the_islands(claim):
     assert (over(claim, islands) == 3).mean() >= 0.75
     assert (over(claim, lambda frame: auc(frame) - frame.lanes[1].aucs[-1]) > 0.1).all()
+    assert (
+        over(claim, lambda frame: frame.baseline.aucs[-1] - frame.lanes[1].aucs[-1]) > 0.1
+    ).all()
     assert over(claim, islands, alpha=0).mean() < over(claim, islands).mean()
 
 

@@ -8,6 +8,8 @@ from PySide6.QtGui import QImage, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from tests.problems import arguments_of
+
 
 def pause(milliseconds):
     """Run the event loop. Unlike QTest.qWait, this lets other Python threads work."""
@@ -67,6 +69,10 @@ def type_in(editor, text):
     QTest.keyClick(editor, Qt.Key.Key_Return)
     if hasattr(window := editor.window(), "workspace"):
         settle(window)
+
+
+def copied_command():
+    return arguments_of(QApplication.clipboard().text())
 
 
 def pixels(picture):

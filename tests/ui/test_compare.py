@@ -1,11 +1,21 @@
 import csv
-import shlex
 
 import pytest
 from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.cli import main
-from tests.ui.driver import click, pick, pixels, press, settle, share_changed, type_in, wait_until
+from alcurio_gui.ui import dialogs
+from tests.ui.driver import (
+    click,
+    copied_command,
+    pick,
+    pixels,
+    press,
+    settle,
+    share_changed,
+    type_in,
+    wait_until,
+)
 
 
 def finished(window):
@@ -109,7 +119,7 @@ def test_the_copied_command_gives_the_same_table(window, compare, tmp_path, monk
     pick(compare.protocol.controls["measure"].editor, "f1")
     areas = [float(entry.summary.area.mean) for entry in finished(window)]
     press(window, "Ctrl+Shift+C")
-    assert main([*shlex.split(QApplication.clipboard().text())[1:], "--jobs", "1"]) == 0
+    assert main([*copied_command(), "--jobs", "1"]) == 0
     rows = csv.DictReader((tmp_path / "results" / "summary.csv").read_text().splitlines())
     assert [float(row["area"]) for row in rows] == areas
 
@@ -126,3 +136,23 @@ def test_the_strategies_that_choose_pairs_have_their_curves_here_too(open_window
     assert not window.workspace.standings.is_running
     press(window, "Ctrl+Shift+C")
     assert "--oracle 0.4 --comparisons 20" in QApplication.clipboard().text()
+
+
+def test_a_selected_number_stays_selected_while_results_come_in(window, compare):
+    editor = compare.protocol.controls["repeats"].editor
+    editor.selectAll()
+    finished(window)
+    compare.protocol.show_values(compare.standings.protocol.settings())
+    assert editor.selectedText() == "5"
+
+
+def test_earlier_results_are_replaced_only_with_leave(
+    window, compare, tmp_path, answer_file_dialogs, monkeypatch
+):
+    (earlier := answer_file_dialogs(tmp_path) / "summary.csv").write_text("mine")
+    finished(window)
+    for leave in ("", "yes"):
+        monkeypatch.setattr(dialogs, "choose", lambda *_, leave=leave: leave)
+        window.perform("export_results")
+        finished(window)
+        assert (earlier.read_text() == "mine") == (not leave)

@@ -252,3 +252,14 @@ def test_a_crowd_does_not_hide_the_few_that_the_model_gets_wrong(open_window):
     alarm = QColor(view.theme.alarm).getRgb()[:3]
     assert 0 < len(x) < 60_000
     assert (np.abs(pixels(view)[y, x] - alarm).max(axis=1) < 9).mean() > 0.8
+
+
+def test_the_strip_follows_one_label_from_its_choice_to_its_cut(window):
+    explore, strip = window.explore, window.explore.inspector.stages
+    press(window, "C")
+    cut_at = explore.frame.step.labels
+    click(strip, strip.boxes()[1].center())
+    asked = explore.frame.step
+    assert (asked.labels, asked.stage, strip.parts) == (cut_at - 1, Stage.DRAW, [0, 1, 2, 3])
+    click(strip, strip.boxes()[2].center())
+    assert (explore.frame.step.question, strip.parts) == (asked.question, [0, 1, 2, 3, 4, 5])

@@ -1,5 +1,4 @@
 import re
-import shlex
 from pathlib import Path
 
 import polars as pl
@@ -7,11 +6,10 @@ import pypdfium2
 import pytest
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
-from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.cli import main
 from alcurio_gui.ui.export import ExportDialog
-from tests.ui.driver import click, pick, pixels, press, type_in
+from tests.ui.driver import click, copied_command, pick, pixels, press, type_in
 
 
 def drawn(path):
@@ -71,7 +69,7 @@ def test_the_copied_command_makes_the_figure_that_the_dialog_saves(
     click(dialog.savers["PNG"])
     click(dialog.copy)
     dialog.close()
-    assert main(shlex.split(QApplication.clipboard().text())[1:]) == 0
+    assert main(copied_command()) == 0
     assert QImage("figure.png") == QImage(str(saved))
 
 
@@ -79,3 +77,12 @@ def test_a_plot_with_nothing_to_show_says_why(tmp_path, capsys):
     words = ["snapshot", "toy:test=50", "--strategy", "random", "--plot", "tree"]
     assert main([*words, "--out", str(tmp_path / "f.png")]) == 1
     assert "random makes no zones" in capsys.readouterr().err
+
+
+def test_a_list_grows_to_hold_its_rows(tmp_path):
+    def height(labels):
+        options = f"--strategy curiosity:split_at=6 --plot tree --labels {labels} --dpi 72 --out"
+        assert main(["snapshot", "toy:test=50", *options.split(), str(tmp_path / "a.png")]) == 0
+        return QImage(str(tmp_path / "a.png")).height()
+
+    assert height(10) == round(120 / 25.4 * 72) < height(100) / 2

@@ -222,3 +222,14 @@ def test_labels_in_another_encoding_are_imported_after_one_question(
     monkeypatch.setattr(dialogs, "choose", lambda *_: next(answers))
     window.perform("import_labels")
     wait_until(lambda: label.project.labels == {"item4": "b"})
+
+
+def test_a_note_on_an_earlier_answer_is_kept_without_answering_again(window):
+    label = start(window, "12")
+    wait_until(lambda: len(said(label)) == 2)
+    for key in ("H", "Down", "N"):
+        press(window, key)
+    QTest.keyClicks(QApplication.focusWidget(), "shouted")
+    press(window, "Return")
+    answers = label.project.person.answers.standing(label.page.topic)
+    assert [(answer.label, answer.note) for answer in answers] == [(0, ""), (1, "shouted")]

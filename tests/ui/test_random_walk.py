@@ -31,7 +31,7 @@ from tests.ui.driver import pause, wait_until
 ACTION_COUNT = 5_000
 # Restyling the window takes as long as a hundred other actions, so it has its own, rarer, turn.
 KEYS = [a.key for name, a in ACTIONS.items() if a.key and name not in ("close", "switch_theme")]
-KEYS += [*"112233", "Down", "Return"]
+KEYS += [*"112233", "Down", "Return", "Tab", "Tab", "Shift+Tab", "+"]
 TEXTS = ["0", "1", "2", "0.3", "7", "40", "-1", "auto", "cv", "", "<b>", "1e9", "nan"]
 CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, Plot, Sketch
 

@@ -1,10 +1,8 @@
-import shlex
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
-from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.cli import main
 from alcurio_gui.data.dataset import Rating
@@ -14,7 +12,16 @@ from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.export import ExportDialog
 from alcurio_gui.ui.sound import Player
 from tests.ranking.speakers import rated, saved
-from tests.ui.driver import click, pick, pixels, press, share_changed, type_in, wait_until
+from tests.ui.driver import (
+    click,
+    copied_command,
+    pick,
+    pixels,
+    press,
+    share_changed,
+    type_in,
+    wait_until,
+)
 
 
 def trained(rank):
@@ -127,7 +134,7 @@ def test_the_copied_command_writes_the_same_tables(rank, answer_file_dialogs, tm
     answer_file_dialogs(tmp_path / "window")
     rank.window().perform("export_results")
     press(rank.window(), "Ctrl+Shift+C")
-    assert main([*shlex.split(QApplication.clipboard().text())[1:-1], str(tmp_path)]) == 0
+    assert main([*copied_command()[:-1], str(tmp_path)]) == 0
     for name in ("precision.csv", "sweep.csv", "summary.csv"):
         assert (tmp_path / name).read_text() == (tmp_path / "window" / name).read_text()
 
@@ -154,3 +161,22 @@ def test_data_that_cannot_be_ranked_gets_one_message(open_rank, ratings, message
     assert message in rank.board.notice.text()
     assert rank.board.notice.isVisible()
     assert message in rank.window().why_not("export_figure")
+
+
+@pytest.mark.parametrize(
+    ("action", "name"), [("save_setup", "a.json"), ("save_project", "a.alcurio")]
+)
+def test_a_chosen_margin_is_saved_and_reopens_in_rank(
+    rank, open_window, tmp_path, answer_file_dialogs, action, name
+):
+    window, path = rank.window(), answer_file_dialogs(tmp_path / name)
+    press(window, "Ctrl+2")
+    press(window, "Ctrl+4")
+    set_margin(rank, "0.25")
+    window.perform(action)
+    wait_until(path.exists)
+    window.close()
+    window = open_window()
+    window.open_path(path)
+    wait_until(lambda: window.workspace.title == "Rank" and window.workspace.labels)
+    wait_until(lambda: window.workspace.labels.now.margin == 0.25)

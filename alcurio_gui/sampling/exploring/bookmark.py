@@ -1,6 +1,8 @@
 """A bookmark: all that it takes to come back to one picture."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
@@ -48,8 +50,9 @@ class Bookmark:
     setup: Setup = field(default_factory=Setup)
     others: tuple[Setup, ...] = ()
     view: View = field(default_factory=View)
+    ranking: Mapping[str, Any] = field(default_factory=dict)  # the margin study's settings, if any
 
     def on(self, source: Source) -> "Bookmark":
         """The same on other data."""
         others = tuple(setup.but(source=source) for setup in self.others)
-        return Bookmark(self.setup.but(source=source), others, self.view)
+        return replace(self, setup=self.setup.but(source=source), others=others)

@@ -19,7 +19,7 @@ from alcurio_gui.sampling.exploring.explain import Narrator, stage_titles
 from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.sampling.exploring.inspection import inspect
 from alcurio_gui.sampling.exploring.scene import Stagehand
-from alcurio_gui.sampling.exploring.step import Stage, Step, stages_at, step_at
+from alcurio_gui.sampling.exploring.step import Stage, Step, round_of, stages_at, step_at
 from alcurio_gui.sampling.oracle.answers import Verdict
 from alcurio_gui.sampling.oracle.assessment import simulated
 from alcurio_gui.sampling.oracle.desk import undo
@@ -267,8 +267,10 @@ class Controller:
         names = ["you"] if person else titles(setups)
         narrator = Narrator(step, trial.task, blind)
         zone = view.zone or step.zone or 0
+        inspection = inspect(trial.run, narrator, zone, view.feature) if self._inspecting else None
         item = trial.task.item(view.item) if view.item else None
         turn = self._turn(step, item, blind)
+        is_answerable = bool(step.question) and not (person and labels == trial.run.labels)
         others = (setup for k, setup in enumerate(self.setups) if k != self.current)
         return Frame(
             view=view,
@@ -278,11 +280,10 @@ class Controller:
             scenes=scenes,
             sentence=narrator.sentence(),
             reason=narrator.sentence(Stage.CHOOSE) if step.is_asking else "",
-            next_stage=self._next_stage(trial, step),
+            next_stage=_next_stage(step, is_answerable),
+            round=round_of(trial.run, step, is_answerable),
             item=item,
-            inspection=inspect(trial.run, narrator, zone, view.feature)
-            if self._inspecting
-            else None,
+            inspection=inspection,
             cuts=trial.run.cuts,
             reached=trial.run.labels,
             caption=caption(self.setup, trial.task, [step.policy.strategy.caveat(step.known)]),
@@ -357,15 +358,14 @@ class Controller:
         self._reach(twin, labels)
         return Lane.of("random", twin)
 
-    def _next_stage(self, trial: Trial, step: Step) -> str:
-        later = step.stages[step.stages.index(step.stage) + 1 :]
-        answerable = not self.labelling or step.labels < trial.run.labels
-        if not later and not (step.question and answerable):
-            return ""
-        names = stage_titles(step.policy.strategy) | stage_titles(
-            step.setup.policy_at(step.labels).strategy
-        )
-        return names.get(later[0] if later else Stage.ASK, "Draw")
+
+def _next_stage(step: Step, is_answerable: bool) -> str:
+    later = step.stages[step.stages.index(step.stage) + 1 :]
+    if not (later or is_answerable):
+        return ""
+    following = step.setup.policy_at(step.labels).strategy
+    names = stage_titles(step.policy.strategy) | stage_titles(following)
+    return names.get(later[0] if later else Stage.ASK, "Draw")
 
 
 def _as_explored(setup: Setup, person: Person) -> Setup:

@@ -7,7 +7,7 @@ from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.exploring.explain import Narrator
 from alcurio_gui.sampling.exploring.inspection import Inspection
 from alcurio_gui.sampling.exploring.scene import Scene
-from alcurio_gui.sampling.exploring.step import Step
+from alcurio_gui.sampling.exploring.step import Stage, Step
 from alcurio_gui.sampling.oracle.turn import Turn
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Lane
@@ -26,6 +26,7 @@ class Frame:
     sentence: str
     reason: str  # at stage B, the stage A that led to it
     next_stage: str  # what one more stage would do, or "" at the end
+    round: dict[Stage, int]  # the stages of the label in hand, with their positions
     item: int | None  # the selected pool item
     inspection: Inspection | None
     cuts: tuple[tuple[int, int], ...]  # (labels, the zone that was cut), as far as they are known

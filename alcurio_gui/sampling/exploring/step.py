@@ -28,6 +28,9 @@ class Stage(StrEnum):
     COPY = "ii"
 
 
+_CHOOSING = Stage.CHOOSE, Stage.DRAW
+
+
 class Standing(NamedTuple):
     """How one zone scores."""
 
@@ -103,7 +106,7 @@ def step_at(run: Run, labels: int, stage: Stage = Stage.DRAW) -> Step:
     """The step at a position that the run has reached. A stage that it skips gives the rest."""
     stages = stages_at(run, labels)
     stage = stage if stage in stages else Stage.DRAW
-    position = labels if stage in (Stage.CHOOSE, Stage.DRAW) else labels - 1
+    position = labels if stage in _CHOOSING else labels - 1
     batch = run.batch_at(position) or Batch(run.known(), run.setup.policy_at(labels), [])
     index, known = position - batch.start, batch.known
     question = batch.questions[index] if batch.questions else None
@@ -140,6 +143,21 @@ def step_at(run: Run, labels: int, stage: Stage = Stage.DRAW) -> Step:
         utility=run.utility(batch) if isinstance(question, Best) else None,
         sigma=run.sigma(batch.policy),
     )
+
+
+def round_of(run: Run, step: Step, is_answerable: bool) -> dict[Stage, int]:
+    """The position of each stage that one label passes through, from its choice to any cut.
+
+    Whether a cut follows is told only once the label has its answer.
+    """
+    is_ahead = step.stage in _CHOOSING
+    chosen_at = step.labels if is_ahead else step.labels - 1
+    later = [stage for stage in step.stages if stage not in _CHOOSING]
+    if is_ahead:
+        ends_batch = step.in_batch[0] == step.in_batch[1]
+        later = [Stage.ASK, Stage.TRAIN][: (1 + ends_batch) * is_answerable]
+    earlier = (stage for stage in stages_at(run, chosen_at) if stage in _CHOOSING)
+    return dict.fromkeys(earlier, chosen_at) | dict.fromkeys(later, chosen_at + 1)
 
 
 def _fed(batch: Batch) -> tuple[Zone, ...]:

@@ -123,6 +123,13 @@ class Desk(ABC):
         if was_reviewing:
             self.review()
 
+    def annotate(self, item: int, note: str) -> None:
+        """Give an earlier answer again, with another note."""
+        if (earlier := self.work.answer_to(item)) and earlier.note != note:
+            self.work.answers.add([earlier._replace(note=note, who="")])
+            self._notice = "The note is saved."
+            self.refresh()
+
     def undo(self) -> None:
         self._notice = undo(self.work)
         self.resume()

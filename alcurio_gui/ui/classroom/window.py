@@ -3,13 +3,14 @@
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QCloseEvent, QKeyEvent, QResizeEvent
+from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.exploring.controller import Controller
+from alcurio_gui.sampling.exploring.explain import stage_titles
 from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.lessons import Lesson, Slide, buy
@@ -20,13 +21,14 @@ from alcurio_gui.ui.sound import Player
 from alcurio_gui.ui.theme import TEXT_PX, Theme, apply_theme
 from alcurio_gui.ui.widgets.basics import allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
+from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.widgets.toast import Toast
 from alcurio_gui.ui.worker import Worker
 
 KEYS = {
-    "PgDown, Right": "The next step of a lesson; in a presentation, the next stage",
-    "PgUp, Left": "The step or stage before",
+    "PgDown, Right, Down": "The next step of a lesson; in a presentation, the next stage",
+    "PgUp, Left, Up": "The step or stage before",
     "Space, B, full stop": "Play or pause",
     "Home": "Go back to the first label",
     "F5, F11": "Full screen, or not",
@@ -64,8 +66,8 @@ class Classroom(QWidget):
         self.maps, self.curves = Maps(), RunCurves()
         self.transport = Transport(self._controller, self.worker, self.worker.send)
         self.transport.until.hide()
-        self.back = button("Back", KEYS["PgUp, Left"], self.step_back)
-        self.next = button("Next", KEYS["PgDown, Right"], self.step_on, "primary")
+        self.back = button("Back", KEYS["PgUp, Left, Up"], self.step_back)
+        self.next = button("Next", KEYS["PgDown, Right, Down"], self.step_on, "primary")
         leave = button("Leave", "Go back to the main window (Esc).", self.close, "quiet")
         side = column(
             self.heading,
@@ -91,6 +93,9 @@ class Classroom(QWidget):
         self.form.changed.connect(self._adjust)
         self.maps.picked.connect(self._pick)
         self.maps.zone_hovered.connect(self.maps.hover_zone)
+        # A clicker's keys hold even while a slider has the focus.
+        for key, method in (("PgDown", self.step_on), ("PgUp", self.step_back)):
+            QShortcut(QKeySequence(key), self).activated.connect(method)
         self.resize(parent.size())
         self.turn_to(0)
         self.setFocus()  # On a button, Space would press it.
@@ -138,8 +143,8 @@ class Classroom(QWidget):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = Qt.Key
         for method, its_keys in (
-            (self.step_on, (keys.Key_PageDown, keys.Key_Right, keys.Key_Down)),
-            (self.step_back, (keys.Key_PageUp, keys.Key_Left, keys.Key_Up)),
+            (self.step_on, (keys.Key_Right, keys.Key_Down)),
+            (self.step_back, (keys.Key_Left, keys.Key_Up)),
             (self.play, (keys.Key_Space, keys.Key_B, keys.Key_Period)),
             (self.reset, (keys.Key_Home,)),
             (self._switch_full_screen, (keys.Key_F5, keys.Key_F11)),
@@ -147,6 +152,10 @@ class Classroom(QWidget):
         ):
             if event.key() in its_keys:
                 method()
+
+    def focusNextPrevChild(self, is_forward: bool, /) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(is_forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         zoom = max(round(min(self.width() / _ROOM[0], self.height() / _ROOM[1]) * 4) / 4, 1)
@@ -208,6 +217,8 @@ class Classroom(QWidget):
         self.curves.show_frame(frame)
         self.transport.show_frame(frame, settled)
         if not self.slide.text:
+            stage, titles = frame.step.stage, stage_titles(frame.step.policy.strategy)
+            self.heading.setText(f"Stage {stage}: {titles.get(stage, 'Draw')}")
             self.text.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
             allow(self.next, "The run has ended." * (not frame.next_stage))
         if settled:

@@ -56,18 +56,18 @@ class ComparisonPlot(CurvePlot):
             curves.append(Curve(title, BASELINE, np.array([0, reach]), level, is_reference=True))
         waiting = "Running the first repeats…" if standings.is_running else "Press Run to compare."
         self.hint = "" if curves else waiting
-        caption = _caption(standings, list(entries.values()))
-        self.show_curves(curves, int(reach), "labels", MEASURES[measure], caption)
+        confidence = standings.protocol.band == "confidence"
+        band = "95% confidence intervals" if confidence else "±2 standard deviations"
+        notes = caption(standings, list(entries.values()), band)
+        self.show_curves(curves, int(reach), "labels", MEASURES[measure], notes)
 
 
-def _caption(standings: Standings, entries: list[Contender]) -> str:
+def caption(standings: Standings, entries: list[Contender], band: str) -> str:
     started = [entry.summary.outcomes for entry in entries if entry.summary]
     if not started:
         return ""
     fewest, most = min(map(len, started)), max(map(len, started))
     repeats = f"{fewest} to " * (fewest < most) + counted(most, "paired repeat")
-    confidence = standings.protocol.band == "confidence"
-    band = "95% confidence intervals" if confidence else "±2 standard deviations"
     notes = [note for outcomes in started for note in outcomes[0].caption.split(" · ")]
     notes = [note for note in notes if not (standings.axes and note.endswith("left out"))]
     parts = [f"Means of {repeats}, with {band}, {started[0][0].split}", *notes]

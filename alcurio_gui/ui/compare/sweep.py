@@ -1,5 +1,7 @@
 """A sweep's controls, and its heat map."""
 
+from functools import partial
+
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit, QWidget
@@ -14,6 +16,7 @@ from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, pen, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Sketch
 from alcurio_gui.ui.widgets.basics import Picker, described, label
+from alcurio_gui.ui.widgets.focus import release
 from alcurio_gui.ui.widgets.layouts import row
 
 _LEFT = 64
@@ -24,8 +27,9 @@ class SweepBar(QWidget):
 
     changed = Signal(list)
 
-    def __init__(self) -> None:
+    def __init__(self, has_speakers: bool) -> None:
         super().__init__()
+        self._why_not = {} if has_speakers else {"per_speaker": "This data names no speakers."}
         tip = "Try several values of a setting of the highlighted strategy."
         self.pickers = [Picker(name, tip, width=8) for name in ("Sweep", "Second setting to sweep")]
         tip = "The values to try, with commas between them."
@@ -34,7 +38,7 @@ class SweepBar(QWidget):
         for picker, values in zip(self.pickers, self.values, strict=True):
             picker.picked.connect(values.clear)
             picker.picked.connect(self._report)
-            values.returnPressed.connect(values.clearFocus)
+            values.returnPressed.connect(partial(release, values))
             values.returnPressed.connect(self._report)
             values.setMaximumWidth(150)
             values.hide()
@@ -45,10 +49,11 @@ class SweepBar(QWidget):
         names = {name: s.label for name, s in sweeps.sweepable(standings.setup).items()}
         for k, (picker, values) in enumerate(zip(self.pickers, self.values, strict=True)):
             axis = standings.axes[k] if k < len(standings.axes) else None
-            picker.offer({"": "nothing", **names}, axis.setting.name if axis else "")
+            picker.offer({"": "nothing", **names}, axis.setting.name if axis else "", self._why_not)
             values.setVisible(axis is not None)
             if axis and not values.hasFocus():
                 values.setText(axis.text)
+                values.setCursorPosition(0)
         for widget in (self._and, self.pickers[1]):
             widget.setVisible(bool(standings.axes))
 

@@ -1,37 +1,48 @@
 """A comparison's table."""
 
-from PySide6.QtCore import QPointF, QRectF
+import math
+from itertools import accumulate
+
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from alcurio_gui.arrays import Columns
 from alcurio_gui.studies.comparison import Standings
 from alcurio_gui.studies.summary import NO_DIFFERENCE, table_headings, table_row
-from alcurio_gui.ui.compare.plot import on_show
-from alcurio_gui.ui.plots.drawing import pen, text_width, write
+from alcurio_gui.ui.compare.plot import caption, on_show
+from alcurio_gui.ui.plots.drawing import caption_height, pen, text_width, write, write_caption
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 
-_COLUMNS = (0, 0.19, 0.385, 0.545, 0.77, 1)
+_GRID = 8  # pixels, so that the columns stand still while their numbers change
 
 
 class SummaryTable(Rows):
-    """Each value with its 95% interval."""
+    """Each value with its 95% interval: beside it, or in a figure below it."""
 
     def __init__(self) -> None:
         super().__init__("Summary table")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._headings: list[str] = []
 
     def show_standings(self, standings: Standings, row: int = 0) -> None:
         protocol, entries = standings.protocol, on_show(standings, row)
+        # Looked at after every repeat, an interval would now and then exclude 0 by chance.
+        is_final = not standings.is_running
         self._rows = [
-            (colour, entry.title, table_row(summary, protocol), summary.verdict)
+            (colour, entry.title, table_row(summary, protocol), summary.verdict * is_final)
             for colour, entry in entries.items()
             if (summary := entry.summary)
         ]
         summaries = [entry.summary for entry in entries.values() if entry.summary]
         self._headings = table_headings(summaries, protocol) if summaries else []
+        self._caption = caption(standings, list(entries.values()), "95% intervals")
+        self.row_height = 36 if self.is_exporting else Rows.row_height
         self.show_rows(list(range(len(self._rows))), NOTHING)
         if not self.is_exporting:  # It keeps its height while the rows come in.
-            self.setFixedHeight((len(entries) + 1) * self.ROW)
+            self.setFixedHeight((len(entries) + 1) * self.row_height)
+
+    def figure_height(self, wanted: int) -> int:
+        return self.whole_height + round(caption_height(self._caption, self.width())) + 6
 
     def table(self) -> Columns:
         columns: Columns = {"curve": [title for _, title, _, _ in self._rows]}
@@ -40,29 +51,48 @@ class SummaryTable(Rows):
             columns[f"{heading}, 95%"] = [cells[k][1] for _, _, cells, _ in self._rows]
         return columns | {"verdict": [verdict for *_, verdict in self._rows]}
 
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        self._edges = self._column_edges(self.width() - 12)
+        super().draw(painter, exposed)
+        if self.is_exporting:
+            write_caption(painter, QRectF(self.rect()), self._caption, self.theme)
+
     def draw_heading(self, painter: QPainter, box: QRectF) -> None:
         for column, heading in enumerate(self._headings, 1):
-            write(painter, _cell(box, column), heading, self.theme.muted)
+            write(painter, self._cell(box, column), heading, self.theme.muted)
 
     def draw_row(self, painter: QPainter, box: QRectF, row: int) -> None:
         (colour, title, cells, verdict), theme = self._rows[row], self.theme
         painter.setPen(pen(theme.control))
         painter.drawLine(box.topLeft() + QPointF(0, 0.5), box.topRight() + QPointF(0, 0.5))
         painter.setPen(pen(theme.of_curve(colour), 3))
-        painter.drawLine(
-            QPointF(box.left(), box.center().y()), QPointF(box.left() + 14, box.center().y())
-        )
-        write(painter, _cell(box, 0).adjusted(21, 0, 0, 0), title, theme.text)
+        left = QPointF(box.left(), box.center().y())
+        painter.drawLine(left, left + QPointF(14, 0))
+        write(painter, self._cell(box, 0).adjusted(21, 0, 0, 0), title, theme.text)
         for column, (value, limits) in enumerate(cells, 1):
-            cell = _cell(box, column)
-            write(painter, cell, value, theme.text, bold=True)
-            cell.setLeft(cell.left() + text_width(value, bold=True) + 6)
-            write(painter, cell, limits, theme.muted, scale=0.85)
-        is_clear = not verdict.startswith(NO_DIFFERENCE)
-        shown = verdict if text_width(verdict) < _cell(box, 4).width() else verdict.split(": ")[-1]
-        write(painter, _cell(box, 4), shown, theme.text if is_clear else theme.muted, bold=is_clear)
+            first = self._cell(box, column)
+            second = first.adjusted(text_width(value, bold=True) + 6, 0, 0, 0)
+            if self.is_exporting:
+                first, second = first.translated(0, -7), first.translated(0, 8)
+            write(painter, first, value, theme.text, bold=True)
+            write(painter, second, limits, theme.muted, scale=0.85)
+        is_clear, cell = not verdict.startswith(NO_DIFFERENCE), self._cell(box, 4)
+        shown = verdict if text_width(verdict) < cell.width() else verdict.split(": ")[-1]
+        write(painter, cell, shown, theme.text if is_clear else theme.muted, bold=is_clear)
 
+    def _column_edges(self, width: float) -> list[float]:
+        """Numbers get the room that they need, and the titles what is left."""
+        needs: list[float] = []
+        for column, heading in enumerate(self._headings):
+            pairs = [cells[column] for _, _, cells, _ in self._rows]
+            widths = [(text_width(a, bold=True) + 6, text_width(b, 0.85)) for a, b in pairs]
+            widest = max(map(max if self.is_exporting else sum, widths), default=0)
+            needs.append(_GRID * math.ceil(max(widest, text_width(heading)) / _GRID + 1))
+        needs.append(text_width("better than random", bold=True) + 6)
+        titles = min(max(width - sum(needs), 80), width / 4)
+        slack = max(width - titles - sum(needs), 0) / len(needs)
+        return list(accumulate([0, titles, *(each + slack for each in needs)]))
 
-def _cell(box: QRectF, column: int) -> QRectF:
-    left, right = (box.left() + share * box.width() for share in _COLUMNS[column : column + 2])
-    return QRectF(left, box.top(), right - left - 6, box.height())
+    def _cell(self, box: QRectF, column: int) -> QRectF:
+        left, right = self._edges[column : column + 2]
+        return QRectF(box.left() + left, box.top(), right - left - 4, box.height())

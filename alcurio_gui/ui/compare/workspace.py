@@ -54,7 +54,7 @@ class Compare(Workspace):
         self.settings = SetupPanel(dataset)
         self.protocol = Form(Protocol.declared().values())
         self.presets = [button(p.title, p.about, partial(self.load, p)) for p in experiments()]
-        self.sweep = SweepBar()
+        self.sweep = SweepBar(dataset.speakers is not None)
         self.plot, self.heat_map, self.table = ComparisonPlot(), HeatMap(), SummaryTable()
         self.plot.setToolTip(plain_tip("Click to open the nearest single run in Explore."))
         self.heat_map.hide()
@@ -235,7 +235,8 @@ class Compare(Workspace):
         if self.worker.is_idle:
             own = [entry.summary for entry in entries if entry.setup == standings.setup]
             sigma = own[0].outcomes[0].sigma if own and own[0] else None
-            self.settings.show_setup(standings.setup, sigma)
+            swept = {axis.setting.name: "This is being swept." for axis in standings.axes}
+            self.settings.show_setup(standings.setup, sigma, swept)
             self.sweep.show_standings(standings)
             self.protocol.show_values(standings.protocol.settings())
         problems = {entry.problem for entry in entries if entry.problem}

@@ -118,8 +118,9 @@ class Inspector(QFrame):
             self.zone_hovered.emit(max(part, 0))
 
     def _pick_stage(self, part: int) -> None:
-        if part != NOTHING:
-            self.looked.emit({"stage": STAGES[part].value})
+        if self._frame and part != NOTHING:
+            stage = STAGES[part]
+            self.looked.emit({"labels": self._frame.round[stage], "stage": stage.value})
 
     def _pick_feature(self, part: int) -> None:
         if shown := self.features.inspection:

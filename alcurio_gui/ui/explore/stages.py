@@ -15,11 +15,13 @@ STAGES = list(Stage)
 
 
 class StageStrip(Sketch):
-    """A part is a stage's index. Those that this position passes through can be picked."""
+    """A part is a stage's index. Those that the label in hand passes through can be picked."""
 
     def __init__(self) -> None:
         super().__init__("Stages")
-        described(self, "Stages", "The stages of the algorithm. Click one to see it at this label.")
+        described(
+            self, "Stages", "The stages of the algorithm. Click one to see it for this label."
+        )
         self._titles: dict[Stage, str] = {}
         self.setFixedHeight(50)
 
@@ -27,7 +29,7 @@ class StageStrip(Sketch):
         step = frame.step
         state = (
             stage_titles(step.policy.strategy),
-            list(map(STAGES.index, step.stages)),
+            list(map(STAGES.index, frame.round)),
             STAGES.index(step.stage),
         )
         if state != (self._titles, self.parts, self.selected):

@@ -13,6 +13,7 @@ from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.timeline import Timeline
 from alcurio_gui.ui.widgets.basics import IconButton, Picker, described, label, menu_button
+from alcurio_gui.ui.widgets.focus import release
 from alcurio_gui.ui.widgets.layouts import row
 from alcurio_gui.ui.worker import Worker
 
@@ -49,7 +50,7 @@ class Transport(QWidget):
         self.position.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.position.setFixedWidth(60)
         self.position.valueChanged.connect(self.seek)
-        self.position.editingFinished.connect(self.position.clearFocus)
+        self.position.editingFinished.connect(partial(release, self.position))
         self._total = label(style="muted")
         self.speed = Picker("Speed", "How many labels to play each second.", width=10)
         self.speed.offer(_SPEEDS, "10")

@@ -27,7 +27,7 @@ from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.widgets.basics import Tabs, allow, label
 from alcurio_gui.ui.widgets.curve_list import CurveList
 from alcurio_gui.ui.widgets.layouts import column, holding
-from alcurio_gui.ui.widgets.setup_panel import SetupPanel
+from alcurio_gui.ui.widgets.setup_panel import FIXED_FOR_A_PERSON, SetupPanel
 from alcurio_gui.ui.widgets.toast import ProgressToast
 from alcurio_gui.ui.workspace import Workspace, lay_out
 
@@ -72,10 +72,7 @@ class Explore(Workspace):
         self._move = self.transport.move_by
         self._lay_out()
         if not dataset.feature_names:
-            self.show_only(
-                f"{dataset.name} has no features, so there is no map. Join a table of them under "
-                "Data ▸ Import options, or open a folder of recordings."
-            )
+            self.show_no_features(dataset, "no map")
         self.progress = ProgressToast(self, self._status)
         self._connect()
         self.progress.watch()
@@ -171,7 +168,7 @@ class Explore(Workspace):
             "branch": person or full,
             "add_run": person or full,
             "side_by_side": "Add a run or a branch first." * (len(frame.lanes) == 1),
-            "show_truth": "Only a made-up problem has one." * (not frame.scene.truth),
+            "show_truth": "Only the toy problems have a known boundary." * (not frame.scene.truth),
             "find_item": "Ids are hidden while you answer." * frame.scene.blind,
             "copy_command": person,
             "present": person,
@@ -390,7 +387,8 @@ class Explore(Workspace):
         )
         if settled:
             self._show_turn(frame)
-            self.settings.show_setup(frame.setup, frame.sigma, frame.by_person)
+            fixed = FIXED_FOR_A_PERSON if frame.by_person else {}
+            self.settings.show_setup(frame.setup, frame.sigma, fixed)
             self.oracle.select(frame.by_person)
             for name, each in (self.what_if | self.tools).items():
                 allow(each, self.why_not(name))

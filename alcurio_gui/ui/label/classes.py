@@ -1,12 +1,12 @@
 """Naming the classes."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from alcurio_gui.ui.widgets.basics import button, described, label
+from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, empty, holding, row, scrolling
 
 
@@ -18,7 +18,6 @@ class ClassEditor(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[QLineEdit] = []
-        self.followers: list[QWidget] = []  # where the Tab key goes after it
         self._olds: list[str] = []
         self._rows = column(spacing=6)
         self.add = button("+  Add a class", "Add a line for another class.", self._add, "link")
@@ -49,8 +48,6 @@ class ClassEditor(QWidget):
         self._rows.addWidget(holding(row(key, line)))
         self.lines.append(line)
         self._olds.append(name)
-        for pair in pairwise([*self.lines, self.add, *self.followers]):
-            QWidget.setTabOrder(*pair)
         return line
 
 
@@ -62,7 +59,6 @@ class ClassDialog(QDialog):
         self.setWindowTitle("Classes")
         self.editor = ClassEditor()
         self.editor.show_classes(classes)
-        self.editor.add.setAutoDefault(False)
         cancel = button("Cancel", "Leave the classes as they are.", self.reject, "quiet")
         done = button("Done", "Label with these classes.", self._choose, "primary")
         about = label("A class that you rename keeps its answers.", "muted")
@@ -71,6 +67,10 @@ class ClassDialog(QDialog):
         done.setDefault(True)
         self.resize(360, min(190 + 34 * len(classes), 560))
         self.finished.connect(self.deleteLater)
+
+    def focusNextPrevChild(self, is_forward: bool, /) -> bool:
+        order_tabs(self)
+        return super().focusNextPrevChild(is_forward)
 
     def _choose(self) -> None:
         self.chosen.emit(self.editor.classes)

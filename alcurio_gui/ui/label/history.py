@@ -43,7 +43,7 @@ class AnswerList(Rows):
         indent = text_width(f"{max(len(self.past), 999):,}") + 8
         write(
             painter,
-            QRectF(box.left(), box.top(), indent - 8, self.ROW),
+            QRectF(box.left(), box.top(), indent - 8, self.row_height),
             f"{past.number:,}",
             theme.muted,
             RIGHT,

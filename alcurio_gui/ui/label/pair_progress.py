@@ -60,7 +60,7 @@ class PairProgressPage(QWidget):
         agreed, checked = progress.agreement
         self.basis.setText(
             f"You have met {progress.heard:,} of the {progress.items:,} items. "
-            "All are scored by their features."
+            "All are scored by their features: Export answers gives their order."
             + f" You agree with the data's ratings on {agreed:,} of {checked:,}."
             * bool(checked)
         )

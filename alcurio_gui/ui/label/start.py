@@ -1,17 +1,16 @@
 """What the Label workspace shows before the first answer."""
 
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit
 
-from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS
 from alcurio_gui.sampling.oracle.class_desk import ClassPage
 from alcurio_gui.sampling.oracle.desk import Page
+from alcurio_gui.store.project import Project
 from alcurio_gui.store.recent import recent_projects
 from alcurio_gui.ui.label.classes import ClassEditor
 from alcurio_gui.ui.theme import font
@@ -26,16 +25,17 @@ class StartCard(QFrame):
     kind_picked = Signal(str)
     project_picked = Signal(Path)
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, project: Project) -> None:
         super().__init__()
         self.setObjectName("card")
+        dataset = project.dataset
         way, items = "hear" if dataset.audio else "see", counted(len(dataset), "item")
         self._kind, self._target = CLASSES, ""
         self._words = {
             CLASSES: (
                 "Name the classes",
                 f"You will {way} one item at a time, and answer with a number key. Alcurio asks "
-                f"for those it can learn most from, and predicts the rest of the {items}.",
+                "for those it can learn most from, and predicts the rest.",
             ),
             PAIRS: (
                 "Name what to compare",
@@ -58,21 +58,17 @@ class StartCard(QFrame):
                 (CLASSES, "Give classes instead", "Give one item at a time its class."),
             )
         }
-        self.editor.followers += [self.dimension, self.start, *self.instead.values()]
         buttons = row(self.start, None, *self.instead.values())
         form = column(self._heading, self._about, 6, self.editor, self.dimension, 8, buttons)
-        if recent := recent_projects()[:_MOST_RECENT]:
+        if recent := [p for p in recent_projects() if p != project.file.path][:_MOST_RECENT]:
             form.addSpacing(18)
-            form.addWidget(label("Or go on with a project", "muted"))
+            form.addWidget(label("Or go on with another project", "muted"))
         for path in recent:
             link = button(path.stem, f"Open {path}.", partial(self._pick, path), "link")
             form.addLayout(row(link, None))
-            self.editor.followers.append(link)
         page = holding(form)
         page.setFixedWidth(400)
         self.setLayout(column(scrolling(holding(column(None, row(None, page, None), None, None)))))
-        for pair in pairwise(self.editor.followers):
-            QWidget.setTabOrder(*pair)
 
     @property
     def first(self) -> QLineEdit:

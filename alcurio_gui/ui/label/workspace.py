@@ -65,7 +65,7 @@ class Label(Workspace):
         self._started: set[Topic] = set()  # those whose start page has been confirmed
         self._presented: tuple[Topic, int] | None = None
         self._is_busy = False
-        self._send(self.desk.resume)
+        self.refresh()
 
         self.listener = Listener(self)
         self.buttons = {
@@ -77,7 +77,7 @@ class Label(Workspace):
             for name in _FILING
         }
         self.sidebar = Sidebar(self.buttons["name_classes"], list(self.filing.values()))
-        self.start, self.card = StartCard(project.dataset), ItemCard(self.listener, self.buttons)
+        self.start, self.card = StartCard(project), ItemCard(self.listener, self.buttons)
         self.tabs, self.standing = Tabs(_TABS), ProgressPage()
         self.pair_standing, self._standings = PairProgressPage(), QStackedWidget()
         self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
@@ -85,6 +85,8 @@ class Label(Workspace):
         self.status = label(style="muted")
         self._stages, self._pages = QStackedWidget(), QStackedWidget()
         self._lay_out()
+        if not project.dataset.feature_names:
+            self.show_no_features(project.dataset, "nothing to learn from your answers")
         self.progress = ProgressToast(self, self._status)
         self.progress.cancel.hide()
         self.progress.watch()
@@ -121,7 +123,7 @@ class Label(Workspace):
         self.start.started.connect(self._begin)
         self.start.project_picked.connect(self.project_wanted)
         self.card.answers.answered.connect(self._answer)
-        self.card.note.returnPressed.connect(self.setFocus)
+        self.card.note.returnPressed.connect(self._end_note)
         self.tabs.picked.connect(self._pages.setCurrentIndex)
         for answers in (self.history, self.doubts):
             answers.picked.connect(self._revisit)
@@ -141,12 +143,20 @@ class Label(Workspace):
         self.refresh()
 
     def refresh(self) -> None:
-        self._send(self._desks[self._kind].resume)
+        if self.project.dataset.feature_names:
+            self._send(self._desks[self._kind].resume)
 
     def leave(self) -> None:
         self._is_in_front, self._presented = False, None
         self._commands += 1
         self.listener.stop()
+
+    def take_focus(self) -> None:
+        if self._stages.currentWidget() is self.start:
+            self.start.first.setFocus()
+            self.start.first.selectAll()
+        else:
+            self.setFocus()
 
     def shut(self) -> None:
         self.leave()
@@ -191,6 +201,10 @@ class Label(Workspace):
     def review(self) -> None:
         self.tabs.buttons[2].click()
         self._send(self.desk.review)
+
+    def show_history(self) -> None:
+        self.tabs.buttons[1].click()
+        self.history.setFocus()
 
     def cancel(self) -> None:
         self.setFocus()
@@ -239,6 +253,12 @@ class Label(Workspace):
             sides = {reply.value: reply.value for reply in (Reply.A_UNUSABLE, Reply.B_UNUSABLE)}
             said = dialogs.choose(self, "Unusable", "Which one is to be set aside?", sides)
         self._send(partial(answer, said) if said else self.desk.refresh)
+
+    def _end_note(self) -> None:
+        """A note waits for the answer, unless the item has one."""
+        self.setFocus()
+        if self.page and (turn := self.page.turn) and turn.earlier:
+            self._send(self.desk.annotate, turn.item, self.card.note.text().strip())
 
     def _revisit(self, item: int) -> None:
         self._send(self.desk.resume if item == NOTHING else partial(self.desk.revisit, item))
@@ -307,13 +327,9 @@ class Label(Workspace):
         stage = self._work if is_under_way else self.start
         if not is_under_way:
             self.start.show_page(page)
-        first = None if is_under_way else self.start.first
-        self.setFocusProxy(first)  # type: ignore[arg-type]
-        if stage is not self._stages.currentWidget() or (has_turned and first):
+        if stage is not self._stages.currentWidget() or (has_turned and not is_under_way):
             self._stages.setCurrentWidget(stage)
-            self.setFocus()
-            if first:
-                first.selectAll()
+            self.take_focus()
 
     def _show_report(self, page: Page) -> None:
         if not (report := page.report):

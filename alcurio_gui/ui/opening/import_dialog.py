@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QModelIndex, Qt, Signal
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QDialog,
@@ -50,8 +50,8 @@ class ImportDialog(QDialog):
         self.problem = label(problem, "alarm", wrap=True)
         self.columns = _table(
             "Columns",
-            "Click a role to change it, for all the selected columns.",
-            ["Column", "Role", "Because", "First rows"],
+            "Click a role, or press Space, to change it for all the selected columns.",
+            ["Column", "Role", "Table", "Because", "First rows"],
         )
         self.columns.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.columns.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
@@ -63,6 +63,7 @@ class ImportDialog(QDialog):
         for role in Role:
             self.roles.addAction(role.value)
         self.options = Form(Source.declared()[name] for name in (*_FOR_TABLES, *_FOR_AUDIO))
+        self.options.controls["scale"].editor.setProperty("placeholderText", "arousal=1:7")
         self.join = button(
             "Join a table…", "Add labels, ratings or turns from another table.", self._join
         )
@@ -87,7 +88,10 @@ class ImportDialog(QDialog):
         self.worker.failed.connect(self._fail)
         self.finished.connect(self._finish)
         self.columns.clicked.connect(self._click)
-        self.columns.activated.connect(self._offer_roles)
+        keys = QShortcut(self.columns)
+        keys.setContext(Qt.ShortcutContext.WidgetShortcut)
+        keys.setKeys([QKeySequence(key) for key in ("Space", "Return", "Enter", "F2", "Menu")])
+        keys.activated.connect(self._offer_roles)
         self.roles.triggered.connect(self._set_role)
         self.options.changed.connect(self._change)
         self._use(source)
@@ -108,22 +112,8 @@ class ImportDialog(QDialog):
         return preview(self.source, rows=5)
 
     def _show(self, tables: list[Preview]) -> None:
+        self._show_columns(tables)
         shown = [each for table in tables for each in table.columns]
-        # Features come last, because there may be thousands. Rows keep their places meanwhile.
-        for each in shown:
-            self._is_feature.setdefault(each.header, each.role is Role.FEATURE)
-        shown.sort(key=lambda each: self._is_feature[each.header])
-        self.columns.setRowCount(len(shown))
-        for number, each in enumerate(shown):
-            for place, text in enumerate(
-                [each.header, f"{each.role}  ▾", each.why, ", ".join(each.cells)]
-            ):
-                self.columns.setItem(number, place, cell := QTableWidgetItem(text))
-                if place != 0:
-                    colours = self.palette()
-                    cell.setForeground(colours.link() if place == 1 else colours.placeholderText())
-        for place, width in enumerate((250, 100, 170)):
-            self.columns.setColumnWidth(place, width)
         features = sum(each.role is Role.FEATURE for each in shown)
         for name in _FOR_AUDIO:
             self.options.controls[name].setVisible(not features)
@@ -135,15 +125,35 @@ class ImportDialog(QDialog):
             else "A folder. The features of its recordings are measured when it opens."
         )
 
+        self._show_classes([*(c for each in shown for c in each.classes), *self._known_classes])
+
+    def _show_columns(self, tables: list[Preview]) -> None:
+        shown = [(table.name, each) for table in tables for each in table.columns]
+        # Features come last, because there may be thousands. Rows keep their places meanwhile.
+        for _, each in shown:
+            self._is_feature.setdefault(each.header, each.role is Role.FEATURE)
+        shown.sort(key=lambda named: self._is_feature[named[1].header])
+        colours = self.palette()
+        inks = colours.text(), colours.link(), *[colours.placeholderText()] * 3
+        self.columns.setRowCount(len(shown))
+        for number, (table, each) in enumerate(shown):
+            texts = each.header, f"{each.role}  ▾", table, each.why, ", ".join(each.cells)
+            for place, (text, ink) in enumerate(zip(texts, inks, strict=True)):
+                self.columns.setItem(number, place, cell := QTableWidgetItem(text))
+                cell.setForeground(ink)
+        self.columns.setColumnHidden(2, len(tables) < 2)
+        for place, width in enumerate((220, 100, 110)):
+            self.columns.setColumnWidth(place, width)
+        self.columns.resizeColumnToContents(3)
+
+    def _show_classes(self, names: list[str]) -> None:
         becomes = {
             old.strip(): new
             for rule in self.source.merge
             for new, _, olds in [rule.partition("=")]
             for old in (olds, *olds.split(","))
         }
-        classes = list(
-            dict.fromkeys([*(c for each in shown for c in each.classes), *self._known_classes])
-        )[:_MOST_CLASSES]
+        classes = list(dict.fromkeys(names))[:_MOST_CLASSES]
         self.classes.setRowCount(len(classes))
         for number, name in enumerate(classes):
             self.classes.setItem(number, 0, fixed := QTableWidgetItem(name))
@@ -172,10 +182,12 @@ class ImportDialog(QDialog):
 
     def _click(self, index: QModelIndex) -> None:
         if index.column() == 1:
-            self._offer_roles(index)
+            self._offer_roles()
 
-    def _offer_roles(self, index: QModelIndex) -> None:
-        corner = self.columns.visualRect(index.siblingAtColumn(1)).bottomLeft()
+    def _offer_roles(self) -> None:
+        corner = self.columns.visualRect(
+            self.columns.currentIndex().siblingAtColumn(1)
+        ).bottomLeft()
         self.roles.popup(self.columns.viewport().mapToGlobal(corner))
 
     def _set_role(self, action: QAction) -> None:

@@ -42,6 +42,7 @@ class DataMenu(QObject):
         self._shown: tuple[Dataset, Source] | None = None
         self._read: Project | None = None
         self._project: Project | None = None
+        self._painting: tuple[str, ...] = ()  # the latest, whether it was used or not
         self.worker = Worker(self._result, self)
         self.worker.delivered.connect(self._deliver)
         self.worker.failed.connect(self._fail)
@@ -71,6 +72,7 @@ class DataMenu(QObject):
     def show_project(self, project: Project) -> None:
         dataset = project.dataset
         self._project, self._shown = project, (dataset, project.bookmark.setup.source)
+        self._painting = self._shown[1].paint or self._painting
         name = f"{dataset.name}{' (synthetic)' * dataset.synthetic}"
         fitted = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 150)
         self.button.setText(literal(f"Data: {fitted}"))
@@ -123,7 +125,8 @@ class DataMenu(QObject):
     def paint(self) -> None:
         from alcurio_gui.ui.opening.paint_dialog import PaintDialog
 
-        dialog = PaintDialog(self._window, self._shown[1].paint if self._shown else ())
+        dialog = PaintDialog(self._window, self._painting)
+        dialog.left.connect(self._keep_painting)
         dialog.chosen.connect(self.open_source)
         dialog.open()
 
@@ -147,6 +150,9 @@ class DataMenu(QObject):
         self.progress.finish()
         self.worker.close()
         _close(self._result())
+
+    def _keep_painting(self, strokes: list[str]) -> None:
+        self._painting = tuple(strokes)
 
     def _start(self, command: Callable[[], None]) -> None:
         self.worker.cancel(command)

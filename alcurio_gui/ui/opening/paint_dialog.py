@@ -1,4 +1,4 @@
-"""Painting a data set with the mouse."""
+"""Painting a data set by hand."""
 
 import math
 
@@ -65,6 +65,7 @@ class Canvas(Plot):
 
 class PaintDialog(QDialog):
     chosen = Signal(Source)
+    left = Signal(list)  # the strokes, however the dialog ended
 
     def __init__(self, parent: QWidget, strokes: tuple[str, ...]) -> None:
         super().__init__(parent)
@@ -90,6 +91,10 @@ class PaintDialog(QDialog):
         self.brushes.picked.connect(self._pick_brush)
         self.canvas.changed.connect(self._check)
         self._check()
+
+    def done(self, result: int, /) -> None:
+        self.left.emit(self.canvas.strokes)
+        super().done(result)
 
     def _pick_brush(self, brush: int) -> None:
         self.canvas.brush = brush

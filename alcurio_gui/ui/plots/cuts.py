@@ -1,7 +1,7 @@
 """The cut inspector's two views: one feature in full, and the best of every feature."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from alcurio_gui.arrays import Columns
@@ -22,6 +22,7 @@ class CutPlot(Plot):
     def __init__(self) -> None:
         self._shown: Inspection | None = None
         super().__init__("Cut inspector")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def show_frame(self, frame: Frame) -> None:
         self._shown = frame.inspection

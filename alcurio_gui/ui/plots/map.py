@@ -71,7 +71,8 @@ class MapView(Plot):
         if len(frame.scenes) > 1:  # They share one caption, which also names the axes.
             self.annotate("", "", legend)
         else:
-            self.annotate(x_axis.title, y_axis.title, legend, map_notes.caption(frame, lane))
+            caption = map_notes.caption(frame, lane, self.is_exporting)
+            self.annotate(x_axis.title, y_axis.title, legend, caption)
 
     def table(self) -> Columns:
         return self.scene_shown.table()
@@ -289,6 +290,11 @@ class MapView(Plot):
         tag = QRectF(extent.left(), extent.top() - 17, drawing.text_width(name, bold=True) + 10, 17)
         tag.moveTop(max(tag.top(), self.area.top()))
         tag.moveRight(min(tag.right(), self.area.right()))
+        if question := scene.step.question:
+            ring = self._place(question.item)
+            if tag.adjusted(-13, -13, 13, 13).contains(ring):  # It steps aside for the ring.
+                has_room = ring.y() - 14 - tag.height() > self.area.top()
+                tag.moveTop(ring.y() - 14 - tag.height() if has_room else ring.y() + 14)
         if not extent.isEmpty() and self.area.height() > 200:
             drawing.fill(painter, tag, faded(theme.accent, 0.92), 3)
             write(painter, tag, name, theme.on_accent, drawing.CENTRE, bold=True)

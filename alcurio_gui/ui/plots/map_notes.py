@@ -4,8 +4,14 @@ from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.sampling.exploring.plane import OUTLINED_SHARE
 from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
+from alcurio_gui.sampling.questions import Best
+from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.ui.plots.drawing import LegendEntry, pen
 from alcurio_gui.ui.theme import Theme
+
+
+def classes(frame: Frame) -> list[LegendEntry]:
+    return [LegendEntry(name, label=k) for k, name in enumerate(frame.scene.task.classes)]
 
 
 def legend(frame: Frame, lane: int, theme: Theme) -> list[LegendEntry]:
@@ -13,7 +19,7 @@ def legend(frame: Frame, lane: int, theme: Theme) -> list[LegendEntry]:
     if len(frame.scenes) > 1:  # Side by side, the curve's colour and the name are what matter.
         line = pen(theme.of_curve(lane), 3)
         return [LegendEntry(frame.lanes[lane].title, line=line, bold=lane == frame.current)]
-    entries = [LegendEntry(name, label=label) for label, name in enumerate(scene.task.classes)]
+    entries = classes(frame)
     if scene.surface and scene.surface.boundary:
         entries.append(LegendEntry("model", line=pen(theme.text, 1.7)))
     if frame.view.truth and scene.truth:
@@ -24,11 +30,11 @@ def legend(frame: Frame, lane: int, theme: Theme) -> list[LegendEntry]:
         ramp = tuple(theme.colour(coding, code, role) for code in (0, LEVELS // 2, LEVELS - 1))
         entries += [LegendEntry(f"{title}  {low}"), LegendEntry(high, ramp=ramp)]
     elif title:
-        entries.append(LegendEntry(title))
+        entries.append(LegendEntry(f"tint: {title[0].lower()}{title[1:]}"))
     return entries
 
 
-def caption(frame: Frame, lane: int) -> str:
+def caption(frame: Frame, lane: int, is_figure: bool) -> str:
     scene = frame.scenes[lane]
     across, up = (axis.title for axis in scene.plane.axes)
     outlined = scene.step.partition and not scene.boxes and (scene.step.question or frame.view.zone)
@@ -39,4 +45,20 @@ def caption(frame: Frame, lane: int) -> str:
         f"{counted(scene.plane.far_out, 'item')} far out of view" if scene.plane.far_out else "",
         frame.caption,
     ]
-    return " · ".join(filter(None, notes))
+    text = " · ".join(filter(None, notes))
+    return f"{_moment(frame, lane)}\n{text}".strip() if is_figure else text
+
+
+def _moment(frame: Frame, lane: int) -> str:
+    """A line for a figure, which has no timeline or explanation beside it."""
+    step, scene = frame.scenes[lane].step, frame.scenes[lane]
+    so_far = f"After {counted(step.labels, 'label')}."
+    if not (step.is_asking and step.question) or scene.blind or len(frame.scenes) > 1:
+        return so_far
+    why = ""
+    if isinstance(strategy := step.policy.strategy, ZoneStrategy) and step.zone:
+        why = f", from zone {step.zone} ({strategy.score_name} {step.standings[0].score:.3f})"
+    elif isinstance(strategy, UtilityStrategy) and isinstance(step.question, Best):
+        why = f", with {strategy.describe(step.question.utility)}"
+    item = scene.task.id(step.question.item)
+    return f"{so_far} The ring marks label {step.labels + 1:,}: item {item}{why}."

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from alcurio_gui.arrays import Columns
 from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.ui.plots import drawing, map_notes
+from alcurio_gui.ui.plots.drawing import LINE_HEIGHT, LegendEntry
 from alcurio_gui.ui.plots.map import MapView
 from alcurio_gui.ui.theme import Theme, Themed
 
@@ -21,6 +22,7 @@ class Maps(Themed, QWidget):
         self.hint = ""
         self.views: list[MapView] = []
         self._count = self._current = 0
+        self._legend: list[LegendEntry] = []  # Side by side, they share these two.
         self._caption = ""
         self._zoom = 1.0
         self._grid = QGridLayout(self)
@@ -48,9 +50,12 @@ class Maps(Themed, QWidget):
         self._current = list(frame.scenes).index(frame.current)
         for view, lane in zip(self.views, frame.scenes, strict=False):
             view.show_frame(frame, lane)
-        caption = map_notes.caption(frame, frame.current) if self._count > 1 else ""
-        if caption != self._caption:
-            self._caption = caption
+        shared: tuple[list[LegendEntry], str] = [], ""
+        if self._count > 1:
+            caption = map_notes.caption(frame, frame.current, self.is_exporting)
+            shared = map_notes.classes(frame), caption
+        if shared != (self._legend, self._caption):
+            self._legend, self._caption = shared
             self._make_room()
 
     def hover_zone(self, zone: int) -> None:
@@ -66,20 +71,32 @@ class Maps(Themed, QWidget):
             painter.translate(view.pos())
             view.paint_to(painter)
             painter.restore()
-        drawing.write_caption(painter, QRectF(self.rect()), self._caption, self.theme)
+        self._draw_notes(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.scale(self._zoom, self._zoom)
-            page = QRectF(0, 0, self.width() / self._zoom, self.height() / self._zoom)
-            drawing.write_caption(painter, page, self._caption, self.theme)
+            self._draw_notes(painter)
+
+    def _draw_notes(self, painter: QPainter) -> None:
+        page = QRectF(0, 0, self.width() / self._zoom, self.height() / self._zoom)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        boxes = drawing.lay_out(self._legend, page.width() - 16, most_rows=1)
+        for box, entry in zip(boxes, self._legend, strict=False):
+            top = page.height() - self._notes_height
+            drawing.draw_entry(painter, box.translated(8, top), entry, self.theme)
+        drawing.write_caption(painter, page, self._caption, self.theme)
+
+    @property
+    def _notes_height(self) -> float:
+        caption = drawing.caption_height(self._caption, self.width() / self._zoom)
+        return caption + LINE_HEIGHT * bool(self._legend)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room()
 
     def _make_room(self) -> None:
-        height = self._zoom * drawing.caption_height(self._caption, self.width() / self._zoom)
-        self._grid.setContentsMargins(0, 0, 0, round(height))
+        self._grid.setContentsMargins(0, 0, 0, round(self._zoom * self._notes_height))
         self._grid.activate()
         self.update()
 

@@ -28,6 +28,7 @@ class Overview(Themed, QWidget):
         self.curves.set_theme(theme)
 
     def show_frame(self, frame: Frame) -> None:
+        self.maps.is_exporting = self.is_exporting
         self.maps.show_frame(frame)
         self.curves.show_frame(frame)
 

@@ -7,17 +7,19 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QPainter, QResizeEvent, QTransform
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame
 
 from alcurio_gui.arrays import Columns, Floats
 from alcurio_gui.phrases import typeset
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, LegendEntry, pen, write
+from alcurio_gui.ui.plots.key_pointer import KeyPointer
 from alcurio_gui.ui.theme import Theme, Themed
+from alcurio_gui.ui.widgets.focus import release
 
-_AXIS_WIDTH = 42
+_AXIS_WIDTH = 46
 
 
 class Layer(pg.GraphicsObject):
@@ -65,8 +67,9 @@ class Plot(Themed, pg.GraphicsView):
         self.box.addItem(Layer(self.draw_over, 10), ignoreBounds=True)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(name)
+        self.key_pointer = KeyPointer(self)
         self.set_theme(self.theme)
 
     def set_theme(self, theme: Theme) -> None:
@@ -91,7 +94,9 @@ class Plot(Themed, pg.GraphicsView):
     def ticks(self, axis: int) -> Mapping[float, str]:
         """The marks along the horizontal (0) or the vertical (1) axis."""
         room = self.area.height() / 34 if axis else max(self.area.width() / 70, 5)
-        return round_numbers(*self.box.viewRange()[axis], most=int(min(max(room, 3), 9)))
+        low, high = self.box.viewRange()[axis]
+        marks = round_numbers(low, high, most=int(min(max(room, 3), 9)))
+        return marks if len(marks) > 1 else round_numbers(low, high, most=5)
 
     def refresh(self) -> None:
         """Bring the legend and any items up to date with the state and the theme."""
@@ -174,6 +179,17 @@ class Plot(Themed, pg.GraphicsView):
             painter, QRectF(0, 0, area.height(), LINE_HEIGHT), self._titles[1], theme.muted, CENTRE
         )
         painter.restore()
+        if self.hasFocus():
+            self.key_pointer.draw(painter)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            release(self)
+        event.setAccepted(not self.hint and self.key_pointer.press(event))
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.leaveEvent(QEvent(QEvent.Type.Leave))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

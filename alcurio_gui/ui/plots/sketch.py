@@ -51,6 +51,10 @@ class Sketch(Themed, QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             self.paint_to(painter, QRectF(event.rect()))
+            if self.hasFocus():
+                painter.setPen(drawing.pen(self.theme.text))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.hover(self.part_at(event.position()))
@@ -87,13 +91,28 @@ class Picture(Sketch):
 class Rows(Sketch):
     """A list, with a row for each part under a heading. Only the rows in sight are painted."""
 
-    ROW = 23
+    row_height = 23
+
+    @property
+    def whole_height(self) -> int:
+        return (len(self.parts) + 1) * self.row_height
+
+    def figure_height(self, wanted: int) -> int:
+        """The pixels that it needs as a figure."""
+        return max(wanted, self.whole_height)
 
     def show_rows(self, parts: list[int], selected: int) -> None:
         self.parts, self.selected = parts, selected
         if not self.is_exporting:
-            self.setMinimumHeight((len(parts) + 1) * self.ROW)
+            self.setMinimumHeight(self.whole_height)
         self.update()
+
+    def inputMethodQuery(self, query: Qt.InputMethodQuery) -> object:
+        """When the list gets the focus, this is the part of it that Qt scrolls into sight."""
+        if query != Qt.InputMethodQuery.ImCursorRectangle:
+            return super().inputMethodQuery(query)
+        row = self.parts.index(self.selected) if self.selected in self.parts else -1
+        return self.row_box(row).toRect()
 
     def draw_heading(self, painter: QPainter, box: QRectF) -> None:
         pass
@@ -102,12 +121,18 @@ class Rows(Sketch):
         raise NotImplementedError
 
     def row_box(self, row: int) -> QRectF:
-        return QRectF(0, (row + 1) * self.ROW, self.width(), self.ROW)
+        return QRectF(0, (row + 1) * self.row_height, self.width(), self.row_height)
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
         self.draw_heading(painter, self.row_box(-1).adjusted(6, 0, -6, 0))
-        first, last = int(exposed.top()) // self.ROW - 1, int(exposed.bottom()) // self.ROW
-        last -= self.is_exporting  # A figure ends on a whole row.
+        first, last = (
+            int(exposed.top()) // self.row_height - 1,
+            int(exposed.bottom()) // self.row_height,
+        )
+        if self.is_exporting and self.height() < self.whole_height:
+            last -= 2  # A figure ends on a whole row, and says what it lacks.
+            box, rest = self.row_box(last).adjusted(6, 0, 0, 0), len(self.parts) - last
+            drawing.write(painter, box, f"and {rest:,} more", self.theme.muted)
         for row in range(max(first, 0), min(last, len(self.parts))):
             box, part = self.row_box(row), self.parts[row]
             if part in (self.selected, self.hovering):
@@ -116,5 +141,5 @@ class Rows(Sketch):
             self.draw_row(painter, box.adjusted(6, 0, -6, 0), row)
 
     def part_at(self, at: QPointF) -> int:
-        row = int(at.y() // self.ROW) - 1
+        row = int(at.y() // self.row_height) - 1
         return self.parts[row] if 0 <= row < len(self.parts) and not self.hint else NOTHING

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from alcurio_gui.arrays import Columns, Ints
@@ -36,6 +36,7 @@ class RatingPlot(Plot):
         self._labels: AtMargin | None = None
         self._cloud: Cloud | None = None
         super().__init__("The items by their ratings")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     @property
     def _inks(self) -> dict[str, str]:

@@ -42,7 +42,10 @@ class PrecisionPlot(SharePlot):
             curves.append(Curve(title, _COLOURS[method], np.array(KS, float), mean, (low, high)))
         if results and findings.experiment:
             splits, first = findings.experiment.splits, results[0]
-            pairs = f", {counted(round(first.constraints), 'pair')}" * bool(first.trained.pairs)
+            pairs, wanted = "", first.trained.pairs
+            if wanted:
+                every = "all " * (first.constraints < wanted)
+                pairs = f", {every}{counted(round(first.constraints), 'pair')} of a training fold"
             caption = marked(
                 f"Margin {training.margin:g}{pairs}. Legend: P@100. Bands: 95% intervals over "
                 f"{splits.words}.",
@@ -81,8 +84,11 @@ class StrategyPlot(SharePlot):
             curves.append(Curve(title, colour, shown.comparisons * 1.0, mean, (low, high)))
             if strategy != "random" and needs:
                 matches.append(f"{strategy} after {needs:,}")
+        matched = "No strategy ends above random pairs."
+        if matches:
+            matched = f"Random's last level is reached by {', and by '.join(matches)}."
         caption = marked(
-            f"Matching random's last level: {', '.join(matches) or 'none'}. Ratings within "
+            f"{matched} Ratings within "
             f"{shown.margin:g} are answered as about the same. 95% intervals over "
             f"{counted(len(shown.precisions), 'simulated run')}, given this data.",
             shown.dataset,

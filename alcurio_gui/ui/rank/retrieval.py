@@ -11,7 +11,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import typeset
 from alcurio_gui.studies.rank_methods import Findings
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, RIGHT, write
+from alcurio_gui.ui.plots.drawing import CENTRE, RIGHT, text_width, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 from alcurio_gui.ui.sound import Player
 from alcurio_gui.ui.widgets.basics import described, label
@@ -54,7 +54,9 @@ class End(Rows):
                 painter.drawPolygon(drawing.polygon(_PLAY + at))
             box = box.adjusted(18, 0, 0, 0)
         rating = "" if np.isnan(self._ratings[item]) else typeset(self._ratings[item], ".2f")
-        name = str(self._dataset.ids[item]).rpartition("/")[2]
+        name = str(self._dataset.ids[item])
+        while "/" in name.removeprefix("…/") and text_width(name) > box.width() - 2 * _NUMBER:
+            name = "…/" + name.removeprefix("…/").partition("/")[2]
         self._write(painter, box, name, typeset(self._scores[row], ".2f"), rating, theme.text)
 
     def _write(
@@ -117,7 +119,7 @@ class RetrievalView(QStackedWidget):
             end.selected = item
             if item in end.parts:
                 middle = end.row_box(end.parts.index(item)).center().toPoint()
-                area.ensureVisible(0, middle.y(), 0, end.ROW)
+                area.ensureVisible(0, middle.y(), 0, end.row_height)
         if not self._audio or was_playing or item == NOTHING:
             return
         try:

@@ -1,7 +1,5 @@
 """The Rank workspace's settings."""
 
-from typing import Any
-
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -39,9 +37,7 @@ class Sidebar(QWidget):
             form.changed.connect(self.changed)
 
     def show_wishes(self, wishes: Wishes) -> None:
-        dataset, values = self._dataset, dict[str, Any]()
-        for part in (wishes.design, wishes.training, wishes.asking):
-            values |= part.settings()
+        dataset, values = self._dataset, wishes.settings()
         why_not = dict.fromkeys(Asking.declared(), "This applies in the tab Choosing pairs.")
         why_not = {} if wishes.with_strategies else why_not
         if dataset.speakers is None:

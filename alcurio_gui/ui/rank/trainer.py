@@ -1,7 +1,7 @@
 """Keeps the slow studies going, on a thread of their own so that the quick views never wait."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 
@@ -17,6 +17,9 @@ class Wishes(NamedTuple):
     training: Training
     asking: Asking
     with_strategies: bool = False
+
+    def settings(self) -> dict[str, Any]:
+        return self.design.settings() | self.training.settings() | self.asking.settings()
 
 
 class Learnt(NamedTuple):

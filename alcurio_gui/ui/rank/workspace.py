@@ -1,5 +1,6 @@
 """The Rank workspace: one margin, and everything that follows from it."""
 
+from collections.abc import Mapping
 from functools import cache, partial
 from operator import methodcaller
 from typing import Any
@@ -61,7 +62,7 @@ class Rank(Workspace):
     @property
     def bookmark(self) -> Bookmark:
         """The margin here is a study's own, so the other workspaces get their set-up back."""
-        return Bookmark(self._setup)
+        return Bookmark(self._setup, ranking=self.wishes.settings())
 
     def enter(self, setup: Setup) -> None:
         if setup.preparation != self._setup.preparation:
@@ -77,7 +78,7 @@ class Rank(Workspace):
         self.trainer.worker.close()
         super().shut()
 
-    def adjust(self, values: dict[str, Any]) -> None:
+    def adjust(self, values: Mapping[str, Any]) -> None:
         """Change some settings, by name."""
         design, training, asking, _ = self.wishes
         in_sight = self.board.pages.currentWidget() is self.board.strategies
@@ -89,8 +90,6 @@ class Rank(Workspace):
         self.trainer.wish(self.wishes)
 
     def why_not(self, action: str) -> str:
-        if action == "save_setup":
-            return "Rank's settings are not part of a set-up. Use Copy as command."
         if action == "play":
             return "There is nothing left to train." * (not self.trainer.has_work)
         findings = self.trainer.latest.findings if self.trainer.latest else None

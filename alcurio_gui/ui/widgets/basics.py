@@ -5,11 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QPixmap, QWheelEvent
+from PySide6.QtGui import QIcon, QKeyEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QComboBox,
+    QDialog,
     QFrame,
     QLabel,
     QMenu,
@@ -56,14 +57,30 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+class Button(QPushButton):
+    """Enter presses it, and outside a row of tabs it leaves the arrows to the window."""
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(text)
+        # Only the Tab key gives focus, so that after a click Space still plays.
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(False)  # Or Enter in any dialog's field would press it.
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        is_free = not (self.group() or isinstance(self.window(), QDialog))
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.click()
+        elif event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right) and is_free:
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
 def button(
     text: str, tip: str, on_click: Callable[[], object] | None = None, style: str = ""
 ) -> QPushButton:
-    made = described(QPushButton(literal(text)), text, tip)
+    made = described(Button(literal(text)), text, tip)
     made.setObjectName(style)
-    # Only the Tab key gives focus, so that after a click Space still plays.
-    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    made.setAutoDefault(style == "answer")  # Or Enter in any dialog's field would press it.
     if on_click:
         made.clicked[()].connect(on_click)  # type: ignore[index]
     return made
@@ -90,13 +107,12 @@ def titled(control: QWidget) -> QFrame:
     return holding(row(title, control))
 
 
-class IconButton(Themed, QPushButton):
+class IconButton(Themed, Button):
     """Its icon takes the theme's text colour."""
 
     def __init__(self, icon: str, name: str, tip: str, style: str = "quiet") -> None:
-        QPushButton.__init__(self)
+        Button.__init__(self)
         self.setObjectName(style)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         described(self, name, tip)
         self.setIconSize(QSize(16, 16))
         self.show_icon(icon)

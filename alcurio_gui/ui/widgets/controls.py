@@ -18,6 +18,7 @@ from alcurio_gui.ui.widgets.basics import (
     label,
     plain_tip,
 )
+from alcurio_gui.ui.widgets.focus import release
 from alcurio_gui.ui.widgets.layouts import column, empty, row
 
 _TICKS = 100
@@ -88,7 +89,8 @@ class Control(QWidget):
             self.editor.offer({word: word.replace("_", " ") for word in self.setting.words}, value)
         else:
             self._number = value if number is None else number
-            if not self.editor.isModified():
+            # Setting the same text again would undo a selection that is about to be typed over.
+            if not self.editor.isModified() and self.editor.text() != self._text():
                 self.editor.setText(self._text())
             for word, chip in self.chips.items():
                 chip.setChecked(value == word)
@@ -120,7 +122,7 @@ class Control(QWidget):
         assert isinstance(self.editor, QLineEdit)
         text, was_modified = self.editor.text().strip(), self.editor.isModified()
         self.editor.setModified(False)
-        self.editor.clearFocus()
+        release(self.editor)
         if not was_modified:
             return
         if self.setting.kind is tuple:

@@ -11,7 +11,7 @@ from alcurio_gui.ui.widgets.basics import plain_tip
 
 
 class CurveList(Rows):
-    ROW = 25
+    row_height = 25
 
     removed = Signal(int)
 

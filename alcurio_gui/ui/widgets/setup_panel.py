@@ -1,5 +1,7 @@
 """The controls for a set-up: the few that matter most, and the rest behind More."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QWidget
 
@@ -32,7 +34,10 @@ _MORE = (
     "components",
     "seed",
 )
-_FIXED_FOR_A_PERSON = "This cannot change while you are the oracle."
+FIXED_FOR_A_PERSON = dict.fromkeys(
+    (*Preparation.declared(), *Setup.declared(), "batch"),
+    "This cannot change while you are the oracle.",
+)
 
 
 class SetupPanel(QWidget):
@@ -74,9 +79,9 @@ class SetupPanel(QWidget):
         self.setLayout(column(*rows, 8, self.main, self._offer, self.toggle, self._rest, spacing=6))
         self.layout().setAlignment(self.toggle, Qt.AlignmentFlag.AlignLeft)  # type: ignore[union-attr]
 
-    def show_setup(self, setup: Setup, sigma: float | None, by_person: bool = False) -> None:
-        """`sigma` is the number that the set-up's σ comes to, where that is known."""
-        state = setup, sigma, by_person, len(strategies()), model_names()
+    def show_setup(self, setup: Setup, sigma: float | None, fixed: Mapping[str, str]) -> None:
+        """`sigma` is what σ comes to, where that is known, and `fixed` says what cannot change."""
+        state = setup, sigma, fixed, len(strategies()), model_names()
         if state == self._shown:
             return
         self._setup, self._shown = setup, state
@@ -99,18 +104,16 @@ class SetupPanel(QWidget):
             "margin": "A margin needs a rating as the target." * (target not in dataset.ratings),
             "per_speaker": "This data names no speakers." * (dataset.speakers is None),
         }
-        if by_person:
-            fixed = (*Preparation.declared(), *Setup.declared(), "batch")
-            why_not |= dict.fromkeys(fixed, _FIXED_FOR_A_PERSON)
+        why_not |= fixed
         values = setup.values()
         # A user's strategy may have an alpha of its own, which is not this slider's.
         shared = {k: v for k, v in values.items() if k != "alpha" or not why_not["alpha"]}
         self.main.show_values(shared, why_not, {"sigma": sigma})
         self.more.show_values(shared, why_not)
-        self.own.show_values(values, strategy.unused())
+        self.own.show_values(values, {**strategy.unused(), **fixed})
         for picker in (self.strategy, self.model, self.target):
             allow(picker, why_not.get(picker.accessibleName().lower(), ""))
-        self._offer.setVisible(bool(self.ratings and why_not["margin"]) and not by_person)
+        self._offer.setVisible(bool(self.ratings and why_not["margin"]) and "target" not in fixed)
 
     def forget(self) -> None:
         """The controls may have strayed from the set-up, because a change was refused."""

@@ -15,12 +15,12 @@ _PATIENCE_MS = 250  # Work that ends sooner shows no progress.
 
 
 class Floating(QFrame):
-    """Stays centred near the top or the bottom of its parent."""
+    """Stays at the top of its parent: in the middle, or in the corner where nothing else is."""
 
-    def __init__(self, parent: QWidget, at_top: bool) -> None:
+    def __init__(self, parent: QWidget, in_corner: bool) -> None:
         super().__init__(parent)
         self.setObjectName("toast")
-        self._at_top = at_top
+        self._in_corner = in_corner
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         parent.installEventFilter(self)
@@ -42,15 +42,16 @@ class Floating(QFrame):
         wanted = self.text.fontMetrics().horizontalAdvance(self.text.text()) + 190
         width = min(max(wanted, 340), 640, parent.width() - 40)
         height = self.heightForWidth(width)
-        top = 100 if self._at_top else parent.height() - height - 64
-        self.setGeometry((parent.width() - width) // 2, top, width, height)
+        slack = parent.width() - width
+        left, top = (slack - 12, 8) if self._in_corner else (slack // 2, 100)
+        self.setGeometry(left, top, width, height)
 
 
 class Toast(Floating):
     """A message. It goes by itself, once there has been time to read it."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, at_top=False)
+        super().__init__(parent, in_corner=True)
         self._details = ""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
@@ -82,7 +83,7 @@ class ProgressToast(Floating):
 
     def __init__(self, parent: QWidget, status: Callable[[], tuple[str, int, int] | None]) -> None:
         """`status` says what is being done, how much is done and of how much; None when idle."""
-        super().__init__(parent, at_top=True)
+        super().__init__(parent, in_corner=False)
         self._status = status
         self._bar = QProgressBar(textVisible=False)
         self.cancel = button("Cancel", "Stop this work (Esc).", self.cancelled.emit, "link")
