@@ -10,6 +10,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted
+from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.store.files import make_folder, spare
 from alcurio_gui.store.tables import dataset_columns, write_csv
 
@@ -26,12 +27,14 @@ def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() != ".csv" or args.out.is_dir():
         raise AlcurioError(f"{args.out}: the table must be a file whose name ends in .csv.")
     make_folder(args.out.parent)
+    notice = FEATURE_SETS[source.set].notice
+    print_notes(filter(None, [notice]))  # Before the work, since it may be a reason to stop.
     dataset = _read(source, args.jobs)
     if not dataset.feature_names:
         raise AlcurioError(f"{source.data} has no recordings to measure.")
     spare(dataset.inputs, args.out)
     write_csv(args.out, dataset_columns(dataset))
-    print_notes(dataset.notes)
+    print_notes(note for note in dataset.notes if note != notice)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
 
 

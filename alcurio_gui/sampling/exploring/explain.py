@@ -7,7 +7,7 @@ import numpy as np
 
 from alcurio_gui.data.space import Axis
 from alcurio_gui.data.task import Task
-from alcurio_gui.phrases import counted, listing
+from alcurio_gui.phrases import counted, listing, typeset
 from alcurio_gui.sampling.cuts import VARIANCE, Place
 from alcurio_gui.sampling.exploring.step import Stage, Step
 from alcurio_gui.sampling.questions import AT_RANDOM, Best, Drawn, FromZone, Given
@@ -41,7 +41,8 @@ def in_units(setup: Setup, task: Task, feature: int) -> tuple[float, float]:
 def condition(setup: Setup, task: Task, place: Place, sign: str) -> str:
     """A cut in its feature's own units, such as "f0_std ≤ 0.617"."""
     scale, offset = in_units(setup, task, place.feature)
-    return f"{cut_axis(setup, task, place.feature).name} {sign} {place.value * scale + offset:.4g}"
+    value = typeset(place.value * scale + offset, ".4g")
+    return f"{cut_axis(setup, task, place.feature).name} {sign} {value}"
 
 
 def _odds(among: int) -> str:

@@ -78,7 +78,12 @@ class SummaryTable(Rows):
             write(painter, second, limits, theme.muted, scale=0.85)
         is_clear, cell = not verdict.startswith(NO_DIFFERENCE), self._cell(box, 4)
         shown = verdict if text_width(verdict) < cell.width() else verdict.split(": ")[-1]
-        write(painter, cell, shown, theme.text if is_clear else theme.muted, bold=is_clear)
+        lines = {0: shown}
+        if self.is_exporting:
+            lines = dict(zip((-7, 8), verdict.split(": ")[0].rsplit(" ", 1), strict=False))
+        for shift, line in lines.items():
+            ink = theme.text if is_clear else theme.muted
+            write(painter, cell.translated(0, shift), line, ink, bold=is_clear)
 
     def _column_edges(self, width: float) -> list[float]:
         """Numbers get the room that they need, and the titles what is left."""
@@ -88,8 +93,9 @@ class SummaryTable(Rows):
             widths = [(text_width(a, bold=True) + 6, text_width(b, 0.85)) for a, b in pairs]
             widest = max(map(max if self.is_exporting else sum, widths), default=0)
             needs.append(_GRID * math.ceil(max(widest, text_width(heading)) / _GRID + 1))
-        needs.append(text_width("better than random", bold=True) + 6)
-        titles = min(max(width - sum(needs), 80), width / 4)
+        longest = "better than" if self.is_exporting else "better than random"
+        needs.append(text_width(longest, bold=True) + 6)
+        titles = min(max(width - sum(needs), 80), width / 3.5)
         slack = max(width - titles - sum(needs), 0) / len(needs)
         return list(accumulate([0, titles, *(each + slack for each in needs)]))
 

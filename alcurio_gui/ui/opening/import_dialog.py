@@ -81,7 +81,7 @@ class ImportDialog(QDialog):
                 self.summary, row(self.columns, panel, spacing=14), self.problem, footer, margins=14
             )
         )
-        self.resize(1040, 600)
+        self.resize(1200, 600)
 
         self.worker = Worker(self._preview, self)
         self.worker.delivered.connect(self._show)

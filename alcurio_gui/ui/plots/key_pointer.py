@@ -64,10 +64,10 @@ class KeyPointer:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(pen(theme.text))
         painter.drawRoundedRect(self._plot.page.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
-        for colour, width in ((theme.paper, 4), (theme.text, 1.5)):
+        for colour, width in ((theme.paper, 6), (theme.text, 2.5)):
             painter.setPen(pen(colour, width))
             for arm in (QPointF(*move) for move in _MOVES.values()):
-                painter.drawLine(at + arm * 4, at + arm * 13)
+                painter.drawLine(at + arm * 6, at + arm * 20)
 
     def _send(self, *kinds: QEvent.Type) -> None:
         viewport, at = self._plot.viewport(), self.at * self._plot.zoom

@@ -104,10 +104,10 @@ class SetupPanel(QWidget):
             "margin": "A margin needs a rating as the target." * (target not in dataset.ratings),
             "per_speaker": "This data names no speakers." * (dataset.speakers is None),
         }
-        why_not |= fixed
         values = setup.values()
         # A user's strategy may have an alpha of its own, which is not this slider's.
         shared = {k: v for k, v in values.items() if k != "alpha" or not why_not["alpha"]}
+        why_not |= fixed
         self.main.show_values(shared, why_not, {"sigma": sigma})
         self.more.show_values(shared, why_not)
         self.own.show_values(values, {**strategy.unused(), **fixed})
