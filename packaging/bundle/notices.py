@@ -1,6 +1,7 @@
 """The licences of whatever a bundle holds, found from the files that went into it."""
 
 import importlib.metadata
+import json
 import platform
 import re
 import subprocess
@@ -28,11 +29,14 @@ def notices(sources: Iterable[Path]) -> str:
     """`sources` are the bundled files, where they lie on the computer that builds."""
     left = {path.resolve() for path in sources if path.is_file()}
     sections = {}
+    crates: dict[str, str] = {}
     for package in importlib.metadata.distributions():
         files = {Path(str(file.locate())).resolve() for file in package.files or ()}
         if files & left:
             sections[f"{package.name} {package.version}"] = _terms(package, files)
             left -= files
+            crates |= _crates(files)
+    sections["Rust crates, compiled into some of the packages"] = _crate_terms(crates)
     qt = [_spdx(name) for name in ("LGPL-3.0", "GPL-3.0", "ICU")]
     sections["Qt"] = "\n\n".join([_QT_TERMS, *qt])
 
@@ -57,6 +61,29 @@ def _terms(package: importlib.metadata.Distribution, files: set[Path]) -> str:
         raise LookupError(f"{package.name} comes with no licence text, so it cannot be bundled.")
     links = package.metadata.get_all("Project-URL") or package.metadata.get_all("Home-page") or []
     return "\n\n".join(filter(None, ["\n".join(links), *dict.fromkeys(texts)]))
+
+
+def _crates(files: set[Path]) -> dict[str, str]:
+    """The licence of each crate in a wheel's bill of materials, by its name and authors."""
+    bills = (path for path in files if path.name.endswith(".cyclonedx.json"))
+    parts = (part for path in bills for part in json.loads(_read(path)).get("components", ()))
+    return {
+        f"{part['name']} {part['version']}, by {part.get('author', 'its authors')}": " AND ".join(
+            each["expression"] for each in part.get("licenses", ()) if "expression" in each
+        )
+        for part in parts
+        if part.get("purl", "").startswith("pkg:cargo/")
+    }
+
+
+def _crate_terms(crates: dict[str, str]) -> str:
+    named = {word for terms in crates.values() for word in re.findall(r"[\w.-]+", terms)}
+    texts = [
+        f"{name}\n\n{_spdx(name)}" for name in sorted(named & {e["id"] for e in spdx.licenses()})
+    ]
+    lines = [f"{crate}: {terms or 'as its package'}" for crate, terms in sorted(crates.items())]
+    where = "Source code: https://crates.io. Any licence not below: https://spdx.org/licenses."
+    return "\n\n".join([where, "\n".join(lines), *texts])
 
 
 def _debian(files: set[Path]) -> Iterator[tuple[str, str]]:
