@@ -5,6 +5,7 @@ import shlex
 import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -105,7 +106,7 @@ def read_bookmark(args: argparse.Namespace, base: Bookmark) -> Bookmark:
             raise AlcurioError(f"--beside={text}: {error}.") from error
         others.append(_read_run(parser.parse_args(words), Setup(source=base.setup.source)))
     view = base.view.but(**given(args, View))
-    return Bookmark(_read_run(args, base.setup), tuple(others), view, base.ranking)
+    return replace(base, setup=_read_run(args, base.setup), others=tuple(others), view=view)
 
 
 def require_data(args: argparse.Namespace) -> None:

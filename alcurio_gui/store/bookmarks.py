@@ -22,7 +22,8 @@ def to_document(bookmark: Bookmark) -> dict[str, Any]:
         "setup": bookmark.setup.flat(every=True),
         "others": [setup.flat(every=True) for setup in bookmark.others],
         "view": bookmark.view.settings(),
-        **({"ranking": dict(bookmark.ranking)} if bookmark.ranking else {}),
+        "ranking": dict(bookmark.ranking),
+        "in_rank": bookmark.is_in_rank,
     }
 
 
@@ -31,7 +32,8 @@ def from_document(document: Mapping[str, Any]) -> Bookmark:
         raise AlcurioError("It was saved by a newer Alcurio. Upgrade to open it.")
     setups = [Setup.of(**values) for values in (document["setup"], *document.get("others", ()))]
     view = View.from_settings(document.get("view", {}), "A view")
-    return Bookmark(setups[0], tuple(setups[1:]), view, dict(document.get("ranking", {})))
+    ranking = dict(document.get("ranking", {})), document.get("in_rank") is True
+    return Bookmark(setups[0], tuple(setups[1:]), view, *ranking)
 
 
 def save(path: Path, bookmark: Bookmark) -> None:

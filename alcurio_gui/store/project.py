@@ -44,7 +44,7 @@ class Project:
         self.file = file
         self.bookmark = bookmark  # the window's set-ups and view
         self.person = Person(file.dataset, file)
-        if bookmark.ranking and not self.person.answers:  # It was kept for its margin study.
+        if bookmark.is_in_rank and not self.person.answers:  # It was left with nothing hidden.
             self.person.is_answering = False
         self.comparer = Comparer(self.person, bookmark.setup.seed)
         self._target = ""  # the only one that may be exported, if it was opened at one

@@ -117,8 +117,10 @@ class Comparison:
     def sweep(self, specs: Sequence[str]) -> None:
         """Vary up to two settings of the current strategy, such as `alpha=0,0.5,1`, or none."""
         setup = self.setups[self._current]
-        sweeps.grid(setup, [sweeps.parse_axis(spec, setup) for spec in specs])
-        self._sweep, self._last, self.is_paused = tuple(specs), None, False
+        axes = [sweeps.parse_axis(spec, setup) for spec in specs]
+        sweeps.grid(setup, axes)
+        # With their values spelt out, because those that are suggested follow the set-up.
+        self._sweep, self._last, self.is_paused = tuple(axis.spec for axis in axes), None, False
 
     def pick(self, curve: int) -> None:
         self._current = min(curve, len(self._strategies) - 1)

@@ -30,7 +30,7 @@ class Axis(NamedTuple):
 
 
 def shown(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value).lower()
+    return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
 
 
 def sweepable(setup: Setup) -> dict[str, Setting]:

@@ -42,11 +42,15 @@ def settle(parent: QWidget, asked: NeedsChoice, source: Source) -> Source | None
 
 
 def ask_to_save(parent: QWidget, title: str, suggestion: str, kinds: str) -> Path | None:
-    """A file name, with the suggestion's suffix if the user typed none."""
+    """A file name, always with the suggestion's suffix."""
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setDefaultSuffix(Path(suggestion).suffix)
-    return _ask(dialog, suggestion)
+    dialog.setDefaultSuffix(suffix := Path(suggestion).suffix)
+    if not (path := _ask(dialog, suggestion)) or path.suffix.lower() == suffix:
+        return path
+    path = path.with_name(path.name + suffix)  # Qt takes the end of "margin 0.25" for a suffix.
+    replace = f"{path.name} exists already.", {"yes": "replace it"}
+    return path if not path.exists() or choose(parent, title, *replace) else None
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
@@ -76,7 +80,8 @@ def _ask(dialog: QFileDialog, suggestion: str = "") -> Path | None:
     dialog.selectFile(suggestion)
     path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
     dialog.deleteLater()
-    _folder = path.parent if path else _folder
+    if path:
+        _folder = path if path.is_dir() else path.parent
     return path
 
 

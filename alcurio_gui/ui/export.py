@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
@@ -15,12 +15,14 @@ from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.store.commands import snapshot_command
 from alcurio_gui.store.figure import Figure
+from alcurio_gui.store.files import spare
 from alcurio_gui.ui import dialogs, figures
 from alcurio_gui.ui.animation import Film
 from alcurio_gui.ui.widgets.basics import allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.worker import Worker
+from alcurio_gui.ui.workspace import Workspace
 
 _PREVIEW = 620, 470
 _KINDS = {
@@ -35,7 +37,7 @@ _KINDS = {
 class ExportDialog(QDialog):
     def __init__(
         self,
-        parent: QWidget,
+        parent: Workspace,
         subjects: Mapping[str, figures.Subject],
         run: tuple[Dataset, Bookmark] | None = None,
     ) -> None:
@@ -43,7 +45,7 @@ class ExportDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._subjects, self._run = subjects, run
+        self._subjects, self._run, self._inputs = subjects, run, parent.dataset.inputs
         self._filming: tuple[Film, Path] | None = None
         self.worker = Worker(self._shoot, self)
         self.worker.delivered.connect(self._draw_frame)
@@ -106,6 +108,7 @@ class ExportDialog(QDialog):
         if not (path := dialogs.ask_to_save(self, "Save the figure", name, kinds)):
             return
         try:
+            spare(self._inputs, path)
             if kind == "GIF" and self._run:
                 self._filming = Film(*self._run, self.figure.but(plot=self.plot)), path
                 self.savers["GIF"].setEnabled(False)

@@ -111,7 +111,7 @@ class Window(QMainWindow):
             if self._may_reveal("A simulation shows ids and true labels."):
                 self.show_explore()
                 self.explore.go(bookmark)
-                self._resume_ranking(bookmark, in_front=True)
+                self._resume_ranking(bookmark, bookmark.is_in_rank)
         else:
             self.data.open(bookmark)
 
@@ -175,7 +175,7 @@ class Window(QMainWindow):
     def save_setup(self) -> None:
         bookmark = self.workspace.bookmark if self.workspace else None
         if bookmark and (path := dialogs.ask_to_save(self, "Save", "set-up.json", _SETUP_FILES)):
-            bookmarks.save(path, bookmark)
+            bookmarks.save(path, self._with_ranking(bookmark))
             self.toast.say(f"Wrote {path}.")
 
     def load_plugin(self) -> None:
@@ -255,9 +255,13 @@ class Window(QMainWindow):
         if self.filing:
             self.filing.list_as_recent()
             if self.workspaces and (bookmark := self.explore.bookmark):
-                rank = self.workspaces.get("Rank")
-                ranked = (rank and rank.bookmark) or self._opened_at
-                self.filing.keep_bookmark(replace(bookmark, ranking=ranked.ranking))
+                self.filing.keep_bookmark(self._with_ranking(bookmark))
+
+    def _with_ranking(self, bookmark: Bookmark) -> Bookmark:
+        rank = self.workspaces.get("Rank")
+        ranking = ((rank and rank.bookmark) or self._opened_at).ranking
+        has_ratings = bool(self.dataset and self.dataset.ratings)
+        return replace(bookmark, ranking=ranking, is_in_rank=has_ratings and self.workspace is rank)
 
     def _close_project(self) -> None:
         self._keep_project()
@@ -302,7 +306,7 @@ class Window(QMainWindow):
             then[2](self.workspaces[then[1]])
         elif self.workspace and self.workspace is not explore:
             self.workspace.enter(bookmark.setup)
-        self._resume_ranking(bookmark, in_front=not project.person.is_answering)
+        self._resume_ranking(bookmark, bookmark.is_in_rank and not project.person.is_answering)
 
     def _resume_ranking(self, bookmark: Bookmark, in_front: bool) -> None:
         if bookmark.ranking and self.dataset and self.dataset.ratings:
@@ -310,6 +314,7 @@ class Window(QMainWindow):
             if in_front:
                 self.show_rank()
             try:
+                rank.enter(bookmark.setup)
                 rank.adjust(bookmark.ranking)
             except AlcurioError as error:
                 self.report(error)

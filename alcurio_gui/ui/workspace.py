@@ -11,7 +11,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store.files import results_in
+from alcurio_gui.store.files import results_in, spare
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.widgets.basics import button, label
@@ -38,8 +38,9 @@ class Workspace(QWidget):
     project_wanted = Signal(Path)
     changed = Signal()  # the project may have been given its file
 
-    def __init__(self, produce: Callable[[], object]) -> None:
+    def __init__(self, dataset: Dataset, produce: Callable[[], object]) -> None:
         super().__init__(focusPolicy=Qt.FocusPolicy.ClickFocus)
+        self.dataset = dataset
         self.worker = Worker(produce, self)
         self.worker.failed.connect(self.failed)
 
@@ -80,27 +81,28 @@ class Workspace(QWidget):
         """Call `write(path, *args)` in the background, and say when that is done."""
 
         def work() -> None:
+            spare(self.dataset.inputs, path)
             write(path, *args)
             self.said.emit(f"Wrote {path}.")
 
         self.worker.send(work)
 
-    def ask_for_results(self, names: Sequence[str], dataset: Dataset) -> Path | None:
+    def ask_for_results(self, names: Sequence[str]) -> Path | None:
         """A folder for some files. Earlier ones are replaced only with the user's leave."""
         if not (folder := dialogs.ask_folder(self, "A folder for the tables")):
             return None
-        results_in(folder, names, dataset.inputs)
+        results_in(folder, names, self.dataset.inputs)
         if there := [name for name in names if (folder / name).exists()]:
             question = f"{folder.name} already has {listing(there)}."
             if not dialogs.choose(self, "Replace?", question, {"yes": "replace them"}):
                 return None
         return folder
 
-    def show_no_features(self, dataset: Dataset, lacking: str) -> None:
+    def show_no_features(self, lacking: str) -> None:
         """Put a message in place of everything."""
         message = (
-            f"{dataset.name} has no features, so there is {lacking}. Join a table of them under "
-            "Data ▸ Import options, or open a folder of recordings."
+            f"{self.dataset.name} has no features, so there is {lacking}. Join a table of them "
+            "under Data ▸ Import options, or open a folder of recordings."
         )
         everything = holding(self.layout() or column())
         words = label(message, "muted", wrap=True)

@@ -156,3 +156,12 @@ def test_earlier_results_are_replaced_only_with_leave(
         window.perform("export_results")
         finished(window)
         assert (earlier.read_text() == "mine") == (not leave)
+
+
+def test_suggested_values_stay_when_a_swept_run_is_opened(window, compare):
+    compare.sweep.changed.emit(["split_at="])
+    before = [entry.swept for entry in finished(window)]
+    compare.plot.clicked.emit(100, 4, 0.9)
+    settle(window)
+    press(window, "Ctrl+3")
+    assert [entry.swept for entry in finished(window)] == before

@@ -1,13 +1,17 @@
 import re
+import sys
 from pathlib import Path
 
 import polars as pl
 import pypdfium2
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from alcurio_gui.cli import main
+from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.export import ExportDialog
 from tests.ui.driver import click, copied_command, pick, pixels, press, type_in
 
@@ -86,3 +90,22 @@ def test_a_list_grows_to_hold_its_rows(tmp_path):
         return QImage(str(tmp_path / "a.png")).height()
 
     assert height(10) == round(120 / 25.4 * 72) < height(100) / 2
+
+
+def test_a_figures_numbers_never_replace_the_data(open_window, table, answer_file_dialogs):
+    window, before = open_window(table), answer_file_dialogs(table).read_bytes()
+    press(window, "Ctrl+E")
+    click((dialog := window.findChild(ExportDialog)).savers["CSV"])
+    assert "The data was read from" in dialog.status.text()
+    assert table.read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the dialog is the system's own")
+def test_a_name_with_a_dot_in_it_still_gets_its_suffix(window, tmp_path):
+    def type_name():
+        dialog = window.findChild(QFileDialog)
+        dialog.findChild(QLineEdit).setText(str(tmp_path / "margin 0.25"))
+        dialog.accept()
+
+    QTimer.singleShot(0, type_name)
+    assert dialogs.ask_to_save(window, "Save", "a.json", "*") == tmp_path / "margin 0.25.json"

@@ -224,12 +224,31 @@ def test_labels_in_another_encoding_are_imported_after_one_question(
     wait_until(lambda: label.project.labels == {"item4": "b"})
 
 
-def test_a_note_on_an_earlier_answer_is_kept_without_answering_again(window):
+@pytest.mark.parametrize("ending", ["Return", "Tab"])
+def test_a_note_on_an_earlier_answer_changes_nothing_else(window, ending):
     label = start(window, "12")
     wait_until(lambda: len(said(label)) == 2)
-    for key in ("H", "Down", "N"):
+    answers = label.project.person.answers
+    first, second = answers.standing(label.page.topic)
+    for key in ("H", "Down", "Down", "N"):
         press(window, key)
     QTest.keyClicks(QApplication.focusWidget(), "shouted")
-    press(window, "Return")
-    answers = label.project.person.answers.standing(label.page.topic)
-    assert [(answer.label, answer.note) for answer in answers] == [(0, ""), (1, "shouted")]
+    press(window, ending)
+    assert answers.standing(label.page.topic) == [first._replace(note="shouted"), second]
+    window.perform("undo")
+    settle(window)
+    assert window.toast.text.text() == "Took back the note."
+    assert answers.standing(label.page.topic) == [first, second]
+
+
+def test_a_project_made_ready_for_labelling_reopens_blind_after_a_visit_to_rank(
+    window, open_window, tmp_path, answer_file_dialogs
+):
+    press(window, "Ctrl+4")
+    start(window)
+    answer_file_dialogs(tmp_path / "ready.alcurio")
+    window.perform("save_project")
+    settle(window)
+    window = reopened(window, open_window)
+    assert window.workspace.title == "Label"
+    assert window.filing.project.person.is_blind

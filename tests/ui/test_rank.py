@@ -180,3 +180,17 @@ def test_a_chosen_margin_is_saved_and_reopens_in_rank(
     window.open_path(path)
     wait_until(lambda: window.workspace.title == "Rank" and window.workspace.labels)
     wait_until(lambda: window.workspace.labels.now.margin == 0.25)
+
+
+def test_a_set_up_saved_in_rank_brings_back_explores_strategy_too(
+    window, tmp_path, answer_file_dialogs
+):
+    answer_file_dialogs(tmp_path / "a.json")
+    pick(window.explore.settings.strategy, "uncertainty")
+    for keys in ("Ctrl+4", "Ctrl+S", "Ctrl+1"):
+        press(window, keys)
+    pick(window.explore.settings.strategy, "random")
+    window.perform("open_setup")
+    assert window.workspace.title == "Rank"
+    press(window, "Ctrl+1")
+    assert window.setup.policy.strategy.name == "uncertainty"

@@ -51,6 +51,7 @@ class Bookmark:
     others: tuple[Setup, ...] = ()
     view: View = field(default_factory=View)
     ranking: Mapping[str, Any] = field(default_factory=dict)  # the margin study's settings, if any
+    is_in_rank: bool = False  # whether that study was on show
 
     def on(self, source: Source) -> "Bookmark":
         """The same on other data."""

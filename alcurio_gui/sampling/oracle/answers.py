@@ -55,6 +55,10 @@ class Answer(NamedTuple):
     when: str = ""
     undoes: int | None = None  # the number, from 0, of the answer that this one takes back
 
+    def annotates(self, earlier: "Answer | None") -> bool:
+        """Whether it is the earlier answer, of the same author and time, with another note."""
+        return earlier is not None and self != earlier == self._replace(note=earlier.note)
+
 
 class Journal:
     """Where answers and run logs are kept. This one keeps nothing; a project file does."""
@@ -97,7 +101,12 @@ class Answers:
 
     def standing(self, topic: Topic) -> list[Answer]:
         """One answer for each item or pair that has any, oldest first."""
-        return [a for a in self._live[topic].values() if self.get(topic, a.row, a.other) is a]
+        standing = {}
+        for answer in self._live[topic].values():
+            latest = self._about[topic, answer.row, answer.other][-1]
+            if latest is answer or latest.annotates(answer):  # A note leaves it in its place.
+                standing[answer.row, answer.other] = latest
+        return list(standing.values())
 
     def unusable(self) -> set[int]:
         """The rows that were found unusable when asked for a class, whatever the target."""
@@ -114,7 +123,9 @@ class Answers:
     def add(self, answers: Sequence[Answer]) -> None:
         """Sign and keep some answers. They count only once the journal has them."""
         who, now = getpass.getuser(), datetime.now(UTC).isoformat(timespec="milliseconds")
-        signed = [answer._replace(who=answer.who or who, when=now) for answer in answers]
+        signed = [
+            answer._replace(who=answer.who or who, when=answer.when or now) for answer in answers
+        ]
         self.journal.add(signed)
         self._index(signed)
 
@@ -123,7 +134,9 @@ class Answers:
         if not (live := self._live[topic]):
             return []
         numbers = [next(reversed(live))]
-        if (last := live[numbers[0]]).how is How.IMPORTED:
+        last = live[numbers[0]]
+        is_note = any(map(last.annotates, self._about[topic, last.row, last.other]))
+        if last.how is How.IMPORTED and not is_note:
             stamp = last.how, last.when
             numbers = list(
                 takewhile(lambda n: (live[n].how, live[n].when) == stamp, reversed(live))

@@ -126,7 +126,7 @@ class Desk(ABC):
     def annotate(self, item: int, note: str) -> None:
         """Give an earlier answer again, with another note."""
         if (earlier := self.work.answer_to(item)) and earlier.note != note:
-            self.work.answers.add([earlier._replace(note=note, who="")])
+            self.work.answers.add([earlier._replace(note=note)])
             self._notice = "The note is saved."
             self.refresh()
 
@@ -201,8 +201,10 @@ def undo(work: Work) -> str:
     """Take back the latest answer, and say what that was."""
     if not (taken := work.answers.undo(work.topic)):
         return "There is no answer to take back."
+    earlier = work.answer_to(work.item_of(taken[0]))
+    if taken[0].annotates(earlier):
+        return "Took back the note."
     if taken[0].how is How.IMPORTED:
         return f"Took back {counted(len(taken), 'imported label')}."
-    earlier = work.answer_to(work.item_of(taken[0]))
     again = f" The answer is “{work.words(earlier)}” again." if earlier else ""
     return f"Took back “{work.words(taken[0])}”.{again}"

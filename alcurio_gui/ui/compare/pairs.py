@@ -31,7 +31,7 @@ class ComparePairs(Workspace):
     title = "Compare"
 
     def __init__(self, dataset: Dataset, source: Source, switch: QWidget) -> None:
-        super().__init__(self._produce)
+        super().__init__(dataset, self._produce)
         self._source, self._is_paused = source, False
         design = Design(target=next(iter(dataset.ratings)))
         self._study = StrategyStudy(dataset, design, _MARGIN.default)

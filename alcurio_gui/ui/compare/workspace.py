@@ -44,7 +44,7 @@ class Compare(Workspace):
     title = "Compare"
 
     def __init__(self, dataset: Dataset, setup: Setup) -> None:
-        super().__init__(self._produce)
+        super().__init__(dataset, self._produce)
         self.comparison = comparison = Comparison(dataset, setup, self.worker.wake)
         self.standings: Standings | None = None
         self._reported: set[AlcurioError] = set()
@@ -60,7 +60,7 @@ class Compare(Workspace):
         self.heat_map.hide()
         self._row = 0  # of a sweep over two settings, the one whose curves are shown
         self.bar = RunBar(self.play)
-        self._dataset, self._source = dataset, setup.source
+        self._source = setup.source
         self.pairs: ComparePairs | None = None
         self.switch = self._switch(0)
 
@@ -113,7 +113,7 @@ class Compare(Workspace):
         from alcurio_gui.ui.compare.pairs import ComparePairs
 
         if not self.pairs:
-            self.pairs = ComparePairs(self._dataset, self._source, self._switch(1))
+            self.pairs = ComparePairs(self.dataset, self._source, self._switch(1))
             self.pairs.failed.connect(self.failed)
             self.pairs.said.connect(self.said)
             self.pairs.plot.set_theme(self.plot.theme)
@@ -170,10 +170,10 @@ class Compare(Workspace):
         ExportDialog(self, {name: (view, fill) for name, view in views.items()}).open()
 
     def export_results(self) -> None:
-        if folder := self.ask_for_results(REPORT, self._dataset):
+        if folder := self.ask_for_results(REPORT):
             assert self.standings
             results, protocol = self.standings.results, self.standings.protocol
-            self.save(folder, write_report, self._dataset, results, protocol)
+            self.save(folder, write_report, self.dataset, results, protocol)
 
     def copy_command(self) -> None:
         assert self.standings

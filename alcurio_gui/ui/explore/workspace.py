@@ -45,7 +45,7 @@ class Explore(Workspace):
         dataset = project.dataset
         self.controller = controller = Controller(dataset, bookmark, project.person)
         controller.has_curves = False  # Until the first map is on show.
-        super().__init__(self._produce)
+        super().__init__(dataset, self._produce)
         self.frame: Frame | None = None
         self.worker.delivered.connect(self._show)
         self.worker.failed.connect(self._recover)
@@ -72,7 +72,7 @@ class Explore(Workspace):
         self._move = self.transport.move_by
         self._lay_out()
         if not dataset.feature_names:
-            self.show_no_features(dataset, "no map")
+            self.show_no_features("no map")
         self.progress = ProgressToast(self, self._status)
         self._connect()
         self.progress.watch()
@@ -200,7 +200,7 @@ class Explore(Workspace):
         self.seek(0)
 
     def finish(self) -> None:
-        self.seek(len(self.controller.dataset))
+        self.seek(len(self.dataset))
 
     def go_to(self) -> None:
         self.transport.position.setFocus()
@@ -275,11 +275,8 @@ class Explore(Workspace):
 
         assert self.frame
         self.transport.play(False)
-        lesson, dataset = (
-            presentation(self.frame.bookmark, self.controller.dataset),
-            self.controller.dataset,
-        )
-        classroom = Classroom(self.window(), lesson, self.maps.theme, dataset)
+        lesson = presentation(self.frame.bookmark, self.dataset)
+        classroom = Classroom(self.window(), lesson, self.maps.theme, self.dataset)
         classroom.left.connect(self.go)
         classroom.setWindowModality(Qt.WindowModality.WindowModal)
         classroom.showFullScreen()
@@ -293,7 +290,7 @@ class Explore(Workspace):
         from alcurio_gui.ui.figures import run_subjects
 
         self._send(self.controller.inspect, self.inspector.is_inspecting)
-        run = None if frame.by_person else (self.controller.dataset, frame.bookmark)
+        run = None if frame.by_person else (self.dataset, frame.bookmark)
         ExportDialog(self, run_subjects(frame), run).open()
 
     def export_log(self) -> None:
@@ -311,7 +308,7 @@ class Explore(Workspace):
 
     def _produce(self) -> Frame | None:
         is_waiting = self.controller.labelling and not self._is_in_front
-        if is_waiting or not self.controller.dataset.feature_names:
+        if is_waiting or not self.dataset.feature_names:
             return None
         with self.controller.guard:
             return self.controller.frame()

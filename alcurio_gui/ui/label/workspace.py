@@ -54,7 +54,7 @@ class Label(Workspace):
     _slowed = Signal(object, object)
 
     def __init__(self, project: Project, setup: Setup) -> None:
-        super().__init__(self._produce)
+        super().__init__(project.dataset, self._produce)
         self.project, self._setup = project, setup
         self.class_desk = ClassDesk(project.person, setup)
         self._desks: dict[str, Desk] = {CLASSES: self.class_desk, PAIRS: PairDesk(project.comparer)}
@@ -86,7 +86,7 @@ class Label(Workspace):
         self._stages, self._pages = QStackedWidget(), QStackedWidget()
         self._lay_out()
         if not project.dataset.feature_names:
-            self.show_no_features(project.dataset, "nothing to learn from your answers")
+            self.show_no_features("nothing to learn from your answers")
         self.progress = ProgressToast(self, self._status)
         self.progress.cancel.hide()
         self.progress.watch()
@@ -123,7 +123,8 @@ class Label(Workspace):
         self.start.started.connect(self._begin)
         self.start.project_picked.connect(self.project_wanted)
         self.card.answers.answered.connect(self._answer)
-        self.card.note.returnPressed.connect(self._end_note)
+        self.card.note.returnPressed.connect(self.setFocus)
+        self.card.note.editingFinished.connect(self._keep_note)
         self.tabs.picked.connect(self._pages.setCurrentIndex)
         for answers in (self.history, self.doubts):
             answers.picked.connect(self._revisit)
@@ -143,7 +144,7 @@ class Label(Workspace):
         self.refresh()
 
     def refresh(self) -> None:
-        if self.project.dataset.feature_names:
+        if self.dataset.feature_names:
             self._send(self._desks[self._kind].resume)
 
     def leave(self) -> None:
@@ -254,13 +255,15 @@ class Label(Workspace):
             said = dialogs.choose(self, "Unusable", "Which one is to be set aside?", sides)
         self._send(partial(answer, said) if said else self.desk.refresh)
 
-    def _end_note(self) -> None:
+    def _keep_note(self) -> None:
         """A note waits for the answer, unless the item has one."""
-        self.setFocus()
-        if self.page and (turn := self.page.turn) and turn.earlier:
-            self._send(self.desk.annotate, turn.item, self.card.note.text().strip())
+        note, turn = self.card.note, self.page and self.page.turn
+        if turn and turn.earlier and note.isModified():
+            note.setModified(False)
+            self._send(self.desk.annotate, turn.item, note.text().strip())
 
     def _revisit(self, item: int) -> None:
+        self._keep_note()
         self._send(self.desk.resume if item == NOTHING else partial(self.desk.revisit, item))
 
     def _play_slowed(self, sounds: tuple[Sound, ...], samples: Any) -> None:

@@ -187,9 +187,14 @@ class Plot(Themed, pg.GraphicsView):
             release(self)
         event.setAccepted(not self.hint and self.key_pointer.press(event))
 
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        self.viewport().update()
+
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
         self.leaveEvent(QEvent(QEvent.Type.Leave))
+        self.viewport().update()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)

@@ -33,8 +33,8 @@ class Rank(Workspace):
     title = "Rank"
 
     def __init__(self, dataset: Dataset, setup: Setup) -> None:
-        super().__init__(self._produce)
-        self._dataset, self._setup = dataset, setup
+        super().__init__(dataset, self._produce)
+        self._setup = setup
         self._studies = cache(partial(MarginStudy, dataset))
         design = Design(target=next(iter(dataset.ratings), ""))
         self.wishes = self._looked_at = Wishes(design, Training(), Asking())
@@ -128,14 +128,14 @@ class Rank(Workspace):
         assert self.labels
         assert self.trainer.latest
         _, findings, curves = self.trainer.latest
-        if folder := self.ask_for_results(RANK_REPORT, self._dataset):
+        if folder := self.ask_for_results(RANK_REPORT):
             self.save(folder, write_ranking, self.labels.curves, findings, curves)
 
     def copy_command(self) -> None:
         design, training, asking, with_strategies = self.wishes
         name, values = "reliability", {"margin": tuple(sorted({*MARGINS, training.margin}))}
         settings: dict[str, Any] = {"target": design.target}
-        if self._dataset.feature_names:
+        if self.dataset.feature_names:
             name, settings = "rank", design.unusual()
             values["pairs"] = tuple(sorted({*PAIRS, training.pairs}))
             if with_strategies:
@@ -147,7 +147,7 @@ class Rank(Workspace):
     def _take_over(self, setup: Setup) -> None:
         """Start from the rating and the margin that are in use elsewhere, if any are."""
         how = setup.preparation
-        target = {"target": how.target} if how.target in self._dataset.ratings else {}
+        target = {"target": how.target} if how.target in self.dataset.ratings else {}
         self.adjust(target | ({"margin": how.margin} if how.margin else {}))
 
     def _move_margin(self, margin: float) -> None:
