@@ -1,10 +1,12 @@
-"""Pools of worker processes."""
+"""Processes that work hard: pools of them, and their memory."""
 
 import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+
+import numpy as np
 
 # One thread each: there is a process on every core, and no sum depends on how work is spread.
 _ONE_THREAD = dict.fromkeys(
@@ -31,3 +33,12 @@ def _end_with(parent: int) -> None:
     with suppress(psutil.NoSuchProcess):
         psutil.Process(parent).wait()
     os._exit(1)
+
+
+def keep_freed_memory() -> None:
+    """Spare a run from asking the system for its scratch arrays anew at every step.
+
+    glibc hands freed memory back at once, unless it has seen a larger block freed (see mallopt's
+    dynamic threshold). In a fresh process that costs a run a third of its time.
+    """
+    np.empty(30 << 20, np.uint8)

@@ -1,6 +1,7 @@
 """A model that follows a growing list of labels, and can say what it believed at any length."""
 
 import bisect
+import weakref
 
 import numpy as np
 from cachetools import LRUCache
@@ -48,8 +49,9 @@ class Learner:
     def __init__(self, model: Model, training: TrainingSet) -> None:
         self.model = model
         self.training = training
-        self.on_pool = Forecast(self, training.features)
-        self._on_show = Glimpse(self, training.features)
+        # Without a cycle, their large arrays go as soon as the run is dropped.
+        self.on_pool = Forecast(weakref.proxy(self), training.features)
+        self._on_show = Glimpse(weakref.proxy(self), training.features)
         self._fits: LRUCache[int, Predictor] = LRUCache(8)
         self._thresholds: dict[int, float] = {}
 

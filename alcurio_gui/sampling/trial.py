@@ -13,6 +13,7 @@ from alcurio_gui.data.task import Task, simulation_task
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.learner import Forecast, Learner
 from alcurio_gui.learn.metrics import Auc
+from alcurio_gui.processes import keep_freed_memory
 from alcurio_gui.sampling.known import Stream, chance
 from alcurio_gui.sampling.run import Batch, Run
 from alcurio_gui.sampling.setup import Setup
@@ -24,6 +25,7 @@ class Tasks:
     def __init__(self, dataset: Dataset) -> None:
         if not isinstance(dataset, Dataset):
             raise TypeError(f"expected a Dataset, such as load() gives, not {dataset!r:.60}")
+        keep_freed_memory()
         self.dataset = dataset
         self._kept: LRUCache[Hashable, Task] = LRUCache(1 if dataset.features.size > 1e7 else 4)
 

@@ -1,12 +1,10 @@
 """Starting Qt, for the window or for a figure."""
 
-import gc
 import os
 import signal
 import sys
 from pathlib import Path
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
@@ -19,6 +17,7 @@ from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.exploring.frame import Frame
 from alcurio_gui.store.figure import Figure
 from alcurio_gui.store.project import Project
+from alcurio_gui.ui.collector import Collector
 from alcurio_gui.ui.faults import Faults
 from alcurio_gui.ui.theme import font
 
@@ -45,16 +44,14 @@ def application() -> Application:
     return app
 
 
-def share_threads() -> GarbageCollector:
+def share_threads() -> Collector:
     """Let the GUI thread live with a busy one. Keep the result for as long as it must hold.
 
-    Every call into Qt gives up the interpreter, and would wait 5 ms to get it back. And a garbage
-    collection on another thread would destroy Qt objects there, which crashes.
+    Every call into Qt gives up the interpreter, and would wait 5 ms to get it back.
     """
     sys.setswitchinterval(0.0002)
     threadpool_limits(1)  # On matrices this small, more threads only wait for each other.
-    gc.freeze()
-    return GarbageCollector(interval=0.5)
+    return Collector()
 
 
 def open_window(

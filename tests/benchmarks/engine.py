@@ -108,8 +108,8 @@ def two_cores():
 
 
 def scaling():
-    def cost(pool=2_000, features=20, classes=2, **settings):
-        dataset, setup = made_up(pool, features, classes), Setup.of(**settings)
+    def cost(pool, **settings):
+        dataset, setup = made_up(pool, 20), Setup.of(**settings)
         return seconds(lambda: simulate(dataset, setup), tries=2)
 
     for name in ("curiosity", "uncertainty"):
@@ -121,14 +121,6 @@ def scaling():
             measured,
             large / small < 20,
         )
-    for what, shape in {
-        "2,000 × 6,000": {"features": 6_000},
-        "2,000 × 6,000, logistic": {"features": 6_000, "model": "logistic"},
-        "100,000 × 200, 8 classes": {"pool": 100_000, "features": 200, "classes": 8},
-        "2,000 × 200, 8 classes, logistic": {"features": 200, "classes": 8, "model": "logistic"},
-        "100,000 × 20, 10,000 labels": {"pool": 100_000, "budget": 10_000},
-    }.items():
-        yield Row(f"A curiosity run, one label at a time, {what}", "", ms(cost(**shape)))
 
 
 PARTS = (whole_runs, risk, curiosity_plus, two_cores, scaling)

@@ -1,5 +1,7 @@
+import gc
 import itertools
 import re
+import weakref
 
 import numpy as np
 import pytest
@@ -222,3 +224,16 @@ def test_a_cut_along_a_shown_feature_is_a_true_line_in_its_own_units():
     left = np.isin(scene.zone_of, scene.step.partition.leaves(cut.left))
     assert axis == 1
     assert ((DATA.features[scene.task.rows, cut.place.feature] <= value) == left).all()
+
+
+def test_a_dropped_run_is_freed_without_a_garbage_collection():
+    gc.disable()
+    try:
+        controller = controller_at(20)
+        learner = weakref.ref(controller.frame().step.known.learner)
+        for alpha in range(30):
+            controller.adjust({"alpha": alpha / 100})
+            controller.frame()
+        assert learner() is None
+    finally:
+        gc.enable()

@@ -23,6 +23,9 @@ class RunBar(QWidget):
         allow(self.button, "There is nothing left to run." * (not has_work))
 
     def show_progress(self, what: str, done: int, total: int) -> None:
+        # Left to itself it repaints the window at once, however fast the results come in.
+        self._bar.setUpdatesEnabled(False)
         self._bar.setRange(0, max(total, 1))
         self._bar.setValue(done)
+        self._bar.setUpdatesEnabled(True)
         self._status.setText(f"{what}  {done:,} / {total:,}" if total else "Nothing to run")
