@@ -1,11 +1,15 @@
 """Runs in other processes or on a cluster, so that every core works and the window never waits."""
 
 import os
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, Protocol
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from alcurio_gui.data.dataset import Dataset
@@ -60,14 +64,22 @@ class Here:
 
 
 class Processes:
-    """Processes on this computer, each holding the data set."""
+    """Processes on this computer, which share the features through one mapped file."""
 
     def __init__(self, dataset: Dataset, count: int) -> None:
         from loky.backend import get_context
 
         self.slots = 2 * count  # One more job waits behind each, so that no process idles.
         self._stopped = [get_context().Event() for _ in range(self.slots)]
-        self._executor = process_pool(count, _start, dataset, self._stopped)
+        self._folder = tempfile.TemporaryDirectory(prefix="alcurio-", ignore_cleanup_errors=True)
+        features = Path(self._folder.name, "features.npy")
+        try:
+            np.save(features, dataset.features)
+        except OSError as error:
+            self._folder.cleanup()
+            raise AlcurioError(f"{tempfile.gettempdir()} has no room for the features.") from error
+        rest = replace(_bare(dataset), features=np.empty((0, 0)))
+        self._executor = process_pool(count, _start, rest, features, self._stopped)
 
     def submit(self, setup: Setup, slot: int) -> Job:
         self._stopped[slot].clear()
@@ -78,6 +90,7 @@ class Processes:
 
     def close(self) -> None:
         self._executor.shutdown(wait=True, kill_workers=True)
+        self._folder.cleanup()
 
 
 class Cluster:
@@ -94,7 +107,8 @@ class Cluster:
             raise AlcurioError(f"No Dask scheduler answers at {address}: {error}") from error
         self.slots = 2 * max(sum(self._client.nthreads().values()), 1)
         # As a task's result, and not scattered, it can be had again when a worker dies.
-        self._dataset = self._client.submit(lambda: dataset, pure=False)
+        bare = _bare(dataset)
+        self._dataset = self._client.submit(lambda: bare, pure=False)
 
     def submit(self, setup: Setup, slot: int) -> Job:
         work = partial(_work_alone, setup=setup)
@@ -110,7 +124,14 @@ class Cluster:
 _here: dict[str, Any] = {}  # What a worker process was started with.
 
 
-def _start(dataset: Dataset, stopped: Any) -> None:
+def _bare(dataset: Dataset) -> Dataset:
+    """Without the names and texts, which no run reads."""
+    nameless = np.empty(len(dataset), dtype=object)
+    return replace(dataset, ids=nameless, audio=None, transcripts=None, details={}, notes=())
+
+
+def _start(rest: Dataset, features: Path, stopped: Any) -> None:
+    dataset = replace(rest, features=np.asarray(np.load(features, mmap_mode="r")))
     _here.update(tasks=Tasks(dataset), stopped=stopped)
 
 
