@@ -1,5 +1,6 @@
 """Every feature through every interface, on inputs that nothing was tuned to."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 import alcurio_gui as alcurio
 from alcurio_gui.sampling.oracle.answers import PAIRS
@@ -108,10 +110,15 @@ def commands(table, size):
 
 def window(table, size):
     data, setup = alcurio.load(table), alcurio.Setup.of(budget=size.labels + 100)
+    gc.collect()  # What the other parts left behind is not the window's.
+    collector = share_threads()
     with freezes() as longest, showing(data, setup, 60) as shown:
         for part in (_explore, _compare, _rank, _label):
             yield from part(shown, size)
         yield "Longest freeze in all of that", longest()
+    collector.timer.stop()
+    gc.unfreeze()
+    gc.enable()
 
 
 def _explore(window, size):
@@ -175,7 +182,7 @@ PARTS = api, commands, window
 
 def rows(parts, sizes=SIZES):
     application()
-    collector = share_threads()
+    threadpool_limits(1)
     times = {}
     for size in sizes:
         with tempfile.TemporaryDirectory() as folder:
@@ -184,6 +191,5 @@ def rows(parts, sizes=SIZES):
             for part in parts:
                 for what, taken in part(table, size):
                     times.setdefault(what, []).append(ms(taken))
-    collector.timer.stop()
     yield f"\n| | {' | '.join(map(str, sizes))} |\n|---|{'--:|' * len(sizes)}"
     yield from (f"| {what} | {' | '.join(cells)} |" for what, cells in times.items())
