@@ -8,30 +8,30 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from alcurio_gui.data.dataset import Dataset
-    from alcurio_gui.data.source import load
     from alcurio_gui.errors import AlcurioError
     from alcurio_gui.learn.models import add_model
+    from alcurio_gui.project.project import Project
+    from alcurio_gui.readers.loading import load
     from alcurio_gui.sampling.catalogue import add_strategy
     from alcurio_gui.sampling.known import Known
     from alcurio_gui.sampling.setup import Setup
     from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
     from alcurio_gui.sampling.trial import simulate
     from alcurio_gui.settings import setting
-    from alcurio_gui.store.project import Project
     from alcurio_gui.studies.study import compare
 
 _HOMES = {
     "AlcurioError": "errors",
     "Dataset": "data.dataset",
     "Known": "sampling.known",
-    "Project": "store.project",
+    "Project": "project.project",
     "Setup": "sampling.setup",
     "UtilityStrategy": "sampling.strategy",
     "ZoneStrategy": "sampling.strategy",
     "add_model": "learn.models",
     "add_strategy": "sampling.catalogue",
     "compare": "studies.study",
-    "load": "data.source",
+    "load": "readers.loading",
     "setting": "settings",
     "simulate": "sampling.trial",
 }

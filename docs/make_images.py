@@ -11,7 +11,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 
 from alcurio_gui.cli import main
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.explore.inspector import CUT_TAB

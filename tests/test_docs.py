@@ -11,7 +11,7 @@ import soundfile
 
 from alcurio_gui import load
 from alcurio_gui.cli import COMMANDS, main
-from alcurio_gui.store.tables import dataset_columns, write_csv
+from alcurio_gui.project.tables import dataset_columns, write_csv
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -15,10 +15,11 @@ from alcurio_gui.cli.options import (
     read_settings,
     require_data,
 )
+from alcurio_gui.files import results_in
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.readers.loading import read_source
 from alcurio_gui.sampling.catalogue import parse_strategy
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store.files import results_in
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.report import REPORT, Result, optimum, write_report
 from alcurio_gui.studies.study import by_repeat, run_all
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     names = dict.fromkeys(args.strategies or ["random", base.policy.strategy.spec])
     curves = list(_curves({n: base.with_strategy(parse_strategy(n)) for n in names}, args.sweep))
     with progress_bar() as progress:
-        dataset = base.source.read(progress, args.jobs)
+        dataset = read_source(base.source, progress, args.jobs)
         results_in(args.out, REPORT, dataset.inputs)
         plans = [Plan.of(setup, dataset, protocol.repeats) for _, setup, _ in curves]
         runs = by_repeat(runs for plan in plans for runs in plan)

@@ -4,10 +4,11 @@ import argparse
 from pathlib import Path
 
 from alcurio_gui.cli.options import add_plugins, add_settings, given, progress_bar, read_settings
-from alcurio_gui.data.source import Source
+from alcurio_gui.labelling.predictions import Rule
+from alcurio_gui.project.project import TABLES, Project
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
-from alcurio_gui.sampling.oracle.predictions import Rule
-from alcurio_gui.store.project import TABLES, Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,5 +44,7 @@ def run(args: argparse.Namespace) -> None:
         new = None
         if args.apply:
             with progress_bar() as progress:
-                new = project.source_for(args.apply).but(**given(args, Source)).read(progress)
+                new = read_source(
+                    project.source_for(args.apply).but(**given(args, Source)), progress
+                )
         project.export(args.out, new, args.per_recording, args.table, **rule.settings())

@@ -5,14 +5,15 @@ import sys
 from pathlib import Path
 
 from alcurio_gui.cli.options import JOBS, add_settings, print_notes, progress_bar, read_settings
-from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.files import make_folder, spare
 from alcurio_gui.phrases import counted
+from alcurio_gui.project.tables import dataset_columns, write_csv
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.sets import FEATURE_SETS
-from alcurio_gui.store.files import make_folder, spare
-from alcurio_gui.store.tables import dataset_columns, write_csv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
 def _read(source: Source, jobs: int | None) -> Dataset:
     try:
         with progress_bar() as progress:
-            return source.read(progress, jobs)
+            return read_source(source, progress, jobs)
     except NeedsChoice as question:
         if question.setting != "subfolders":
             raise

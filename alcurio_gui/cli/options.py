@@ -11,15 +11,15 @@ from typing import Any, TypeVar
 
 from alcurio_gui.cli import Parser
 from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.presenters.commands import option
+from alcurio_gui.project import bookmarks
+from alcurio_gui.project.bookmark import Bookmark, View
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
-from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.settings import Setting, Settings
-from alcurio_gui.store import bookmarks
-from alcurio_gui.store.commands import option
 
 S = TypeVar("S", bound=Settings)
 

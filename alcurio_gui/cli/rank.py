@@ -11,12 +11,13 @@ from alcurio_gui.cli.options import (
     require_data,
 )
 from alcurio_gui.cli.reliability import add_several
-from alcurio_gui.data.source import Source
+from alcurio_gui.files import results_in
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.ranking.precision import KS
 from alcurio_gui.ranking.protocol import Design
-from alcurio_gui.store.files import results_in
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_jobs import over_folds
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Findings, MethodStudy, Training
 from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking
@@ -46,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     design, asking = read_settings(args, Design), read_settings(args, Asking)
     margins, pairs = sorted(set(args.margin or MARGINS)), sorted(set(args.pairs or PAIRS))
     with progress_bar() as progress:
-        dataset = read_settings(args, Source).read(progress)
+        dataset = read_source(read_settings(args, Source), progress)
         yields = MarginStudy(dataset, design.target).over(margins)
         results_in(args.out, RANK_REPORT, dataset.inputs)
         findings = MethodStudy(dataset, design, margins, pairs, progress).finish()

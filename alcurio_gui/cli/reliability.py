@@ -11,13 +11,14 @@ from alcurio_gui.cli.options import (
     read_settings,
     require_data,
 )
-from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.files import results_in
+from alcurio_gui.presenters.commands import option
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.ranking.reliability import Agreement
-from alcurio_gui.store.commands import option
-from alcurio_gui.store.files import results_in
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_methods import MARGINS, Training
 from alcurio_gui.studies.rank_report import MARGIN_REPORT, write_ranking
 
@@ -43,7 +44,7 @@ def add_several(
 def run(args: argparse.Namespace) -> None:
     require_data(args)
     with progress_bar() as progress:
-        dataset = read_settings(args, Source).read(progress)
+        dataset = read_source(read_settings(args, Source), progress)
     study = MarginStudy(dataset, read_settings(args, Design).target)
     if study.why_no_agreement:
         raise AlcurioError(study.why_no_agreement)

@@ -15,11 +15,12 @@ from alcurio_gui.cli.options import (
 )
 from alcurio_gui.cli.window import needing_qt
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.sampling.exploring.controller import Controller
-from alcurio_gui.store.figure import FORMATS, Figure
-from alcurio_gui.store.files import spare
-from alcurio_gui.store.runlog import write_log
+from alcurio_gui.files import spare
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.figure import FORMATS, Figure
+from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.readers.loading import read_source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -47,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     if args.budget is None:
         setup = setup.but(budget=max(setup.budget, view.labels))
     with progress_bar() as progress:
-        dataset = setup.source.read(progress)
+        dataset = read_source(setup.source, progress)
     spare(dataset.inputs, args.out)
     controller = Controller(dataset, Bookmark(setup, bookmark.others, view))
     controller.inspect(figure.plot == "cut")

@@ -8,15 +8,16 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from alcurio_gui.cli.options import add_setup, add_view, progress_bar, read_bookmark, read_settings
-from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.source import Source
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.store import bookmarks
-from alcurio_gui.store.project import Project
-from alcurio_gui.store.project_file import SUFFIX
+from alcurio_gui.project import bookmarks
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.project import Project
+from alcurio_gui.project.project_file import SUFFIX
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.presets import opening
 
 
@@ -51,7 +52,7 @@ def _read(bookmark: Bookmark) -> Dataset | Project | None:
         data = Project.open(source.path, bookmark.setup.preparation.target)
     elif not source.path.is_dir():  # Recordings take a while, so the window shows their progress.
         with suppress(NeedsChoice), progress_bar() as progress:
-            data = source.read(progress)
+            data = read_source(source, progress)
             find_target(data, bookmark.setup.preparation.target)
     return data
 

@@ -1,1 +1,1 @@
-"""Data sets: where they come from, and how they become a task to learn."""
+"""Data sets, and how one becomes a task to learn: its split, margin and prepared features."""

@@ -84,7 +84,8 @@ class Dataset:
     feature_names: tuple[str, ...]
     labels: Mapping[str, Labels] = field(default_factory=dict)
     ratings: Mapping[str, Rating] = field(default_factory=dict)
-    speakers: Texts | None = None
+    speakers: Texts | None = None  # "" where unknown
+    dialogues: Texts | None = None  # the call or conversation of each item; "" where unknown
     is_test: Bools | None = None  # the split, where the data prescribes one
     audio: Audio | None = None
     transcripts: Texts | None = None

@@ -23,6 +23,21 @@ def held_out(dataset: Dataset, classes: Ints, rng: np.random.Generator) -> tuple
     return _stratified(classes, rng), "stratified split"
 
 
+def why_one_class(dataset: Dataset, codes: Ints) -> str:
+    """What kept a second class from one side of the split."""
+    counts = np.bincount(codes[codes != UNLABELLED])
+    if np.count_nonzero(counts) < 2:
+        return "Two are needed."
+    if np.count_nonzero(counts > 1) < 2:
+        return "Two classes need at least two items each: one to learn from and one to test on."
+    if has_split(dataset):
+        return "Two are needed: change the split, or give its column the role ignore."
+    return (
+        "Two are needed, and no speaker may be on both sides. "
+        "To let them mix, give the speakers' column the role ignore."
+    )
+
+
 def _by_speaker(speakers: Ints, classes: Ints, rng: np.random.Generator) -> Bools:
     """Whole speakers, drawn again while either side lacks a class."""
     people, known = int(speakers.max()) + 1, classes != UNLABELLED

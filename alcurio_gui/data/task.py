@@ -10,7 +10,7 @@ from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.data.space import Space
-from alcurio_gui.data.splits import has_split, held_out
+from alcurio_gui.data.splits import held_out, why_one_class
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.parzen import automatic_sigma, cross_validated_sigma
 from alcurio_gui.phrases import listing
@@ -91,24 +91,9 @@ def simulation_task(dataset: Dataset, how: Preparation, rng: np.random.Generator
         if len(present := np.unique(truth)) < 2:
             holds = f'only the class "{task.classes[present[0]]}"' if len(present) else "no item"
             by_margin = how.margin and side == "pool"
-            advice = "Lower the margin." if by_margin else _why_one_class(dataset, codes)
+            advice = "Lower the margin." if by_margin else why_one_class(dataset, codes)
             raise AlcurioError(f"The {side} of {dataset.name} holds {holds} of {target}. {advice}")
     return task
-
-
-def _why_one_class(dataset: Dataset, codes: Ints) -> str:
-    """What kept a second class from one side of the split."""
-    counts = np.bincount(codes[codes != UNLABELLED])
-    if np.count_nonzero(counts) < 2:
-        return "Two are needed."
-    if np.count_nonzero(counts > 1) < 2:
-        return "Two classes need at least two items each: one to learn from and one to test on."
-    if has_split(dataset):
-        return "Two are needed: change the split, or give its column the role ignore."
-    return (
-        "Two are needed, and no speaker may be on both sides. "
-        "To let them mix, give the speakers' column the role ignore."
-    )
 
 
 def labelling_task(dataset: Dataset, how: Preparation, classes: tuple[str, ...]) -> Task:

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.learner import Learner
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import parse_model
 from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.phrases import listing
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.strategies.curiosity import Curiosity
 from alcurio_gui.sampling.strategy import Strategy, ZoneStrategy

@@ -16,8 +16,8 @@ from typing import Any
 import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.source import Source
 from alcurio_gui.paths import cache_folder
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.outcome import MEASURES, Outcome
 

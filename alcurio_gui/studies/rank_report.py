@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from alcurio_gui.arrays import Columns
+from alcurio_gui.files import write_json
 from alcurio_gui.ranking.experiment import MethodResult, Trained
 from alcurio_gui.ranking.margins import Yield
 from alcurio_gui.ranking.precision import KS
-from alcurio_gui.store.files import write_json
 from alcurio_gui.studies.rank_jobs import over_folds
 from alcurio_gui.studies.rank_methods import Findings
 from alcurio_gui.studies.rank_strategies import PairCurves
@@ -103,7 +103,7 @@ def summary_table(winners: Sequence[MethodResult]) -> Columns:
 
 def write_retrieval(path: Path, findings: Findings) -> None:
     """Every item, from the highest score to the lowest."""
-    from alcurio_gui.store.tables import dataset_columns, write_csv
+    from alcurio_gui.project.tables import dataset_columns, write_csv
 
     assert findings.retrieval
     assert findings.experiment
@@ -136,7 +136,7 @@ def write_ranking(
     curves: PairCurves | None = None,
 ) -> None:
     """Write a table for everything that is there."""
-    from alcurio_gui.store.tables import write_csv
+    from alcurio_gui.project.tables import write_csv
 
     tables = {"retention": retention_table(yields)}
     if any(each.binary.cases or each.pairwise.cases for each in yields):

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.files import write_json
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store.files import write_json
 from alcurio_gui.studies.outcome import MEASURES
 from alcurio_gui.studies.summary import Protocol, Summary
 from alcurio_gui.studies.sweeps import EXPLORATORY
@@ -35,7 +35,7 @@ def write_report(
     folder: Path, dataset: Dataset, results: Sequence[Result], protocol: Protocol
 ) -> None:
     """Write the files of `REPORT`."""
-    from alcurio_gui.store.tables import write_csv
+    from alcurio_gui.project.tables import write_csv
 
     swept = dict.fromkeys(name for result in results for name in result.swept)
     keys = [{"strategy": r.name, **{name: r.swept.get(name) for name in swept}} for r in results]

@@ -8,12 +8,12 @@ from PIL import Image
 from PySide6.QtGui import QImage
 
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.files import writing
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.sampling.exploring.controller import Controller
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.store.figure import Figure
-from alcurio_gui.store.files import writing
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.ui import figures
 
 _MOST_FRAMES = 60

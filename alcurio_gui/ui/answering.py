@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QIcon, QKeySequence, QPainter, QPixmap, QShortcut
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QPushButton, QSizePolicy, QWidget
 
-from alcurio_gui.sampling.oracle.answers import Verdict
+from alcurio_gui.labelling.answers import Verdict
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.plots.markers import marker

@@ -13,10 +13,10 @@ from threadpoolctl import threadpool_limits
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import RESOURCES
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.store.figure import Figure
-from alcurio_gui.store.project import Project
+from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.project import Project
 from alcurio_gui.ui.collector import Collector
 from alcurio_gui.ui.faults import Faults
 from alcurio_gui.ui.theme import font

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
 
-from alcurio_gui.data.choices import NeedsChoice
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.source import Source
 from alcurio_gui.ui.widgets.basics import button, label
 from alcurio_gui.ui.widgets.layouts import column, row
 
@@ -60,7 +60,7 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
 
 
 def ask_for_table(parent: QWidget, title: str) -> Path | None:
-    from alcurio_gui.data.formats import SUFFIXES
+    from alcurio_gui.readers.formats import SUFFIXES
 
     patterns = " ".join(f"*{suffix}" for suffix in SUFFIXES)
     return ask_to_open(parent, title, f"Tables ({patterns});;All files (*)")

@@ -11,11 +11,11 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.store.commands import snapshot_command
-from alcurio_gui.store.figure import Figure
-from alcurio_gui.store.files import spare
+from alcurio_gui.files import spare
+from alcurio_gui.presenters.commands import snapshot_command
+from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.ui import dialogs, figures
 from alcurio_gui.ui.animation import Film
 from alcurio_gui.ui.widgets.basics import allow, button, label

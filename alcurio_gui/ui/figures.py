@@ -15,9 +15,9 @@ from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPd
 from PySide6.QtSvg import QSvgGenerator
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.store.figure import FORMATS, Figure
-from alcurio_gui.store.files import writing
+from alcurio_gui.files import writing
+from alcurio_gui.presenters.figure import FORMATS, Figure
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.cuts import CutPlot
 from alcurio_gui.ui.plots.drawing import SMALL
@@ -84,7 +84,7 @@ def save(subject: Subject, figure: Figure, path: Path) -> None:
         return
     with _laid_out(subject, figure) as view:
         if suffix == ".csv":
-            from alcurio_gui.store.tables import write_csv
+            from alcurio_gui.project.tables import write_csv
 
             write_csv(path, view.table())
             return

@@ -8,12 +8,13 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from alcurio_gui.data.choices import NeedsChoice
-from alcurio_gui.data.source import Source
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.store.project import Project
-from alcurio_gui.store.project_file import SUFFIX, is_audio_missing
-from alcurio_gui.store.recent import remember
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.project import Project
+from alcurio_gui.project.project_file import SUFFIX, is_audio_missing
+from alcurio_gui.project.recent import remember
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.toast import WorkToast
 from alcurio_gui.ui.worker import Worker, nothing
@@ -168,7 +169,7 @@ class Filing(QObject):
         return f"Wrote {path}."
 
     def _apply(self, path: Path, options: dict[str, Any], source: Source) -> str:
-        return self._export(path, options | {"new": source.read(self.progress.report)})
+        return self._export(path, options | {"new": read_source(source, self.progress.report)})
 
     def _relocate(self, folder: Path) -> str:
         self._locked(self.project.relocate, folder)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.paths import RESOURCES
-from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
+from alcurio_gui.presenters.tints import LEVELS, Coding
 
 TEXT_PX = 13
 BASELINE = -1  # The colour number of random sampling's curve.

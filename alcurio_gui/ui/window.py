@@ -20,12 +20,12 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
+from alcurio_gui.project import bookmarks
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.project import Project
+from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.sampling import catalogue
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store import bookmarks
-from alcurio_gui.store.project import Project
-from alcurio_gui.store.project_file import ProjectFile
 from alcurio_gui.studies.presets import within_reach
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
@@ -42,7 +42,7 @@ from alcurio_gui.ui.widgets.toast import Toast
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
 
 if TYPE_CHECKING:
-    from alcurio_gui.studies.lessons import Lesson
+    from alcurio_gui.presenters.lessons import Lesson
 
 # Each is a class in ui/<title>/workspace.py, imported on first use.
 TITLES = ["Explore", "Label", "Compare", "Rank"]
@@ -229,7 +229,7 @@ class Window(QMainWindow):
         self.data.shut()
 
     def _list_lessons(self) -> None:
-        from alcurio_gui.studies.lessons import lessons
+        from alcurio_gui.presenters.lessons import lessons
 
         menu, first = self.menus.menus["Learn"], self.menus.actions["present"]
         menu.aboutToShow.disconnect(self._list_lessons)

@@ -8,10 +8,10 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.files import results_in, spare
 from alcurio_gui.phrases import listing
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store.files import results_in, spare
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.widgets.basics import button, label

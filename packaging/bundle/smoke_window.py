@@ -9,7 +9,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import alcurio_gui as alcurio
-from alcurio_gui.studies.lessons import lessons
+from alcurio_gui.presenters.lessons import lessons
 from alcurio_gui.ui.app import application
 from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.help import MANUAL, Help

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from alcurio_gui.data.dataset import Dataset, Labels
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.setup import Setup
 from tests.problems import REAL_DATA
 
@@ -57,7 +58,7 @@ def made_up(pool, features, classes=2, test=1_613):
 
 def paper_sizes():
     """The paper's two experiments with a Parzen window: a name, the data and the set-up."""
-    yield "toy", Source().read(), Setup.of(sigma=0.02**0.5)
+    yield "toy", read_source(Source()), Setup.of(sigma=0.02**0.5)
     table = REAL_DATA / "crema-anger.csv"
-    speech = Source(str(table)).read() if table.exists() else made_up(3_783, 20)
+    speech = read_source(Source(str(table))) if table.exists() else made_up(3_783, 20)
     yield "3,783 × 20", speech, Setup.of(sigma=0.49, batch=10, budget=1_200, split_at=100)

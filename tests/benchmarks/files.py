@@ -8,7 +8,8 @@ import numpy as np
 import polars as pl
 
 import alcurio_gui as alcurio
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from tests.benchmarks.common import REAL_DATA, Row, made_up, ms, seconds
 
 BARE = {".csv": pl.read_csv, ".parquet": pl.read_parquet, ".xlsx": pl.read_excel}
@@ -40,7 +41,7 @@ def write_table(path, rows, features):
 def tables(folder):
     for rows, features, suffix in TABLES:
         write_table(path := folder / f"table{suffix}", rows, features)
-        readers = lambda: BARE[suffix](path), Source(str(path)).read
+        readers = lambda: BARE[suffix](path), lambda: read_source(Source(str(path)))
         bare, ours = np.min([list(map(seconds, readers)) for _ in range(5)], axis=0)
         what = f"Opening {rows:,} × {features:,} as {suffix[1:]}, against polars' bare read"
         yield Row(what, "1.5 × at most", f"{ours / bare:.2f} × ({ms(ours)})", ours / bare <= 1.5)
@@ -68,7 +69,7 @@ def extraction(folder):
     times = []
     for jobs in (1, 2):
         os.environ["ALCURIO_CACHE"] = str(folder / f"cache{jobs}")
-        times.append(seconds(lambda: Source(str(REAL_DATA / "crema-d")).read(jobs=jobs)))
+        times.append(seconds(lambda: read_source(Source(str(REAL_DATA / "crema-d")), jobs=jobs)))
     ratio = times[0] / times[1]
     measured = f"{ratio:.2f} × ({times[1]:.0f} s)"
     yield Row("Measuring CREMA-D on two cores against one", "1.7 ×", measured, ratio >= 1.7)

@@ -15,7 +15,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
 import alcurio_gui as alcurio
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.window import Window

@@ -4,10 +4,10 @@ import numpy as np
 from sklearn.metrics import average_precision_score
 
 import alcurio_gui as alcurio
+from alcurio_gui.labelling.assessment import assess
+from alcurio_gui.labelling.labelling import recommended
+from alcurio_gui.labelling.person import Person
 from alcurio_gui.learn.logspace import log_odds, probabilities
-from alcurio_gui.sampling.oracle.assessment import assess
-from alcurio_gui.sampling.oracle.labelling import recommended
-from alcurio_gui.sampling.oracle.person import Person
 from tests.benchmarks.sampler_tasks import Problem
 
 ANGER = Problem("crema-d", 0, 1, "builtin", rare="anger", clips=5_000)

@@ -14,12 +14,13 @@ import psutil
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
-from alcurio_gui.data.source import Source
 from alcurio_gui.ranking import methods
 from alcurio_gui.ranking.experiment import Experiment
 from alcurio_gui.ranking.hinge import minimise
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design, Splits
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from tests.problems import REAL_DATA as DATA
 from tests.ranking.speakers import rated
 
@@ -83,7 +84,7 @@ def slider():
     from alcurio_gui.ui.app import application
     from alcurio_gui.ui.rank.workspace import Rank
 
-    app, data = application(), Source(str(DATA / "whiser")).read()
+    app, data = application(), read_source(Source(str(DATA / "whiser")))
     first = seconds(lambda: MarginStudy(data).curves)
     rank = Rank(data, Setup())
     rank.resize(1_920, 1_080)

@@ -13,7 +13,7 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 import alcurio_gui as alcurio
-from alcurio_gui.sampling.oracle.answers import PAIRS
+from alcurio_gui.labelling.answers import PAIRS
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.explore.inspector import CUT_TAB
 from tests.benchmarks.common import made_up, ms, seconds

@@ -12,7 +12,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
+from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.window import Window

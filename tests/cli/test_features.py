@@ -5,7 +5,8 @@ import pytest
 import soundfile
 
 from alcurio_gui.cli import main
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 
 
 @pytest.fixture
@@ -28,7 +29,10 @@ def test_the_table_reads_back_as_the_folder_also_when_it_is_kept_there(calls, ca
     with (calls / "all.csv").open() as file:
         header, first, _ = csv.reader(file)
     assert (header[:3], first[:3]) == (["file", "speaker", "label"], ["a/=1.wav", "01", "'=angry"])
-    folder, table = Source(str(calls)).read(jobs=1), Source(str(calls / "all.csv")).read()
+    folder, table = (
+        read_source(Source(str(calls)), jobs=1),
+        read_source(Source(str(calls / "all.csv"))),
+    )
     assert tuple(header[3:]) == table.feature_names == folder.feature_names
     for part in (lambda d: [d.ids, d.features, d.speakers], lambda d: vars(d.audio)):
         np.testing.assert_equal(part(table), part(folder))
@@ -41,7 +45,7 @@ def test_the_table_reads_back_as_the_folder_also_when_it_is_kept_there(calls, ca
 def test_subfolders_are_no_classes_unless_asked_for(calls, tmp_path, capsys):
     assert main(["features", str(calls), "--jobs", "1", "--out", str(tmp_path / "a.csv")]) == 0
     assert "--subfolders label" in capsys.readouterr().err
-    assert Source(str(tmp_path / "a.csv")).read().targets == ()
+    assert read_source(Source(str(tmp_path / "a.csv"))).targets == ()
 
 
 def test_a_question_names_the_option_to_add(calls, tmp_path, capsys):

@@ -1,6 +1,6 @@
 import numpy as np
 
-from alcurio_gui.sampling.oracle import audit
+from alcurio_gui.labelling import audit
 
 
 def test_intervals_from_a_stratified_audit_cover_the_truth_about_a_rare_class():

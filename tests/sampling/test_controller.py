@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Interrupted, interruptible
-from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
-from alcurio_gui.sampling.exploring.controller import Controller
-from alcurio_gui.sampling.exploring.searches import DROP
-from alcurio_gui.sampling.exploring.step import Stage
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.searches import DROP
+from alcurio_gui.presenters.step import Stage
+from alcurio_gui.project.bookmark import Bookmark, View
+from alcurio_gui.project.bookmarks import from_document, to_document
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import simulate
-from alcurio_gui.store.bookmarks import from_document, to_document
 from tests.problems import asked, blobs
 
 DATA = blobs(items=150)

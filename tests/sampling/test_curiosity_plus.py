@@ -4,15 +4,16 @@ import numpy as np
 import pytest
 
 from alcurio_gui.data.dataset import Labels
-from alcurio_gui.data.source import Source
 from alcurio_gui.learn.design import lead, likelihoods
-from alcurio_gui.sampling.exploring.explain import Narrator
-from alcurio_gui.sampling.exploring.step import Stage, step_at
+from alcurio_gui.presenters.explain import Narrator
+from alcurio_gui.presenters.runlog import events
+from alcurio_gui.presenters.step import Stage, step_at
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.questions import AT_RANDOM
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.shortlist import Shortlist
 from alcurio_gui.sampling.trial import Tasks, Trial, simulate
-from alcurio_gui.store.runlog import events
 from tests.problems import asked, blobs
 
 PLUS = "curiosity-plus:split_at=8"
@@ -109,7 +110,7 @@ def test_from_no_labels_it_meets_a_rare_class_sooner_than_random():
 
 
 def test_with_a_model_that_bends_it_beats_random_on_a_curved_boundary():
-    toy = Source("toy:test=2000").read()
+    toy = read_source(Source("toy:test=2000"))
 
     def auc(strategy):
         setups = (Setup.of(strategy=strategy, sigma=0.14, budget=80, repeat=r) for r in range(4))
@@ -119,6 +120,6 @@ def test_with_a_model_that_bends_it_beats_random_on_a_curved_boundary():
 
 
 def test_with_a_model_that_bends_it_finds_every_island_of_a_rare_class():
-    toy = Source("toy:shape=rare,test=2000").read()
+    toy = read_source(Source("toy:shape=rare,test=2000"))
     setups = (Setup.of(strategy=PLUS, batch=8, repeat=r) for r in range(3))
     assert min(simulate(toy, setup).aucs[-1] for setup in setups) > 0.95

@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from alcurio_gui.data.source import Source
+from alcurio_gui.presenters.explain import Narrator
+from alcurio_gui.presenters.inspection import inspect
+from alcurio_gui.presenters.step import Stage, step_at
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling import modl
 from alcurio_gui.sampling.cuts import best_of
-from alcurio_gui.sampling.exploring.explain import Narrator
-from alcurio_gui.sampling.exploring.inspection import inspect
-from alcurio_gui.sampling.exploring.step import Stage, step_at
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import simulate
 from tests.problems import asked, blobs, seeds
@@ -96,7 +97,7 @@ def test_an_automatic_alpha_is_shown_as_the_number_that_was_used():
 
 
 def test_an_automatic_alpha_spends_fewer_labels_on_a_region_of_noise():
-    toy = Source("toy:shape=noisy,test=200").read()
+    toy = read_source(Source("toy:shape=noisy,test=200"))
 
     def wasted(strategy):
         trials = (simulate(toy, Setup.of(strategy=strategy, repeat=r)) for r in range(5))

@@ -9,10 +9,10 @@ from skactiveml.classifier import ParzenWindowClassifier
 from skactiveml.pool import UncertaintySampling
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.presenters.explain import Narrator
+from alcurio_gui.presenters.step import step_at
 from alcurio_gui.sampling import peers
 from alcurio_gui.sampling.catalogue import parse_strategy, strategies
-from alcurio_gui.sampling.exploring.explain import Narrator
-from alcurio_gui.sampling.exploring.step import step_at
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks, Trial, simulate
 from tests.problems import asked, blobs

@@ -4,11 +4,11 @@ import sys
 import pytest
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.project import bookmarks
+from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling import catalogue
-from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
-from alcurio_gui.sampling.exploring.controller import Controller
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store import bookmarks
 from alcurio_gui.studies.study import compare
 from tests.problems import PLUGIN, blobs
 

@@ -7,10 +7,11 @@ import pytest
 from scipy.stats import chisquare, entropy
 
 from alcurio_gui.data.dataset import Labels
-from alcurio_gui.data.source import Source
+from alcurio_gui.presenters.explain import Narrator
+from alcurio_gui.presenters.step import stages_at, step_at
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import strategies
-from alcurio_gui.sampling.exploring.explain import Narrator
-from alcurio_gui.sampling.exploring.step import stages_at, step_at
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks, Trial, simulate
 from tests.learn.test_parzen import plain_parzen
@@ -186,6 +187,6 @@ def test_risk_says_when_it_samples_its_candidates():
 @pytest.mark.parametrize("over", ["pool", "labelled"])
 def test_risk_is_finite_on_real_speech_with_the_papers_sigma(real_data, over):
     setup = Setup.of(strategy=f"risk:over={over}", sigma=0.49, batch=10, budget=42)
-    run = simulate(Source(str(real_data / "crema-anger.csv")).read(), setup).run
+    run = simulate(read_source(Source(str(real_data / "crema-anger.csv"))), setup).run
     for batch in run.batches[1:]:
         assert np.isfinite(run.utility(batch)[batch.known.unlabelled]).all()

@@ -6,12 +6,12 @@ import pytest
 from alcurio_gui.cli import snapshot
 from alcurio_gui.cli.options import read_bookmark
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
+from alcurio_gui.presenters.commands import snapshot_command
+from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.project import bookmarks
+from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import simulate
-from alcurio_gui.store import bookmarks
-from alcurio_gui.store.commands import snapshot_command
-from alcurio_gui.store.runlog import write_log
 from tests.problems import arguments_of, asked, blobs, blobs_csv
 
 CHANGES = [{"labels": 9, "alpha": 0.5, "sigma": "auto"}, {"labels": 20, "strategy": "risk"}]

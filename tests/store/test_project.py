@@ -7,9 +7,9 @@ import pytest
 import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.data.dataset import Labels
-from alcurio_gui.sampling.exploring.step import step_at
-from alcurio_gui.sampling.oracle.answers import Answer, How, Topic, Verdict
-from alcurio_gui.sampling.oracle.assessment import doubted
+from alcurio_gui.labelling.answers import Answer, How, Topic, Verdict
+from alcurio_gui.labelling.assessment import doubted
+from alcurio_gui.presenters.step import step_at
 from tests.labelling import answer, calls, recordings
 
 ZONES = "curiosity:split_at=4"

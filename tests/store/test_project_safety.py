@@ -28,7 +28,7 @@ def test_two_hundred_kills_lose_no_confirmed_answer(tmp_path):
     method = "forkserver" if "forkserver" in multiprocessing.get_all_start_methods() else "spawn"
     context, rng = multiprocessing.get_context(method), random.Random(0)
     if method == "forkserver":
-        context.set_forkserver_preload(["alcurio_gui.store.project", "tests.labelling", "pytest"])
+        context.set_forkserver_preload(["alcurio_gui.project.project", "tests.labelling", "pytest"])
     for kill in range(KILLS):
         if not kill % 20:
             path, confirmed = tmp_path / f"{kill}.alcurio", set()

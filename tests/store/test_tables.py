@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.store.tables import dataset_columns, write_csv
+from alcurio_gui.project.tables import dataset_columns, write_csv
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 
 
 def test_formulas_stay_text_and_numbers_stay_numbers(tmp_path):
@@ -28,9 +29,9 @@ def test_a_data_set_reads_back_the_same(tmp_path):
     header = "id,file,start,end,channel,speaker,split,text,kind,heat_a,heat_b,rank,valence\n"
     (tmp_path / "a.csv").write_text(header + rows)
     rules = ["kind=label", "heat*=vote:heat", "rank=feature", "valence=feature"]
-    before = Source(str(tmp_path / "a.csv"), role=rules).read()
+    before = read_source(Source(str(tmp_path / "a.csv"), role=rules))
     write_csv(tmp_path / "b.csv", dataset_columns(before))
-    after = Source(str(tmp_path / "b.csv")).read()
+    after = read_source(Source(str(tmp_path / "b.csv")))
 
     def facts(data):
         labels, rating = data.labels["kind"], data.ratings["heat"]

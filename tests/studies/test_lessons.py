@@ -9,9 +9,10 @@ from scipy.spatial.distance import cdist
 
 from alcurio_gui.learn.logspace import log_odds
 from alcurio_gui.learn.metrics import roc_area
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.sampling.exploring.controller import Controller
-from alcurio_gui.studies.lessons import buy, lessons
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.lessons import buy, lessons
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.readers.loading import read_source
 
 SEEDS = range(8)
 SLIDES = {slide.claim: slide for lesson in lessons() for slide in lesson.slides if slide.claim}
@@ -20,7 +21,7 @@ ISLANDS = np.array([(-1.1, 1.0), (1.2, 0.7), (0.1, -1.2)])
 
 @functools.cache
 def data(source):
-    return source.read()
+    return read_source(source)
 
 
 def controller(claim, seed, **changes):

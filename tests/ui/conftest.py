@@ -8,7 +8,7 @@ import pytest
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.app import Application, application, share_threads

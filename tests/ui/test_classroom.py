@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
 from alcurio_gui.paths import data_folder
-from alcurio_gui.sampling.exploring.step import Stage
-from alcurio_gui.studies.lessons import lessons
+from alcurio_gui.presenters.lessons import lessons
+from alcurio_gui.presenters.step import Stage
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.explore.workspace import Explore

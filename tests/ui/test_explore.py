@@ -5,7 +5,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit
 
-from alcurio_gui.sampling.exploring.step import Stage
+from alcurio_gui.presenters.step import Stage
 from alcurio_gui.ui.explore.inspector import CUT_TAB
 from tests.problems import PLUGIN
 from tests.ui.driver import (

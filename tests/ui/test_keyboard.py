@@ -5,7 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from alcurio_gui.sampling.exploring.step import Stage
+from alcurio_gui.presenters.step import Stage
 from alcurio_gui.ui.export import ExportDialog
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
 from alcurio_gui.ui.opening.paint_dialog import PaintDialog

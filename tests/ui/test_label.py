@@ -7,7 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from alcurio_gui import AlcurioError, Project
-from alcurio_gui.store.recent import recent_projects
+from alcurio_gui.project.recent import recent_projects
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.label.classes import ClassDialog
 from alcurio_gui.ui.label.export_dialog import RuleDialog

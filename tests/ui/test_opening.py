@@ -5,8 +5,8 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
 from alcurio_gui import Project
-from alcurio_gui.data.corpora.downloads import Download
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.corpora.downloads import Download
+from alcurio_gui.readers.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
 from tests.problems import blobs, blobs_csv

@@ -16,9 +16,9 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from alcurio_gui.data.source import Source
 from alcurio_gui.data.toys import Toy
-from alcurio_gui.store.recent import recent_projects
+from alcurio_gui.project.recent import recent_projects
+from alcurio_gui.readers.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.classroom.window import Classroom

@@ -8,12 +8,13 @@ from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.sampling.exploring.controller import Controller
-from alcurio_gui.sampling.exploring.explain import stage_titles
-from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.explain import stage_titles
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.lessons import Lesson, Slide, buy
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.readers.loading import read_source
 from alcurio_gui.studies import sweeps
-from alcurio_gui.studies.lessons import Lesson, Slide, buy
 from alcurio_gui.ui.explore.transport import Transport
 from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.maps import Maps
@@ -56,7 +57,7 @@ class Classroom(QWidget):
         self.frame: Frame | None = None
         self._zoom = 0.0
         first = self.slide.bookmark
-        self._controller = Controller(dataset or first.setup.source.read(), first)
+        self._controller = Controller(dataset or read_source(first.setup.source), first)
         self.worker = Worker(self._controller.frame, self)
         self._player = Player(self)
 

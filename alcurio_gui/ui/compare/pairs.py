@@ -7,9 +7,9 @@ from typing import Any
 from PySide6.QtWidgets import QApplication, QWidget
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.source import Source
+from alcurio_gui.presenters.commands import ranking_command
 from alcurio_gui.ranking.protocol import Design
-from alcurio_gui.store.commands import ranking_command
+from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_methods import Training
 from alcurio_gui.studies.rank_report import pair_table
 from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
@@ -71,7 +71,7 @@ class ComparePairs(Workspace):
         ExportDialog(self, {"strategies": subject}).open()
 
     def export_results(self) -> None:
-        from alcurio_gui.store.tables import write_csv
+        from alcurio_gui.project.tables import write_csv
 
         assert self.curves
         if path := dialogs.ask_to_save(self, "Save the curves", "pairs.csv", "CSV (*.csv)"):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from alcurio_gui.arrays import Columns
-from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
+from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.comparison import Standings
 from alcurio_gui.studies.outcome import MEASURES

@@ -10,12 +10,12 @@ from PySide6.QtWidgets import QApplication, QStackedLayout, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.presenters.commands import compare_command
+from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.catalogue import strategies
-from alcurio_gui.sampling.exploring.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import titles
-from alcurio_gui.store.commands import compare_command
 from alcurio_gui.studies.comparison import Comparison, Standings
 from alcurio_gui.studies.presets import Preset, experiments
 from alcurio_gui.studies.report import REPORT, write_report

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget
 
-from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.explore.stages import STAGES, StageStrip
 from alcurio_gui.ui.plots.cuts import CutPlot, FeatureList
 from alcurio_gui.ui.plots.sketch import NOTHING

@@ -3,8 +3,8 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.exploring.tints import tints_for
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.tints import tints_for
 from alcurio_gui.ui.widgets.basics import Picker, allow, label
 from alcurio_gui.ui.widgets.layouts import holding, row
 

@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy
 
+from alcurio_gui.labelling.answers import Verdict
+from alcurio_gui.labelling.turn import Turn
 from alcurio_gui.phrases import typeset
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.oracle.answers import Verdict
-from alcurio_gui.sampling.oracle.turn import Turn
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.answering import AnswerBar, class_options, reveal_box
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.widgets.basics import label

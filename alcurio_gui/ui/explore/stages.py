@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from alcurio_gui.sampling.exploring.explain import stage_titles
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.exploring.step import Stage
+from alcurio_gui.presenters.explain import stage_titles
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.step import Stage
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, pen, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Sketch

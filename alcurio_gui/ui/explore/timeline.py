@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractSlider, QSizePolicy
 
-from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import pen
 from alcurio_gui.ui.theme import Themed

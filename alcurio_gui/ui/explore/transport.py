@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 
-from alcurio_gui.sampling.exploring.controller import Controller
-from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.timeline import Timeline
 from alcurio_gui.ui.widgets.basics import IconButton, Picker, described, label, menu_button

@@ -8,14 +8,14 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QInputDialog, QSplitter
 
-from alcurio_gui.sampling.exploring.bookmark import MOST_BESIDE, Bookmark
-from alcurio_gui.sampling.exploring.controller import Controller
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.oracle.answers import Verdict
+from alcurio_gui.labelling.answers import Verdict
+from alcurio_gui.presenters.commands import snapshot_command
+from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark
+from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store.commands import snapshot_command
-from alcurio_gui.store.project import Project
-from alcurio_gui.store.runlog import write_log
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.explore.inspector import CUT_TAB, Inspector
 from alcurio_gui.ui.explore.map_bar import MapBar
@@ -270,7 +270,7 @@ class Explore(Workspace):
         dialog.open()
 
     def present(self) -> None:
-        from alcurio_gui.studies.lessons import presentation
+        from alcurio_gui.presenters.lessons import presentation
         from alcurio_gui.ui.classroom.window import Classroom
 
         assert self.frame

@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QDialog, QWidget
 
-from alcurio_gui.sampling.oracle.predictions import Rule
+from alcurio_gui.labelling.predictions import Rule
 from alcurio_gui.ui.widgets.basics import Picker, allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, row

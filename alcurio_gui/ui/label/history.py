@@ -7,8 +7,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QScrollArea
 
 from alcurio_gui.data.dataset import UNLABELLED
-from alcurio_gui.sampling.oracle.answers import How, Verdict
-from alcurio_gui.sampling.oracle.desk import Past
+from alcurio_gui.labelling.answers import How, Verdict
+from alcurio_gui.labelling.desk import Past
 from alcurio_gui.ui.plots.drawing import RIGHT, text_width, write
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows

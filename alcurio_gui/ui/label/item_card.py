@@ -7,10 +7,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QStackedWidget
 
-from alcurio_gui.ranking.comparing import Reply
-from alcurio_gui.sampling.oracle.class_desk import ClassPage
-from alcurio_gui.sampling.oracle.desk import Page
-from alcurio_gui.sampling.oracle.turn import Turn
+from alcurio_gui.labelling.class_desk import ClassPage
+from alcurio_gui.labelling.comparing import Reply
+from alcurio_gui.labelling.desk import Page
+from alcurio_gui.labelling.turn import Turn
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.answering import AnswerBar, Option, class_options
 from alcurio_gui.ui.label.views import SoundView, ValuesView

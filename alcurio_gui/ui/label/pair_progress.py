@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
-from alcurio_gui.ranking.pair_progress import PairProgress
-from alcurio_gui.sampling.oracle.answers import Verdict
+from alcurio_gui.labelling.answers import Verdict
+from alcurio_gui.labelling.pair_progress import PairProgress
 from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
 from alcurio_gui.ui.plots.sketch import Picture
 from alcurio_gui.ui.widgets.basics import described, label

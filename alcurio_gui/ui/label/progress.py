@@ -4,10 +4,10 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from alcurio_gui.labelling.assessment import Assessment, ClassProgress
+from alcurio_gui.labelling.audit import LEVEL, Estimate
+from alcurio_gui.labelling.class_desk import ClassReport
 from alcurio_gui.phrases import counted
-from alcurio_gui.sampling.oracle.assessment import Assessment, ClassProgress
-from alcurio_gui.sampling.oracle.audit import LEVEL, Estimate
-from alcurio_gui.sampling.oracle.class_desk import ClassReport
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
 from alcurio_gui.ui.plots.markers import marker

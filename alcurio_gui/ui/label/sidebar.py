@@ -3,14 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QPushButton, QWidget
 
+from alcurio_gui.labelling.answers import CLASSES, PAIRS
+from alcurio_gui.labelling.class_desk import ClassPage
+from alcurio_gui.labelling.desk import Page
+from alcurio_gui.labelling.labelling import Aim
+from alcurio_gui.labelling.pair_desk import PairPage
 from alcurio_gui.learn.models import model_names
 from alcurio_gui.ranking.choice import STRATEGIES
-from alcurio_gui.ranking.pair_desk import PairPage
 from alcurio_gui.sampling.catalogue import strategies
-from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS
-from alcurio_gui.sampling.oracle.class_desk import ClassPage
-from alcurio_gui.sampling.oracle.desk import Page
-from alcurio_gui.sampling.oracle.labelling import Aim
 from alcurio_gui.ui.answering import reveal_box
 from alcurio_gui.ui.widgets.basics import Picker, label, titled
 from alcurio_gui.ui.widgets.controls import Form

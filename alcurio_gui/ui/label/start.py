@@ -6,12 +6,12 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame, QLineEdit
 
+from alcurio_gui.labelling.answers import CLASSES, PAIRS
+from alcurio_gui.labelling.class_desk import ClassPage
+from alcurio_gui.labelling.desk import Page
 from alcurio_gui.phrases import counted
-from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS
-from alcurio_gui.sampling.oracle.class_desk import ClassPage
-from alcurio_gui.sampling.oracle.desk import Page
-from alcurio_gui.store.project import Project
-from alcurio_gui.store.recent import recent_projects
+from alcurio_gui.project.project import Project
+from alcurio_gui.project.recent import recent_projects
 from alcurio_gui.ui.label.classes import ClassEditor
 from alcurio_gui.ui.theme import font
 from alcurio_gui.ui.widgets.basics import button, described, label

@@ -8,15 +8,15 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 
 from alcurio_gui.interrupts import interruptible
-from alcurio_gui.ranking.comparing import Reply
-from alcurio_gui.ranking.pair_desk import PairDesk, PairReport
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
-from alcurio_gui.sampling.oracle.answers import CLASSES, PAIRS, Topic, Verdict
-from alcurio_gui.sampling.oracle.class_desk import ClassDesk, ClassPage, ClassReport
-from alcurio_gui.sampling.oracle.desk import Desk, Page
+from alcurio_gui.labelling.answers import CLASSES, PAIRS, Topic, Verdict
+from alcurio_gui.labelling.class_desk import ClassDesk, ClassPage, ClassReport
+from alcurio_gui.labelling.comparing import Reply
+from alcurio_gui.labelling.desk import Desk, Page
+from alcurio_gui.labelling.pair_desk import PairDesk, PairReport
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.listening import Sound, slowed
-from alcurio_gui.store.project import Project
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.filing import why_not_file

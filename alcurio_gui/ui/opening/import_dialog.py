@@ -14,12 +14,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from alcurio_gui.data.choices import NeedsChoice
-from alcurio_gui.data.names import Role
-from alcurio_gui.data.preview import Preview, preview
-from alcurio_gui.data.source import Source
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.names import Role
+from alcurio_gui.readers.preview import Preview, preview
+from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.basics import button, described, label

@@ -9,17 +9,18 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
-from alcurio_gui.data.choices import NeedsChoice
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.description import as_text, describe
-from alcurio_gui.data.source import Source
 from alcurio_gui.data.toys import SHAPES, Toy
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
+from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.project import Project
+from alcurio_gui.project.project_file import SUFFIX, ProjectFile
+from alcurio_gui.project.recent import recent_projects
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.settings import join_spec
-from alcurio_gui.store.project import Project
-from alcurio_gui.store.project_file import SUFFIX, ProjectFile
-from alcurio_gui.store.recent import recent_projects
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.dialogs import show_text
@@ -28,7 +29,7 @@ from alcurio_gui.ui.widgets.toast import WorkToast
 from alcurio_gui.ui.worker import Worker
 
 if TYPE_CHECKING:
-    from alcurio_gui.data.corpora.downloads import Download
+    from alcurio_gui.readers.corpora.downloads import Download
 
 
 class DataMenu(QObject):
@@ -165,7 +166,7 @@ class DataMenu(QObject):
     def _read_data(self, bookmark: Bookmark) -> None:
         _close(self._result())
         self._read = Project(
-            ProjectFile(bookmark.setup.source.read(self.progress.report)), bookmark
+            ProjectFile(read_source(bookmark.setup.source, self.progress.report)), bookmark
         )
 
     def _read_project(self, path: Path) -> None:
@@ -173,7 +174,7 @@ class DataMenu(QObject):
         self._read = Project.open(path)
 
     def _list_downloads(self) -> None:
-        from alcurio_gui.data.corpora.downloads import DOWNLOADS
+        from alcurio_gui.readers.corpora.downloads import DOWNLOADS
 
         self._downloads.clear()
         for download in DOWNLOADS.values():

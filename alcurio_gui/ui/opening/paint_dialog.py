@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QDialog, QWidget
 
 from alcurio_gui.data.painted import BRUSH, CLASSES, MOST_DABS, sprayed, stroke_text
-from alcurio_gui.data.source import Source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.ui.plots.drawing import LegendEntry
 from alcurio_gui.ui.plots.markers import stamp
 from alcurio_gui.ui.plots.plot import Plot

@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPen
 
 from alcurio_gui.arrays import Columns, Floats
-from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import LegendEntry, pen, stroke
 from alcurio_gui.ui.plots.plot import Plot

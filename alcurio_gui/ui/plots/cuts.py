@@ -5,8 +5,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from alcurio_gui.arrays import Columns
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.exploring.inspection import Inspection
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.inspection import Inspection
 from alcurio_gui.ui.plots.drawing import RIGHT, LegendEntry, pen, stroke, write
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.plot import Plot

@@ -1,15 +1,11 @@
 """A pointer that the keys move, so that whatever the mouse does in a plot, they can do too."""
 
-from typing import TYPE_CHECKING
-
+import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.ui.plots.drawing import pen
-
-if TYPE_CHECKING:
-    from alcurio_gui.ui.plots.plot import Plot
 
 KEYS = {
     "Arrows": "Move a pointer, with Shift in longer steps. At the edge, the map pans",
@@ -28,13 +24,13 @@ _ZOOMS = {Qt.Key.Key_Plus: 0.8, Qt.Key.Key_Equal: 0.8, Qt.Key.Key_Minus: 1.25}
 
 
 class KeyPointer:
-    def __init__(self, plot: "Plot") -> None:
+    def __init__(self, plot: pg.GraphicsView) -> None:
         self._plot = plot
         self._offset = QPointF()  # from the middle of the plotting area
 
     @property
     def at(self) -> QPointF:
-        return self._plot.area.center() + self._offset
+        return QPointF(self._plot.area.center() + self._offset)
 
     def press(self, event: QKeyEvent) -> bool:
         """Returns whether the key is one of its own."""

@@ -5,11 +5,11 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QMouseEvent, QPainter
 
 from alcurio_gui.arrays import Columns, Floats, Ints
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.exploring.plane import GRID, Lines, Plane
-from alcurio_gui.sampling.exploring.scene import Scene
-from alcurio_gui.sampling.exploring.step import Stage
-from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.plane import GRID, Lines, Plane
+from alcurio_gui.presenters.scene import Scene
+from alcurio_gui.presenters.step import Stage
+from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.sampling.questions import Best
 from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.cloud import Cloud

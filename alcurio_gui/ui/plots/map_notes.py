@@ -1,9 +1,9 @@
 """The map's legend and caption."""
 
 from alcurio_gui.phrases import counted
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.exploring.plane import OUTLINED_SHARE
-from alcurio_gui.sampling.exploring.tints import LEVELS, Coding
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.plane import OUTLINED_SHARE
+from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.sampling.questions import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.ui.plots.drawing import LegendEntry, pen

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from alcurio_gui.arrays import Columns
-from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.drawing import LINE_HEIGHT, LegendEntry
 from alcurio_gui.ui.plots.map import MapView

@@ -4,7 +4,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.arrays import Columns
-from alcurio_gui.sampling.exploring.frame import Frame
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.theme import Theme, Themed

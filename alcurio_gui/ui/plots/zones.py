@@ -6,10 +6,10 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from alcurio_gui.arrays import Columns
-from alcurio_gui.sampling.exploring.explain import condition
-from alcurio_gui.sampling.exploring.frame import Frame
-from alcurio_gui.sampling.exploring.scene import Scene
-from alcurio_gui.sampling.exploring.tints import score_range
+from alcurio_gui.presenters.explain import condition
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.scene import Scene
+from alcurio_gui.presenters.tints import score_range
 from alcurio_gui.sampling.questions import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT, Partition

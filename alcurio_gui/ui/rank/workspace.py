@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.presenters.commands import ranking_command
+from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
-from alcurio_gui.sampling.exploring.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.store.commands import ranking_command
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
 from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking, write_retrieval
 from alcurio_gui.studies.rank_strategies import Asking

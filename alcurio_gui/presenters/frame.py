@@ -1,0 +1,62 @@
+"""A frame: everything that the Explore workspace shows at one moment."""
+
+from dataclasses import dataclass
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.turn import Turn
+from alcurio_gui.presenters.explain import Narrator
+from alcurio_gui.presenters.inspection import Inspection
+from alcurio_gui.presenters.scene import Scene
+from alcurio_gui.presenters.step import Stage, Step
+from alcurio_gui.project.bookmark import Bookmark, View
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.trial import Lane
+from alcurio_gui.speech.listening import Sound
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """Immutable, so that the window can draw it while the controller moves on."""
+
+    view: View
+    lanes: tuple[Lane, ...]
+    current: int
+    baseline: Lane | None  # random sampling on the current lane's task
+    scenes: dict[int, Scene]  # by lane
+    sentence: str
+    reason: str  # at stage B, the stage A that led to it
+    next_stage: str  # what one more stage would do, or "" at the end
+    round: dict[Stage, int]  # the stages of the label in hand, with their positions
+    item: int | None  # the selected pool item
+    inspection: Inspection | None
+    cuts: tuple[tuple[int, int], ...]  # (labels, the zone that was cut), as far as they are known
+    reached: int
+    caption: str  # the preparations and caveats that belong on a figure
+    sigma: float | None  # what the σ that the controls show comes to
+    notice: str  # how the last search ended
+    problem: AlcurioError | None  # why the run cannot go on
+    by_person: bool
+    turn: Turn | None  # what the person can answer now: the selected item, or else the question
+    sound: Sound | None  # of that item, or in a simulation of the selected one
+    bookmark: Bookmark  # of the simulations, which wait while a person answers
+
+    @property
+    def scene(self) -> Scene:
+        return self.scenes[self.current]
+
+    @property
+    def step(self) -> Step:
+        return self.scene.step
+
+    @property
+    def setup(self) -> Setup:
+        return self.lanes[self.current].setup
+
+    @property
+    def narrator(self) -> Narrator:
+        return Narrator(self.step, self.scene.task, self.scene.blind)
+
+    @property
+    def awaits_person(self) -> bool:
+        """Whether the question on screen is the person's to answer now."""
+        return self.by_person and self.step.is_asking and self.step.labels == self.reached

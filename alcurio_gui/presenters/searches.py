@@ -1,0 +1,64 @@
+"""Running on until something happens."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from alcurio_gui.presenters.step import Stage
+from alcurio_gui.sampling.trial import Trial
+
+DROP = 0.002  # The least fall in AUC, from one batch to the next, that counts as a drop.
+
+
+@dataclass(frozen=True)
+class Search:
+    """For the next `cut` or `drop`, or the next question in a `zone` or about an `item`."""
+
+    goal: str
+    after: int
+    zone: int
+    item: str
+
+    def find(self, trial: Trial, reach: Callable[[int], int]) -> tuple[dict[str, Any], str]:
+        """The changes to the view that show it, and a notice. An item may be in the past."""
+        first = 0 if self.goal == "item" else self.after + 1
+        accepts = self._accepted_items(trial)
+        for labels in range(first, trial.run.budget + 1):
+            if reach(labels) < labels:
+                break
+            if found := self._at(trial, labels, accepts):
+                return {"labels": labels, **found[0]}, found[1]
+        missing = {
+            "cut": "No zone is cut",
+            "drop": f"The AUC never drops by {DROP}",
+            "zone": f"Nothing more is asked in zone {self.zone}",
+            "item": "That item is not asked",
+        }
+        return {}, f"{missing[self.goal]} before the run ends."
+
+    def _accepted_items(self, trial: Trial) -> set[int | None]:
+        if self.goal == "zone":
+            batch = trial.run.batch_at(self.after)
+            partition = (batch.known if batch else trial.run.known()).partition
+            zone = partition.zone(self.zone) if partition else None
+            return set(zone.members.tolist()) if zone else set()
+        return {trial.task.item(self.item)} if self.goal == "item" else set()
+
+    def _at(
+        self, trial: Trial, labels: int, accepts: set[int | None]
+    ) -> tuple[dict[str, Any], str] | None:
+        batch = trial.run.batch_at(labels)
+        if batch and batch.questions[labels - batch.start].item in accepts:
+            return {"stage": Stage.DRAW.value}, ""
+        last = trial.run.batch_at(labels - 1) if labels else None
+        if not last or last.end != labels:
+            return None
+        if self.goal == "cut" and last.cuts:
+            return {"stage": Stage.CUT.value, "zone": 0}, ""
+        if self.goal == "drop" and trial.aucs and (k := trial.positions.index(labels)):
+            before, after = trial.aucs[k - 1 : k + 1]
+            if before - after >= DROP:
+                return {
+                    "stage": Stage.TRAIN.value
+                }, f"The AUC drops from {before:.4f} to {after:.4f}."
+        return None

@@ -1,0 +1,1 @@
+"""Projects and set-up files, with their imports and exports."""

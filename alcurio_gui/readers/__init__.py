@@ -1,0 +1,1 @@
+"""Tables, folders of recordings and corpora, each read into a `Dataset`."""

@@ -1,0 +1,195 @@
+"""From a table file to one row per item, each column read as its role demands."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted, listing
+from alcurio_gui.readers import raters
+from alcurio_gui.readers.cells import categories, texts
+from alcurio_gui.readers.corpora.layouts import in_plain_columns
+from alcurio_gui.readers.formats import read_sheet
+from alcurio_gui.readers.formats.sheet import UNNAMED, Sheet
+from alcurio_gui.readers.names import Guess, Role, by_name, is_said, words
+from alcurio_gui.readers.numbers import Numbers, are_numbers, given
+from alcurio_gui.readers.roles import CHANNELS, EMPTY, guess_roles, having, id_columns
+from alcurio_gui.readers.source import Source
+from alcurio_gui.readers.table import Table, clip_ids
+
+NO_FEATURES = "numbers in a table of labels"
+
+_SIDES = {
+    **dict.fromkeys(("train", "training", "pool"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "development"),
+    **dict.fromkeys(("test", "testing", "eval", "evaluation", "holdout"), "test"),
+}
+_NUMERIC = (Role.FEATURE, Role.RATING, Role.VOTE, Role.START, Role.END)
+
+
+def open_sheet(path: Path, source: Source, features: bool = True) -> tuple[Sheet, dict[str, Guess]]:
+    """A table's cells and their roles. Without `features`, only the user's rules make one."""
+    sheet = read_sheet(path, source, lambda name: by_name(name, source.role).role not in _NUMERIC)
+    sheet = in_plain_columns(sheet)
+    guesses = guess_roles(sheet.frame, source.role)
+    for header in [] if features else having(guesses, Role.FEATURE):
+        if not guesses[header].chosen:
+            guesses[header] = Guess(Role.IGNORE, NO_FEATURES, header)
+    return sheet, guesses
+
+
+def read_table(path: Path, source: Source, features: bool = True) -> Table:
+    return as_table(*open_sheet(path, source, features), source.decimal)
+
+
+def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
+    table = Table(
+        sheet.name, pl.DataFrame(), list(sheet.notes), list(guesses), [sheet.path.resolve()]
+    )
+    cells = dict(zip(guesses, sheet.frame.get_columns(), strict=True))
+    numbers = Numbers(sheet, map(cells.__getitem__, having(guesses, *_NUMERIC)), decimal)
+    columns = {f"key:{words(header)}": texts(cells[header]) for header in id_columns(guesses)}
+    votes: dict[str, dict[str, pl.Series]] = defaultdict(dict)
+    for header, guess in guesses.items():
+        if guess.role == Role.VOTE:
+            votes[guess.name][guess.rater] = cells[header]
+        elif guess.role != Role.ID and guess.why != EMPTY:
+            name, values = _column(cells[header], guess, sheet, numbers, table)
+            if columns.setdefault(name, values) is not values:
+                raise AlcurioError(f'{sheet.name} has two columns for "{guess.name}". Rename one.')
+    for name, by_rater in votes.items():
+        rated = not is_said(name) and all(map(are_numbers, by_rater.values()))
+        read = numbers.ratings if rated else texts
+        name = name or ("rating" if rated else "label")
+        pooled = raters.across_columns(table, name, {r: read(c) for r, c in by_rater.items()})
+        columns.setdefault(pooled.name, pooled)
+    table.frame = pl.DataFrame(columns or {"id": _row_numbers(len(sheet.frame))})
+    _note_roles(table, guesses)
+    _identify(table, sheet)
+    if sheet.scale:
+        table.scales = dict.fromkeys(table.all("rating") | table.all("votes"), sheet.scale)
+    return table
+
+
+def _column(
+    cells: pl.Series, guess: Guess, sheet: Sheet, numbers: Numbers, table: Table
+) -> tuple[str, pl.Series]:
+    """A column's name in the table, and its values."""
+    match role := guess.role:
+        case Role.FEATURE:
+            return f"feature:{guess.name}", numbers.read(cells)
+        case Role.RATING:
+            return f"rating:{guess.name}", numbers.ratings(cells)
+        case Role.LABEL:
+            return f"label:{guess.name}", _names(cells, table)
+        case Role.IGNORE:
+            return f"detail:{cells.name}", texts(cells)
+        case Role.START | Role.END | Role.TURN:
+            values = numbers.seconds(cells) / (1000 if words(cells.name).endswith(" ms") else 1)
+        case Role.SPEAKER | Role.RATER | Role.DIALOGUE:
+            values = _names(cells, table)
+        case Role.SPLIT:
+            values = _sides(cells, sheet)
+        case Role.CHANNEL:
+            values = _channels(cells)
+        case Role.FILE:
+            values = texts(cells).str.replace_all("\\", "/", literal=True)
+        case _:
+            values = texts(cells)
+    return role.value, values
+
+
+def _names(cells: pl.Series, table: Table) -> pl.Series:
+    names, variants = categories(cells)
+    if variants:
+        table.note(f"in column {cells.name}, read {listing(variants)}.")
+    return names
+
+
+def side(name: str) -> str | None:
+    """Which side of a split a name means: train, development or test."""
+    return _SIDES.get(name.lower().rstrip("0123456789 _-").removesuffix("set").rstrip(" _-"))
+
+
+def _sides(cells: pl.Series, sheet: Sheet) -> pl.Series:
+    names, _ = categories(cells)
+    sides = {name: side(name) for name in names.unique().drop_nulls()}
+    if unknown := [name for name, meant in sides.items() if not meant]:
+        row = names.is_in(unknown).arg_true()[0]
+        raise AlcurioError(
+            f'{sheet.place(row)}: "{names[row]}" in column {cells.name} is not train, dev or test. '
+            "Correct it, or give the column the role ignore."
+        )
+    return names if all(name == meant for name, meant in sides.items()) else names.replace(sides)
+
+
+def _channels(cells: pl.Series) -> pl.Series:
+    """Counted from 0. People count from 1, unless the column holds a 0."""
+    numbers = given(cells).str.to_lowercase().replace(CHANNELS).cast(pl.Int64, strict=False)
+    return numbers if numbers.min() == 0 else numbers - 1
+
+
+def _note_roles(table: Table, guesses: dict[str, Guess]) -> None:
+    ignored = [
+        f"{header} ({guess.why})"
+        for header, guess in guesses.items()
+        if guess.role == Role.IGNORE and not guess.chosen
+        if not (guess.why == EMPTY and header.startswith(UNNAMED))
+    ]
+    if ignored:
+        table.note(f"not used for learning: {listing(ignored, most=20)}.")
+    if len(parts := id_columns(guesses)) > 1:
+        table.note(f"an item's id is made of {' and '.join(parts)}.")
+
+
+def _identify(table: Table, sheet: Sheet) -> None:
+    """Give each item an id and one row."""
+    if keys := [table.frame[column] for column in table.all("key").values()]:
+        ids = keys[0]
+        for part in keys[1:]:
+            ids += "/" + part
+    elif "file" in table:
+        ids = clip_ids(table.frame)
+    else:
+        ids = _row_numbers(len(table.frame))
+    if ids.has_nulls():
+        table.note(f"{counted(ids.null_count(), 'row')} without an id got the row's number.")
+        numbers = _row_numbers(len(ids))
+        taken = numbers.is_in(ids.drop_nulls().implode()).any()
+        ids = ids.fill_null("row " + numbers if taken else numbers)
+    table.frame = table.frame.hstack([ids.alias("id")]) if "id" not in table else table.frame
+    if "rater" in table:
+        raters.across_rows(table)
+    elif _has_repeats(ids):
+        _settle_repeats(table, sheet, named=bool(keys))
+
+
+def _has_repeats(ids: pl.Series) -> bool:
+    """Sorted hashes clear a million ids far sooner than counting the distinct ones does."""
+    hashes = np.sort(ids.hash().to_numpy())
+    return bool((hashes[1:] == hashes[:-1]).any()) and ids.n_unique() < len(ids)
+
+
+def _settle_repeats(table: Table, sheet: Sheet, named: bool) -> None:
+    first = table.frame.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+    frame, sheet = table.frame.filter(first), sheet.only(first)
+    repeats = (~frame["id"].is_first_distinct()).arg_true()
+    if not len(repeats):
+        table.note(f"left out {counted(len(first) - len(frame), 'row')} that repeated another.")
+        table.frame = frame
+    elif named or not table.all("feature"):
+        name = frame["id"][repeats[0]]
+        earlier = sheet.rows[frame["id"].index_of(name)]
+        raise AlcurioError(
+            f'{sheet.place(repeats[0])}: "{name}" is also in row {earlier}. Give each item its own '
+            "id or, if each row is one rater's answer, give the raters' column the role rater."
+        )
+    else:
+        table.note("several rows are of the same file, so items are numbered from 0.")
+        table.put(id=_row_numbers(len(first)))
+
+
+def _row_numbers(count: int) -> pl.Series:
+    return pl.int_range(count, eager=True).cast(pl.String)

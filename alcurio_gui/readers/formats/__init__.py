@@ -1,0 +1,35 @@
+"""Table files, each read into a `Sheet` of cells."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
+from alcurio_gui.readers.formats.arff import read_arff
+from alcurio_gui.readers.formats.delimited import read_delimited
+from alcurio_gui.readers.formats.parquet import read_parquet
+from alcurio_gui.readers.formats.sheet import Sheet
+from alcurio_gui.readers.formats.workbook import read_workbook
+from alcurio_gui.readers.source import Source
+
+_READERS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
+    **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    ".arff": read_arff,
+}
+SUFFIXES = tuple(_READERS)
+
+
+def read_sheet(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
+    """Read a table. Columns for which `is_text` holds keep their spelling: 007 stays 007."""
+    if not path.is_file():
+        raise AlcurioError(f"{path}: no such file or folder.")
+    if not (reader := _READERS.get(path.suffix.lower())):
+        raise AlcurioError(
+            f"{path.name} is not a table ({listing(SUFFIXES)}). For audio, open its folder."
+        )
+    try:
+        return reader(path, source, is_text).items_only()
+    except OSError as error:
+        raise AlcurioError(f"{path} could not be read: {error.strerror or error}.") from error

@@ -1,0 +1,178 @@
+"""CSV and its kin, with any usual separator and anything above the header."""
+
+import contextlib
+import csv
+import io
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
+import polars as pl
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.formats.sheet import HEAD, Sheet, check_size, column_names, find_header
+from alcurio_gui.readers.source import Source
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+Schema = dict[str, pl.DataType]
+
+_SEPARATORS = "\t;,|"  # a tie goes to the earlier, which is less likely to be part of a cell
+_ENCODINGS = {
+    "cp1252": "Windows, western Europe and the Americas",
+    "utf-16": "Excel's Unicode Text",
+    "cp1250": "Windows, central Europe",
+    "cp1251": "Windows, Cyrillic",
+    "gb18030": "Chinese",
+    "cp932": "Japanese",
+}
+
+
+@contextlib.contextmanager
+def opened(path: Path, encoding: str) -> Iterator[TextIO]:
+    try:
+        file = path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding)
+    except LookupError as error:
+        raise AlcurioError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from error
+    try:
+        with file:
+            yield file
+    except UnicodeError as error:
+        question = f"{path.name} is not {encoding.upper()} text. Which encoding was it saved in?"
+        raise NeedsChoice("encoding", question, _ENCODINGS) from error
+    except csv.Error as error:
+        raise AlcurioError(f"{path.name} is not a table: {error}.") from error
+
+
+def read_delimited(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
+    with opened(path, source.encoding) as file:
+        lines = _first_lines(file)
+        # openSMILE quotes with apostrophes.
+        quote = "'" if lines and re.match(r"'[^'=+\-@][^']*'[;,]", lines[-1]) else '"'
+        separator, head = max(
+            ((s, list(_rows(lines, s, quote))) for s in _SEPARATORS if s in "".join(lines) + ","),
+            key=lambda split: _regularity(split[1]),
+        )
+    header = find_header(path.name, head)
+    names = column_names(path.name, head[header])
+    above = _rows(lines, separator, quote)
+    list(itertools.islice(above, header + 1))
+    body = Body(path, source.encoding, above.line_num, separator, quote, names)
+    frame = body.read(lines[above.line_num :], lambda n: source.decimal == "comma" or is_text(n))
+    return Sheet.below(path, frame, header + 1, titled=any(map(any, head[:header])))
+
+
+@dataclass(frozen=True)
+class Body:
+    """The rows of a text file that follow its first `skip` lines."""
+
+    path: Path
+    encoding: str
+    skip: int
+    separator: str
+    quote: str
+    names: Sequence[str]
+
+    def read(self, sample: Sequence[str], is_text: Callable[[str], bool]) -> pl.DataFrame:
+        """The cells. `sample` is the first few lines, which tell what to expect."""
+        if length := sum(map(len, sample)):
+            rows = self.path.stat().st_size * len(sample) // length
+            check_size(self.path.name, rows, len(self.names))
+        as_text: Schema = dict.fromkeys(self.names, pl.String())
+        spaced = any(f"{self.separator} {self.quote}" in line for line in sample)
+        if self.encoding == "utf-8" and not spaced:
+            for schema in (as_text | self._numbers(sample, is_text), as_text):
+                with contextlib.suppress(pl.exceptions.PolarsError):
+                    frame = self._parse(self.path, schema, self.skip)
+                    if self._is_whole(frame):
+                        return frame
+                    break
+        return self._parse(self._rewritten(), as_text, 0)
+
+    def _numbers(self, sample: Sequence[str], is_text: Callable[[str], bool]) -> Schema:
+        """The columns that polars may parse as it reads, which is much the quickest way."""
+        # Beside decimal commas, 1.234 may be a thousand and more.
+        if self.separator != "," and any(re.search(r"\d,\d", line) for line in sample):
+            return {}
+        first = next(_rows(sample, self.separator, self.quote), [])
+        cells = zip(self.names, first, strict=False)
+        number = re.compile(r"[-+.\deE]*|NaN|nan").fullmatch
+        return {name: pl.Float64() for name, cell in cells if number(cell) and not is_text(name)}
+
+    def _parse(self, text: Path | bytes, schema: Schema, skip: int) -> pl.DataFrame:
+        return pl.read_csv(
+            text,
+            has_header=False,
+            skip_lines=skip,
+            schema=schema,
+            separator=self.separator,
+            quote_char=self.quote,
+            glob=False,
+            raise_if_empty=False,
+        )
+
+    def _is_whole(self, frame: pl.DataFrame) -> bool:
+        """Whether no row is short. polars pads those, though their cells may have shifted."""
+        if frame.is_empty() or not frame[:, -1].has_nulls():
+            return not frame.is_empty()
+        with self.path.open("rb") as file:
+            list(itertools.islice(file, self.skip))
+            blocks = iter(lambda: file.read(1 << 20), b"")
+            mark = ord(self.separator)
+            marks = sum(np.count_nonzero(np.frombuffer(b, np.uint8) == mark) for b in blocks)
+        return bool(marks == len(frame) * (len(self.names) - 1))
+
+    def _rewritten(self) -> bytes:
+        """The rows as polars can read them. Python's reader is slow, but lenient and exact."""
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=self.separator, quotechar=self.quote)
+        written = self.skip
+        with opened(self.path, self.encoding) as file:
+            lines = itertools.islice(file, self.skip, None)
+            try:
+                for row in _rows(lines, self.separator, self.quote, strict=True):
+                    writer.writerow(self._fitted(row, written + 1))
+                    written += 1
+            except csv.Error as error:
+                raise AlcurioError(
+                    f"{self.path.name}, row {written + 1}: a quotation mark opens a cell, but none "
+                    "ends it. Remove the mark, or quote the whole cell."
+                ) from error
+        return text.getvalue().encode()
+
+    def _fitted(self, row: list[str], number: int) -> list[str]:
+        width = len(self.names)
+        if len(row) != width and any(map(str.strip, row[width:] or row)):
+            raise AlcurioError(
+                f"{self.path.name}, row {number} does not have the header's {width} cells, but "
+                f'{len(row)}. Look for a missing cell, a stray "{self.separator}", or a line that '
+                "is no part of the table."
+            )
+        return row[:width] if len(row) >= width else [""] * width
+
+
+def _rows(lines: Iterable[str], separator: str, quote: str, strict: bool = False) -> "Reader":
+    return csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
+    )
+
+
+def _first_lines(file: TextIO) -> list[str]:
+    """Enough lines to find the header: fewer where they are long."""
+    lines = list(itertools.islice(file, HEAD))
+    longest = max(map(len, lines), default=0)
+    full = [index for index, line in enumerate(lines) if len(line) > longest / 2]
+    return lines[: full[3] + 1] if longest > 2_000 and len(full) > 3 else lines
+
+
+def _regularity(rows: Sequence[Sequence[str]]) -> int:
+    """How many rows a separator splits into the same number of cells."""
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values(), default=0)

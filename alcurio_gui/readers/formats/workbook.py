@@ -1,0 +1,94 @@
+"""Spreadsheet workbooks."""
+
+import re
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import fastexcel
+import polars as pl
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.readers.cells import texts
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.formats.sheet import HEAD, Sheet, check_size, column_names, find_header
+from alcurio_gui.readers.source import Source
+
+
+def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
+    try:
+        _check_declared_size(path)
+        book = fastexcel.read_excel(path)
+        title = _chosen(path, book, source.sheet)
+
+        def load(**how: Any) -> pl.DataFrame:
+            frame: pl.DataFrame = book.load_sheet(title, schema_sample_rows=None, **how).to_polars()
+            return frame
+
+        if _is_clean(frame := load(header_row=0), is_text):
+            frame.columns = column_names(path.name, frame.columns)
+            return Sheet.below(path, frame, 1)
+        # As text, numbers lose all but nine decimals; as numbers, text is lost. So read both.
+        words, numbers = (load(header_row=None, skip_rows=0, dtypes=t) for t in ("string", "float"))
+    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        raise AlcurioError(f"{path.name} is damaged, locked, or not a workbook.") from error
+    head = words.head(HEAD).fill_null("").rows()
+    header = find_header(path.name, head)
+    names = column_names(path.name, head[header])
+    columns = zip(names, words[header + 1 :], numbers[header + 1 :], strict=True)
+    frame = pl.DataFrame({n: w if is_text(n) else _exact(w, v) for n, w, v in columns})
+    return Sheet.below(path, frame, header + 1, titled=any(map(any, head[:header])))
+
+
+def _chosen(path: Path, book: Any, wanted: Sequence[str]) -> str:
+    titles: list[str] = book.sheet_names
+    named = [title for title in titles if title.casefold() in map(str.casefold, wanted)]
+    if named or len(titles) == 1:
+        return (named or titles)[0]
+    sheets = {title: book.load_sheet(title, dtypes="string") for title in titles}
+    tables = {
+        title: f"{sheet.height:,} rows of {sheet.width:,} columns"
+        for title, sheet in sheets.items()
+        if sheet.height and sheet.width > 1
+    }
+    if len(tables) > 1 or wanted:
+        raise NeedsChoice("sheet", f"{path.name} has several sheets. Which is the table?", tables)
+    return next(iter(tables), titles[0])
+
+
+def _is_clean(frame: pl.DataFrame, is_text: Callable[[str], bool]) -> bool:
+    """Whether the first row names each column once, and no numbers were turned into text."""
+    names = set(frame.columns)
+    return bool(names) and not any(
+        cells.name.startswith("__UNNAMED__")
+        or f"{cells.name}_1" in names  # fastexcel's name for a second column of one name
+        or cells.dtype not in (pl.Float64, pl.String)
+        or (cells.dtype == pl.String and not is_text(cells.name) and _has_numbers(cells))
+        for cells in frame.get_columns()
+    )
+
+
+def _has_numbers(cells: pl.Series) -> bool:
+    return cells.cast(pl.Float64, strict=False).is_not_null().any()
+
+
+def _exact(words: pl.Series, numbers: pl.Series) -> pl.Series:
+    if words.is_in(["true", "false"]).any():
+        return words
+    return (
+        numbers if numbers.null_count() == words.null_count() else texts(numbers).fill_null(words)
+    )
+
+
+def _check_declared_size(path: Path) -> None:
+    """One stray cell far away makes the reader allocate the whole rectangle up to it."""
+    if not zipfile.is_zipfile(path):
+        return
+    with zipfile.ZipFile(path) as archive:
+        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").match, archive.namelist()):
+            with archive.open(name) as part:
+                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4_096))
+            if corner:
+                columns = sum((c - ord("@")) * 26**i for i, c in enumerate(corner[1][::-1]))
+                check_size(path.name, int(corner[2]), columns)

@@ -1,0 +1,164 @@
+"""From recordings to measured items: which channel, which unit, and which clips are of no use."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress
+from alcurio_gui.phrases import counted, listing
+from alcurio_gui.readers.assembly import audio_of
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.dialogue import add_dialogue_variables
+from alcurio_gui.readers.source import Source
+from alcurio_gui.readers.table import Table, clip_ids
+from alcurio_gui.speech import audio
+from alcurio_gui.speech.audio import Clip, ClipError, Recording
+
+LONG = 30  # seconds; a longer recording is likely to hold several turns
+
+_CHANNELS = {
+    "mix": "both channels together",
+    "left": "the left channel",
+    "right": "the right channel",
+    "each": "each channel by itself, as with one speaker on each",
+}
+_UNITS = {"file": "each whole recording", "silence": "each speaking turn, found by silence"}
+
+
+def measure(
+    table: Table, folder: Path, source: Source, progress: Progress, jobs: int | None
+) -> None:
+    """Cut the table's files into items, add their features, and leave out those that have none."""
+    from alcurio_gui.speech.extraction import FEATURE_SETS, extract
+
+    _leave_out(table, ["no file" if file is None else None for file in table.frame["file"]])
+    if not (table.is_cut and source.channel == source.unit == "ask"):
+        _cut(table, folder, source, progress)
+    add_dialogue_variables(table)
+    places = audio_of(table.frame, folder)
+    clips = [places.clip(item) for item in range(len(table.frame))]
+    measured = extract(clips, source.set, jobs, progress)
+    names = [f"feature:{name}" for name in measured.names]
+    features = pl.from_numpy(measured.values.astype(float), names, orient="row")
+    own = {c: f"{c} (table)" for c in names if c in table}
+    table.frame = features.hstack(table.frame.rename(own))
+    _leave_out(table, map(measured.problems.get, clips))
+    if notice := FEATURE_SETS[source.set].notice:
+        table.notes.append(notice)
+
+
+def _cut(table: Table, folder: Path, source: Source, progress: Progress) -> None:
+    recordings = _probe(table, folder, progress)
+    segmented = "start" in table or "end" in table
+    if source.unit == "table" and not segmented:
+        raise AlcurioError(f"{table.name} has no segment table. Join one with file, start and end.")
+    if "channel" not in table:
+        _choose_channels(table, folder, recordings, source.channel)
+    long = [file for file, recording in recordings.items() if recording.duration > LONG]
+    if source.unit == "ask" and long and not segmented:
+        raise NeedsChoice(
+            "unit",
+            f"{table.name} has {counted(len(long), 'recording')} of over {LONG} s, such as "
+            f"{long[0]}. Join a table of file, start and end, or say what an item is.",
+            _UNITS,
+        )
+    if source.unit == "silence" and not segmented:
+        _split_by_silence(table, folder, progress)
+    elif not segmented:
+        table.put(duration=pl.Series([recordings[file].duration for file in table.frame["file"]]))
+
+
+def _probe(table: Table, folder: Path, progress: Progress) -> dict[str, Recording]:
+    files = table.frame["file"].unique(maintain_order=True)
+    recordings, problems = {}, {}
+    for done, file in enumerate(files):
+        progress("Looking at recordings", done, len(files))
+        try:
+            recordings[file] = audio.probe(folder / file)
+        except ClipError as bad:
+            problems[file] = bad.reason
+    _leave_out(table, map(problems.get, table.frame["file"]))
+    return recordings
+
+
+def _choose_channels(
+    table: Table, folder: Path, recordings: dict[str, Recording], choice: str
+) -> None:
+    stereo = {file: recording for file, recording in recordings.items() if recording.channels > 1}
+    if choice == "ask":
+        for file, recording in stereo.items():
+            if recording.duration > LONG or _sides_differ(folder / file, recording.channels):
+                question = (
+                    f"{table.name} has stereo recordings, such as {file}. Which channel counts?"
+                )
+                raise NeedsChoice("channel", question, _CHANNELS)
+    if choice in ("ask", "mix") or not stereo:
+        return
+    one = {"left": [0], "right": [1]}.get(choice)
+    channels = [
+        (one or list(range(stereo[file].channels))) if file in stereo else [None]
+        for file in table.frame["file"]
+    ]
+    table.put(channel=pl.Series(channels, dtype=pl.List(pl.Int64)))
+    table.frame = table.frame.explode("channel")
+    if choice == "each":
+        table.put(
+            id=table.frame["id"] + ("#" + (table.frame["channel"] + 1).cast(str)).fill_null("")
+        )
+
+
+def _sides_differ(path: Path, channels: int) -> bool:
+    """Phones and editors save one voice on two channels, which leaves nothing to ask."""
+    try:
+        sides = np.array([audio.read(Clip(path, channel=c))[0] for c in range(channels)], float)
+    except ClipError:
+        return False
+    energies = np.square(sides).sum(axis=1)
+    return bool((sides @ sides[0] < 0.9 * np.sqrt(energies * energies[0])).any())
+
+
+def _split_by_silence(table: Table, folder: Path, progress: Progress) -> None:
+    from alcurio_gui.speech.turns import by_silence
+
+    places = audio_of(table.frame, folder)
+    turns: list[list[Clip]] = []
+    problems: list[str | None] = []
+    for row in range(len(table.frame)):
+        progress("Finding turns", row, len(table.frame))
+        clip = places.clip(row)
+        try:
+            turns.append(by_silence(clip.path, clip.channel, progress=progress))
+            problems.append(None if turns[-1] else "no speech")
+        except ClipError as bad:
+            turns.append([])
+            problems.append(bad.reason)
+    times = pl.List(pl.Float64)
+    table.put(
+        start=pl.Series([[turn.start for turn in found] for found in turns], dtype=times),
+        end=pl.Series([[turn.end for turn in found] for found in turns], dtype=times),
+    )
+    _leave_out(table, problems)
+    # A whole recording's transcript is not that of any one turn.
+    turn_rows = table.frame.explode("start", "end")
+    table.frame = turn_rows.rename({"transcript": "detail:transcript"}, strict=False)
+    table.put(clip_ids(table.frame))
+
+
+def _leave_out(table: Table, problems: Iterable[str | None]) -> None:
+    """Drop the rows that have a problem, and list every one."""
+    reasons = pl.Series(list(problems), dtype=pl.String)
+    by_reason = defaultdict(list)
+    for reason, name in zip(
+        reasons.drop_nulls(), table.frame["id"].filter(reasons.is_not_null()), strict=True
+    ):
+        by_reason[reason].append(name)
+    table.frame = table.frame.filter(reasons.is_null())
+    if table.frame.is_empty():
+        causes = "; ".join(f"{why}: {listing(ids, 3)}" for why, ids in by_reason.items())
+        raise AlcurioError(f"{table.name} has no clip that can be used. {causes}.")
+    for reason, ids in by_reason.items():
+        table.note(f"left out {counted(len(ids), 'clip')}, {reason}: {listing(ids, 200)}.")

@@ -1,0 +1,76 @@
+"""Where a data set comes from, and how to read it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from alcurio_gui.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class Source(Settings):
+    """Everything needed to read the same data set again."""
+
+    data: str = setting("toy", "toy, demo, a table, a folder of audio or a corpus folder.")
+    paint: tuple[str, ...] = setting(
+        (),
+        "With DATA painted: a stroke, as a class and the points along it, such as 'A 0,1 0.2,1'.",
+    )
+    role: tuple[str, ...] = setting(
+        (), "COLUMN=ROLE, in place of the guessed role, such as mood=label or 'mfcc*=ignore'."
+    )
+    join: tuple[str, ...] = setting(
+        (), "A further table of labels, ratings or turns; none ignores those beside the audio."
+    )
+    merge: tuple[str, ...] = setting(
+        (), "NEW=OLD,OLD makes one class of several, such as negative=anger,fear or 'other=*'."
+    )
+    scale: tuple[str, ...] = setting(
+        (), "RATING=LOW:HIGH or RATING=LOW:HIGH:CENTRE declares a scale, such as arousal=1:7."
+    )
+    encoding: str = setting("utf-8", "The text encoding of tables, such as cp1252.")
+    decimal: str = setting(
+        "auto",
+        "The decimal mark in tables.",
+        words=("auto", "point", "comma"),
+        label="Decimal mark",
+    )
+    sheet: tuple[str, ...] = setting((), "The sheet to read, where a workbook has several tables.")
+    audio_folder: str = setting("", "Where a table's recordings are, if not beside it.")
+    set: str = setting(
+        "builtin",
+        "The features to measure on audio.",
+        words=("builtin", "egemaps", "compare", "whisper"),
+        label="Feature set",
+    )
+    channel: str = setting(
+        "ask",
+        "Which channel of stereo recordings to use.",
+        words=("ask", "mix", "left", "right", "each"),
+    )
+    unit: str = setting(
+        "ask",
+        "What an item is: a whole file, a turn between silences, or a row of a segment table.",
+        words=("ask", "file", "silence", "table"),
+    )
+    subfolders: str = setting(
+        "ask",
+        "What sub-folders' names are, level by level: label, speaker/label, split/label, ignore.",
+        label="Sub-folders",
+    )
+
+    @property
+    def is_toy(self) -> bool:
+        return self.data.partition(":")[0] == "toy"
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.is_toy or self.data in ("demo", "painted")
+
+    @property
+    def path(self) -> Path:
+        return Path(self.data).expanduser()
+
+    @property
+    def joined(self) -> list[Path]:
+        """The tables that the user asked to join."""
+        return [Path(name).expanduser() for name in self.join if name != "none"]

@@ -1,0 +1,58 @@
+"""Items on their way to becoming a data set."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import polars as pl
+
+from alcurio_gui.readers.cells import texts
+
+
+@dataclass(eq=False)
+class Table:
+    """One row per item, with columns named for their roles.
+
+    `id`, `file`, `speaker`, `split`, `start`, `end`, `channel`, `transcript`, `dialogue` and `turn`
+    occur at most once. The others are named KIND:NAME: `feature:f0`, `label:emotion`,
+    `rating:arousal`, `votes:arousal` (a list of rater and value), `key:item` (a part of the id) and
+    `detail:age` (text that is kept, but never learnt from).
+    """
+
+    name: str
+    frame: pl.DataFrame
+    notes: list[str] = field(default_factory=list)
+    headers: list[str] = field(default_factory=list)  # the columns as the user named them
+    inputs: list[Path] = field(default_factory=list)
+    scales: dict[str, tuple[float, float]] = field(default_factory=dict)
+    is_cut: bool = False  # a corpus has settled its channels and units
+
+    def __contains__(self, column: str) -> bool:
+        return column in self.frame
+
+    def all(self, kind: str) -> dict[str, str]:
+        """The columns of one kind, by their own names."""
+        prefix = f"{kind}:"
+        return {c[len(prefix) :]: c for c in self.frame.columns if c.startswith(prefix)}
+
+    def put(self, *columns: pl.Series | pl.Expr, **named: pl.Series | pl.Expr) -> None:
+        self.frame = self.frame.with_columns(*columns, **named)
+
+    def draw_on(self, other: "Table") -> None:
+        """Take over what is known about another table, whose columns are being added."""
+        self.notes += other.notes
+        self.headers += other.headers
+        self.inputs += other.inputs
+        self.scales |= other.scales
+
+    def note(self, text: str) -> None:
+        self.notes.append(f"{self.name}: {text}")
+
+
+def clip_ids(frame: pl.DataFrame) -> pl.Series:
+    """Ids that say where an item is: call.wav, call.wav@12.5 for a turn, #2 for a channel."""
+    ids = frame["file"]
+    if "start" in frame:
+        ids += ("@" + texts(frame["start"].round(3))).fill_null("")
+    if "channel" in frame and frame["channel"].drop_nulls().n_unique() > 1:
+        ids += ("#" + texts(frame["channel"] + 1)).fill_null("")
+    return ids.alias("id")

@@ -1,1 +1,0 @@
-"""The files that Alcurio writes and reads back."""

@@ -1,0 +1,186 @@
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.formats import sheet
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
+
+CLEAN = """\
+id,speaker,split,label,arousal,pitch,jitter
+007,01,train,Ärger,0.5,1210.5,-0.25
+b,01,train,calm,-1,98,5.7e-12
+c,02,test,calm,0.25,,3
+"""
+ROWS = [
+    ["id", "speaker", "split", "label", "arousal", "pitch", "jitter"],
+    ["007", "01", "train", "Ärger", 0.5, 1210.5, -0.25],
+    ["b", "01", "train", "calm", -1, 98, 5.7e-12],
+    ["c", "02", "test", "calm", 0.25, None, 3],
+]
+GERMAN = CLEAN.replace(",", ";").replace(".", ",")
+SAVED = {
+    "clean": CLEAN,
+    "tabs": CLEAN.replace(",", "\t"),
+    "decimal commas": GERMAN,
+    "thousands points": GERMAN.replace("1210,5", "1.210,5"),
+    "thousands spaces": GERMAN.replace("1210,5", "1\xa0210,5"),
+    "thousands commas": CLEAN.replace("1210.5", '"1,210.5"'),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Windows lines": CLEAN.replace("\n", "\r\n"),
+    "old Mac lines": CLEAN.replace("\n", "\r"),
+    "title": "Calls, March\n\n" + CLEAN,
+    "padded title": "Calls;;;;;;\n;;;;;;\n" + GERMAN,
+    "separator line": "sep=;\n" + GERMAN,
+    "blank rows": CLEAN.replace("\nb", "\n\n  \n,,,,,,\nb") + "\n\n",
+    "units": CLEAN.replace("jitter\n", "jitter\n,,,,-,Hz,(%)\n"),
+    "totals": CLEAN + "Total,,,,-0.25,1308.5,2.75\n",
+    "capitals": CLEAN.replace("id,speaker,split,label,arousal", "ID,Speaker,SPLIT,Label,Arousal"),
+    "capitals in cells": CLEAN.replace("train,calm", "TRAIN,calm"),
+    "spaces": CLEAN.replace(",", " , "),
+    "spaces before quotes": CLEAN.replace(",calm", ', "calm"'),
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "NA": CLEAN.replace(",,3", ",NA,3"),
+    "infinity": CLEAN.replace(",,3", ",-inf,3"),
+    "minus signs": CLEAN.replace(",-", ",−"),
+    "separate accents": CLEAN.replace("Ä", "A\u0308"),
+}
+
+
+def assert_is_the_clean_table(data):
+    assert list(data.ids) == ["007", "b", "c"]
+    assert data.feature_names == ("pitch", "jitter")
+    np.testing.assert_array_equal(data.features, [[1210.5, -0.25], [98, 5.7e-12], [np.nan, 3]])
+    assert data.targets == ("label", "arousal")
+    assert data.labels["label"].counts() == {"calm": 2, "Ärger": 1}
+    assert list(data.ratings["arousal"].values) == [0.5, -1, 0.25]
+    assert list(data.speakers) == ["01", "01", "02"]
+    assert list(data.is_test) == [False, False, True]
+    assert "1 missing or infinite value in pitch" in " ".join(data.notes)
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for title, rows in sheets.items():
+            page = book.add_worksheet(title)
+            for number, row in enumerate(rows):
+                page.write_row(number, 0, row)
+    return Source(str(path))
+
+
+@pytest.mark.parametrize("way", SAVED)
+def test_a_table_as_people_save_it_equals_the_clean_one(table, way):
+    assert_is_the_clean_table(table(SAVED[way]))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_another_encoding_is_asked_for(write, encoding):
+    source = Source(write("calls.csv", GERMAN, encoding))
+    with pytest.raises(NeedsChoice, match=f"--encoding {encoding}") as asked:
+        read_source(source)
+    assert_is_the_clean_table(read_source(asked.value.answer(source, encoding)))
+
+
+@pytest.mark.parametrize(("mark", "value"), [("point", 1234), ("comma", 1.234)])
+def test_a_number_with_two_readings_is_asked_about(table, mark, value):
+    text = "id;pitch\na;1,234\nb;98\n"
+    with pytest.raises(NeedsChoice, match='row 2: "1,234" in column pitch'):
+        table(text)
+    assert table(text, decimal=mark).features[0, 0] == value
+
+
+def test_a_point_among_decimal_commas_is_not_taken_for_one(table):
+    with pytest.raises(NeedsChoice, match=r'"1\.234"'):
+        table("id;a;b;c\nx;1.234;0,5;1,5\ny;98;0,25;2,5\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Title\n\n" + CLEAN.replace("98", "n/v"), 'row 5: "n/v" in column pitch is not a number'),
+        (CLEAN.replace("-1,", "(1),"), r'row 3: "\(1\)" in column arousal'),
+        (CLEAN.replace("98", '"9,8"'), "row 3.*lacks the table's decimal point"),
+        (CLEAN.replace("98,", ""), "row 3 does not have the header's 7 cells, but 6"),
+        (CLEAN.replace("98", "9,8"), "row 3 does not have the header's 7 cells, but 8"),
+        ('id,f,text\na,1,"so\nb,2,what\n', "row 2: a quotation mark"),
+        (CLEAN.replace("jitter", "pitch"), 'two columns named "pitch"'),
+        (CLEAN.partition("\n")[2], "has no header"),
+        (CLEAN.partition("\n")[0], "no rows below its header"),
+        ("", "is empty"),
+    ],
+)
+def test_a_broken_table_is_refused_with_its_cause(table, text, message):
+    with pytest.raises(AlcurioError, match=rf"calls\.csv.*{message}"):
+        table(text)
+
+
+def test_a_bad_cell_far_down_is_found(table):
+    rows = "".join(f"r{row},{row}.5\n" for row in range(3_000))
+    with pytest.raises(AlcurioError, match='row 3002: "oops"'):
+        table(f"id,f\n{rows}z,oops\n")
+
+
+def test_a_table_past_the_limit_is_refused_before_it_is_parsed(table, monkeypatch):
+    monkeypatch.setattr(sheet, "MOST_CELLS", 1_000)
+    monkeypatch.delattr(pl, "read_csv")
+    with pytest.raises(AlcurioError, match="limits are 1,000 cells"):
+        table("a,b\n" + "1,2\n" * 1_000)
+
+
+@pytest.mark.parametrize("above", [[], [["Calls"], []]])
+def test_a_workbook_equals_the_clean_table(tmp_path, above):
+    assert_is_the_clean_table(read_source(workbook(tmp_path / "a.xlsx", calls=above + ROWS)))
+
+
+def test_text_among_a_workbooks_numbers_costs_them_no_digits(tmp_path):
+    rows = [*ROWS[:3], ["c", "02", "test", "calm", 0.25, "NA", " 3"]]
+    assert_is_the_clean_table(read_source(workbook(tmp_path / "a.xlsx", calls=rows)))
+
+
+def test_a_workbooks_one_table_is_found_and_several_are_asked_about(tmp_path):
+    assert_is_the_clean_table(
+        read_source(workbook(tmp_path / "a.xlsx", about=[["Hi"], ["x"]], b=ROWS))
+    )
+    source = workbook(tmp_path / "b.xlsx", old=ROWS[:2], new=ROWS)
+    with pytest.raises(NeedsChoice) as asked:
+        read_source(source)
+    assert list(asked.value.choices) == ["old", "new"]
+    assert_is_the_clean_table(read_source(asked.value.answer(source, "new")))
+
+
+def test_a_stray_cell_at_the_end_of_a_sheet_is_refused(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        page = book.add_worksheet()
+        page.write("A1", "id")
+        page.write("XFD1048576", 1)
+    with pytest.raises(AlcurioError, match="1,048,576 rows of 16,384 columns"):
+        read_source(Source(str(tmp_path / "a.xlsx")))
+
+
+def test_parquet_equals_the_clean_table(tmp_path):
+    pl.DataFrame(ROWS[1:], ROWS[0], orient="row").write_parquet(tmp_path / "a.parquet")
+    assert_is_the_clean_table(read_source(Source(str(tmp_path / "a.parquet"))))
+
+
+def test_a_parquet_column_of_vectors_gives_a_feature_each(tmp_path):
+    columns = {"id": [7, 9], "e": [[0.5, 1.5], [2.5, 3.5]], "sound": [b"x", b"y"]}
+    pl.DataFrame(columns).write_parquet(tmp_path / "a.parquet")
+    data = read_source(Source(str(tmp_path / "a.parquet")))
+    assert (list(data.ids), data.features.tolist()) == (["7", "9"], columns["e"])
+    assert "column sound holds Binary" in data.notes[0]
+
+
+def test_arff_takes_quoted_names_and_question_marks(write, said):
+    header = "@RELATION r\n@attribute name string\n@attribute 'f 0' numeric\n@attribute class{a,b}"
+    data = read_source(Source(write("a.arff", f"{header}\n\n@data\n\n'x, 1',0.5,a\n'y',?,?\n")))
+    assert (list(data.ids), data.feature_names, said(data)) == (["x, 1", "y"], ("f 0",), ["a", ""])
+    np.testing.assert_array_equal(data.features[:, 0], [0.5, np.nan])
+
+
+@pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.arff", "a.wav"])
+def test_a_file_that_is_no_table_is_named(write, name):
+    with pytest.raises(AlcurioError, match=name):
+        read_source(Source(write(name, "not what it seems")))
