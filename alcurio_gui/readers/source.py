@@ -57,6 +57,14 @@ class Source(Settings):
         "What sub-folders' names are, level by level: label, speaker/label, split/label, ignore.",
         label="Sub-folders",
     )
+    speakers: str = setting(
+        "",
+        "Where the speaker is in the file names or ids, such as '{speaker}_*' for P2_T1.wav.",
+        label="Speaker pattern",
+    )
+    corpus: str = setting(
+        "auto", "The corpus whose file names give speakers and emotions, or none to read no names."
+    )
 
     @property
     def is_toy(self) -> bool:
