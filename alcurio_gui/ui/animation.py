@@ -1,5 +1,6 @@
 """A run as an animated GIF, from its first label to the position on show."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -53,8 +54,10 @@ class Film:
     def write(self, path: Path) -> None:
         first, *rest = self._in_one_palette()
         durations = [_FRAME_MS] * len(rest) + [_LAST_MS]
+        content = io.BytesIO()
+        first.save(content, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
         with writing(path) as draft:
-            first.save(draft, "GIF", save_all=True, append_images=rest, duration=durations, loop=0)
+            draft.write_bytes(content.getvalue())
 
     def _in_one_palette(self) -> Iterator[Image.Image]:
         """So that no colour flickers from frame to frame."""

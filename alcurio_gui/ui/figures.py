@@ -10,8 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import shiboken6
-from PySide6.QtCore import QMarginsF, QRectF, QSize, QSizeF, Qt
-from PySide6.QtGui import QColor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+)
 from PySide6.QtSvg import QSvgGenerator
 
 from alcurio_gui.errors import AlcurioError
@@ -77,19 +85,28 @@ def save(subject: Subject, figure: Figure, path: Path) -> None:
     if suffix not in (*FORMATS, ".csv"):
         raise AlcurioError(f"{path}: name a .png, .svg, .pdf or .csv file.")
     figure = fitted(subject, figure)
-    if suffix == ".png":
-        with writing(path) as draft:
-            if not render(subject, figure, figure.dpi).save(str(draft)):
-                raise OSError("the image could not be saved")
-        return
-    with _laid_out(subject, figure) as view:
-        if suffix == ".csv":
-            from alcurio_gui.project.tables import write_csv
+    if suffix == ".csv":
+        from alcurio_gui.project.tables import write_csv
 
+        with _laid_out(subject, figure) as view:
             write_csv(path, view.table())
-            return
-        with writing(path) as draft:
-            (_write_svg if suffix == ".svg" else _write_pdf)(view, figure, draft)
+        return
+    content = _encoded(subject, figure, suffix)
+    with writing(path) as draft:
+        draft.write_bytes(content)
+
+
+def _encoded(subject: Subject, figure: Figure, suffix: str) -> bytes:
+    """The file's content. Qt never gets the file itself, as it does not report a failed write."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if suffix == ".png":
+        if not QImageWriter(buffer, b"png").write(render(subject, figure, figure.dpi)):
+            raise AlcurioError("The image is too large to make. Lower its size or its dpi.")
+    else:
+        with _laid_out(subject, figure) as view:
+            (_write_svg if suffix == ".svg" else _write_pdf)(view, figure, buffer)
+    return bytes(buffer.data().data())
 
 
 @contextmanager
@@ -119,9 +136,9 @@ def _paint(view: Any, device: QPaintDevice, scale: float = 1) -> None:
         view.paint_to(painter)
 
 
-def _write_svg(view: Any, figure: Figure, path: Path) -> None:
+def _write_svg(view: Any, figure: Figure, buffer: QBuffer) -> None:
     svg = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)  # Version 1.1 can clip.
-    svg.setFileName(str(path))
+    svg.setOutputDevice(buffer)
     svg.setTitle(view.accessibleName())
     svg.setDescription("")
     svg.setResolution(2_540)  # Sizes are whole dots, and these are hundredths of a millimetre.
@@ -130,8 +147,8 @@ def _write_svg(view: Any, figure: Figure, path: Path) -> None:
     _paint(view, svg)
 
 
-def _write_pdf(view: Any, figure: Figure, path: Path) -> None:
-    pdf = QPdfWriter(str(path))
+def _write_pdf(view: Any, figure: Figure, buffer: QBuffer) -> None:
+    pdf = QPdfWriter(buffer)
     size, exact = QSizeF(figure.width, figure.height), QPageSize.SizeMatchPolicy.ExactMatch
     pdf.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exact))
     pdf.setPageMargins(QMarginsF())

@@ -109,3 +109,20 @@ def test_a_name_with_a_dot_in_it_still_gets_its_suffix(window, tmp_path):
 
     QTimer.singleShot(0, type_name)
     assert dialogs.ask_to_save(window, "Save", "a.json", "*") == tmp_path / "margin 0.25.json"
+
+
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf", "gif", "csv"])
+def test_a_full_disk_is_reported_and_the_old_figure_stays(tmp_path, capsys, suffix):
+    resource = pytest.importorskip("resource", reason="only Unix can limit the size of a file")
+    (path := tmp_path / f"figure.{suffix}").write_bytes(b"a good figure")
+    words = ["snapshot", "toy:pool=200,test=50", "--labels", "3", "--dpi", "72", "--out", str(path)]
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (2_000, limits[1]))
+    try:
+        status = main(words)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == 1
+    assert "could not be written" in capsys.readouterr().err
+    assert path.read_bytes() == b"a good figure"
+    assert list(tmp_path.glob(".alcurio-*")) == []
