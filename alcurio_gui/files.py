@@ -1,9 +1,10 @@
 """Writing a file whole or not at all."""
 
 import json
-import tempfile
+import os
+import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from alcurio_gui.errors import AlcurioError
@@ -12,14 +13,20 @@ from alcurio_gui.errors import AlcurioError
 @contextmanager
 def writing(path: Path) -> Iterator[Path]:
     """Gives a path to write to, which replaces `path` once the block has ended well."""
+    path = path.resolve()
+    draft = path.with_name(f".alcurio-{secrets.token_hex(4)}{path.suffix}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".alcurio-") as folder:
-            draft = Path(folder, path.name)
-            yield draft
-            draft.replace(path)
+        draft.touch(exist_ok=False)
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
     except OSError as error:
         raise AlcurioError(f"{path} could not be written: {error.strerror or error}.") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def write_json(path: Path, value: object) -> None:
@@ -34,10 +41,11 @@ def results_in(folder: Path, names: Iterable[str], inputs: Iterable[Path]) -> No
 
 
 def make_folder(folder: Path) -> None:
-    """One that can be written to."""
+    """Make a folder, and check that it can be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
+        (trial := folder / f".alcurio-{secrets.token_hex(4)}").touch()
+        trial.unlink()
     except OSError as error:
         raise AlcurioError(f"{folder} cannot hold the results: {error.strerror}.") from error
 

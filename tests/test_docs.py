@@ -11,7 +11,7 @@ import soundfile
 
 from alcurio_gui import load
 from alcurio_gui.cli import COMMANDS, main
-from alcurio_gui.project.tables import dataset_columns, write_csv
+from alcurio_gui.project.tables import dataset_columns, write_table
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,12 +23,12 @@ def users_files(tmp_path, monkeypatch):
     """The files that the pages suppose a user to have."""
     monkeypatch.chdir(tmp_path)
     demo = load("demo")
-    write_csv("calls.csv", dataset_columns(demo))
+    write_table("calls.csv", dataset_columns(demo))
     pl.read_csv("calls.csv").select(
         "id", "speaker", "label", "arousal", *demo.feature_names[:8]
     ).write_csv("calls.csv")
     votes = demo.ratings["arousal"].votes
-    write_csv(
+    write_table(
         "ratings.csv", {"id": demo.ids[votes.items], "rater": votes.raters, "arousal": votes.values}
     )
     time = np.arange(48_000) / 16_000

@@ -9,7 +9,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import make_folder, spare
 from alcurio_gui.phrases import counted
-from alcurio_gui.project.tables import dataset_columns, write_csv
+from alcurio_gui.project.tables import dataset_columns, write_table
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> None:
     if not dataset.feature_names:
         raise AlcurioError(f"{source.data} has no recordings to measure.")
     spare(dataset.inputs, args.out)
-    write_csv(args.out, dataset_columns(dataset))
+    write_table(args.out, dataset_columns(dataset))
     print_notes(note for note in dataset.notes if note != notice)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
 

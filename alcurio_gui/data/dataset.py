@@ -1,9 +1,10 @@
 """Items, their features, and whatever else is known about them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -91,6 +92,7 @@ class Dataset:
     transcripts: Texts | None = None
     details: Mapping[str, Texts] = field(default_factory=dict)  # other columns, never learnt from
     inputs: tuple[Path, ...] = ()  # the tables that were read, which no output may replace
+    origin: Mapping[str, Any] = field(default_factory=dict)  # the settings that it was read with
     truth: Truth | None = None
     synthetic: bool = False  # made-up speech, to be marked as such wherever it appears
     notes: Sequence[str] = ()  # what the reader did that the user should know
@@ -107,3 +109,12 @@ class Dataset:
     def targets(self) -> tuple[str, ...]:
         """What can be learnt: the class columns, then the ratings. The first is the default."""
         return (*self.labels, *self.ratings)
+
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """Each item's row, by its id."""
+        return {id: row for row, id in enumerate(self.ids.tolist())}
+
+    def bare(self) -> "Dataset":
+        """The same items with nothing to say what is true of them."""
+        return replace(self, labels={}, ratings={}, truth=None)

@@ -66,9 +66,4 @@ def load(path: Path) -> Bookmark:
 
 
 def _with_paths(bookmark: Bookmark, change: Callable[[str], str]) -> Bookmark:
-    source = bookmark.setup.source
-    if source.is_built_in:
-        return bookmark
-    folder = source.audio_folder and change(source.audio_folder)
-    joined = tuple(map(change, source.join))
-    return bookmark.on(source.but(data=change(source.data), join=joined, audio_folder=folder))
+    return bookmark.on(bookmark.setup.source.with_paths(change))

@@ -16,7 +16,7 @@ from alcurio_gui.labelling.comparing import Comparing
 from alcurio_gui.labelling.labelling import Labelling
 from alcurio_gui.labelling.predictions import Rule, predict
 from alcurio_gui.project.project_file import is_project
-from alcurio_gui.project.tables import Column, write_csv
+from alcurio_gui.project.tables import Column, write_table
 from alcurio_gui.ranking.pair_run import Preference
 from alcurio_gui.speech.audio import ClipError, probe
 
@@ -102,7 +102,7 @@ def write_export(path: Path, columns: Columns, *read: Dataset) -> None:
             d.audio.folder / name for d in read if d.audio for name in d.audio.files if name
         ]
     spare(sources, path)
-    write_csv(path, columns)
+    write_table(path, columns)
 
 
 def _signatures(answers: Sequence[Answer | None], *names: str) -> Columns:

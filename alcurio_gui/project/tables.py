@@ -1,5 +1,7 @@
 """Writing tables that are safe to open in a spreadsheet."""
 
+import io
+import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,20 +13,54 @@ from numpy.typing import NDArray
 from alcurio_gui.arrays import Columns
 from alcurio_gui.data.dataset import MIXED, Dataset, Votes
 from alcurio_gui.data.targets import in_order
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import writing
+from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import guarded
 from alcurio_gui.readers.names import Role
 from alcurio_gui.readers.roles import header_for
 
+SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")
+
 Column = Sequence[Any] | NDArray[Any]
 
 
-def write_csv(path: Path | str, columns: Mapping[str, Column]) -> None:
-    """Write a whole table or nothing. None and NaN become empty cells."""
-    names = guarded(pl.Series(list(columns), dtype=pl.String))
-    frame = pl.DataFrame(dict(zip(names, map(_cells, columns.values()), strict=True)))
-    with writing(Path(path)) as draft:
-        frame.write_csv(draft)
+def check_format(path: Path) -> None:
+    """Refuse a name that promises a format which cannot be written."""
+    if path.suffix.lower() not in ("", *SUFFIXES):
+        raise AlcurioError(f"{path}: a table's name must end in one of {listing(SUFFIXES)}.")
+
+
+def write_table(path: Path | str, columns: Mapping[str, Column]) -> None:
+    """Write a whole table or nothing, in the format that its name says.
+
+    None and NaN become empty cells.
+    """
+    check_format(path := Path(path))
+    frame = pl.DataFrame({name: _cells(column) for name, column in columns.items()})
+    content, suffix = io.BytesIO(), path.suffix.lower()
+    if suffix == ".parquet":
+        frame.write_parquet(content)
+    elif suffix == ".xlsx":
+        _write_workbook(frame, content)
+    else:  # In these, only an apostrophe keeps a spreadsheet from running text as a formula.
+        names = guarded(pl.Series(frame.columns))
+        cells = (guarded(c) if c.dtype == pl.String else c for c in frame)
+        frame = pl.DataFrame(dict(zip(names, cells, strict=True)))
+        frame.write_csv(content, separator="\t" if suffix == ".tsv" else ",")
+    with writing(path) as draft:
+        draft.write_bytes(content.getbuffer())
+
+
+def _write_workbook(frame: pl.DataFrame, content: io.BytesIO) -> None:
+    import xlsxwriter
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    with xlsxwriter.Workbook(content, options | {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate(itertools.chain([frame.columns], frame.iter_rows())):
+            if sheet.write_row(number, 0, row):
+                raise AlcurioError("The table is too large for a workbook. Choose CSV or Parquet.")
 
 
 def _cells(column: Column) -> pl.Series:
@@ -32,7 +68,7 @@ def _cells(column: Column) -> pl.Series:
         column = column.tolist()
     cells = pl.Series(column, strict=False)
     if cells.dtype == pl.String:
-        return guarded(cells.replace("", None))
+        return cells.replace("", None)
     return cells.fill_nan(None) if cells.dtype.is_float() else cells
 
 

@@ -1,5 +1,6 @@
 """Reading any source: a toy, the demo, a table or a folder."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ def load(data: str | Path, **options: Any) -> Dataset:
 
 def read_source(source: Source, progress: Progress = unwatched, jobs: int | None = None) -> Dataset:
     """Read a source, measuring audio on `jobs` cores. Raises `NeedsChoice` to ask the user."""
-    dataset = _read(source, progress, jobs)
+    dataset = replace(_read(source, progress, jobs), origin=source.absolute().unusual())
     return with_scales(with_merged_classes(dataset, source.merge), source.scale)
 
 

@@ -1,5 +1,6 @@
 """Where a data set comes from, and how to read it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -82,3 +83,15 @@ class Source(Settings):
     def joined(self) -> list[Path]:
         """The tables that the user asked to join."""
         return [Path(name).expanduser() for name in self.join if name != "none"]
+
+    def with_paths(self, change: Callable[[str], str]) -> "Source":
+        """The same with each file's or folder's name changed."""
+        if self.is_built_in:
+            return self
+        joined = tuple(name if name == "none" else change(name) for name in self.join)
+        folder = self.audio_folder and change(self.audio_folder)
+        return self.but(data=change(self.data), join=joined, audio_folder=folder)
+
+    def absolute(self) -> "Source":
+        """The same wherever the current folder is."""
+        return self.with_paths(lambda name: str(Path(name).expanduser().resolve()))

@@ -103,7 +103,7 @@ def summary_table(winners: Sequence[MethodResult]) -> Columns:
 
 def write_retrieval(path: Path, findings: Findings) -> None:
     """Every item, from the highest score to the lowest."""
-    from alcurio_gui.project.tables import dataset_columns, write_csv
+    from alcurio_gui.project.tables import dataset_columns, write_table
 
     assert findings.retrieval
     assert findings.experiment
@@ -117,7 +117,7 @@ def write_retrieval(path: Path, findings: Findings) -> None:
         "rating": splits.rating.values[rows],
         "development": splits.development[rows],
     }
-    write_csv(path, table | {name: np.asarray(known[name])[rows] for name in places})
+    write_table(path, table | {name: np.asarray(known[name])[rows] for name in places})
 
 
 def pair_table(curves: PairCurves) -> Columns:
@@ -136,7 +136,7 @@ def write_ranking(
     curves: PairCurves | None = None,
 ) -> None:
     """Write a table for everything that is there."""
-    from alcurio_gui.project.tables import write_csv
+    from alcurio_gui.project.tables import write_table
 
     tables = {"retention": retention_table(yields)}
     if any(each.binary.cases or each.pairwise.cases for each in yields):
@@ -158,7 +158,7 @@ def write_ranking(
         write_json(folder / "settings.json", settings | more)
     for name, table in tables.items():
         if table:
-            write_csv(folder / f"{name}.csv", table)
+            write_table(folder / f"{name}.csv", table)
 
 
 def _limits(

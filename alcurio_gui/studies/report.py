@@ -35,7 +35,7 @@ def write_report(
     folder: Path, dataset: Dataset, results: Sequence[Result], protocol: Protocol
 ) -> None:
     """Write the files of `REPORT`."""
-    from alcurio_gui.project.tables import write_csv
+    from alcurio_gui.project.tables import write_table
 
     swept = dict.fromkeys(name for result in results for name in result.swept)
     keys = [{"strategy": r.name, **{name: r.swept.get(name) for name in swept}} for r in results]
@@ -49,7 +49,7 @@ def write_report(
         lengths = [len(part) for part in next(iter(columns.values()))]
         per_run = {k: np.array([key[k] for key, _ in runs], dtype=object) for k in runs[0][0]}
         repeated = {k: np.repeat(values, lengths) for k, values in per_run.items()}
-        write_csv(folder / name, repeated | {k: np.concatenate(v) for k, v in columns.items()})
+        write_table(folder / name, repeated | {k: np.concatenate(v) for k, v in columns.items()})
 
     done = [outcome for _, outcome in runs]
     scores = {measure: [each.curve(measure) for each in done] for measure in MEASURES}
@@ -61,7 +61,7 @@ def write_report(
     rows = [
         key | _row(r.summary, protocol, r is best) for key, r in zip(keys, results, strict=True)
     ]
-    write_csv(folder / "summary.csv", {name: [row[name] for row in rows] for name in rows[0]})
+    write_table(folder / "summary.csv", {name: [row[name] for row in rows] for name in rows[0]})
     curves = [
         {"strategy": name, "setup": setup.flat(every=True), "sigmas": [o.sigma for o in s.outcomes]}
         for name, setup, _, s in results

@@ -86,10 +86,10 @@ def save(subject: Subject, figure: Figure, path: Path) -> None:
         raise AlcurioError(f"{path}: name a .png, .svg, .pdf or .csv file.")
     figure = fitted(subject, figure)
     if suffix == ".csv":
-        from alcurio_gui.project.tables import write_csv
+        from alcurio_gui.project.tables import write_table
 
         with _laid_out(subject, figure) as view:
-            write_csv(path, view.table())
+            write_table(path, view.table())
         return
     content = _encoded(subject, figure, suffix)
     with writing(path) as draft:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alcurio_gui.data.dataset import Dataset, Rating, Votes
-from alcurio_gui.project.tables import dataset_columns, write_csv
+from alcurio_gui.project.tables import dataset_columns, write_table
 
 
 def rated(speakers=18, each=30, features=8, raters=3, noise=0.5, seed=0):
@@ -24,5 +24,5 @@ def rated(speakers=18, each=30, features=8, raters=3, noise=0.5, seed=0):
 
 
 def saved(dataset, path):
-    write_csv(path, dataset_columns(dataset))
+    write_table(path, dataset_columns(dataset))
     return path

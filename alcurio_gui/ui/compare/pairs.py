@@ -71,11 +71,11 @@ class ComparePairs(Workspace):
         ExportDialog(self, {"strategies": subject}).open()
 
     def export_results(self) -> None:
-        from alcurio_gui.project.tables import write_csv
+        from alcurio_gui.project.tables import write_table
 
         assert self.curves
         if path := dialogs.ask_to_save(self, "Save the curves", "pairs.csv", "CSV (*.csv)"):
-            self.save(path, write_csv, pair_table(self.curves))
+            self.save(path, write_table, pair_table(self.curves))
 
     def copy_command(self) -> None:
         study = self._study
