@@ -28,12 +28,21 @@ class Scale:
         if not len(means) or means.min() == means.max():
             raise AlcurioError("All the ratings are the same, so no item is high or low.")
         low, high = rating.scale or (singles.min(), singles.max())
-        centre = np.median(means) if rating.centre is None else rating.centre
+        centre = _middle(means) if rating.centre is None else rating.centre
         return cls(float(low), float(high), float(centre))
 
     def offsets(self, values: Floats) -> Floats:
         """How far above the centre each rating lies, on a scale from −1 to 1."""
         return 2 * (values - self.centre) / (self.high - self.low)
+
+
+def _middle(ratings: Floats) -> float:
+    """The median. If no rating lies on one side of it, halfway from there to the next rating."""
+    median = float(np.median(ratings))
+    lower, higher = ratings[ratings < median - ROUNDING], ratings[ratings > median + ROUNDING]
+    if bool(len(lower)) == bool(len(higher)):
+        return median
+    return (median + float(lower.max() if len(lower) else higher.min())) / 2
 
 
 def training_classes(offsets: Floats, margin: float) -> Ints:
@@ -43,5 +52,8 @@ def training_classes(offsets: Floats, margin: float) -> Ints:
 
 
 def held_out_classes(offsets: Floats) -> Ints:
-    """High above the centre, otherwise low: results at different margins then compare."""
-    return np.where(np.isnan(offsets), UNLABELLED, offsets > ROUNDING)
+    """The classes at margin 0, whatever the margin: results at different margins then compare.
+
+    An item rated exactly at the centre is neither high nor low, so it is not scored.
+    """
+    return training_classes(offsets, 0.0)

@@ -86,7 +86,7 @@ def test_an_undeclared_scale_and_centre_come_from_the_training_side():
     data = blobs(items=10, ratings={"arousal": Rating(values)}, is_test=np.arange(10) > 6)
     task = task_of(data, target="Arousal", margin=2 / 3)  # One point of the scale on either side.
     assert values[task.rows].tolist() == [1, 2, 6, 7]
-    assert task.test_truth.tolist() == [0, 1, 0]
+    assert task.test_truth.tolist() == [1, 0]  # The test item rated 4 is neither.
 
 
 def test_without_a_split_no_speaker_is_on_both_sides_and_repeats_differ():
