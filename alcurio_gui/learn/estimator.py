@@ -10,8 +10,27 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.model import Model, Predictor
+from alcurio_gui.phrases import counted
 
 _PLENTY = 30  # Labels of each class, from which a classifier's refusal counts as a fault.
+
+
+@dataclass(frozen=True)
+class Unfitted:
+    """Stands in for a classifier that needs more labels. Like one with no labels, it is uniform.
+
+    That lets a strategy go on asking. It is no prediction, and must not be scored, shown or saved.
+    """
+
+    classes: int
+    reason: str
+
+    def __call__(self, points: Floats) -> Floats:
+        return np.zeros((self.classes, len(points)))
+
+
+class _RefusalError(AlcurioError):
+    """A classifier could not be fitted to some labels."""
 
 
 @dataclass(frozen=True)
@@ -35,8 +54,22 @@ class Estimator(Model):
             raise AlcurioError(f"{self.typed} gives no probabilities, so it cannot be the model.")
         seeded = self.but(seed=seed)
         x = np.random.default_rng(0).normal(size=(4 * _PLENTY, min(pool.shape[1], _PLENTY)))
-        seeded._fit(x, np.arange(len(x)) % 2, 2)
+        try:
+            seeded._fit(x, np.arange(len(x)) % 2, 2)
+        except _RefusalError as error:
+            raise AlcurioError(
+                f"{self.typed} cannot learn from this data: {error.__cause__}"
+            ) from error
         return seeded
+
+    def fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
+        """Train on items `x` of classes `y`, or give `Unfitted` while more labels may help."""
+        try:
+            return super().fit(x, y, classes)
+        except _RefusalError as error:
+            if np.unique(y, return_counts=True)[1].min() >= _PLENTY:
+                raise
+            return Unfitted(classes, str(error))
 
     def _fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
         from sklearn.base import clone
@@ -44,17 +77,40 @@ class Estimator(Model):
         fitted = clone(self.prototype)
         unseeded = (k for k, v in fitted.get_params().items() if v is None and "random_state" in k)
         fitted.set_params(**dict.fromkeys(unseeded, self.seed % 2**32))
-        counts = np.bincount(y)
+        labels = counted(len(y), "label")
         try:
             with warnings.catch_warnings(action="ignore"):
-                # Some classifiers, such as k nearest neighbours, object only when they predict.
-                if not np.isfinite(fitted.fit(x, y).predict_proba(x[:1])).all():
-                    raise ValueError("its probabilities are not numbers")
-        except (ValueError, TypeError) as error:
-            if counts.min() >= _PLENTY:
-                raise AlcurioError(f"{self.typed} cannot learn from this data: {error}") from error
-            # Too few labels for it so far: the class shares are all that can be said.
-            return lambda points: np.repeat(np.log(counts)[:, None], len(points), axis=1)
-        return lambda points: np.log(
-            np.maximum(fitted.predict_proba(points).T, 1e-300, dtype=float)
+                fitted.fit(x, y)
+            # Some classifiers, such as k nearest neighbours, object only when they predict.
+            _log_probabilities(fitted, x[:1], classes)
+        except Exception as error:  # A user's own classifier may raise anything.
+            message = f"{self.typed} cannot learn from this data with {labels}: {error}"
+            raise _RefusalError(message) from error
+
+        def predict(points: Floats) -> Floats:
+            try:
+                return _log_probabilities(fitted, points, classes)
+            except Exception as error:
+                raise AlcurioError(
+                    f"{self.typed} cannot predict after {labels}: {str(error).rstrip('.')}. "
+                    "Change its parameters, or choose another model."
+                ) from error
+
+        return predict
+
+
+def _log_probabilities(fitted: Any, points: Floats, classes: int) -> Floats:
+    """A classifier's log probabilities, of shape (classes, points), if they are probabilities."""
+    if not len(points):
+        return np.empty((classes, 0))
+    with warnings.catch_warnings(action="ignore"):
+        probabilities = np.asarray(fitted.predict_proba(points), dtype=float).T
+    if probabilities.shape != (classes, len(points)):
+        raise ValueError("it does not give one probability for each item and class")
+    is_sound = (probabilities >= 0).all(axis=0) & (np.abs(probabilities.sum(axis=0) - 1) < 0.01)
+    if not is_sound.all():
+        raise ValueError(
+            f"for {np.count_nonzero(~is_sound):,} of {counted(len(points), 'item')}, "
+            "its probabilities are NaN or do not add up to 1"
         )
+    return np.asarray(np.log(np.maximum(probabilities, 1e-300)))

@@ -2,11 +2,15 @@
 
 import bisect
 import weakref
+from functools import partial
 
 import numpy as np
 from cachetools import LRUCache
 
 from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.learn.balance import Balance
+from alcurio_gui.learn.estimator import Unfitted
 from alcurio_gui.learn.logspace import NEVER
 from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.learn.parzen import Parzen
@@ -54,17 +58,44 @@ class Learner:
         self._on_show = Glimpse(weakref.proxy(self), training.features)
         self._fits: LRUCache[int, Predictor] = LRUCache(8)
         self._thresholds: dict[int, float] = {}
+        self._balance = (
+            Balance(model.sigma, training.classes) if isinstance(model, Parzen) else None
+        )
 
-    def glimpse(self, labels: int) -> Floats:
-        """`on_pool.at` up to rounding, and sooner after a jump. It is for eyes, not strategies."""
+    def glimpse(self, labels: int) -> Floats | None:
+        """`on_pool.at` for display: equal up to rounding, and sooner after a jump.
+
+        It is None while the model cannot be fitted.
+        """
+        if self.why_unfitted(labels):
+            return None
         return (self._on_show if isinstance(self.model, Parzen) else self.on_pool).at(labels)
 
     def fitted(self, labels: int) -> Predictor:
         """The model trained on the first labels."""
         if labels not in self._fits:
             examples = self.training.examples(labels)
-            self._fits[labels] = self.model.fit(*examples, self.training.classes)
+            predict = self.model.fit(*examples, self.training.classes)
+            if not isinstance(predict, Unfitted):
+                predict = partial(_checked, self.model, predict)
+            self._fits[labels] = predict
         return self._fits[labels]
+
+    def why_unfitted(self, labels: int) -> str:
+        """Why the model cannot be fitted to the first labels, or "" if it can.
+
+        Until it can, its weights are uniform. They serve a strategy, but are no prediction.
+        """
+        predict = None if isinstance(self.model, Parzen) else self.fitted(labels)
+        return predict.reason if isinstance(predict, Unfitted) else ""
+
+    def balanced(self, weights: Floats, labels: int) -> Floats:
+        """Weights whose leader is the balanced decision, if the model is a Parzen window."""
+        if self._balance is None:
+            return weights
+        training = self.training
+        labelled = training.features, training.items(labels), training.answers(labels)
+        return weights - self._balance.log_divisors(*labelled)[:, None]
 
     def thresholded(self, weights: Floats, labels: int) -> Floats:
         """Weights whose leader is the decision by the paper's threshold, if the model has one."""
@@ -76,6 +107,17 @@ class Learner:
         shifted = weights.copy()
         shifted[0] += self._thresholds[labels]
         return shifted
+
+
+def _checked(model: Model, predict: Predictor, points: Floats) -> Floats:
+    """A model's weights at some points. NaN is an error, because it would pass for a score."""
+    weights = predict(points)
+    if not np.isfinite(weights.max(axis=0)).all():
+        raise AlcurioError(
+            f"{model.spec} gives predictions that are not numbers. "
+            "Change its settings, or choose another model."
+        )
+    return weights
 
 
 class Forecast:

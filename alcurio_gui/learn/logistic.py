@@ -62,32 +62,32 @@ def _newton(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
         return (coefficients**2 @ penalty).sum() / 2 - logs[targets].sum(), np.exp(logs[first:])
 
     coefficients, step = np.zeros((2, classes, width))
-    loss, chances = evaluate(coefficients)
+    loss, probabilities = evaluate(coefficients)
     for _ in range(100):
-        gradient = (chances - targets[first:]) @ design + penalty * coefficients[first:]
-        step[first:] = solve(design, chances, penalty, gradient)
+        gradient = (probabilities - targets[first:]) @ design + penalty * coefficients[first:]
+        step[first:] = solve(design, probabilities, penalty, gradient)
         if np.vdot(step[first:], gradient) < 1e-7:
             return coefficients - step  # type: ignore[no-any-return]
         while (trial := evaluate(coefficients - step))[0] > loss:
             step /= 2
-        coefficients, (loss, chances) = coefficients - step, trial
+        coefficients, (loss, probabilities) = coefficients - step, trial
     return coefficients  # type: ignore[no-any-return]
 
 
-def _exact_step(design: Floats, chances: Floats, penalty: Floats, gradient: Floats) -> Floats:
+def _exact_step(design: Floats, probabilities: Floats, penalty: Floats, gradient: Floats) -> Floats:
     """Hessian⁻¹ · gradient."""
-    spread = chances[:, None] * (np.eye(len(chances))[:, :, None] - chances)
+    spread = probabilities[:, None] * (np.eye(len(probabilities))[:, :, None] - probabilities)
     blocks = (spread[:, :, None] * design.T) @ design
     hessian = blocks.transpose(0, 2, 1, 3).reshape(gradient.size, -1)
-    hessian += np.diag(np.tile(penalty, len(chances)))
+    hessian += np.diag(np.tile(penalty, len(probabilities)))
     return np.linalg.solve(hessian, gradient.ravel()).reshape(gradient.shape)
 
 
 def _conjugate_step(
-    design: Floats, chances: Floats, penalty: Floats, gradient: Floats, squares: Floats
+    design: Floats, probabilities: Floats, penalty: Floats, gradient: Floats, squares: Floats
 ) -> Floats:
     """Nearly the same by conjugate gradients, scaled by the Hessian's diagonal."""
-    diagonal = (chances * (1 - chances)).mean(axis=0) @ squares + penalty
+    diagonal = (probabilities * (1 - probabilities)).mean(axis=0) @ squares + penalty
     step, residual = np.zeros_like(gradient), gradient.copy()
     direction = residual / diagonal
     error = np.vdot(residual, direction)
@@ -95,8 +95,8 @@ def _conjugate_step(
     for _ in range(gradient.size):
         if error <= small:
             break
-        moved = chances * (direction @ design.T)
-        curved = (moved - chances * moved.sum(axis=0)) @ design + penalty * direction
+        moved = probabilities * (direction @ design.T)
+        curved = (moved - probabilities * moved.sum(axis=0)) @ design + penalty * direction
         length = error / np.vdot(direction, curved)
         step += length * direction
         residual -= length * curved

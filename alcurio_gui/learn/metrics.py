@@ -7,10 +7,12 @@ from alcurio_gui.learn.logspace import log_odds
 
 
 def roc_area(positives: Floats, negatives: Floats) -> float:
-    """The chance that a positive outscores a negative, ties counting half."""
+    """The probability that a positive outscores a negative, ties counting half."""
     if len(positives) > len(negatives):  # Look the few up among the many.
         return 1 - roc_area(negatives, positives)
     positives, negatives = np.sort(positives), np.sort(negatives)
+    if np.isnan(positives[-1:]).any() or np.isnan(negatives[-1]):  # NaN sorts last.
+        raise ValueError("scores that are NaN have no AUC")
     below = negatives.searchsorted(positives)
     tied = negatives.take(below, mode="clip") == positives
     ties = (negatives.searchsorted(positives[tied], "right") - below[tied]).sum()

@@ -34,7 +34,7 @@ def parzen_risk(
     With w = (1 + t) / 2 and t = tanh((log K − log ΣS) / 2), the sum over the reference set is one
     matrix product for t, then one `maximum` and one dot product for each class.
     """
-    chances = probabilities(candidate_weights)
+    answer_probabilities = probabilities(candidate_weights)
     before = probabilities(reference_weights)
     leader = before.max(axis=0)
     gaps = leader - before
@@ -51,7 +51,7 @@ def parzen_risk(
     slopes = ((1 + gaps) / 2).astype(dtype)
     fading = (leader / 2).astype(dtype)
 
-    confidence = np.zeros_like(chances)
+    confidence = np.zeros_like(answer_probabilities)
     rows, winners = max(_BLOCK_CELLS // len(candidates), 8), before.argmax(axis=0)
     for winner in range(len(before)):
         led = np.flatnonzero(winners == winner)
@@ -68,8 +68,12 @@ def parzen_risk(
 
     if with_candidate:
         own = probabilities(np.stack([norms, log_sum(candidate_weights)]))[0]
-        confidence += np.maximum(chances.max(axis=0) * (1 - own), chances * (1 - own) + own)
-    risk: Floats = 1 - (chances * confidence).sum(axis=0) / (len(reference) + with_candidate)
+        confidence += np.maximum(
+            answer_probabilities.max(axis=0) * (1 - own), answer_probabilities * (1 - own) + own
+        )
+    risk: Floats = 1 - (answer_probabilities * confidence).sum(axis=0) / (
+        len(reference) + with_candidate
+    )
     return risk
 
 
@@ -84,13 +88,13 @@ def refitted_risk(
     with_candidate: bool,
 ) -> Floats:
     """Each candidate's expected risk for any model, by training it again for each answer."""
-    chances = probabilities(candidate_weights)
-    risks = np.empty_like(chances)
+    answer_probabilities = probabilities(candidate_weights)
+    risks = np.empty_like(answer_probabilities)
     for column, candidate in enumerate(candidates):
         may_stop()
         grown = np.vstack([x, candidate])
         points = np.vstack([reference, candidate]) if with_candidate else reference
-        for label in range(len(chances)):
-            weights = model.fit(grown, np.append(y, label), len(chances))(points)
+        for label in range(len(answer_probabilities)):
+            weights = model.fit(grown, np.append(y, label), len(answer_probabilities))(points)
             risks[label, column] = 1 - probabilities(weights).max(axis=0).mean()
-    return (chances * risks).sum(axis=0)  # type: ignore[no-any-return]
+    return (answer_probabilities * risks).sum(axis=0)  # type: ignore[no-any-return]

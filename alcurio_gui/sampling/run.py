@@ -8,7 +8,7 @@ import numpy as np
 from cachetools import LRUCache
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.data.dataset import UNLABELLED
+from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.learner import Learner, TrainingSet
@@ -20,6 +20,8 @@ from alcurio_gui.sampling.questions import Best, Given, Question
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT, Partition, Zone, Zones
+
+MOST_CLASSES = 200
 
 _UTILITY_BYTES = 48 << 20
 _NEVER = np.iinfo(np.int32).max
@@ -60,6 +62,7 @@ class Run:
     """
 
     def __init__(self, setup: Setup, task: Task) -> None:
+        check_class_count(task.dataset, task.target, len(task.classes))
         self.setup = setup
         self.budget = min(setup.budget, len(task.pool))
         self.batches: list[Batch] = []  # the answered ones
@@ -232,8 +235,19 @@ class Run:
         return Partition(pool.coordinates, training.classes, Zones([root]))
 
 
+def check_class_count(dataset: Dataset, target: str, classes: int) -> None:
+    """Refuse more classes than a run takes: its time and memory grow with their square."""
+    if classes > MOST_CLASSES:
+        what = f'The column "{target}" of {dataset.name}' if target else dataset.name
+        raise AlcurioError(
+            f"{what} has {classes:,} classes, and a run takes at most {MOST_CLASSES}. "
+            "If it holds ids or free text, choose another column with --target. "
+            "Otherwise merge the rare classes."
+        )
+
+
 def _pool(setup: Setup, task: Task) -> Pool:
-    # Chance is dealt to the data set's rows, so an item keeps its turn when the margin moves.
+    # Each row gets one random key, so the draw order stays the same when the margin moves.
     lots = chance(setup.seed, setup.repeat, Stream.ORDER).random(len(task.dataset))[task.rows]
     order = lots.argsort()
     turns = np.empty_like(order)

@@ -40,10 +40,11 @@ class Policy(Settings):
     )
     batch: int = setting(1, "Items asked before the models learn again.", low=1, slider=(1, 100))
     decision: str = setting(
-        "probable",
-        "How a Parzen window's probabilities become a class: the most probable one, or by the "
-        "paper's leave-one-out threshold. It moves the boundary and F1, never the AUC.",
-        words=("probable", "threshold"),
+        "balanced",
+        "How a Parzen window's votes become a class. balanced gives rare classes an equal "
+        "hearing, probable takes the most probable class, and threshold is the paper's "
+        "leave-one-out rule. It moves the boundary and F1, never the AUC.",
+        words=("balanced", "probable", "threshold"),
     )
 
     @property
@@ -52,6 +53,8 @@ class Policy(Settings):
 
     def decisive(self, learner: Learner, weights: Floats, labels: int) -> Floats:
         """Weights whose leader at each point is the hard decision."""
+        if self.decision == "balanced":
+            return learner.balanced(weights, labels)
         return learner.thresholded(weights, labels) if self.decision == "threshold" else weights
 
     def flat(self, every: bool = False) -> dict[str, Any]:
@@ -190,7 +193,7 @@ class Setup(Settings):
         """
 
         def bare(policy: Policy) -> Policy:
-            decision = policy.decision if decisions and policy.model.uses_sigma else "probable"
+            decision = policy.decision if decisions and policy.model.uses_sigma else "balanced"
             return policy.but(
                 decision=decision, sigma=policy.sigma if policy.uses_sigma else "auto"
             )

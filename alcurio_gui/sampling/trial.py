@@ -1,5 +1,6 @@
 """A run with the data as its oracle, scored on the test set as it goes."""
 
+import bisect
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
@@ -9,13 +10,14 @@ from cachetools import LRUCache
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.splits import has_split
-from alcurio_gui.data.task import Task, simulation_task
+from alcurio_gui.data.task import Task, find_target, simulation_task
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.learner import Forecast, Learner
 from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.processes import keep_freed_memory
 from alcurio_gui.sampling.known import Stream, chance
-from alcurio_gui.sampling.run import Batch, Run
+from alcurio_gui.sampling.run import Batch, Run, check_class_count
 from alcurio_gui.sampling.setup import Setup
 
 
@@ -32,6 +34,10 @@ class Tasks:
     def __call__(self, setup: Setup) -> Task:
         draw = None if has_split(self.dataset) else (setup.seed, setup.repeat)
         if (key := (setup.preparation, draw)) not in self._kept:
+            # A run checks this too, but splitting and selecting could take long before it.
+            target = find_target(self.dataset, setup.preparation.target)
+            if labels := self.dataset.labels.get(target):
+                check_class_count(self.dataset, target, len(labels.classes))
             rng = chance(setup.seed, setup.repeat, Stream.SPLIT)
             self._kept[key] = simulation_task(self.dataset, setup.preparation, rng)
         return self._kept[key]
@@ -49,6 +55,7 @@ class Trial:
         self.run = Run(setup, task)
         self.positions: list[int] = []  # the number of labels after each scored batch
         self.aucs: list[float] = []
+        self._scored = 0  # the position up to which the curve is complete
         self._oracle = _answers(setup, task)
         self._auc = Auc(task.test_truth)
         self._forecasts: dict[Learner, Forecast] = {}
@@ -68,6 +75,9 @@ class Trial:
                 self.score()
         if scored:
             self.score()
+        # A curve may wait for the model to be fitted, but the run may not end without it.
+        if run.labels >= run.budget and (why := run.known().learner.why_unfitted(run.labels)):
+            raise AlcurioError(why)
 
     def finish(self) -> "Trial":
         """Spend the whole budget."""
@@ -75,18 +85,21 @@ class Trial:
         return self
 
     def score(self) -> None:
-        """Bring the curve up to date. Without true labels of two classes, there is none."""
-        done = self.positions[-1] if self.positions else 0
-        for batch in self.run.batches_from(done) if self._auc.is_defined else ():
-            if self._has_point_at(batch.end):
-                may_stop()
-                learner = batch.known.learner
+        """Bring the curve up to date. Without true labels of two classes, there is none.
+
+        It has no point where the model cannot be fitted yet.
+        """
+        for batch in self.run.batches_from(self._scored) if self._auc.is_defined else ():
+            may_stop()
+            learner = batch.known.learner
+            if self._has_point_at(batch.end) and not learner.why_unfitted(batch.end):
                 if learner not in self._forecasts:
                     self._forecasts[learner] = Forecast(learner, self.task.test)
                 weights = self._forecasts[learner].at(batch.end)
                 self._observe(batch, weights)
                 self.aucs.append(self._auc(weights))
                 self.positions.append(batch.end)
+            self._scored = batch.end
 
     def _has_point_at(self, labels: int) -> bool:
         return True
@@ -97,7 +110,8 @@ class Trial:
             if batch.end > min(labels, self.run.budget) or batch.start != self.run.labels:
                 break
             self.run.record(batch.questions, batch.answers, batch.cuts)
-        shared = min(len(self.run.batches), len(parent.aucs))
+        self._scored = min(self.run.labels, parent._scored)
+        shared = bisect.bisect(parent.positions, self.run.labels)
         self.positions, self.aucs = parent.positions[:shared], parent.aucs[:shared]
         self.score()
 
