@@ -28,6 +28,7 @@ class Setting:
     words: tuple[str, ...] = ()  # a text's choices, or the words that may stand in for a number
     label: str = ""
     slider: tuple[float, float] | None = None  # the part of the range that is worth a slider
+    singly: bool = False  # a list whose option takes one text each time, so that DATA may follow
     name: str = ""
 
     def read(self, value: object) -> Any:
@@ -39,6 +40,8 @@ class Setting:
             return value is True or word == "true"
         if self.kind is str and isinstance(value, str) and not self.words:
             return value
+        if self.kind is tuple and isinstance(value, str):
+            return (value,) if value else ()
         if self.kind is tuple and isinstance(value, list | tuple):
             return tuple(str(each) for each in value)
         if self.kind in (int, float) and (number := self._number(value)) is not None:

@@ -42,11 +42,14 @@ def add_settings(
         elif declared.kind is bool:
             group.add_argument(option(name), action=argparse.BooleanOptionalAction, help=help)
         elif declared.kind is tuple:
-            group.add_argument(option(name), action="extend", nargs="+", metavar="TEXT", help=help)
+            count = 1 if declared.singly else "+"
+            group.add_argument(
+                option(name), action="extend", nargs=count, metavar="TEXT", help=help
+            )
         else:
             plain = {int: ["N"], float: ["X"], str: [] if declared.words else ["TEXT"]}
             metavar = "|".join([*plain[declared.kind], *declared.words])
-            default = f" Default: {declared.default}." * (declared.default != "")
+            default = f" Default: {declared.default}." if declared.default != "" else ""
             group.add_argument(option(name), metavar=metavar, help=help + default)
 
 
@@ -153,7 +156,7 @@ def _add_run(parser: argparse.ArgumentParser, strategies: bool) -> None:
         "probabilities, such as KNeighborsClassifier:n_neighbors=3.",
     )
     for kind in (Policy, Preparation, Setup):
-        add_settings(parser, kind, without=["repeat"] * strategies)
+        add_settings(parser, kind, without=["repeat"] if strategies else [])
     if not strategies:
         parser.add_argument(
             "--change",

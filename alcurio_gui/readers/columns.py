@@ -1,6 +1,7 @@
 """From a table file to one row per item, each column read as its role demands."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers import raters
 from alcurio_gui.readers.cells import categories, texts
+from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.corpora.layouts import in_plain_columns
 from alcurio_gui.readers.formats import read_sheet
 from alcurio_gui.readers.formats.sheet import UNNAMED, Sheet
@@ -18,6 +20,7 @@ from alcurio_gui.readers.numbers import Numbers, are_numbers, given
 from alcurio_gui.readers.roles import CHANNELS, EMPTY, guess_roles, having, id_columns
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table, clip_ids
+from alcurio_gui.readers.unlabelled import without_marks
 
 NO_FEATURES = "numbers in a table of labels"
 
@@ -34,10 +37,40 @@ def open_sheet(path: Path, source: Source, features: bool = True) -> tuple[Sheet
     sheet = read_sheet(path, source, lambda name: by_name(name, source.role).role not in _NUMERIC)
     sheet = in_plain_columns(sheet)
     guesses = guess_roles(sheet.frame, source.role)
-    for header in [] if features else having(guesses, Role.FEATURE):
-        if not guesses[header].chosen:
-            guesses[header] = Guess(Role.IGNORE, NO_FEATURES, header)
-    return sheet, guesses
+    sheet = without_marks(_with_one_test_set(sheet, guesses, source), guesses, source.minus_one)
+    return sheet, guesses if features else without_features(guesses)
+
+
+def without_features(guesses: dict[str, Guess]) -> dict[str, Guess]:
+    """The roles in a table of labels, where only the user's rules make a feature."""
+    unchosen = [header for header in having(guesses, Role.FEATURE) if not guesses[header].chosen]
+    return guesses | {header: Guess(Role.IGNORE, NO_FEATURES, header) for header in unchosen}
+
+
+def _with_one_test_set(sheet: Sheet, guesses: dict[str, Guess], source: Source) -> Sheet:
+    """Where a split has several, as MSP-Podcast's does, keep the user's or say that all count."""
+    if not (split := having(guesses, Role.SPLIT)):
+        return sheet
+    cells = sheet.frame[split[0]]
+    found = categories(cells.unique())[0].drop_nulls()
+    tests = {name.casefold(): name for name in found.sort() if side(name) == "test"}
+    wanted = source.test_set.strip().casefold()
+    if wanted and wanted not in tests:
+        there = listing(tests.values()) or "none"
+        raise AlcurioError(f'{sheet.name} has no test set "{source.test_set}". It has: {there}.')
+    if len(tests) < 2:
+        return sheet
+    if wanted:
+        del tests[wanted]
+        is_other = categories(cells)[0].str.to_lowercase().is_in(list(tests)).fill_null(False)
+        note = f"left out {counted(int(is_other.sum()), 'row')} of {listing(tests.values())}."
+        sheet = sheet.only(~is_other)
+    else:
+        note = (
+            f"the test sets {listing(tests.values())} are scored together. Published figures are "
+            f"for one of them: add --test-set {min(tests.values())}."
+        )
+    return replace(sheet, notes=[*sheet.notes, f"{sheet.name}: {note}"])
 
 
 def read_table(path: Path, source: Source, features: bool = True) -> Table:
@@ -66,8 +99,12 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
         pooled = raters.across_columns(table, name, {r: read(c) for r, c in by_rater.items()})
         columns.setdefault(pooled.name, pooled)
     table.frame = pl.DataFrame(columns or {"id": _row_numbers(len(sheet.frame))})
+    table.chosen = {g.name for g in guesses.values() if g.chosen and g.role == Role.FEATURE}
+    if {Role.SPLIT, Role.DIALOGUE} <= {guess.role for guess in guesses.values() if guess.in_id}:
+        # Dialogue 0 of the test set is not dialogue 0 of the pool.
+        table.put(dialogue=table.frame["split"] + "/" + table.frame["dialogue"])
     _note_roles(table, guesses)
-    _identify(table, sheet)
+    _identify(table, sheet, having(guesses, Role.ID))
     if sheet.scale:
         table.scales = dict.fromkeys(table.all("rating") | table.all("votes"), sheet.scale)
     return table
@@ -144,7 +181,7 @@ def _note_roles(table: Table, guesses: dict[str, Guess]) -> None:
         table.note(f"an item's id is made of {' and '.join(parts)}.")
 
 
-def _identify(table: Table, sheet: Sheet) -> None:
+def _identify(table: Table, sheet: Sheet, id_headers: list[str]) -> None:
     """Give each item an id and one row."""
     if keys := [table.frame[column] for column in table.all("key").values()]:
         ids = keys[0]
@@ -163,7 +200,7 @@ def _identify(table: Table, sheet: Sheet) -> None:
     if "rater" in table:
         raters.across_rows(table)
     elif _has_repeats(ids):
-        _settle_repeats(table, sheet, named=bool(keys))
+        _settle_repeats(table, sheet, id_headers)
 
 
 def _has_repeats(ids: pl.Series) -> bool:
@@ -172,23 +209,41 @@ def _has_repeats(ids: pl.Series) -> bool:
     return bool((hashes[1:] == hashes[:-1]).any()) and ids.n_unique() < len(ids)
 
 
-def _settle_repeats(table: Table, sheet: Sheet, named: bool) -> None:
+def _settle_repeats(table: Table, sheet: Sheet, id_headers: list[str]) -> None:
     first = table.frame.select(pl.struct(pl.all()).is_first_distinct()).to_series()
     frame, sheet = table.frame.filter(first), sheet.only(first)
     repeats = (~frame["id"].is_first_distinct()).arg_true()
     if not len(repeats):
         table.note(f"left out {counted(len(first) - len(frame), 'row')} that repeated another.")
         table.frame = frame
-    elif named or not table.all("feature"):
+    elif id_headers or not table.all("feature"):
         name = frame["id"][repeats[0]]
         earlier = sheet.rows[frame["id"].index_of(name)]
-        raise AlcurioError(
-            f'{sheet.place(repeats[0])}: "{name}" is also in row {earlier}. Give each item its own '
-            "id or, if each row is one rater's answer, give the raters' column the role rater."
-        )
+        what = f'{sheet.place(repeats[0])}: "{name}" is also in row {earlier}.'
+        raise _about_repeats(what, table, frame, id_headers)
     else:
         table.note("several rows are of the same file, so items are numbered from 0.")
         table.put(id=_row_numbers(len(first)))
+
+
+def _about_repeats(what: str, table: Table, frame: pl.DataFrame, headers: list[str]) -> Exception:
+    """The advice that fits: rows of one id are raters' answers, a slip, or different items."""
+    ids = frame["id"].n_unique()
+    described = [*table.all("feature").values(), *(c for c in ("file", "transcript") if c in table)]
+    if frame.n_unique(["id", *described]) == ids:
+        return AlcurioError(
+            f"{what} Give each item its own id or, if each row is one rater's answer, give the "
+            "raters' column the role rater."
+        )
+    if len(headers) != 1 or ids > 0.75 * len(frame):
+        return AlcurioError(f"{what} Give each item its own id.")
+    choices = {
+        f"{headers[0]}=speaker": "the speaker",
+        f"{headers[0]}=dialogue": "the call or dialogue",
+        f"{headers[0]}=ignore": "a number that starts afresh, and can be ignored",
+    }
+    question = f"{what} Many different items share an id. What is in column {headers[0]}?"
+    return NeedsChoice("role", question, choices)
 
 
 def _row_numbers(count: int) -> pl.Series:

@@ -79,7 +79,7 @@ def _links(table: Table, other: Table) -> list[tuple[list[str], list[str]]]:
 
 def _names(table: Table) -> list[str]:
     """The columns that name the items. A row's number does not: tables are sorted differently."""
-    return ["id"] * bool(table.all("key")) + ["file"] * ("file" in table)
+    return (["id"] if table.all("key") else []) + (["file"] if "file" in table else [])
 
 
 def _find(table: Table, name: str) -> str:

@@ -50,7 +50,7 @@ _UNITS = "(?: ?time)?(?: s| sec| seconds| ms)?"
 _NAMED = {
     Role.ID: "id|uu?id|(?:item|utt|utterance|clip|sample|segment|seg) ?id|item|name|key",
     Role.FILE: "(?:audio ?|wav ?|sound ?)?(?:file ?(?:name|path)?|path)|audio|wav|recording",
-    Role.SPEAKER: f"(?:{_SPEAKERS})(?: ?(?:id|name|code|nr|no|number))?",
+    Role.SPEAKER: f"(?:{_SPEAKERS})(?:s| ?(?:id|idx|index|name|code|nr|no|num|number))?",
     Role.SPLIT: "(?:data )?split(?: set)?|partition|subset|set",
     Role.LABEL: f"(?:{_SAID})s?|category|target|emo",
     Role.RATING: "score|mood|anger|angry|happy|happiness|sad|sadness|fear|disgust|surprise|neutral"
@@ -68,11 +68,25 @@ _BOOKKEEPING = re.compile(
     r"|(?:.* )?(?:id|idx|uid|nr|no)|id .*|(?:(?:row|line|frame|item|file) ?)?(?:index|number|num)"
     r"|row|fold|session|frame ?time|time ?stamp|unnamed.*|index level \d+"
 )
+_OUTPUT = re.compile(
+    r"(?!.*\b(?:linear|lpc?|gain|voic\w*)\b)(?:.* )?"
+    r"(?:preds?|predict(?:ed|ions?)?|proba|logits?|softmax|y ?(?:hat|pred|prob|score)|oof)\d*"
+    r"(?: .*)?"
+    r"|(?:(?:model|max|top|class) )?(?:probs?|probabilit(?:y|ies)|posteriors?|confidence|conf"
+    r"|uncertainty|decision(?: function| value)?)(?: ?\d+| score)?|model (?:output|score).*"
+)
 _TARGET = re.compile(rf"\b({_SAID}|{_RATED}|score(?= ?(?:r|{_RATERS})? ?\d))(?![a-z]|\d+[a-z])")
 _SPREAD = re.compile(r"\b(?:sd|std|stdev|var|variance|confidence|agreement|count|prob)\b")
 _ONE_RATER = re.compile(rf"(?:r|{_RATERS})? ?\d+|(?:{_RATERS}) .+")
 _RATER_ALONE = re.compile(rf"(?:{_RATERS})(?: ?\d+| [a-z])")
 _ABOUT_PERSON = re.compile(rf"({_SPEAKERS}|{_RATERS}) .*")
+_MEASUREMENT = re.compile(
+    r"\b(?:pitch|mfcc|mel|energy|loud|intensity|jitter|shimmer|rms|zcr|spectral|centroid|formant"
+    r"|hnr|chroma|emb|feat)|^[a-z]{0,3} ?\d+\b"
+)
+_METADATA = re.compile(
+    r"\b(?:age|sex|gender|dur|duration|length|len|seconds|secs?|samples|frames|size|snr|votes)\b"
+)
 _STATED = re.compile(r"(feature|label|rating|vote:[^:]+):(.+)", re.DOTALL)
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])")
 
@@ -107,6 +121,8 @@ def _guessed(header: str) -> Guess:
         return Guess(Role(str(found.lastgroup)), "by its name", header.lower())
     if _BOOKKEEPING.fullmatch(name):
         return Guess(Role.IGNORE, "an id or a row number", header)
+    if _OUTPUT.fullmatch(name):
+        return Guess(Role.IGNORE, "a model's output", header)
     if target := _TARGET.search(name):
         rest = (name[: target.start()].strip() + " " + name[target.end() :].strip()).strip()
         if _SPREAD.search(rest):
@@ -120,6 +136,16 @@ def _guessed(header: str) -> Guess:
     if person := _ABOUT_PERSON.fullmatch(name):
         return Guess(Role.IGNORE, f"about the {person[1]}", header)
     return Guess(Role.FEATURE, "numbers", header)
+
+
+def is_measurement(header: str) -> bool:
+    """Whether a name is one that acoustic features or embeddings have."""
+    return bool(_MEASUREMENT.search(words(header)))
+
+
+def is_metadata(header: str) -> bool:
+    """Whether a name is one that tables of labels give to facts about a recording."""
+    return bool(_METADATA.search(words(header)))
 
 
 def is_said(name: str) -> bool:

@@ -1,14 +1,16 @@
 """What an import dialog shows of a table before it is read."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 from alcurio_gui.data.targets import in_order
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.cells import categories, texts
-from alcurio_gui.readers.columns import open_sheet
-from alcurio_gui.readers.names import Role
+from alcurio_gui.readers.columns import without_features
+from alcurio_gui.readers.formats.sheet import Sheet
+from alcurio_gui.readers.names import Guess, Role
 from alcurio_gui.readers.roles import having
 from alcurio_gui.readers.source import Source
+from alcurio_gui.readers.tables import combined, open_sheets
 
 
 @dataclass(frozen=True)
@@ -31,18 +33,25 @@ class Preview:
 def preview(source: Source, rows: int = 20) -> list[Preview]:
     """The source's table, if it is one, then each joined table, with the roles that reading uses.
 
-    Cells are not checked against their roles, so it also works where reading would refuse them.
+    It also works where reading would refuse the cells, though it then finds no recodings.
     """
-    previews: list[Preview] = []
-    has_features = source.path.is_dir()
-    for path in source.joined if source.path.is_dir() else [source.path, *source.joined]:
-        previews.append(_preview(path, source, rows, features=not has_features))
-        has_features |= any(column.role == Role.FEATURE for column in previews[-1].columns)
-    return previews
+    sheets = open_sheets(source)
+    aside: dict[str, str] = {}
+    if not source.path.is_dir():
+        try:
+            aside = combined(sheets, source).aside
+        except AlcurioError:
+            if having(sheets[0][1], Role.FEATURE):
+                sheets[1:] = [(sheet, without_features(guesses)) for sheet, guesses in sheets[1:]]
+    return [_preview(sheet, guesses, aside, rows) for sheet, guesses in sheets]
 
 
-def _preview(path: Path, source: Source, rows: int, features: bool) -> Preview:
-    sheet, guesses = open_sheet(path, source, features)
+def _preview(sheet: Sheet, guesses: dict[str, Guess], aside: dict[str, str], rows: int) -> Preview:
+    guesses = guesses | {
+        header: Guess(Role.IGNORE, aside[header], header)
+        for header in having(guesses, Role.FEATURE)
+        if header in aside
+    }
     labels = {
         h: categories(sheet.frame[h])[0].unique().drop_nulls() for h in having(guesses, Role.LABEL)
     }

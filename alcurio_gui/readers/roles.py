@@ -1,5 +1,6 @@
 """Each column's role: what its name suggests, checked against its cells and its neighbours."""
 
+import itertools
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +17,26 @@ AUDIO_SUFFIX = rf"\.(?:{'|'.join(suffix[1:] for suffix in sorted(SUFFIXES))}|m4a
 CHANNELS = {"left": 1, "l": 1, "a": 1, "right": 2, "r": 2, "b": 2}
 
 _FRACTION = re.compile(r"\s*[-+]?\d*[.,]\d*[1-9]")
+# How a corpus was made or stored. Such a name counts only over whole numbers.
+_BOOKKEEPING = re.compile(
+    r"(?:season|episode|scene|take|repetition|rep|statement|script|prompt|trial|session|sess|block"
+    r"|batch|run|order|version|year|month|day|date|seed|epoch|fold|cv fold|kfold|modality"
+    r"|vocal channel)(?: ?(?:num|number|index|code))?"
+    r"|sr|fs|(?:sampl(?:e|ing)|bit|frame) ?rate|bit ?depth|(?:n |num )?channels|(?:file ?)?bytes"
+    r"|file ?size|(?:n|num|number of) ?(?:raters|annotators|listeners|workers|votes|ratings)"
+    r"|(?:up|down) ?votes"
+)
+_ABOUT_RATERS = re.compile(r"agreement|lead time|(?:response|reaction|work) time.*")
+_ACTED_LEVEL = re.compile(r"(?:emotional )?(?:intensity|level)")
+_DIMENSIONS = re.compile(r"(?:val|act|aro|arou|dom|v|a|d)(?: mean| avg)?")
+# Alcurio's own exports: the columns that tell each apart, and its further columns of numbers.
+_EXPORTS: tuple[tuple[set[str], set[str]], ...] = (
+    ({"score", "deviation", "rank", "dimension"}, {"higher", "lower", "same", "unusable"}),
+    ({"zone", "asked", "label"}, {"utility"}),
+    ({"predicted", "label", "rule"}, set()),
+    ({"items", "answered", "rule"}, set()),
+)
+_GROUPS = (Role.SPLIT, Role.DIALOGUE, Role.SPEAKER, Role.FILE)
 _MANY = (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE, Role.IGNORE)  # the others occur once
 
 
@@ -26,7 +47,10 @@ def guess_roles(frame: pl.DataFrame, rules: Sequence[str]) -> dict[str, Guess]:
         guess = by_name(header := cells.name, rules)
         # Nearly all columns are features that start with a fraction, and need no closer look.
         settled = guess.role == Role.FEATURE and isinstance(first, float) and first % 1 > 0
+        settled = settled and not header.lower().endswith(("agreement", "time"))
         guesses[header] = guess if guess.chosen or settled else _by_cells(guess, cells)
+    _short_dimensions(guesses)
+    _own_export(guesses)
     _lone_votes(guesses, frame)
     _one_of_each(guesses, frame)
     _complete_id(guesses, frame)
@@ -62,6 +86,8 @@ def _by_cells(guess: Guess, cells: pl.Series) -> Guess:
         return _ignored(header, "text")
     if role == Role.FEATURE and _counts_rows(cells):
         return _ignored(header, "it numbers the rows")
+    if role == Role.FEATURE and _is_bookkeeping(cells):
+        return _ignored(header, "bookkeeping")
     if role == Role.RATING and not are_numbers(cells):
         return guess._replace(role=Role.LABEL, why="by its name, and it holds words")
     if role == Role.LABEL and _are_fractions(cells):
@@ -84,11 +110,24 @@ def _is_empty(cells: pl.Series) -> bool:
 
 
 def _counts_rows(cells: pl.Series) -> bool:
+    """Whether it holds each row's number, in any order, or rises as such numbers do after a cut."""
     values = (cells if cells.dtype.is_numeric() else texts(cells)).cast(pl.Float64, strict=False)
-    count = len(values)
-    if count < 5 or (values.min(), values.max()) not in ((0, count - 1), (1, count)):
+    count, head = len(values), values.head(20)
+    if count < 5 or values.has_nulls() or head.n_unique() < len(head):
         return False
-    return values.n_unique() == count and values.eq(values.floor()).all()
+    is_complete = (values.min(), values.max()) in ((0, count - 1), (1, count))
+    if not (is_complete or (count >= 20 and values.is_sorted())):
+        return False
+    return values.eq(values.floor()).all() and values.n_unique() == count
+
+
+def _is_bookkeeping(cells: pl.Series) -> bool:
+    name = words(cells.name)
+    if _ACTED_LEVEL.fullmatch(name):  # RAVDESS's 1 and 2, but not Praat's decibels
+        return cells.drop_nulls().n_unique() <= 4 and not _are_fractions(cells)
+    if _BOOKKEEPING.fullmatch(name):
+        return not _are_fractions(cells)
+    return bool(_ABOUT_RATERS.fullmatch(name))
 
 
 def _are_fractions(cells: pl.Series) -> bool:
@@ -99,6 +138,28 @@ def _are_fractions(cells: pl.Series) -> bool:
 def _are_channels(cells: pl.Series) -> bool:
     names = given(cells.unique()).drop_nulls().str.to_lowercase()
     return (names.is_in([*CHANNELS, "mix"]) | names.str.contains(r"^\d\d?$")).all()
+
+
+def _short_dimensions(guesses: dict[str, Guess]) -> None:
+    """IEMOCAP's val, act and dom are ratings. Alone, such a name could be anything."""
+    short = [h for h in having(guesses, Role.FEATURE) if len(h) < 10 and not guesses[h].chosen]
+    found = {h: words(h).split()[0] for h in short if _DIMENSIONS.fullmatch(words(h))}
+    letters = {h for h, name in found.items() if len(name) == 1}
+    # V, A and D count only all together, and not in a run of letters.
+    if len(letters) < 3 or "b" in map(str.lower, short):
+        found = {h: name for h, name in found.items() if h not in letters}
+    if len(found) > 1 or having(guesses, Role.RATING):
+        for header in found:
+            guesses[header] = Guess(Role.RATING, "by its name", header.lower())
+
+
+def _own_export(guesses: dict[str, Guess]) -> None:
+    for marks, further in _EXPORTS:
+        if marks <= guesses.keys():
+            for header in having(guesses, Role.FEATURE):
+                is_own = header in marks | further or header.startswith(("p_", "n_", "max_p_"))
+                if is_own and not guesses[header].chosen:
+                    guesses[header] = _ignored(header, "written by Alcurio")
 
 
 def _lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
@@ -135,23 +196,37 @@ def _one_of_each(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
 
 
 def _complete_id(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
-    """Items numbered afresh in each test or session are told apart by a column before the id."""
-    ids = having(guesses, Role.ID)
-    if len(ids) != 1 or not (before := frame.columns[: frame.get_column_index(ids[0])][:10]):
+    """Items numbered afresh in each test, dialogue or split are told apart by those columns."""
+    if len(ids := having(guesses, Role.ID)) != 1:
         return
-    key = [*ids, *having(guesses, Role.RATER)]
-    if frame.n_unique(key) > 0.75 * len(frame):
+    cells, key = frame[ids[0]], [*ids, *having(guesses, Role.RATER)]
+    before = frame.columns[: frame.get_column_index(ids[0])][:10]
+    if not before and cells.eq_missing(cells[0]).sum() == 1:
+        return
+    if (distinct := frame.n_unique(key)) == len(frame):
+        return
+    if distinct > 0.75 * len(frame) and not _starts_afresh_in_split(guesses, frame, cells):
         return  # A few repeats are mistakes, which the user must hear of.
-    for header in reversed(before):
-        guess, cells = guesses[header], frame[header]
-        groups = guess.role in (Role.SPEAKER, Role.DIALOGUE, Role.FILE, Role.SPLIT)
-        spare = guess.role in (Role.FEATURE, Role.IGNORE) and not guess.chosen
-        if not (groups or spare) or cells.n_unique() > len(frame) / 2:
-            continue
-        if frame.n_unique([header, *key]) == len(frame):
-            part = Guess(Role.ID, f"with {ids[0]}, it tells the items apart", header)
-            guesses[header] = guess._replace(in_id=True) if groups else part
+    groups = [h for role in _GROUPS for h in having(guesses, role)]
+    spare = [h for h in before if guesses[h].role in (Role.FEATURE, Role.IGNORE)]
+    near = [h for h in reversed(before) if h in groups or (h in spare and not guesses[h].chosen)]
+    singles = [h for h in dict.fromkeys(near + groups) if frame[h].n_unique() <= len(frame) / 2]
+    groups = [header for header in groups if header in singles]
+    several = (parts for size in (2, 3) for parts in itertools.combinations(groups, size))
+    for parts in (*zip(singles), *several):
+        if frame.n_unique([*parts, *key]) == len(frame):
+            for header in parts:
+                part = Guess(Role.ID, f"with {ids[0]}, it tells the items apart", header)
+                guesses[header] = guesses[header]._replace(in_id=True) if header in groups else part
             return
+
+
+def _starts_afresh_in_split(guesses: dict[str, Guess], frame: pl.DataFrame, ids: pl.Series) -> bool:
+    """Whether every side of the split begins with the same id, which is a 0 or a 1."""
+    if not (split := having(guesses, Role.SPLIT)):
+        return False
+    firsts = texts(ids.filter(frame[split[0]].is_first_distinct()))
+    return len(firsts) > 1 and set(firsts) in ({"0"}, {"1"})
 
 
 def _raters_own(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:

@@ -28,7 +28,11 @@ class Source(Settings):
     scale: tuple[str, ...] = setting(
         (), "RATING=LOW:HIGH or RATING=LOW:HIGH:CENTRE declares a scale, such as arousal=1:7."
     )
-    encoding: str = setting("utf-8", "The text encoding of tables, such as cp1252.")
+    encoding: tuple[str, ...] = setting(
+        (),
+        "The encoding of a table that is not UTF-8: cp1252, or among several labels.csv=cp1252.",
+        singly=True,
+    )
     decimal: str = setting(
         "auto",
         "The decimal mark in tables.",
@@ -36,6 +40,13 @@ class Source(Settings):
         label="Decimal mark",
     )
     sheet: tuple[str, ...] = setting((), "The sheet to read, where a workbook has several tables.")
+    minus_one: str = setting(
+        "auto",
+        "What the label -1 stands for.",
+        words=("auto", "unlabelled", "class"),
+        label="Label −1",
+    )
+    test_set: str = setting("", "The one to use, where a split has several, such as Test1.")
     audio_folder: str = setting("", "Where a table's recordings are, if not beside it.")
     set: str = setting(
         "builtin",
@@ -95,3 +106,19 @@ class Source(Settings):
     def absolute(self) -> "Source":
         """The same wherever the current folder is."""
         return self.with_paths(lambda name: str(Path(name).expanduser().resolve()))
+
+    def encoding_of(self, table: Path) -> str:
+        """The encoding stated for one table, or else UTF-8.
+
+        One that names no file is the first table's, unless others do name theirs.
+        """
+        rules = [rule.rpartition("=")[::2] for rule in reversed(self.encoding)]
+        if named := [(file.strip(), encoding) for file, encoding in rules if file]:
+            return next((e.strip() for file, e in named if _names(file, table)), "utf-8")
+        first = self.joined[:1] if self.path.is_dir() else [self.path]
+        return rules[0][1] if rules and first in ([], [table]) else "utf-8"
+
+
+def _names(name: str, file: Path) -> bool:
+    """Whether a name is `*`, the file's own name, or a path to it."""
+    return name in ("*", file.name) or Path(name).expanduser().resolve() == file.resolve()

@@ -1,10 +1,12 @@
 """Items on their way to becoming a data set."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
+from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import texts
 
 
@@ -25,6 +27,8 @@ class Table:
     inputs: list[Path] = field(default_factory=list)
     scales: dict[str, tuple[float, float]] = field(default_factory=dict)
     is_cut: bool = False  # a corpus has settled its channels and units
+    chosen: set[str] = field(default_factory=set)  # the features that the user gave that role
+    aside: dict[str, str] = field(default_factory=dict)  # why a column of numbers is no feature
 
     def __contains__(self, column: str) -> bool:
         return column in self.frame
@@ -43,6 +47,17 @@ class Table:
         self.headers += other.headers
         self.inputs += other.inputs
         self.scales |= other.scales
+        self.chosen |= other.chosen
+
+    def set_aside(self, reasons: Mapping[str, str]) -> None:
+        """Turn features into details, and say why. `reasons` is by the features' names."""
+        if not reasons:
+            return
+        details = [texts(self.frame[f"feature:{name}"]).alias(f"detail:{name}") for name in reasons]
+        self.frame = self.frame.drop(f"feature:{name}" for name in reasons).with_columns(details)
+        self.aside |= reasons
+        columns = listing((f"{name} ({why})" for name, why in reasons.items()), most=20)
+        self.note(f"not used for learning: {columns}. To use one, give it the role feature.")
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.name}: {text}")

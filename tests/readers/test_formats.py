@@ -1,8 +1,12 @@
+import zipfile
+
 import numpy as np
 import polars as pl
 import pytest
 import xlsxwriter
 
+from alcurio_gui import load
+from alcurio_gui.cli import main
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.formats import sheet
@@ -76,7 +80,7 @@ def test_a_table_as_people_save_it_equals_the_clean_one(table, way):
     assert_is_the_clean_table(table(SAVED[way]))
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
 def test_another_encoding_is_asked_for(write, encoding):
     source = Source(write("calls.csv", GERMAN, encoding))
     with pytest.raises(NeedsChoice, match=f"--encoding {encoding}") as asked:
@@ -184,3 +188,74 @@ def test_arff_takes_quoted_names_and_question_marks(write, said):
 def test_a_file_that_is_no_table_is_named(write, name):
     with pytest.raises(AlcurioError, match=name):
         read_source(Source(write(name, "not what it seems")))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("stated", [(), "cp1252"])
+def test_a_byte_order_mark_settles_the_encoding(write, encoding, stated):
+    assert_is_the_clean_table(load(write("a.txt", "\ufeff" + GERMAN, encoding), encoding=stated))
+
+
+def test_an_encoding_belongs_to_one_table(write, said, capsys):
+    old = write("old.csv", "id,speaker\na,Zoë\n", "cp1252")
+    new = write("new.csv", "id,label\na,fâché\n")
+    with pytest.raises(NeedsChoice, match=r"--encoding old\.csv=cp1252") as asked:
+        read_source(source := Source(new, join=[old], encoding="cp1252"))
+    answered = read_source(asked.value.answer(source, "old.csv=cp1252"))
+    for data in (answered, load(old, join=[new], encoding="cp1252")):
+        assert (list(data.speakers), said(data)) == (["Zoë"], ["fâché"])
+    assert main(["info", "--encoding", "cp1252", old, "--join", new]) == 0
+    assert "fâché" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("name", ["klingon", "hex"])
+def test_an_unknown_encoding_is_refused(table, name):
+    with pytest.raises(AlcurioError, match=f'no encoding "{name}"'):
+        table(CLEAN, encoding=name)
+
+
+def test_arff_is_read_under_any_name(table, said):
+    data = table(
+        "% by hand\n@relation r\n@attribute f numeric\n@attribute class {a}\n@data\n.5,a\n"
+    )
+    assert (data.features.tolist(), said(data)) == ([[0.5]], ["a"])
+
+
+def with_far_cell(tmp_path, cell, value, declared=None):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        page = book.add_worksheet("calls")
+        for number, row in enumerate(ROWS):
+            page.write_row(number, 0, row)
+        page.write(cell, value, book.add_format({"bold": True}))
+    with (
+        zipfile.ZipFile(tmp_path / "a.xlsx") as old,
+        zipfile.ZipFile(tmp_path / "b.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(f"A1:{cell}".encode(), declared or b"A1:G4"))
+    return tmp_path / "b.xlsx"
+
+
+@pytest.mark.parametrize("cell", ["Z1048576", "H1048576", "XFD2000"])
+def test_a_stray_cell_is_refused_whatever_size_the_sheet_declares(tmp_path, monkeypatch, cell):
+    monkeypatch.delattr("fastexcel.read_excel")
+    with pytest.raises(AlcurioError, match=r'sheet "calls" reaches over .* The limit'):
+        load(with_far_cell(tmp_path, cell, "x"))
+
+
+def test_mere_formatting_far_away_is_no_stray_cell(tmp_path):
+    assert_is_the_clean_table(load(with_far_cell(tmp_path, "XFD1048576", None, b"A1:XFD1048576")))
+
+
+def test_a_stray_cell_in_an_ods_file_is_refused(tmp_path):
+    cell = '<table:table-cell office:value-type="float" office:value="1"/>'
+    gap = '<table:table-cell table:number-columns-repeated="99"/>'
+    rows = (
+        f"<table:table-row>{cell}</table:table-row>"
+        f'<table:table-row table:number-rows-repeated="899998">{gap}</table:table-row>'
+        f"<table:table-row>{gap}{cell}</table:table-row>"
+    )
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("content.xml", f'<table:table table:name="calls">{rows}</table:table>')
+    with pytest.raises(AlcurioError, match="900,000 rows of 100 columns"):
+        load(tmp_path / "a.ods")

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.names import Role, by_name
 from alcurio_gui.readers.preview import preview
@@ -226,3 +227,65 @@ def test_the_toy_needs_no_heavy_import():
 
 def test_every_feature_set_can_be_chosen():
     assert Source.declared()["set"].words == tuple(FEATURE_SETS)
+
+
+@pytest.mark.parametrize(
+    ("labels", "classes"),
+    [
+        ("0 1 2 -1 1", "0 1 2"),
+        ("sad -1 calm unlabeled", "calm sad"),
+        ("0 1 -100 1", "0 1"),
+        ("0 1 1 0 1" + " -1" * 6, "0 1"),
+        ("-1 1 -1 -1", "-1 1"),
+        ("-2 -1 0 1 2", "-1 -2 0 1 2"),
+        ("-1 0 1 " * 6, "-1 0 1"),
+        ("-1 " * 6 + "0 " * 6 + "1 " * 6, "-1 0 1"),
+    ],
+)
+def test_minus_one_is_unlabelled_unless_it_is_a_class(table, labels, classes):
+    data = table("label\n" + "\n".join(labels.split()))
+    assert sorted(data.labels["label"].classes) == classes.split()
+
+
+def test_minus_one_is_asked_about_where_it_could_be_either(table):
+    text = "label\n" + "-1\n0\n-1\n-1\n1\n" * 4
+    with pytest.raises(NeedsChoice, match="--minus-one unlabelled"):
+        table(text)
+    assert table(text, minus_one="unlabelled").labels["label"].counts() == {"0": 4, "1": 4}
+    assert table(text, minus_one="class").labels["label"].counts()["-1"] == 12
+
+
+@pytest.mark.parametrize(
+    ("ratings", "unrated"), [("1 4 7 -1", 1), ("-2 3 -999", 1), ("-1 0 1 2", 0), ("-1 1", 0)]
+)
+def test_a_mark_outside_a_ratings_scale_is_unrated(table, ratings, unrated):
+    data = table("arousal\n" + "\n".join(ratings.split()))
+    assert np.isnan(data.ratings["arousal"].values).sum() == unrated
+
+
+def test_several_test_sets_are_named_and_one_can_be_chosen(table):
+    text = "id,Split_Set,f\na,Train,1\nb,Test1,4\nc,Test2,2\n"
+    assert "Test1, Test2 are scored together" in table(text).notes[0]
+    data = table(text, test_set="test2")
+    assert (list(data.ids), list(data.is_test)) == (["a", "c"], [False, True])
+    with pytest.raises(AlcurioError, match="It has: Test1, Test2"):
+        table(text, test_set="Test3")
+
+
+def test_ids_and_dialogues_that_start_afresh_in_each_split_are_told_apart(table):
+    rows = [f"{u},{d},{side},0.5\n" for side in ("train", "test") for d in "01" for u in "012"]
+    data = table("Utterance_ID,Dialogue_ID,split,f\n" + "".join(rows))
+    assert (len(set(data.ids)), len(set(data.dialogues))) == (12, 4)
+
+
+def test_ids_that_start_afresh_in_a_small_test_set_are_told_apart(table):
+    rows = [f"{i},{side},0.5\n" for side, n in (("train", 20), ("test", 3)) for i in range(n)]
+    assert len(table("id,split,f\n" + "".join(rows))) == 23
+
+
+def test_an_id_that_many_different_items_share_is_asked_about(write):
+    source = Source(write("a.csv", "id,f\n" + "".join(f"{i // 3},{i}.5\n" for i in range(9))))
+    with pytest.raises(NeedsChoice, match="--role id=speaker") as asked:
+        read_source(source)
+    assert "rater" not in str(asked.value)
+    assert len(set(read_source(asked.value.answer(source, "id=speaker")).speakers)) == 3

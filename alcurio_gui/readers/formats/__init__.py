@@ -5,7 +5,7 @@ from pathlib import Path
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
-from alcurio_gui.readers.formats.arff import read_arff
+from alcurio_gui.readers.formats.arff import is_arff, read_arff
 from alcurio_gui.readers.formats.delimited import read_delimited
 from alcurio_gui.readers.formats.parquet import read_parquet
 from alcurio_gui.readers.formats.sheet import Sheet
@@ -30,6 +30,8 @@ def read_sheet(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sh
             f"{path.name} is not a table ({listing(SUFFIXES)}). For audio, open its folder."
         )
     try:
+        if reader is read_delimited and is_arff(path, source):
+            reader = read_arff
         return reader(path, source, is_text).items_only()
     except OSError as error:
         raise AlcurioError(f"{path} could not be read: {error.strerror or error}.") from error

@@ -6,7 +6,7 @@ import io
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -15,8 +15,8 @@ import numpy as np
 import polars as pl
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.formats.sheet import HEAD, Sheet, check_size, column_names, find_header
+from alcurio_gui.readers.formats.text import TextFile
 from alcurio_gui.readers.source import Source
 
 if TYPE_CHECKING:
@@ -25,35 +25,14 @@ if TYPE_CHECKING:
 Schema = dict[str, pl.DataType]
 
 _SEPARATORS = "\t;,|"  # a tie goes to the earlier, which is less likely to be part of a cell
-_ENCODINGS = {
-    "cp1252": "Windows, western Europe and the Americas",
-    "utf-16": "Excel's Unicode Text",
-    "cp1250": "Windows, central Europe",
-    "cp1251": "Windows, Cyrillic",
-    "gb18030": "Chinese",
-    "cp932": "Japanese",
-}
-
-
-@contextlib.contextmanager
-def opened(path: Path, encoding: str) -> Iterator[TextIO]:
-    try:
-        file = path.open(encoding="utf-8-sig" if encoding == "utf-8" else encoding)
-    except LookupError as error:
-        raise AlcurioError(f'There is no encoding "{encoding}". Try utf-8 or cp1252.') from error
-    try:
-        with file:
-            yield file
-    except UnicodeError as error:
-        question = f"{path.name} is not {encoding.upper()} text. Which encoding was it saved in?"
-        raise NeedsChoice("encoding", question, _ENCODINGS) from error
-    except csv.Error as error:
-        raise AlcurioError(f"{path.name} is not a table: {error}.") from error
 
 
 def read_delimited(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
-    with opened(path, source.encoding) as file:
+    text = TextFile.of(path, source)
+    with text.opened() as file:
         lines = _first_lines(file)
+        if lines and "\0" in lines[0]:
+            raise text.refusal()
         # openSMILE quotes with apostrophes.
         quote = "'" if lines and re.match(r"'[^'=+\-@][^']*'[;,]", lines[-1]) else '"'
         separator, head = max(
@@ -64,7 +43,7 @@ def read_delimited(path: Path, source: Source, is_text: Callable[[str], bool]) -
     names = column_names(path.name, head[header])
     above = _rows(lines, separator, quote)
     list(itertools.islice(above, header + 1))
-    body = Body(path, source.encoding, above.line_num, separator, quote, names)
+    body = Body(text, above.line_num, separator, quote, names)
     frame = body.read(lines[above.line_num :], lambda n: source.decimal == "comma" or is_text(n))
     return Sheet.below(path, frame, header + 1, titled=any(map(any, head[:header])))
 
@@ -73,8 +52,7 @@ def read_delimited(path: Path, source: Source, is_text: Callable[[str], bool]) -
 class Body:
     """The rows of a text file that follow its first `skip` lines."""
 
-    path: Path
-    encoding: str
+    text: TextFile
     skip: int
     separator: str
     quote: str
@@ -83,14 +61,14 @@ class Body:
     def read(self, sample: Sequence[str], is_text: Callable[[str], bool]) -> pl.DataFrame:
         """The cells. `sample` is the first few lines, which tell what to expect."""
         if length := sum(map(len, sample)):
-            rows = self.path.stat().st_size * len(sample) // length
-            check_size(self.path.name, rows, len(self.names))
+            rows = self.text.path.stat().st_size * len(sample) // length
+            check_size(self.text.path.name, rows, len(self.names))
         as_text: Schema = dict.fromkeys(self.names, pl.String())
         spaced = any(f"{self.separator} {self.quote}" in line for line in sample)
-        if self.encoding == "utf-8" and not spaced:
+        if self.text.encoding == "utf-8" and not spaced:
             for schema in (as_text | self._numbers(sample, is_text), as_text):
                 with contextlib.suppress(pl.exceptions.PolarsError):
-                    frame = self._parse(self.path, schema, self.skip)
+                    frame = self._parse(self.text.path, schema, self.skip)
                     if self._is_whole(frame):
                         return frame
                     break
@@ -122,7 +100,7 @@ class Body:
         """Whether no row is short. polars pads those, though their cells may have shifted."""
         if frame.is_empty() or not frame[:, -1].has_nulls():
             return not frame.is_empty()
-        with self.path.open("rb") as file:
+        with self.text.path.open("rb") as file:
             list(itertools.islice(file, self.skip))
             blocks = iter(lambda: file.read(1 << 20), b"")
             mark = ord(self.separator)
@@ -134,7 +112,7 @@ class Body:
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.separator, quotechar=self.quote)
         written = self.skip
-        with opened(self.path, self.encoding) as file:
+        with self.text.opened() as file:
             lines = itertools.islice(file, self.skip, None)
             try:
                 for row in _rows(lines, self.separator, self.quote, strict=True):
@@ -142,8 +120,8 @@ class Body:
                     written += 1
             except csv.Error as error:
                 raise AlcurioError(
-                    f"{self.path.name}, row {written + 1}: a quotation mark opens a cell, but none "
-                    "ends it. Remove the mark, or quote the whole cell."
+                    f"{self.text.path.name}, row {written + 1}: a quotation mark opens a cell, "
+                    "but none ends it. Remove the mark, or quote the whole cell."
                 ) from error
         return text.getvalue().encode()
 
@@ -151,9 +129,9 @@ class Body:
         width = len(self.names)
         if len(row) != width and any(map(str.strip, row[width:] or row)):
             raise AlcurioError(
-                f"{self.path.name}, row {number} does not have the header's {width} cells, but "
-                f'{len(row)}. Look for a missing cell, a stray "{self.separator}", or a line that '
-                "is no part of the table."
+                f"{self.text.path.name}, row {number} does not have the header's {width} cells, "
+                f'but {len(row)}. Look for a missing cell, a stray "{self.separator}", or a line '
+                "that is no part of the table."
             )
         return row[:width] if len(row) >= width else [""] * width
 

@@ -1,10 +1,12 @@
 """Spreadsheet workbooks."""
 
-import re
 import zipfile
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
+from xml.etree.ElementTree import ParseError
+from xml.parsers.expat import ExpatError
 
 import fastexcel
 import polars as pl
@@ -12,14 +14,17 @@ import polars as pl
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.formats.sheet import HEAD, Sheet, check_size, column_names, find_header
+from alcurio_gui.readers.formats.extent import Extent, check_zipped_sheets
+from alcurio_gui.readers.formats.sheet import HEAD, Sheet, column_names, find_header
 from alcurio_gui.readers.source import Source
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, ExpatError, KeyError, ValueError)
+_XLS_CELL = 6  # the fewest bytes that a filled cell takes in an xls file
 
 
 def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
     try:
-        _check_declared_size(path)
-        book = fastexcel.read_excel(path)
+        book = _opened(path)
         title = _chosen(path, book, source.sheet)
 
         def load(**how: Any) -> pl.DataFrame:
@@ -31,7 +36,7 @@ def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) ->
             return Sheet.below(path, frame, 1)
         # As text, numbers lose all but nine decimals; as numbers, text is lost. So read both.
         words, numbers = (load(header_row=None, skip_rows=0, dtypes=t) for t in ("string", "float"))
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+    except (fastexcel.FastExcelError, *_DAMAGE) as error:
         raise AlcurioError(f"{path.name} is damaged, locked, or not a workbook.") from error
     head = words.head(HEAD).fill_null("").rows()
     header = find_header(path.name, head)
@@ -39,6 +44,23 @@ def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) ->
     columns = zip(names, words[header + 1 :], numbers[header + 1 :], strict=True)
     frame = pl.DataFrame({n: w if is_text(n) else _exact(w, v) for n, w, v in columns})
     return Sheet.below(path, frame, header + 1, titled=any(map(any, head[:header])))
+
+
+def _opened(path: Path) -> Any:
+    """The workbook, unless a sheet of it is past the limits."""
+    with path.open("rb") as file:
+        is_zipped = file.read(2) == b"PK"  # `is_zipfile` also holds for an xls with a theme inside.
+    if is_zipped:
+        check_zipped_sheets(path)
+        return fastexcel.read_excel(path)
+    # An xls sheet ends at 65,536 rows of 256 columns, which is safe to open but not to convert.
+    book = fastexcel.read_excel(path)
+    for title in book.sheet_names:
+        sheet = book.load_sheet(title, header_row=None, n_rows=1, dtypes="string")
+        extent = Extent(path.name, title)
+        extent.reach(sheet.total_height, sheet.width, path.stat().st_size // _XLS_CELL)
+        extent.check_density()
+    return book
 
 
 def _chosen(path: Path, book: Any, wanted: Sequence[str]) -> str:
@@ -79,16 +101,3 @@ def _exact(words: pl.Series, numbers: pl.Series) -> pl.Series:
     return (
         numbers if numbers.null_count() == words.null_count() else texts(numbers).fill_null(words)
     )
-
-
-def _check_declared_size(path: Path) -> None:
-    """One stray cell far away makes the reader allocate the whole rectangle up to it."""
-    if not zipfile.is_zipfile(path):
-        return
-    with zipfile.ZipFile(path) as archive:
-        for name in filter(re.compile(r"xl/worksheets/[^/]+\.xml").match, archive.namelist()):
-            with archive.open(name) as part:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4_096))
-            if corner:
-                columns = sum((c - ord("@")) * 26**i for i, c in enumerate(corner[1][::-1]))
-                check_size(path.name, int(corner[2]), columns)
