@@ -1,40 +1,34 @@
 """Clips, and how to read their samples.
 
-soundfile and SciPy are imported on first use, because every data set imports `Clip`.
+soundfile, PyAV and SciPy are imported on first use, because every data set imports `Clip`.
 """
 
 import contextlib
 import functools
 import math
-import os
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.speech.decoding import Decoder, DecodingError
 
 SUFFIXES = frozenset(
     f".{suffix}"
     for suffix in (  # noqa: SIM905
         "8svx aif aifc aiff au avr caf flac htk ircam mp2 mp3 nist oga ogg opus paf pvf rf64 sd2 "
-        "sds sf snd sph svx voc w64 wav wave wve xi"
+        "sds sf snd sph svx voc w64 wav wave wve xi "
+        "3g2 3ga 3gp 3gpp aac ac3 amr avi awb m4a m4b m4v mka mkv mov mp4 mpga qta spx weba webm "
+        "wma wmv"
     ).split()
 )
 RATE = 16_000  # Hz; all features are measured at this rate
 SILENCE = 10 ** (-70 / 20)  # the root mean square, against full scale, of what nobody would hear
-
-_RUN_UP = 8192  # samples
-_SLACK = 0.2  # seconds by which an MP3 file's estimated length may be out
-_WRONG_SIZE = re.compile(
-    r"(data|SSND|Data Size|riff|Riff size) *: (?P<promised>\d+) \(should be (?P<found>\d+)\)"
-)
-_UNKNOWN_SIZE = 0x7F00_0000  # programs that write to a pipe promise this many bytes or more
 
 
 @dataclass(frozen=True)
@@ -48,7 +42,7 @@ class Clip:
 
 
 class Recording(NamedTuple):
-    """What a file's header says."""
+    """A file's true duration in seconds, its number of channels and its sample rate."""
 
     duration: float
     channels: int
@@ -67,9 +61,9 @@ class ClipError(AlcurioError):
 
 
 def probe(path: Path) -> Recording:
-    """A file's length, channels and rate, without decoding it."""
+    """A file's length, channels and rate. One that states no exact length is decoded, once."""
     with _opened(path) as file:
-        return Recording(file.frames / file.samplerate, file.channels, file.samplerate)
+        return Recording(file.length / file.rate, file.channels, file.rate)
 
 
 def read(clip: Clip) -> tuple[Floats, int]:
@@ -81,18 +75,22 @@ def read(clip: Clip) -> tuple[Floats, int]:
 def pieces(clip: Clip, seconds: float) -> Iterator[tuple[Floats, int]]:
     """Like `read`, but in equal pieces of at most `seconds`, so that any length fits in memory."""
     with _opened(clip.path) as file:
-        rate = file.samplerate
         first, last = _span(clip, file)
-        _go_to(file, first)
-        count = max(1, math.ceil((last - first) / (seconds * rate)))
+        count = max(1, math.ceil((last - first) / (seconds * file.rate)))
+        blocks, rest = file.blocks(first, last), np.empty(0, np.float32)
         for piece in range(count):
-            size = (last - first + piece) // count
-            block = file.read(size, dtype="float32", always_2d=True)
-            if len(block) < size - _SLACK * rate:
-                raise ClipError(clip.path, "truncated")
-            if not np.isfinite(block).all():
+            samples, filled = np.empty((last - first + piece) // count, np.float32), 0
+            while filled < len(samples):
+                if not len(rest):
+                    if (block := next(blocks, None)) is None:
+                        raise ClipError(clip.path, "truncated")
+                    rest = _mono(block, clip.channel)
+                taken, rest = rest[: len(samples) - filled], rest[len(samples) - filled :]
+                samples[filled : filled + len(taken)] = taken
+                filled += len(taken)
+            if not np.isfinite(samples).all():
                 raise ClipError(clip.path, "damaged (some samples are not numbers)")
-            yield _mono(block, clip), rate
+            yield samples, file.rate
 
 
 def resample(samples: Floats, rate: int, to: int = RATE) -> Floats:
@@ -115,61 +113,56 @@ def _low_pass(factor: int) -> Floats:
 
 
 @contextlib.contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def _opened(path: Path) -> Iterator[Decoder]:
+    try:
+        with contextlib.closing(_decoder(path)) as file:
+            yield file
+    except DecodingError as error:
+        raise ClipError(path, str(error)) from error
+    except FileNotFoundError as error:
+        raise ClipError(path, "no such file") from error
+    except OSError as error:
+        raise ClipError(path, f"unreadable ({error.strerror})") from error
+
+
+def _decoder(path: Path) -> Decoder:
+    """libsndfile for what it reads exactly, and FFmpeg for the rest. Both go by the content."""
     import soundfile
 
-    trouble = "unreadable"
-    try:
-        # soundfile refuses a name that is not valid UTF-8, as from an old archive, unless as bytes.
-        with soundfile.SoundFile(os.fsencode(path) if os.name == "posix" else path) as file:
-            trouble = "truncated or damaged"
-            yield file
-    except soundfile.LibsndfileError as error:
-        cause = error.error_string.removeprefix("Error : ").rstrip(".")
-        reason = f"{trouble} ({cause})" if path.exists() else "no such file"
-        raise ClipError(path, reason) from error
+    from alcurio_gui.speech.libsndfile import SoundFile
+
+    outgrew_header = False
+    with contextlib.suppress(soundfile.LibsndfileError):
+        file = SoundFile(path)
+        if file.is_exact():
+            return file
+        outgrew_header = file.outgrew_header()
+        file.close()
+
+    from alcurio_gui.speech.ffmpeg import MediaFile
+
+    return MediaFile(path, ignore_length=outgrew_header)
 
 
-def _span(clip: Clip, file: Any) -> tuple[int, int]:
-    """The clip's first sample and the one after its last."""
-    first = round(clip.start * file.samplerate)
-    last = sys.maxsize if clip.end is None else round(clip.end * file.samplerate)
-    if last > file.frames and _is_truncated(clip.path, file):
-        raise ClipError(clip.path, "truncated")
+def _span(clip: Clip, file: Decoder) -> tuple[int, int]:
+    """The clip's first sample and the one after its last. Raises if the file lacks the clip."""
+    first = round(clip.start * file.rate)
+    last = sys.maxsize if clip.end is None else round(clip.end * file.rate)
+    if last > file.length and file.fault:
+        raise ClipError(clip.path, file.fault)
     if first > last:
         raise ClipError(clip.path, "ends before it starts")
-    if not 0 <= first <= file.frames:
+    if not 0 <= first <= file.length:
         raise ClipError(clip.path, "starts outside the recording")
-    return first, min(last, file.frames)
+    if clip.channel is not None and not 0 <= clip.channel < file.channels:
+        raise ClipError(clip.path, f"no channel {clip.channel + 1} (it has {file.channels})")
+    return first, min(last, file.length)
 
 
-def _is_truncated(path: Path, file: Any) -> bool:
-    """Whether the header promises more sound than there is, which libsndfile only logs."""
-    if file.format == "NIST":
-        with path.open("rb") as raw:
-            count = re.search(rb"sample_count -i (\d+)", raw.read(1024))
-        return count is not None and int(count[1]) > file.frames
-    if size := _WRONG_SIZE.search(file.extra_info):
-        return int(size["found"]) + 1 < int(size["promised"]) < _UNKNOWN_SIZE
-    return all(sign in file.extra_info for sign in ("lacks an end-of-stream", "Junk after"))
-
-
-def _go_to(file: Any, first: int) -> None:
-    """Get ready to read straight on from a sample."""
-    # An MP3 decoder gives silence for a moment after a seek, so it needs a run-up. GSM cannot seek.
-    start = max(0, first - _RUN_UP) if file.seekable() else 0
-    if start:
-        file.seek(start)
-    file.seekable = lambda: False  # or soundfile would seek again after every read
-    for _ in file.blocks(_RUN_UP, frames=first - start, dtype="float32"):
-        pass
-
-
-def _mono(block: Floats, clip: Clip) -> Floats:
+def _mono(block: Floats, channel: int | None) -> Floats:
+    """One channel of (samples, channels), or their mean."""
     channels = block.shape[1]
-    if clip.channel is None and channels > 1:
+    if channel is None and channels > 1:
         mixed: Floats = block @ np.full(channels, 1 / channels, np.float32)
         return mixed
-    if not 0 <= (channel := clip.channel or 0) < channels:
-        raise ClipError(clip.path, f"no channel {channel + 1} (it has {channels})")
-    return np.ascontiguousarray(block[:, channel])
+    return block[:, channel or 0]

@@ -115,4 +115,4 @@ def test_importing_loads_no_heavy_library():
         "import sys, alcurio_gui.speech.extraction, alcurio_gui.speech.turns; print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"soundfile", "scipy", "loky"} & set(loaded)
+    assert not {"av", "soundfile", "scipy", "loky"} & set(loaded)
