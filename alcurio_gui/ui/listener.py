@@ -27,12 +27,14 @@ class Listener(Player):
         self._current: Sound | None = None
         self._waiting: list[tuple[Sound, Floats]] = []
         self._unheard: set[Sound] = set()
+        self._cut_off: set[Sound] = set()  # by a failed device, and not played again since
         self._stretch = 1.0
         self._stirred = 0.0
         self._has_complained = False
         self._gap = QTimer(self, singleShot=True, interval=_GAP_MS)
         self._gap.timeout.connect(self._go_on)
         self.ended.connect(self._pause)
+        self.failed.connect(self._break_off)
 
     @property
     def sound(self) -> Sound | None:
@@ -51,7 +53,7 @@ class Listener(Player):
         """Play new sounds, unasked. A lack of speakers is mentioned only the first time."""
         self.stop()
         self.sounds, self._stirred = tuple(filter(None, sounds)), time.monotonic()
-        self._unheard = set(self.sounds)
+        self._unheard, self._cut_off = set(self.sounds), set()
         if not (self._has_complained and self.why_not()):
             self.replay()
 
@@ -60,6 +62,7 @@ class Listener(Player):
         fresh = dict(zip(self.sounds, sounds, strict=True))
         self._waiting = [(fresh.get(sound, sound), samples) for sound, samples in self._waiting]
         self._unheard = {fresh[sound] for sound in self._unheard}
+        self._cut_off = {fresh[sound] for sound in self._cut_off}
         self.sounds, self._current = sounds, self._current and fresh.get(self._current)
 
     def replay(self, *stretched: Floats) -> None:
@@ -84,6 +87,9 @@ class Listener(Player):
         since, self._stirred = time.monotonic() - self._stirred, time.monotonic()
         if not self.sounds or self.why_not():
             return True
+        if of_all and self._cut_off:
+            self.refused.emit("The sound was cut off. Play it again before you answer.")
+            return False
         if of_all and self._unheard:
             self.refused.emit("Hear both first. → skips to B.")
             return False
@@ -93,16 +99,22 @@ class Listener(Player):
         if self._waiting:
             self._gap.start()
 
+    def _break_off(self, why: str) -> None:
+        self._waiting = []
+        self._cut_off |= {sound for sound in self.sounds if sound is self._current}
+        self.refused.emit(why)
+
     def _go_on(self) -> None:
         if not self._waiting:
             return
         sound, samples = self._waiting.pop(0)
         self._current, self._stretch = sound, len(samples) / len(sound.samples)
+        self._cut_off.discard(sound)
         if sound in self._unheard:
             self._unheard.remove(sound)
             self._stirred = time.monotonic()
         try:
             self.play_samples(samples, sound.rate)
         except AlcurioError as error:
-            self._has_complained, self._unheard = True, set()
+            self._has_complained, self._unheard, self._cut_off = True, set(), set()
             self.refused.emit(str(error))

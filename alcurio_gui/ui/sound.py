@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QObject, Signal
+from PySide6.QtCore import QBuffer, QObject, QTimer, Signal
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.errors import AlcurioError
@@ -11,6 +11,8 @@ from alcurio_gui.speech import audio
 
 # Seconds of silence after each sound. Some devices stop before they have played their last buffer.
 _TAIL = 0.1
+# A device that is unplugged may report nothing, and merely take no more sound.
+_STALL_MS = 2_000  # long enough for wireless headphones to wake
 
 
 class Player(QObject):
@@ -18,12 +20,17 @@ class Player(QObject):
 
     started = Signal()
     ended = Signal()  # the sound was played to its end
+    failed = Signal(str)  # the device stopped before the end; says so in words
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._sink: Any = None
         self._buffer = QBuffer(self)
         self._seconds = 0.0
+        self._device = ""
+        self._processed = 0  # microseconds, when last looked at
+        self._watch = QTimer(self, interval=_STALL_MS)
+        self._watch.timeout.connect(self._check_progress)
 
     @staticmethod
     def why_not() -> str:
@@ -59,6 +66,7 @@ class Player(QObject):
 
         self._seconds = len(samples) / rate
         device, form = QMediaDevices.defaultAudioOutput(), QAudioFormat()
+        self._device = device.description()
         form.setSampleFormat(QAudioFormat.SampleFormat.Float)
         form.setChannelCount(1)
         form.setSampleRate(rate)
@@ -74,10 +82,13 @@ class Player(QObject):
         sink.start(self._buffer)
         if sink.error() != QtAudio.Error.NoError:
             self.stop()
-            raise AlcurioError(f"There is no sound: {device.description()} could not be opened.")
+            raise AlcurioError(f"There is no sound: {self._device} could not be opened.")
+        self._processed = 0
+        self._watch.start()
         self.started.emit()
 
     def stop(self) -> None:
+        self._watch.stop()
         sink, self._sink = self._sink, None
         if sink:
             sink.stateChanged.disconnect(self._check)
@@ -88,9 +99,28 @@ class Player(QObject):
     def _check(self) -> None:
         from PySide6.QtMultimedia import QtAudio
 
-        if self._sink and self._sink.state() != QtAudio.State.ActiveState:
-            sink, self._sink = self._sink, None
-            sink.stateChanged.disconnect(self._check)
-            sink.stop()  # Unlike `reset`, this lets the device play what it still holds.
-            sink.deleteLater()
-            self.ended.emit()
+        if not self._sink or self._sink.state() == QtAudio.State.ActiveState:
+            return
+        # Some systems call it an underrun when the samples come to their end.
+        is_well = self._sink.error() in (QtAudio.Error.NoError, QtAudio.Error.UnderrunError)
+        if not (is_well and self._buffer.atEnd()):
+            self._fail()
+            return
+        self._watch.stop()
+        sink, self._sink = self._sink, None
+        sink.stateChanged.disconnect(self._check)
+        sink.stop()  # Unlike `reset`, this lets the device play what it still holds.
+        sink.deleteLater()
+        self.ended.emit()
+
+    def _check_progress(self) -> None:
+        before, self._processed = self._processed, self._sink.processedUSecs()
+        if self._processed == before:
+            self._fail()
+
+    def _fail(self) -> None:
+        self.stop()
+        self.failed.emit(
+            f"The sound stopped before its end: {self._device} failed or was unplugged. "
+            "Check it, and play the sound again."
+        )

@@ -4,10 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 import soundfile
+from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.speech.audio import Clip
 from alcurio_gui.speech.listening import SLOWER, listen, slowed
@@ -30,6 +32,22 @@ player.ended.connect(app.quit)
 player.play(Clip(Path(sys.argv[1]), 0.25, 1.25))
 app.exec()
 """
+UNPLUG = """
+import subprocess
+import numpy as np
+from PySide6.QtCore import QCoreApplication
+from alcurio_gui.ui import sound
+
+sound._STALL_MS = 100
+app = QCoreApplication()
+player = sound.Player()
+player.failed.connect(print)
+player.failed.connect(app.quit)
+player.ended.connect(app.quit)
+player.play_samples(np.zeros(30 * 16_000, np.float32), 16_000)
+subprocess.run(["pactl", "unload-module", "module-null-sink"], check=True)
+app.exec()
+"""
 
 
 @pytest.mark.skipif(not shutil.which("pulseaudio"), reason="PulseAudio is not installed")
@@ -44,6 +62,66 @@ def test_the_whole_clip_reaches_the_speakers(tmp_path):
     samples, clip = np.fromfile(heard, np.float32), noise[RATE // 4 : RATE // 4 + RATE]
     # A busy machine may leave silent gaps, but must lose nothing.
     np.testing.assert_array_equal(samples[samples != 0], clip.astype(np.float32))
+
+
+@pytest.mark.skipif(not shutil.which("pactl"), reason="PulseAudio is not installed")
+def test_an_unplugged_device_is_reported():
+    with null_sink() as server:
+        environment = os.environ | {"PULSE_SERVER": server}
+        said = subprocess.check_output([sys.executable, "-c", UNPLUG], env=environment, timeout=60)
+    assert b"failed or was unplugged" in said
+
+
+@pytest.fixture
+def sinks(monkeypatch):
+    """The sinks that were opened, on a device that plays nothing until it is told to."""
+    multimedia = pytest.importorskip("PySide6.QtMultimedia")
+    opened, qt = [], multimedia.QtAudio
+
+    def open_sink(*_):
+        sink = Mock(**{"error.return_value": qt.Error.NoError, "processedUSecs.return_value": 0})
+
+        def finish(state, error, has_read_all):
+            if has_read_all:
+                sink.start.call_args.args[0].readAll()
+            sink.state.return_value, sink.error.return_value = qt.State[state], qt.Error[error]
+            sink.stateChanged.connect.call_args.args[0]()
+
+        opened.append(finish)
+        return sink
+
+    device = Mock(**{"isNull.return_value": False, "description.return_value": "Headset"})
+    monkeypatch.setattr(multimedia, "QMediaDevices", Mock(defaultAudioOutput=lambda: device))
+    monkeypatch.setattr(multimedia, "QAudioSink", open_sink)
+    monkeypatch.setattr(Player, "why_not", staticmethod(str))
+    return opened
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        ("StoppedState", "IOError", False),
+        ("StoppedState", "FatalError", True),
+        ("StoppedState", "NoError", False),
+    ],
+)
+def test_a_sound_that_a_device_cut_off_is_not_heard(qtbot, sinks, tmp_path, monkeypatch, ending):
+    monkeypatch.setattr(listener, "TOO_SOON", 0)
+    qtbot.addWidget(parent := QWidget())
+    player, said = listener.Listener(parent), []
+    player.refused.connect(said.append)
+    player.ended.connect(lambda: said.append("ended"))
+    player.present(listen(Clip(recordings(tmp_path / "wav", count=1) / "secret-x0.wav")))
+    sinks[0](*ending)
+    assert len(said) == 1
+    assert "Headset failed or was unplugged" in said[0]
+    assert not player.is_playing
+    assert not player.accepts_answer()
+
+    player.replay()
+    sinks[1]("IdleState", "NoError", True)
+    assert said[-1] == "ended"
+    assert player.accepts_answer()
 
 
 def test_without_the_sound_libraries_the_window_says_so(open_window, tmp_path, monkeypatch):
