@@ -19,6 +19,7 @@ from alcurio_gui.files import spare
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.figure import FORMATS, Figure
 from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.presenters.tints import why_no_zones
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.readers.loading import read_source
 
@@ -41,6 +42,8 @@ def run(args: argparse.Namespace) -> None:
     require_data(args)
     if args.out.suffix.lower() not in (*FORMATS, ".gif", ".csv", ".jsonl"):
         raise AlcurioError(f"{args.out}: name a .png, .svg, .pdf, .gif, .csv or .jsonl file.")
+    if str(args.plot).lower() == "treemap":  # 0.2.0's plot. Its data was a row for each zone.
+        args.plot, args.layout = "zones" if args.out.suffix.lower() == ".csv" else "map", "unfolded"
     figure, bookmark = read_settings(args, Figure), read_bookmark(args, Bookmark())
     setup, view = bookmark.setup, bookmark.view
     if args.labels is None and not args.setup:
@@ -60,6 +63,14 @@ def run(args: argparse.Namespace) -> None:
         raise frame.problem
     for name in view.axes:  # The window lets these give way to defaults; here they are mistakes.
         frame.scene.task.space.axis(name)
+    if (
+        args.layout
+        and view.layout == "unfolded"
+        and not any(s.boxes for s in frame.scenes.values())
+    ):
+        raise AlcurioError(
+            f"There is nothing to unfold. {why_no_zones(frame.step.policy.strategy)}"
+        )
     if args.out.suffix.lower() == ".jsonl":
         write_log(args.out, controller.trial)
         return

@@ -29,7 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.data and Path(args.data).suffix.lower() == bookmarks.SUFFIX:
         args.setup, args.data = Path(args.data), None
-    bookmark = read_bookmark(args, opening(read_settings(args, Source)))
+    source = read_settings(args, Source)
+    bookmark = read_bookmark(args, opening(source, plane=()))
+    is_plain = bookmark.setup == opening(source, plane=()).setup and not bookmark.others
+    if is_plain and not (args.axes or bookmark.view.layout == "unfolded"):
+        bookmark = read_bookmark(args, opening(source))  # Otherwise the options say how to cut.
     problem = None
     try:
         data = _read(bookmark)

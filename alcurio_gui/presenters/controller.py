@@ -23,7 +23,7 @@ from alcurio_gui.presenters import searches
 from alcurio_gui.presenters.explain import Narrator, stage_titles
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.inspection import inspect
-from alcurio_gui.presenters.scene import Stagehand
+from alcurio_gui.presenters.scene import SceneMaker
 from alcurio_gui.presenters.step import Stage, Step, round_of, stages_at, step_at
 from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark, View
 from alcurio_gui.sampling.setup import Setup
@@ -48,7 +48,7 @@ class Controller:
         self._tasks = Tasks(dataset)
         self._trials: LRUCache[tuple[Setup, Task], Trial] = LRUCache(2 * MOST_BESIDE + 2)
         self._problems: dict[Trial, AlcurioError] = {}
-        self._stagehand = Stagehand()
+        self._scene_maker = SceneMaker()
         self._search: searches.Search | None = None
         self._notice = ""
         self._shown: tuple[list[Setup], int, View] | None = None
@@ -262,7 +262,7 @@ class Controller:
             reached = self._reach(each, labels)
             if lane == current or view.side_by_side:
                 shown = step if lane == current else step_at(each.run, reached, step.stage)
-                scenes[lane] = self._stagehand.scene(shown, each.task, view, blind)
+                scenes[lane] = self._scene_maker.scene(shown, each.task, view, blind)
         setups = [self.setup] if person else self.setups
         names = ["you"] if person else titles(setups)
         narrator = Narrator(step, trial.task, blind)

@@ -38,11 +38,38 @@ def in_units(setup: Setup, task: Task, feature: int) -> tuple[float, float]:
     return (1.0, 0.0) if setup.plane else (axis.scale, axis.offset)
 
 
-def condition(setup: Setup, task: Task, place: Place, sign: str) -> str:
+def condition(setup: Setup, task: Task, place: Place, sign: str, digits: int = 4) -> str:
     """A cut in its feature's own units, such as "f0_std ≤ 0.617"."""
     scale, offset = in_units(setup, task, place.feature)
-    value = typeset(place.value * scale + offset, ".4g")
+    number = place.value * scale + offset
+    # A feature that lies far from 0 for its spread, such as a year, needs more digits.
+    digits += int(math.log10(max(abs(offset) / scale, 1)) + 0.3)
+    value = typeset(number, ",.0f" if 10**digits <= abs(number) + 0.5 < 1e9 else f".{digits}g")
     return f"{cut_axis(setup, task, place.feature).name} {sign} {value}"
+
+
+def measure_name(measure: str) -> str:
+    """What a cut's score is. The paper's "variance" is not divided by the number of items."""
+    return "sum of squares" if measure == VARIANCE else measure
+
+
+def why_chosen(step: Step) -> str:
+    """In a few words, what won the next question for its zone; "" if no zone is being chosen."""
+    strategy = step.policy.strategy
+    is_choosing = step.stage in (Stage.CHOOSE, Stage.DRAW) and step.zone
+    if not (is_choosing and isinstance(strategy, ZoneStrategy)):
+        return ""
+    best, *others = (each for each in step.standings if each.score > -math.inf)
+    if not others:
+        return "the only one left" if step.standings[1:] else "the only one"
+    if best.score == math.inf:
+        return "it is new"
+    if all(each.score == best.score for each in others):
+        return "drawn in a tie"
+    if len(best.terms) < 2 or len(best.terms) != len(strategy.term_names):
+        return f"highest {strategy.score_name}"
+    leads = best.terms - np.mean([each.terms for each in others], axis=0)
+    return strategy.term_names[int(leads.argmax())]
 
 
 def _odds(among: int) -> str:
@@ -100,7 +127,7 @@ class Narrator:
         else:
             score = f"has {strategy.score_name} {best.score:.3f} = {best.formula}"
         if tied := [each.zone.id for each in others if each.score == best.score]:
-            zones = f"zone{'s' * (len(tied) > 1)} {listing(tied, most=5)}"
+            zones = f"{'zones' if tied[1:] else 'zone'} {listing(tied, most=5)}"
             rest = f"It ties with {zones}, and wins the draw: one of {len(tied) + 1}, at random."
         elif others:
             lead = np.format_float_positional(best.score - others[0].score, 2, fractional=False)
@@ -156,7 +183,7 @@ class Narrator:
         said = f"The oracle calls {self.item(step.labelled[-1])} “{answer}”."
         place, size = step.in_batch
         waiting = f" The models wait for the batch's other {counted(size - place, 'answer')}."
-        return said + waiting * (place < size)
+        return said + waiting if place < size else said
 
     def _train(self) -> str:
         step = self.step
@@ -184,8 +211,8 @@ class Narrator:
         else:
             of = "sub-model's predictions" if place.measure == VARIANCE else "labels, in bits,"
             falls = f"falls from {place.uncut_variance:.4g} to {place.variance:.4g}"
-            why = f"the {place.measure} of its {of} {falls}"
-        ties = f" (one of {place.ties} equal cuts, at random)" * (place.ties > 1)
+            why = f"the {measure_name(place.measure)} of its {of} {falls}"
+        ties = f" (one of {place.ties} equal cuts, at random)" if place.ties > 1 else ""
         held = counted(len(cut.zone.labelled), "label")
         return f"With {held}, zone {cut.zone.id} is cut at {where}{ties}: {why}."
 

@@ -12,7 +12,7 @@ class Figure(Settings):
     plot: str = setting(
         "map",
         "Which plot to draw. both is the map over the curve.",
-        words=("map", "curve", "both", "zones", "tree", "treemap", "cut"),
+        words=("map", "curve", "both", "zones", "tree", "cut"),
     )
     width: float = setting(
         160.0, "The width in millimetres.", low=40, high=600, slider=(40, 300), label="Width, mm"

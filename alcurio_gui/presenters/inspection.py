@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
-from alcurio_gui.presenters.explain import Narrator, in_units
-from alcurio_gui.sampling.cuts import VARIANCE
+from alcurio_gui.presenters.explain import Narrator, in_units, measure_name
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.strategy import ZoneStrategy
 
@@ -20,17 +19,17 @@ class Inspection:
     zone: int
     verdict: str
     features: tuple[str, ...]
-    best: Floats  # the least variance along each feature; inf where no cut is allowed
+    best: Floats  # the lowest score along each feature; inf where no cut is allowed
     uncut: float
     feature: int
     values: Floats  # in the feature's own units
-    variances: Floats
+    scores: Floats  # of the cut at each value; lower is better
     allowed: Bools
-    winner: tuple[int, float, float] | None  # the feature, value and variance of the cut
+    winner: tuple[int, float, float] | None  # the feature, value and score of the cut
     was_made: bool  # otherwise the winner is where the zone would be cut now
     marks: Floats  # where the zone's labelled items lie along the feature
     answers: Ints
-    measure: str = VARIANCE  # what the variances are, if another measure stands in their place
+    measure: str  # what the scores are
 
 
 def inspect(run: Run, narrator: Narrator, zone_id: int, feature: str) -> Inspection | None:
@@ -70,11 +69,11 @@ def inspect(run: Run, narrator: Narrator, zone_id: int, feature: str) -> Inspect
         uncut=survey.uncut,
         feature=shown,
         values=along.values[0, kept] * scale + offset,
-        variances=along.variances[0, kept].clip(0),
+        scores=along.variances[0, kept].clip(0),
         allowed=along.allowed[0, kept],
         winner=winner,
         was_made=cut is not None,
         marks=known.pool.coordinates[list(zone.labelled), shown] * scale + offset,
         answers=np.array(zone.answers),
-        measure=survey.measure,
+        measure=measure_name(survey.measure),
     )

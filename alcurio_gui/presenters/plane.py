@@ -1,4 +1,4 @@
-"""A task seen along two axes: where its items lie, and fields and outlines over them."""
+"""A task seen along two axes: where its items lie, and fields over them."""
 
 from functools import cached_property
 
@@ -6,11 +6,14 @@ import numpy as np
 from contourpy import contour_generator
 
 from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.data.space import SPREAD
 from alcurio_gui.data.task import Task
+from alcurio_gui.phrases import typeset
+from alcurio_gui.presenters.traits import Traits
 
 GRID = 144  # Cells along each side of a field.
-OUTLINED_SHARE = 0.9
 _MOST_SMOOTHED = 50_000
+_MOST_OBLONG = 3  # Past this ratio of its sides, a map in true proportion would be a sliver.
 
 Lines = list[Floats]  # each of shape (points, 2)
 
@@ -18,8 +21,9 @@ Lines = list[Floats]  # each of shape (points, 2)
 class Plane:
     """Immutable once made, so that any thread may use it."""
 
-    def __init__(self, task: Task, names: tuple[str, ...]) -> None:
+    def __init__(self, task: Task, names: tuple[str, ...], traits: Traits) -> None:
         self.task = task
+        self.traits = traits
         self.names = names
         self.axes = tuple(task.space.axis(name) for name in names)
         self.pool = self._place(task.pool)  # (2, items)
@@ -44,6 +48,50 @@ class Plane:
         self.far_out = int(np.count_nonzero(~near.all(axis=0)))
         # With one or two features this is the whole space, and a model can be asked anywhere.
         self.is_whole = set(names) >= set(task.space.features)
+        self.titles = self._title(0), self._title(1)
+
+    def _is_component(self, axis: int) -> bool:
+        return self.names[axis] not in (*self.task.dataset.feature_names, SPREAD)
+
+    def _title(self, axis: int) -> str:
+        """An axis's name. A component adds what grows along it."""
+        name, share = self.names[axis], self.axes[axis].share
+        title = name if share is None else f"{name} ({share:.0%})"
+        words = self.traits.of_axis(self.pool[axis]) if self._is_component(axis) else []
+        return f"{title}  →  {', '.join(words)}" if words else title
+
+    def drivers(self, axis: int) -> str:
+        """For a component, the features that follow it most closely, with their correlations."""
+        if not self._is_component(axis):
+            return ""
+        correlations, names = (
+            self.traits.correlations(self.pool[axis]),
+            self.task.dataset.feature_names,
+        )
+        closest = np.argsort(-np.abs(correlations))[:6]
+        rows = [f"{typeset(correlations[k], '+.2f')}  {names[k]}" for k in closest]
+        return "\n".join([f"{self.axes[axis].title} correlates most with:", *rows])
+
+    @cached_property
+    def aspect(self) -> float | None:
+        """The map's width over its height, if a unit is as long on one axis as on the other."""
+        (x, y), (width, height) = self.axes, self.high - self.low
+        if self._is_component(0) or self._is_component(1):
+            are_equal = self._is_component(0) and self._is_component(1)
+        else:
+            are_alike = self.task.dataset.truth is not None or 0.8 < x.scale / y.scale < 1.25
+            are_equal = are_alike and SPREAD not in self.names
+        is_shapely = 1 / _MOST_OBLONG < width / height < _MOST_OBLONG
+        return float(width / height) if are_equal and is_shapely else None
+
+    @cached_property
+    def ranks(self) -> Ints:
+        """Each item's rank along each axis, of shape (2, items). Ties fall in random order."""
+        rng, ranks = np.random.default_rng(0), np.empty(self.pool.shape, np.int32)
+        for own, places in zip(ranks, self.pool, strict=True):
+            shuffled = rng.permutation(len(places))
+            own[shuffled[places[shuffled].argsort(kind="stable")]] = np.arange(len(places))
+        return ranks
 
     def _place(self, points: Floats) -> Floats:
         return np.stack([axis.place(points) for axis in self.axes])
@@ -87,13 +135,6 @@ class Plane:
         heights = field if where is None else np.ma.array(field, mask=~where)
         x, y = self._centres
         return contour_generator(x, y, heights, line_type="Separate").lines(level)  # type: ignore[return-value]
-
-    def outline(self, items: Ints) -> Lines:
-        """Lines around where most of some items lie. It is no border: others lie there too."""
-        cells = self._cells[items[:: len(items) // _MOST_SMOOTHED + 1]]
-        crowd = self._blurred(cells, None)
-        rank = int(len(cells) * (1 - OUTLINED_SHARE))
-        return self.contours(crowd, 0.95 * float(np.partition(crowd.flat[cells], rank)[rank]))
 
     def _blurred(self, cells: Ints, weights: Floats | None) -> Floats:
         width = GRID * min(0.55 * len(cells) ** (-1 / 3), 0.06)

@@ -13,7 +13,9 @@ from alcurio_gui.data.task import Task
 from alcurio_gui.learn.learner import Glimpse, Learner
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.metrics import leader
-from alcurio_gui.presenters.explain import in_units
+from alcurio_gui.phrases import counted
+from alcurio_gui.presenters.cells import Box, Cells
+from alcurio_gui.presenters.explain import condition, in_units
 from alcurio_gui.presenters.plane import GRID, Lines, Plane
 from alcurio_gui.presenters.step import Step
 from alcurio_gui.presenters.tints import (
@@ -27,6 +29,8 @@ from alcurio_gui.presenters.tints import (
     tints_for,
     zone_tint,
 )
+from alcurio_gui.presenters.traits import Traits
+from alcurio_gui.presenters.unfolding import Unfolder
 from alcurio_gui.project.bookmark import View
 from alcurio_gui.sampling.strategy import ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT
@@ -37,7 +41,7 @@ _ENOUGH_CROWD = 1.5  # Items near a cell, below which an average there says litt
 class Surface(NamedTuple):
     """A model's prediction over the plane."""
 
-    shade: Shade  # (GRID, GRID)
+    shade: Shade | None  # (GRID, GRID), if the tint calls for it
     strength: Floats | None  # from 0 to 1: how much there is to go on in each cell
     boundary: Lines
     how: str
@@ -49,6 +53,8 @@ class Scene:
 
     step: Step
     plane: Plane
+    layout: str  # projection or unfolded
+    points: Floats  # (2, pool items): where each is drawn
     tint: str
     key: Key
     blind: bool
@@ -56,7 +62,7 @@ class Scene:
     standouts: Ints  # the few that a crowd must not hide: errors, or those of a rare class
     zone_shade: Shade | None  # by zone id
     zone_of: Ints | None  # each pool item's zone
-    boxes: dict[int, tuple[float, float, float, float]]  # left, right, bottom, top, where exact
+    boxes: dict[int, Box]  # by zone id; empty on a projection where zones overlap
     cut_lines: dict[int, tuple[int, float]]  # by the id that was cut: the axis and the value
     surface: Surface | None
     weights: Floats | None  # the global model's, on the pool
@@ -66,24 +72,62 @@ class Scene:
         return self.plane.task
 
     @property
+    def is_unfolded(self) -> bool:
+        return self.layout == "unfolded"
+
+    @property
     def truth(self) -> Lines:
         """A made-up problem's true boundary, if the axes are its features."""
         truth, names = self.task.dataset.truth, self.task.dataset.feature_names
-        if not truth or set(self.plane.names) != set(names):
+        if not truth or self.is_unfolded or set(self.plane.names) != set(names):
             return []
         points = truth.boundary[:, list(map(names.index, self.plane.names))]
         lines = np.split(points, np.flatnonzero(np.isnan(points[:, 0])) + 1)
         return [line[:-1] for line in lines if len(line)]
+
+    def rule(self, zone: int) -> str:
+        """The rule of a zone's cut, in its feature's own units."""
+        assert self.step.partition
+        place = self.step.partition.cuts[zone].place
+        return condition(self.step.setup, self.task, place, "≤", digits=3)
+
+    def rules_to(self, zone: int, most: int = 4) -> list[str]:
+        """The last few conditions that a zone's items meet, the newest last."""
+        rules: list[str] = []
+        for id, cut in reversed([*self.step.partition.cuts.items()] if self.step.partition else []):
+            if zone in (cut.left, cut.right):
+                sign, zone = "≤" if zone == cut.left else ">", id
+                rules.insert(0, condition(self.step.setup, self.task, cut.place, sign))
+        return (
+            rules
+            if len(rules) <= most
+            else [f"{len(rules) - most + 1} earlier rules", *rules[1 - most :]]
+        )
+
+    def traits(self, zone: int) -> list[str]:
+        """What sets a zone apart from the pool, such as ["louder", "higher pitch"]."""
+        found = self.step.partition.zone(zone) if self.step.partition else None
+        return self.plane.traits.of_zone(found.members) if found else []
+
+    def about_zone(self, zone: int) -> list[str]:
+        """A zone's name, its size and what sets it apart; nothing if there is no such zone."""
+        if not (self.step.partition and (found := self.step.partition.zone(zone))):
+            return []
+        size = f"{counted(len(found.members), 'item')}, {len(found.labelled):,} labelled"
+        if zone in self.step.partition.cuts:
+            size += " when it was cut"
+        usual = "the whole pool" if zone == ROOT else "much like the whole pool"
+        return [f"Zone {zone}", ", ".join(self.traits(zone)) or usual, size]
 
     def about(self, item: int) -> list[str]:
         """A few lines on one item."""
         step, classes = self.step, self.task.classes
         lines = ["An item" if self.blind else f"Item {self.task.id(item)}"]
         if self.zone_of is not None:
-            lines.append(f"Zone {self.zone_of[item]}")
+            lines.append(": ".join(self.about_zone(int(self.zone_of[item]))[:2]))
         if self.weights is not None:
-            chances = probabilities(self.weights[:, [item]])[:, 0]
-            lines.append(f"P({classes[chances.argmax()]}) = {chances.max():.3f}")
+            predicted = probabilities(self.weights[:, [item]])[:, 0]
+            lines.append(f"P({classes[predicted.argmax()]}) = {predicted.max():.3f}")
         for position in np.flatnonzero(step.labelled == item):
             lines.append(f"Label {position + 1:,}: {classes[step.answers[position]]}")
         return lines
@@ -98,80 +142,94 @@ class Scene:
         columns |= zip(self.plane.names, self.plane.pool, strict=True)
         columns |= {"zone": self.zone_of, "asked": order, "label": label}
         if self.weights is not None:
-            chances = probabilities(self.weights)
-            columns |= {f"p_{name}": row for name, row in zip(task.classes, chances, strict=True)}
+            predicted = probabilities(self.weights)
+            columns |= {f"p_{name}": row for name, row in zip(task.classes, predicted, strict=True)}
             columns["utility"] = step.utility
+        if self.is_unfolded:
+            columns |= zip(("unfolded_x", "unfolded_y"), self.points, strict=True)
         return {name: column for name, column in columns.items() if column is not None}
 
 
-class Stagehand:
+class SceneMaker:
     """Makes scenes, keeping the planes and running sums that the next ones will need."""
 
     def __init__(self) -> None:
         self._planes: LRUCache[tuple[Task, tuple[str, ...]], Plane] = LRUCache(4)
         self._forecasts: LRUCache[tuple[Learner, Plane], Glimpse] = LRUCache(6)
         self._surfaces: LRUCache[Hashable, Surface] = LRUCache(4)
+        self._traits: LRUCache[Task, Traits] = LRUCache(4)
+        self._unfolder = Unfolder()
 
     def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
-        """The map of a step. An axis or a tint that does not apply gives way to the default."""
+        """The map of a step. An axis, tint or layout that does not apply gives way."""
         axes = view.axes if view.axes and set(view.axes) <= set(task.space.names) else ()
-        names = axes or step.setup.plane or task.space.names[:2]
-        if (task, names) not in self._planes:
-            self._planes[task, names] = Plane(task, names)
-        plane = self._planes[task, names]
+        plane = self._plane(task, axes or step.setup.plane or task.space.names[:2])
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
+        tint = view.tint if view.tint in usable else usable[0]
         weights = None if blind else step.known.learner.glimpse(step.known.labels)
         zone_of = step.partition.locate_pool() if step.partition else None
-        boxes, cut_lines = _geometry(step, plane)
-        # Where zones overlap, telling them apart comes before their scores.
-        tint = next(t for t in (view.tint, "" if boxes else "zones", *usable) if t in usable)
+        cells, points, layout = _projected(step, plane), plane.pool, "projection"
+        # Left to itself, the map unfolds zones that would overlap, unless axes or a tint are named.
+        is_free = view.layout == "auto" and not axes and view.tint != tint
+        if step.partition and (view.layout == "unfolded" or (is_free and not cells.boxes)):
+            (cells, points), layout = self._unfolder.unfolding(step.partition, plane), "unfolded"
 
-        zone_shade, chances = None, None
+        zone_shade, by_sub_model = None, None
         key, dots = Key(Coding.PLAIN, ""), Shade(Coding.PLAIN, np.zeros(len(task.pool), np.uint8))
         if tint in ZONE_TINTS and zone_of is not None:
             key, zone_shade = zone_tint(step, tint)
-            if not boxes:
-                dots = Shade(zone_shade.coding, zone_shade.codes[zone_of])
-            elif weights is not None:
-                dots = by_class(probabilities(weights))
+            if not cells.boxes:
+                dots = Shade(zone_shade.coding, zone_shade.codes.take(zone_of))
         elif tint == "utility" and step.utility is not None:
             key, dots = Key(Coding.AMOUNT, "Utility", ("low", "high")), by_rank(step.utility)
         elif tint == "errors" and weights is not None:
             wrong = (leader(_decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
-            title = f"Wrong on {wrong.sum():,} of {len(wrong):,}"
-            key, dots = Key(Coding.ERRORS, title), Shade(Coding.ERRORS, wrong.astype(np.uint8))
+            key = Key(Coding.ERRORS, f"{wrong.sum():,} wrong, by true class")
+            dots = Shade(Coding.ERRORS, np.where(wrong, 1 + task.truth, 0))
         elif tint == "sub-model":
-            chances = _sub_models(step, task.pool, zone_of)
-            key, dots = Key(Coding.CLASSES, "Sub-models' predictions"), by_class(chances)
+            by_sub_model = _sub_models(step, task.pool, zone_of)
+            key, dots = Key(Coding.CLASSES, "sub-model's guess"), by_class(by_sub_model)
         elif tint == "model" and weights is not None:
-            key, dots = Key(Coding.CLASSES, "Model's prediction"), by_class(probabilities(weights))
+            key, dots = Key(Coding.CLASSES, "model's guess"), by_class(probabilities(weights))
         surface = None
-        if weights is not None and step.known.labels:
+        if weights is not None and step.known.labels and layout == "projection":
             # Within a batch the models stand still, and so does their surface.
-            state = step.known.learner, step.known.labels, plane, step.policy.decision
-            if chances is not None:
-                surface = self._surface(step, plane, weights, chances)
+            state = step.known.learner, step.known.labels, plane, step.policy.decision, tint
+            if by_sub_model is not None:
+                surface = self._surface(step, plane, weights, by_sub_model, True)
             elif not (surface := self._surfaces.get(state)):
-                surface = self._surfaces[state] = self._surface(step, plane, weights, None)
+                surface = self._surface(step, plane, weights, None, tint == "model")
+                self._surfaces[state] = surface
         return Scene(
-            step,
-            plane,
-            tint,
-            key,
-            blind,
-            dots,
-            standing_out(dots),
-            zone_shade,
-            zone_of,
-            boxes,
-            cut_lines,
-            surface,
-            weights,
+            step=step,
+            plane=plane,
+            layout=layout,
+            points=points,
+            tint=tint,
+            key=key,
+            blind=blind,
+            dots=dots,
+            standouts=standing_out(dots),
+            zone_shade=zone_shade,
+            zone_of=zone_of,
+            boxes=cells.boxes,
+            cut_lines=cells.cut_lines,
+            surface=surface,
+            weights=weights,
         )
 
-    def _surface(self, step: Step, plane: Plane, weights: Floats, sub: Floats | None) -> Surface:
+    def _plane(self, task: Task, names: tuple[str, ...]) -> Plane:
+        if task not in self._traits:
+            self._traits[task] = Traits(task)
+        if (task, names) not in self._planes:
+            self._planes[task, names] = Plane(task, names, self._traits[task])
+        return self._planes[task, names]
+
+    def _surface(
+        self, step: Step, plane: Plane, weights: Floats, sub: Floats | None, is_shaded: bool
+    ) -> Surface:
         """The global model's boundary, over its own prediction or over the sub-models'."""
-        known = step.known
+        known, predicted = step.known, None
         if plane.is_whole:
             if (known.learner, plane) not in self._forecasts:
                 self._forecasts[known.learner, plane] = Glimpse(known.learner, plane.grid)
@@ -179,16 +237,17 @@ class Stagehand:
             if sub is not None and step.partition:
                 cut_along = [plane.task.space.axis(n).place(plane.grid) for n in step.setup.plane]
                 coordinates = np.stack(cut_along).T if cut_along else plane.grid
-                chances = _sub_models(step, plane.grid, step.partition.locate_all(coordinates))
-            else:
-                chances = probabilities(on_grid)
+                predicted = _sub_models(step, plane.grid, step.partition.locate_all(coordinates))
+            elif is_shaded:
+                predicted = probabilities(on_grid)
             votes = _decisive(step, on_grid).reshape(-1, GRID, GRID)
             strength, where, how = None, None, ""
         else:
             sampled = weights[:, plane.sample]
-            chances = plane.averaged(
-                probabilities(sampled) if sub is None else sub[:, plane.sample]
-            )
+            if is_shaded:
+                predicted = plane.averaged(
+                    probabilities(sampled) if sub is None else sub[:, plane.sample]
+                )
             votes = plane.averaged(
                 leader(_decisive(step, sampled)) == np.arange(len(weights))[:, None]
             )
@@ -196,12 +255,13 @@ class Stagehand:
                 np.minimum(plane.crowd / (3 * _ENOUGH_CROWD), 1),
                 plane.crowd > _ENOUGH_CROWD,
             )
-            how = "surface: predictions from all features, averaged over nearby items"
+            how = "the model uses all features, and is averaged over nearby items"
         boundary = []
         for label in range(len(votes) - 1):  # The last class's borders are the others'.
             lead = votes[label] - np.delete(votes, label, axis=0).max(axis=0)
             boundary += plane.contours(lead, 0, where)
-        return Surface(by_class(chances.reshape(-1, GRID, GRID)), strength, boundary, how)
+        shade = None if predicted is None else by_class(predicted.reshape(-1, GRID, GRID))
+        return Surface(shade, strength, boundary, how)
 
 
 def _decisive(step: Step, weights: Floats) -> Floats:
@@ -213,19 +273,17 @@ def _sub_models(step: Step, points: Floats, zone_of: Ints | None) -> Floats:
     strategy = step.policy.strategy
     assert isinstance(strategy, ZoneStrategy)
     assert step.partition
-    chances = np.empty((step.known.classes, len(points)))
+    predicted = np.empty((step.known.classes, len(points)))
     for zone in step.partition.zones.row:
         if len(inside := np.flatnonzero(zone_of == zone.id)):
-            chances[:, inside] = strategy.predictions(step.known, zone, points[inside])
-    return chances
+            predicted[:, inside] = strategy.predictions(step.known, zone, points[inside])
+    return predicted
 
 
-def _geometry(
-    step: Step, plane: Plane
-) -> tuple[dict[int, tuple[float, float, float, float]], dict[int, tuple[int, float]]]:
+def _projected(step: Step, plane: Plane) -> Cells:
     """The zones' rectangles, if every cut has to be along a shown axis; and the cuts that are."""
     if not step.partition:
-        return {}, {}
+        return Cells({}, {})
     names = step.setup.plane or plane.task.space.features
     shown = {
         names.index(name): (axis, *in_units(step.setup, plane.task, names.index(name)))
@@ -238,10 +296,10 @@ def _geometry(
             axis, scale, offset = shown[cut.place.feature]
             lines[id] = axis, cut.place.value * scale + offset
     if len(shown) < len(names):
-        return {}, lines
+        return Cells({}, lines)
     boxes = {ROOT: plane.extent}
     for id, (axis, value) in lines.items():
         cut, (left, right, bottom, top) = step.partition.cuts[id], boxes[id]
         boxes[cut.left] = (left, right, bottom, value) if axis else (left, value, bottom, top)
         boxes[cut.right] = (left, right, value, top) if axis else (value, right, bottom, top)
-    return boxes, lines
+    return Cells(boxes, lines)

@@ -155,7 +155,7 @@ def round_of(run: Run, step: Step, is_answerable: bool) -> dict[Stage, int]:
     later = [stage for stage in step.stages if stage not in _CHOOSING]
     if is_ahead:
         ends_batch = step.in_batch[0] == step.in_batch[1]
-        later = [Stage.ASK, Stage.TRAIN][: (1 + ends_batch) * is_answerable]
+        later = [Stage.ASK, Stage.TRAIN][: 1 + ends_batch] if is_answerable else []
     earlier = (stage for stage in stages_at(run, chosen_at) if stage in _CHOOSING)
     return dict.fromkeys(earlier, chosen_at) | dict.fromkeys(later, chosen_at + 1)
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.metrics import leader
+from alcurio_gui.phrases import typeset
 from alcurio_gui.presenters.step import Step
 from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrategy
 
 LEVELS = 32
-ZONE_TINTS = ("interest", "mix", "density", "zones")
+ZONE_TINTS = ("interest", "mix", "density")
 _RARE = 0.1
 _LEAST_SPAN = 0.05  # of scores, so that a trifling difference does not fill the scale
 
@@ -22,8 +23,7 @@ class Coding(Enum):
     PLAIN = auto()  # always 0
     AMOUNT = auto()  # from 0 to LEVELS − 1
     CLASSES = auto()  # LEVELS × the most probable class + how sure, from 0 to LEVELS − 1
-    ZONES = auto()  # a zone's id
-    ERRORS = auto()  # 0 right or unknown, 1 wrong
+    ERRORS = auto()  # 0 if right or unknown, otherwise 1 + the true class
 
 
 class Shade(NamedTuple):
@@ -39,13 +39,17 @@ class Key(NamedTuple):
     ends: tuple[str, str] = ("", "")
 
 
+def why_no_zones(strategy: Strategy) -> str:
+    """The reason that nothing about zones applies, or "" for a strategy that has them."""
+    return "" if isinstance(strategy, ZoneStrategy) else f"{strategy.name} makes no zones."
+
+
 def tints_for(strategy: Strategy, blind: bool) -> dict[str, str]:
     """Each tint, with the reason that it does not apply, or "" if it does."""
-    no_zones = f"{strategy.name} has no zones." * (not isinstance(strategy, ZoneStrategy))
-    no_utility = f"{strategy.name} gives items no utility." * (
-        not isinstance(strategy, UtilityStrategy)
-    )
-    hidden = "It could give the answer away. Choose Reveal to see it." * blind
+    no_zones = why_no_zones(strategy)
+    has_utility = isinstance(strategy, UtilityStrategy)
+    no_utility = "" if has_utility else f"{strategy.name} gives items no utility."
+    hidden = "It could give the answer away. Choose Reveal to see it." if blind else ""
     return {
         **dict.fromkeys(ZONE_TINTS, no_zones),
         "utility": no_utility or hidden,
@@ -56,13 +60,15 @@ def tints_for(strategy: Strategy, blind: bool) -> dict[str, str]:
     }
 
 
-def by_class(chances: Floats) -> Shade:
-    even = 1 / len(chances)
-    sureness = (chances.max(axis=0) - even) * ((LEVELS - 0.5) / max(1 - even, 1e-9))
-    return Shade(Coding.CLASSES, leader(chances) * LEVELS + sureness.clip(0).astype(np.intp))
+def by_class(probabilities: Floats) -> Shade:
+    """The most probable class and how sure it is, from probabilities of shape (classes, ...)."""
+    even = 1 / len(probabilities)
+    sureness = (probabilities.max(axis=0) - even) * ((LEVELS - 0.5) / max(1 - even, 1e-9))
+    return Shade(Coding.CLASSES, leader(probabilities) * LEVELS + sureness.clip(0).astype(np.intp))
 
 
 def standing_out(dots: Shade) -> Ints:
+    """The few items that a crowd must not hide: errors, or those of a rare class."""
     if dots.coding is Coding.ERRORS:
         return np.flatnonzero(dots.codes)
     if dots.coding is not Coding.CLASSES:
@@ -80,12 +86,11 @@ def by_rank(utility: Floats) -> Shade:
 
 
 def zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:
+    """A shade for each zone id. By score, the zone that wins is always the darkest."""
     strategy = step.policy.strategy
     assert isinstance(strategy, ZoneStrategy)
     ids = [each.zone.id for each in step.standings]
-    codes = np.arange(max(ids) + 1)
-    if tint == "zones":
-        return Key(Coding.ZONES, "A colour for each zone"), Shade(Coding.ZONES, codes)
+    codes = np.zeros(max(ids) + 1, dtype=np.intp)
     low, high = 0.0, 1.0
     if tint == "mix":
         title, values = "MixRate", [each.zone.mix_rate for each in step.standings]
@@ -95,10 +100,15 @@ def zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:
     else:
         title, values = strategy.score_name, [each.score for each in step.standings]
         finite = [value for value in values if np.isfinite(value)] or [0.0]
-        high = strategy.score_range[1] if strategy.score_range else max(finite)
+        high = max(finite)
         low = min(*finite, high - _LEAST_SPAN)
-    codes[ids] = (np.clip((np.array(values) - low) / (high - low), 0, 1) * (LEVELS - 1)).round()
-    return Key(Coding.AMOUNT, title, (f"{low:.2f}", f"{high:.2f}")), Shade(Coding.AMOUNT, codes)
+    shares = np.clip((np.array(values) - low) / (high - low), 0, 1)
+    if tint == "interest":
+        shares **= 3  # Most zones score about the same, and the few that lead must stand out.
+        low = max(low, score_range(step)[0])
+    codes[ids] = (shares * (LEVELS - 1)).round()
+    ends = typeset(low, ".2f"), typeset(high, ".2f")
+    return Key(Coding.AMOUNT, title, ends), Shade(Coding.AMOUNT, codes)
 
 
 def score_range(step: Step) -> tuple[float, float]:

@@ -22,11 +22,17 @@ class View(Settings):
         "b", "The stage of Algorithm 1 at that position.", words=("a", "b", "c", "d", "i", "ii")
     )
     axes: tuple[str, ...] = setting((), "The map's two axes: features, or components such as PC1.")
+    layout: str = setting(
+        "auto",
+        "projection places items by the two axes. unfolded gives each zone a cell of its own. "
+        "auto unfolds zones that would overlap, unless axes or a tint are named.",
+        words=("auto", "projection", "unfolded"),
+    )
     tint: str = setting(
         "auto",
         "What the map's colours show.",
         words=(
-            *("auto", "interest", "mix", "density", "zones"),
+            *("auto", "interest", "mix", "density"),
             *("utility", "model", "sub-model", "errors", "none"),
         ),
     )
@@ -38,6 +44,9 @@ class View(Settings):
     side_by_side: bool = setting(False, "Draws the other set-ups' maps too.")
 
     def __post_init__(self) -> None:
+        if str(self.tint).strip().lower() == "zones":  # 0.2.0's way to tell zones apart
+            object.__setattr__(self, "tint", "auto")
+            object.__setattr__(self, "layout", "unfolded")
         super().__post_init__()
         if self.axes and len(self.axes) != 2:
             raise AlcurioError(f"axes must name two axes, not {listing(self.axes)}.")

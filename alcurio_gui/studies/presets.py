@@ -14,6 +14,8 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy
 from alcurio_gui.studies.summary import Protocol
 
+FIRST_PLANE = "PC1", "PC2"
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -44,22 +46,26 @@ def experiments() -> list[Preset]:
     ]
 
 
-def opening(source: Source) -> Bookmark:
-    """A first picture, in which each of α, σ and the margin has a visible effect."""
+def opening(source: Source, plane: tuple[str, ...] = FIRST_PLANE) -> Bookmark:
+    """A first picture, in which each of α, σ and the margin has a visible effect.
+
+    Real data has its zones cut in `plane`, so that they are exact rectangles on the map.
+    """
     bookmark = from_document(_read("opening")).on(source)
     if source.is_toy or source.paint:
         return bookmark
-    return Bookmark(
-        bookmark.setup.updated({"strategy": "curiosity", "sigma": "auto"}), view=bookmark.view
-    )
+    values = {"strategy": "curiosity", "sigma": "auto", "plane": plane}
+    return Bookmark(bookmark.setup.updated(values), view=bookmark.view)
 
 
 def within_reach(bookmark: Bookmark, dataset: Dataset) -> Bookmark:
-    """An opening picture that leaves a small pool something to ask."""
-    if bookmark != opening(bookmark.setup.source):
-        return bookmark
-    labels = min(bookmark.view.labels, len(dataset) // 3)
-    return replace(bookmark, view=bookmark.view.but(labels=labels))
+    """An opening picture that suits the data: a small pool has something left to ask."""
+    setup, view = bookmark.setup, bookmark.view
+    if bookmark == opening(setup.source):
+        view = view.but(labels=min(view.labels, len(dataset) // 3))
+    if setup.plane == FIRST_PLANE and len(dataset.feature_names) <= 2:
+        setup = setup.but(plane=())  # Such data is its own plane, and has no components.
+    return replace(bookmark, setup=setup, view=view)
 
 
 def _read(name: str) -> Any:

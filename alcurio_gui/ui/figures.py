@@ -32,7 +32,7 @@ from alcurio_gui.ui.plots.drawing import SMALL
 from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.plots.overview import Overview
 from alcurio_gui.ui.plots.sketch import Rows
-from alcurio_gui.ui.plots.zones import Ranking, Treemap, ZoneTree
+from alcurio_gui.ui.plots.zones import Ranking, ZoneTree
 from alcurio_gui.ui.theme import TEXT_PX, THEMES
 
 _INCH = 25.4
@@ -42,7 +42,6 @@ _RUN_VIEWS = {
     "both": Overview,
     "zones": Ranking,
     "tree": ZoneTree,
-    "treemap": Treemap,
     "cut": CutPlot,
 }
 

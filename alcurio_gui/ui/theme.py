@@ -29,8 +29,10 @@ class Theme:
     accent: str
     on_accent: str
     second: str  # the accent's partner, for the second term of a score
+    border: str  # of zones
     alarm: str
-    classes: tuple[str, ...]  # after Okabe & Ito, so that colour-blind eyes can tell them apart
+    # The first seven are after Okabe & Ito, for colour-blind eyes. None is grey or the accent.
+    classes: tuple[str, ...]
 
     def of_class(self, label: int) -> str:
         return self.classes[label % len(self.classes)]
@@ -38,7 +40,9 @@ class Theme:
     def of_curve(self, curve: int) -> str:
         if curve == BASELINE:
             return self.muted
-        return (self.accent, *self.classes)[curve % (len(self.classes) + 1)]
+        # The first two classes' colours come late, as the map beside the curves has them.
+        colours = self.accent, *self.classes[2:5], *self.classes[:2], *self.classes[5:]
+        return colours[curve % len(colours)]
 
     def on_paper(self, colour: QColor) -> QColor:
         """What a translucent colour looks like. A PDF's gradients must be opaque."""
@@ -56,17 +60,18 @@ class Theme:
         alpha: Floats | float
         if coding is Coding.AMOUNT:
             rgb = grey + (accent - grey) * level if dot else accent
-            alpha = 0.55 + 0.45 * level if dot else 0.02 + 0.32 * level
+            alpha = 0.7 + 0.3 * level if dot else 0.04 + 0.34 * level
         elif coding is Coding.CLASSES:
             hue = hues[code // LEVELS % len(hues)]
-            rgb, alpha = (grey + (hue - grey) * level, 0.42) if dot else (hue, 0.26 * level)
-        elif coding is Coding.ZONES:
-            turns = code * 0.618034 % 1
-            rgb = np.array([_rgb(QColor.fromHslF(turn, 0.55, 0.55)) for turn in turns])
-            alpha = 0.9 if dot else 0.25
+            rgb, alpha = (grey + (hue - grey) * level, 0.6) if dot else (hue, 0.22 * level)
+        elif coding is Coding.ERRORS:
+            wrong = code[:, None] > 0
+            rgb, alpha = (
+                np.where(wrong, hues[(code - 1) % len(hues)], grey),
+                np.where(wrong, 1, 0.4),
+            )
         else:
-            wrong = code[:, None] == 1
-            rgb, alpha = np.where(wrong, _rgb(self.alarm), grey), np.where(wrong, 1, 0.75)
+            rgb, alpha = _rgb(self.muted), 0.38
         table = np.empty((codes, 4))
         table[:, :3], table[:, 3:] = rgb, alpha * 255
         return table
@@ -76,7 +81,14 @@ class Theme:
         return QColor(*map(int, table[code]))
 
 
-_CLASSES = ("#e26f12", "#1580b8", "#009e73", "#cc5f9c", "#b89b00", "#56b4e9", "#8a5a2b", "#6b7280")
+_CLASSES = (
+    "#e26f12 #1580b8 #009e73 #cc5f9c #b89b00 #56b4e9 #8a5a2b #c81e32 #6fae1c #12406b "
+    "#f08c84 #0b5f4c #f0b030 #8c1650 #20c0bc #5c6410 #f02cb4 #c09870 #6cc890 #6c2010"
+)
+_CLASSES_ON_DARK = (
+    "#ff9a47 #4db8f0 #2fc99b #e98cc0 #e6d23c #a9dcf7 #c08f5e #f5505f #9bdc46 #3a7fd0 "
+    "#ffb8b0 #1f9478 #ffd699 #c8407f #48ecec #9aa338 #ff5cd0 #e0c8b0 #b4f0c4 #c85a30"
+)
 LIGHT = Theme(
     name="light",
     window="#f5f5f8",
@@ -89,8 +101,9 @@ LIGHT = Theme(
     accent="#6247d9",
     on_accent="#ffffff",
     second="#bcb0f2",
+    border="#3d2a9e",
     alarm="#cf2e3e",
-    classes=_CLASSES,
+    classes=tuple(_CLASSES.split()),
 )
 DARK = Theme(
     name="dark",
@@ -104,17 +117,9 @@ DARK = Theme(
     accent="#a18fff",
     on_accent="#17122e",
     second="#5b4f9e",
+    border="#b4a7ff",
     alarm="#ff7079",
-    classes=(
-        "#ff9a47",
-        "#4db8f0",
-        "#2fc99b",
-        "#e98cc0",
-        "#e6d23c",
-        "#a9dcf7",
-        "#c08f5e",
-        "#b0b6c3",
-    ),
+    classes=tuple(_CLASSES_ON_DARK.split()),
 )
 PRINT = Theme(**{**asdict(LIGHT), "name": "print", "text": "#000000", "muted": "#333333"})
 THEMES = {theme.name: theme for theme in (LIGHT, DARK, PRINT)}

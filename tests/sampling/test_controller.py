@@ -195,8 +195,8 @@ def test_the_inspector_shows_a_past_cut_as_it_was_made():
     shown, place = frame.inspection, frame.step.partition.cuts[1].place
     assert shown.was_made
     assert shown.best.argmin() == shown.feature == place.feature
-    best = np.where(shown.allowed, shown.variances, np.inf).argmin()
-    assert (shown.values[best], shown.variances[best]) == pytest.approx(shown.winner[1:])
+    best = np.where(shown.allowed, shown.scores, np.inf).argmin()
+    assert (shown.values[best], shown.scores[best]) == pytest.approx(shown.winner[1:])
     assert shown.winner[2] == place.variance
 
 
@@ -209,7 +209,7 @@ def test_a_full_zone_that_stays_whole_says_why():
 
 @pytest.mark.parametrize("plane", [(), ("PC1", "PC2"), ("f2", "f0")])
 def test_zones_are_rectangles_only_where_every_item_lies_in_its_own(plane):
-    scene = controller_at(50, SETUP.but(plane=plane)).frame().scene
+    scene = controller_at(50, SETUP.but(plane=plane), layout="projection").frame().scene
     assert bool(scene.boxes) == bool(plane)
     for (x, y), zone in zip(scene.plane.pool.T, scene.zone_of, strict=True) if plane else ():
         left, right, bottom, top = scene.boxes[zone]

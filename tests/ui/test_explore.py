@@ -93,7 +93,7 @@ def test_the_stage_is_lit_and_explained(window):
     assert inspector.stages.selected == 2
 
 
-def test_map_ranking_tree_treemap_and_timeline_select_together(window):
+def test_map_ranking_tree_and_timeline_select_together(window):
     explore, inspector = window.explore, window.explore.inspector
     view, scene = explore.maps.current, explore.frame.scene
     timeline = pixels(explore.transport.timeline)
@@ -101,7 +101,7 @@ def test_map_ranking_tree_treemap_and_timeline_select_together(window):
     zone = scene.zone_of[17]
     assert (explore.frame.item, explore.frame.view.zone) == (17, zone)
     assert share_changed(timeline, pixels(explore.transport.timeline)) > 0
-    for tab, each in enumerate((inspector.ranking, inspector.tree, inspector.treemap)):
+    for tab, each in enumerate((inspector.ranking, inspector.tree)):
         click(inspector.tabs.buttons[tab])
         assert each.selected == zone
     click(inspector.tabs.buttons[1])
@@ -122,18 +122,24 @@ def test_hovering_an_item_shows_its_id_zone_and_probability(window):
     assert window.explore.inspector.ranking.hovering == scene.zone_of[17]
     assert share_changed(before, pixels(view)) > 0.01
     id, zone, probability = scene.about(17)[:3]
-    assert (id, zone, probability[:2]) == ("Item 17", f"Zone {scene.zone_of[17]}", "P(")
+    assert (id, probability[:2]) == ("Item 17", "P(")
+    assert zone.startswith(f"Zone {scene.zone_of[17]}: ")
 
 
-@pytest.mark.parametrize("projected", [False, True])
-def test_every_tint_gives_its_own_picture(open_window, table, projected):
-    window = open_window(table) if projected else open_window()
+@pytest.mark.parametrize("form", ["toy", "rectangles", "overlapping", "unfolded"])
+def test_every_tint_gives_its_own_picture(open_window, table, form):
+    window = open_window() if form == "toy" else open_window(table)
     explore, seen = window.explore, []
-    for tint in ("interest", "mix", "density", "zones", "model", "sub-model", "errors", "utility"):
+    if form in ("overlapping", "unfolded"):
+        pick(explore.settings.cutting, "all")
+        click(explore.map_bar.layouts.buttons[form == "unfolded"])
+        wait_until(lambda: not explore.maps.current.is_gliding)
+    for tint in ("interest", "mix", "density", "model", "sub-model", "errors", "utility"):
         if tint == "utility":
             pick(explore.settings.strategy, "uncertainty")
         pick(explore.map_bar.tint, tint)
         assert explore.frame.scene.tint == tint
+        assert explore.frame.scene.is_unfolded == (form == "unfolded" and tint != "utility")
         picture = pixels(explore.maps)[40:-70]
         assert all(share_changed(picture, other) > 0 for other in seen)
         seen.append(picture)
@@ -141,18 +147,21 @@ def test_every_tint_gives_its_own_picture(open_window, table, projected):
 
 def test_a_projection_has_rectangles_only_when_zones_are_cut_in_its_plane(open_window, table):
     explore = open_window(table).explore
-    assert "% of variance" in explore.frame.scene.plane.axes[0].title
-    assert not explore.frame.scene.boxes
-    pick(explore.map_bar.cutting, "plane")
+    assert explore.frame.setup.plane == explore.frame.scene.plane.names == ("PC1", "PC2")
     assert explore.frame.scene.boxes
+    assert not explore.frame.scene.is_unfolded
     pick(explore.map_bar.y_axis, "f3")
+    assert explore.frame.setup.plane == ("PC1", "PC2")
     assert not explore.frame.scene.boxes
-    pick(explore.map_bar.cutting, "plane")
+    pick(explore.settings.cutting, "plane")
     assert explore.frame.setup.plane == ("PC1", "f3")
+    assert explore.frame.scene.boxes
 
 
 def test_a_feature_picked_in_the_cut_inspector_goes_on_an_axis(open_window, table):
     explore = open_window(table).explore
+    pick(explore.settings.cutting, "all")
+    click(explore.map_bar.layouts.buttons[0])
     inspector = explore.inspector
     click(explore.transport.timeline, QPointF(explore.transport.timeline.x_of(30), 8))
     assert inspector.tabs.buttons[CUT_TAB].isChecked()
@@ -249,9 +258,10 @@ def test_a_crowd_does_not_hide_the_few_that_the_model_gets_wrong(open_window):
     pick(explore.map_bar.tint, "errors")
     view, scene = explore.maps.current, explore.frame.scene
     x, y = view.pixels(*scene.plane.pool[:, scene.standouts]).astype(int).T
-    alarm = QColor(view.theme.alarm).getRgb()[:3]
+    hues = np.array([QColor(each).getRgb()[:3] for each in view.theme.classes])
+    own = hues[scene.task.truth[scene.standouts]]
     assert 0 < len(x) < 60_000
-    assert (np.abs(pixels(view)[y, x] - alarm).max(axis=1) < 9).mean() > 0.8
+    assert (np.abs(pixels(view)[y, x] - own).max(axis=1) < 9).mean() > 0.8
 
 
 def test_the_strip_follows_one_label_from_its_choice_to_its_cut(window):

@@ -81,7 +81,7 @@ def test_explore_and_label_share_one_run_and_any_item_can_be_labelled_out_of_tur
     assert explore.frame.scene.blind
     assert explore.frame.step.question.item == question
     plot = explore.maps.findChild(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    click(plot, plot.pixel(*explore.frame.scene.plane.pool[:, 7]))
+    click(plot, plot.pixel(*explore.frame.scene.points[:, 7]))
     picked = explore.frame.item
     press(window, "2")
     assert explore.frame.step.labelled[-1] == picked != question

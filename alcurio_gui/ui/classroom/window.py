@@ -108,13 +108,13 @@ class Classroom(QWidget):
     def turn_to(self, index: int) -> None:
         self.index, count = index, len(self.lesson.slides)
         slide = self.slide
-        self.heading.setText(self.lesson.title + f"  {index + 1}/{count}" * (count > 1))
+        self.heading.setText(self.lesson.title + (f"  {index + 1}/{count}" if count > 1 else ""))
         self.text.setText(slide.text)
         declared = sweeps.sweepable(slide.bookmark.setup)
         self.form.offer(declared[name] for name in slide.controls)
         self._fit_controls()
         if slide.text:
-            allow(self.back, "This is the first step." * (not index))
+            allow(self.back, "" if index else "This is the first step.")
             self.next.setText("Done" if index == count - 1 else "Next")
         self.transport.setVisible(not slide.race)
         self.transport.play(False)
@@ -221,7 +221,7 @@ class Classroom(QWidget):
             stage, titles = frame.step.stage, stage_titles(frame.step.policy.strategy)
             self.heading.setText(f"Stage {stage}: {titles.get(stage, 'Draw')}")
             self.text.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
-            allow(self.next, "The run has ended." * (not frame.next_stage))
+            allow(self.next, "" if frame.next_stage else "The run has ended.")
         if settled:
             self.form.show_values(frame.setup.values(), numbers={"sigma": frame.sigma})
             self.fact.setText(self.slide.remark(frame))

@@ -1,4 +1,4 @@
-"""The right-hand panel: what is happening, why, and the zones in four forms."""
+"""The right-hand panel: what is happening, why, and the zones in three forms."""
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget
@@ -7,17 +7,16 @@ from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.explore.stages import STAGES, StageStrip
 from alcurio_gui.ui.plots.cuts import CutPlot, FeatureList
 from alcurio_gui.ui.plots.sketch import NOTHING
-from alcurio_gui.ui.plots.zones import Ranking, Treemap, ZoneTree
+from alcurio_gui.ui.plots.zones import Ranking, ZoneTree
 from alcurio_gui.ui.widgets.basics import Tabs, allow, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
 _TABS = {
     "Ranking": "The zones in order of score, or the best items.",
     "Tree": "Each zone under the one that it was cut from.",
-    "Treemap": "Each zone as a tile, sized by its items. It is exact in any dimension.",
     "Cut": "Why the selected zone was cut where it was, or has not been.",
 }
-CUT_TAB = 3
+CUT_TAB = 2
 
 
 class Inspector(QFrame):
@@ -31,6 +30,7 @@ class Inspector(QFrame):
         self.setObjectName("card")
         self._frame: Frame | None = None
         self._next = next_stage
+        self._hovered_zone = 0
         self.stages = StageStrip()
         self.sentence = label(wrap=True)
         self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -39,8 +39,12 @@ class Inspector(QFrame):
         self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         account = scrolling(self.sentence)
         account.setFixedHeight(6 * self.sentence.fontMetrics().lineSpacing() + 4)
+        self.zone = label(style="muted", wrap=True)
+        self.zone.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.zone.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.zone.setFixedHeight(3 * self.zone.fontMetrics().lineSpacing() + 2)
         self.tabs = Tabs(_TABS)
-        self.ranking, self.tree, self.treemap = Ranking(), ZoneTree(), Treemap()
+        self.ranking, self.tree = Ranking(), ZoneTree()
         self.cut, self.features = CutPlot(), FeatureList()
         self.verdict = label(style="muted", wrap=True)
         self.cut.setMinimumHeight(170)
@@ -48,23 +52,15 @@ class Inspector(QFrame):
         cut_page.setStretch(1, 3)
         cut_page.setStretch(2, 2)
         self._pages = QStackedWidget()
-        for page in (
-            scrolling(self.ranking),
-            scrolling(self.tree),
-            self.treemap,
-            holding(cut_page),
-        ):
+        for page in (scrolling(self.ranking), scrolling(self.tree), holding(cut_page)):
             self._pages.addWidget(page)
-        self.setLayout(
-            column(
-                self.stages, account, next_stage, 4, row(self.tabs, None), self._pages, margins=12
-            )
-        )
+        zones = self.zone, row(self.tabs, None), self._pages
+        self.setLayout(column(self.stages, account, next_stage, 2, *zones, margins=12))
 
         self.tabs.picked.connect(self.show_tab)
         self.stages.picked.connect(self._pick_stage)
         self.features.picked.connect(self._pick_feature)
-        for view in (self.ranking, self.tree, self.treemap):
+        for view in (self.ranking, self.tree):
             view.picked.connect(self._pick)
             view.hovered.connect(self._hover)
 
@@ -72,6 +68,7 @@ class Inspector(QFrame):
         moved = not self._frame or self._frame.view.zone != frame.view.zone
         self._frame = frame
         self.stages.show_frame(frame)
+        self._describe_zone()
         self.sentence.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
         self._next.setText(f"Next stage: {frame.next_stage}" if frame.next_stage else "Next stage")
         waits = "Your answer comes next." if frame.awaits_person else "The run has ended."
@@ -82,7 +79,7 @@ class Inspector(QFrame):
             self.verdict.setText(verdict)
             self.verdict.setVisible(verdict not in frame.sentence)
             self.features.show_frame(frame)
-        view = (self.ranking, self.tree, self.treemap, self.cut)[tab]
+        view = (self.ranking, self.tree, self.cut)[tab]
         view.show_frame(frame)
         if moved and isinstance(view, Ranking | ZoneTree) and view.selected in view.parts:
             middle = view.row_box(view.parts.index(view.selected)).center().y()
@@ -100,8 +97,20 @@ class Inspector(QFrame):
             self.show_frame(self._frame)
 
     def hover_zone(self, zone: int) -> None:
-        for view in (self.tree, self.treemap, *[self.ranking] * (not self.ranking.lists_items)):
-            view.hover(zone or NOTHING)
+        self.tree.hover(zone or NOTHING)
+        if not self.ranking.lists_items:
+            self.ranking.hover(zone or NOTHING)
+        self._hovered_zone = zone
+        self._describe_zone()
+
+    def _describe_zone(self) -> None:
+        """What sets apart the hovered zone, or else the selected one, or else the chosen one."""
+        if not (frame := self._frame):
+            return
+        zones = self._hovered_zone, frame.view.zone, frame.step.zone or 0
+        lines = next(filter(None, map(frame.scene.about_zone, zones)), None)
+        self.zone.setText("{}: {}. {}.".format(*lines) if lines else "")
+        self.zone.setVisible(frame.step.partition is not None)
 
     @property
     def _is_about_items(self) -> bool:

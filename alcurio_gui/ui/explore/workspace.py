@@ -88,11 +88,11 @@ class Explore(Workspace):
         middle.addWidget(holding(upper := column(holding(map_card, "card"), self.question)))
         upper.setStretch(0, 1)
         middle.addWidget(holding(column(self.curves, margins=6), "card"))
-        middle.setSizes([760, 240])
+        middle.setSizes([800, 200])
         self._across = across = QSplitter(handleWidth=8, childrenCollapsible=False)
         across.addWidget(middle)
         across.addWidget(self.inspector)
-        across.setSizes([7_000, 3_000])
+        across.setSizes([7_200, 2_800])
         lay_out(self, holding(panel), across, self.transport)
         self.runs.hide()
         self.question.hide()
@@ -101,7 +101,6 @@ class Explore(Workspace):
         controller = self.controller
         for signal, command in (
             (self.settings.changed, controller.adjust),
-            (self.map_bar.adjusted, controller.adjust),
             (self.runs.picked, controller.pick),
             (self.runs.removed, controller.remove),
             (self.question.answered, controller.answer),
@@ -338,8 +337,9 @@ class Explore(Workspace):
     def _inspect_feature(self, feature: str) -> None:
         """Put the feature on an axis too, where a cut along it is a true line."""
         assert self.frame
-        axes = self.frame.scene.plane.names
-        self._look({"feature": feature, "axes": axes if feature in axes else (feature, axes[1])})
+        axes, layout = self.frame.scene.plane.names, self.frame.scene.layout
+        axes = axes if feature in axes else (feature, axes[1])
+        self._look({"feature": feature, "axes": axes, "layout": layout})
 
     def _status(self) -> tuple[str, int, int] | None:
         return None if self.worker.is_idle else ("Running", *self.controller.progress)
@@ -385,7 +385,7 @@ class Explore(Workspace):
         if settled:
             self._show_turn(frame)
             fixed = FIXED_FOR_A_PERSON if frame.by_person else {}
-            self.settings.show_setup(frame.setup, frame.sigma, fixed)
+            self.settings.show_setup(frame.setup, frame.sigma, fixed, frame.scene.plane.names)
             self.oracle.select(frame.by_person)
             for name, each in (self.what_if | self.tools).items():
                 allow(each, self.why_not(name))

@@ -35,7 +35,7 @@ class Cloud:
         self._inside = (self._x >= 0) & (self._x < width) & (self._y >= 0) & (self._y < height)
         self._visible = items = np.flatnonzero(self._inside).astype(np.int32)
         seen = max(crowd * len(items) / max(points.shape[1], 1), 1)
-        self.radius = float(np.clip(0.2 * np.sqrt(area.width() * area.height() / seen), 0.45, 3.4))
+        self.radius = float(np.clip(0.17 * np.sqrt(area.width() * area.height() / seen), 0.45, 2.3))
 
         # A border as wide as a dot spares every stamp a test for the edge.
         border = int(self.radius * ratio + 0.5)

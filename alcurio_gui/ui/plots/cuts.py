@@ -17,7 +17,7 @@ _MOST_MARKS = 300
 
 
 class CutPlot(Plot):
-    """The variance that each cut along one feature would leave, and where a cut is allowed."""
+    """The score of each cut along one feature, and where a cut is allowed."""
 
     def __init__(self) -> None:
         self._shown: Inspection | None = None
@@ -37,26 +37,27 @@ class CutPlot(Plot):
             self.annotate("", "", [])
             return
         along = np.concatenate([shown.values, shown.marks])
-        room, top = np.ptp(along) * 0.03 or 1, max(shown.uncut, shown.variances.max(), 1e-9)
+        room, top = np.ptp(along) * 0.03 or 1, max(shown.uncut, shown.scores.max(), 1e-9)
         self.show_range((along.min() - room, along.max() + room), (-0.14 * top, 1.06 * top))
         legend = [
             LegendEntry(f"Zone {shown.zone}", bold=True),
             LegendEntry("allowed", line=pen(faded(theme.accent, 0.25), 9)),
-            LegendEntry("the cut" if shown.was_made else "best now", line=pen(theme.alarm, 2)),
+            LegendEntry("the cut" if shown.was_made else "best now", line=pen(theme.text, 2)),
         ]
         self.annotate(shown.features[shown.feature], shown.measure, legend)
 
     def table(self) -> Columns:
         assert self._shown
         shown = self._shown
-        return {"value": shown.values, shown.measure: shown.variances, "allowed": shown.allowed}
+        measure = shown.measure.replace(" ", "_")
+        return {"value": shown.values, measure: shown.scores, "allowed": shown.allowed}
 
     def draw(self, painter: QPainter) -> None:
         shown, theme, area = self._shown, self.theme, self.area
         if not shown or self.hint:
             return
         self.draw_grid(painter)
-        line = self.pixels(shown.values, shown.variances)
+        line = self.pixels(shown.values, shown.scores)
         stroke(painter, line, pen(theme.faint, 1.5))
         if len(allowed := line[shown.allowed]):
             band = QRectF(
@@ -70,14 +71,14 @@ class CutPlot(Plot):
             marker(painter, QPointF(self.pixel(value, 0).x(), area.bottom() - 7), label, theme, 8)
         if shown.winner and shown.winner[0] == shown.feature:
             at = self.pixel(*shown.winner[1:])
-            painter.setPen(pen(theme.alarm, 1.5))
-            painter.setBrush(QColor(theme.alarm))
+            painter.setPen(pen(theme.text, 1.5))
+            painter.setBrush(QColor(theme.text))
             painter.drawLine(QPointF(at.x(), area.top()), QPointF(at.x(), area.bottom()))
             painter.drawEllipse(at, 3, 3)
 
 
 class FeatureList(Rows):
-    """The features, by how much variance their best allowed cut removes."""
+    """The features, by how much of the score their best allowed cut removes."""
 
     def __init__(self) -> None:
         super().__init__("Features by their best cut")

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,19 @@ def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
     return QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
 
 
+def outline(colour: str | QColor, width: float) -> QPen:
+    """A pen for rectangles, whose corners it keeps square."""
+    line = pen(colour, width)
+    line.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+    return line
+
+
+def dotted(colour: str | QColor, width: float) -> QPen:
+    line = QPen(QColor(colour), width, Qt.PenStyle.CustomDashLine, Qt.PenCapStyle.RoundCap)
+    line.setDashPattern([0.01, 2.2])
+    return line
+
+
 def polygon(points: Floats) -> QPolygonF:
     result: QPolygonF = pg.functions.create_qpolygonf(len(points))
     pg.functions.ndarray_from_qpolygonf(result)[:] = points
@@ -43,6 +57,16 @@ def stroke(painter: QPainter, points: Floats, with_pen: QPen) -> None:
         return
     for start in range(0, len(points) - 1, _STROKE):
         painter.drawPolyline(line.mid(start, _STROKE + 1))
+
+
+def dot_along(painter: QPainter, points: Floats, with_pen: QPen, within: QRectF) -> None:
+    """A `dotted` line through `points` (points, 2). Qt's own dashing takes many times as long."""
+    corners = np.array(within.adjusted(-9, -9, 9, 9).getCoords())
+    inside = points.clip(corners[:2], corners[2:])  # So that zooming in makes no more dots.
+    along = np.append(0, np.hypot(*np.diff(inside, axis=0).T).cumsum())
+    stops = np.arange(0, along[-1], with_pen.widthF() * sum(with_pen.dashPattern()))
+    painter.setPen(QPen(with_pen.color(), with_pen.widthF(), c=Qt.PenCapStyle.RoundCap))
+    painter.drawPoints(polygon(np.column_stack([np.interp(stops, along, v) for v in inside.T])))
 
 
 def fill(painter: QPainter, box: QRectF, colour: str | QColor, radius: float) -> None:
@@ -77,34 +101,67 @@ def text_width(text: str, scale: float = SMALL, bold: bool = False) -> float:
     return QFontMetricsF(font(scale, bold)).horizontalAdvance(text) + 1
 
 
+def elided_within(text: str, width: float, scale: float) -> str:
+    """A name with as much of its middle left out as does not fit."""
+    return QFontMetricsF(font(scale)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+
+
+def shortened(text: str, width: float, scale: float = SMALL) -> str:
+    """A list of phrases, without as many of the last ones as do not fit."""
+    while ", " in text and text_width(text, scale) > width:
+        text = text.rpartition(", ")[0]
+    return text
+
+
 class LegendEntry(NamedTuple):
-    """One entry of a legend: its text, after a class's marker, a line or a ramp, or alone."""
+    """One entry of a legend: its text, after at most one sign."""
 
     text: str
-    label: int | None = None
+    label: int | None = None  # a class's marker
     line: QPen | None = None
     ramp: tuple[QColor, ...] = ()
     bold: bool = False
+    dots: tuple[QColor, ...] = ()
+    ring: QPen | None = None
+    box: QPen | None = None
+    room: float = 0  # The least width, so that the legend stays still while its text changes.
 
     @property
     def sign_width(self) -> float:
-        return 15 * (self.label is not None) + 24 * bool(self.line) + 50 * bool(self.ramp)
+        if self.ramp:
+            return 50
+        if self.line:
+            return 24
+        if self.ring or self.box:
+            return 19
+        return 15 if self.label is not None or self.dots else 0
+
+    @property
+    def width(self) -> float:
+        return max(self.sign_width + text_width(self.text, bold=self.bold), self.room)
 
 
-def lay_out(entries: Sequence[LegendEntry], width: float, most_rows: int = 4) -> list[QRectF]:
-    """Where the entries go, wrapping like words. Those past the last row are left out."""
+def lay_out(
+    entries: Sequence[LegendEntry], width: float, most_rows: int = 4, is_column: bool = False
+) -> list[QRectF]:
+    """Where the entries go, wrapping like words. Those past the last row are left out.
+
+    In a column, only classes share a row.
+    """
     boxes: list[QRectF] = []
     x = y = 0.0
-    for entry in entries:
-        needs = min(entry.sign_width + text_width(entry.text, bold=entry.bold), width)
+    for entry, after in pairwise([*entries, LegendEntry("")]):
+        needs = min(entry.width, width)
+        with_ramp = after.width + 5 if after.ramp else 0
         if x and entry.ramp:
             x -= 9  # A ramp belongs to the text before it.
-        if x + needs > width:
+        if x and x + needs + with_ramp > width:
             x, y = 0.0, y + LINE_HEIGHT
         if y >= most_rows * LINE_HEIGHT:
             break
         boxes.append(QRectF(x, y, needs, LINE_HEIGHT))
-        x += needs + 14
+        shares_row = after.ramp or (entry.label is not None and after.label is not None)
+        x += width if is_column and not shares_row else needs + 14
     return boxes
 
 
@@ -115,6 +172,20 @@ def draw_entry(painter: QPainter, box: QRectF, entry: LegendEntry, theme: Theme)
     elif entry.line:
         painter.setPen(entry.line)
         painter.drawLine(QPointF(left, middle), QPointF(left + 18, middle))
+    elif entry.dots:
+        for k, colour in enumerate(entry.dots):
+            fill(
+                painter,
+                QRectF(left + 6 * k + 3 * (2 - len(entry.dots)), middle - 2.5, 5, 5),
+                colour,
+                2.5,
+            )
+    elif edge := entry.ring or entry.box:
+        painter.setPen(edge)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        (painter.drawEllipse if entry.ring else painter.drawRect)(
+            QRectF(left + 1, middle - 5.5, 11, 11)
+        )
     elif entry.ramp:
         gradient = QLinearGradient(left, 0, left + 45, 0)
         for k, colour in enumerate(entry.ramp):

@@ -1,24 +1,26 @@
 """The map: zones, the pool, labelled items, the model's surface and the item being asked."""
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QMouseEvent, QPainter
+from PySide6.QtCore import QEasingCurve, QEvent, QPointF, QRectF, Qt, QVariantAnimation, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QPen, QTransform
 
-from alcurio_gui.arrays import Columns, Floats, Ints
+from alcurio_gui.arrays import Columns, Floats
+from alcurio_gui.presenters.cells import Box
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.plane import GRID, Lines, Plane
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.step import Stage
-from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.sampling.questions import Best
 from alcurio_gui.ui.plots import drawing, map_notes
-from alcurio_gui.ui.plots.cloud import Cloud
-from alcurio_gui.ui.plots.drawing import pen, stroke, write
-from alcurio_gui.ui.plots.markers import marker, stamp
-from alcurio_gui.ui.plots.plot import Plot
+from alcurio_gui.ui.plots.drawing import pen, stroke
+from alcurio_gui.ui.plots.glide import Glide
+from alcurio_gui.ui.plots.map_items import ItemPainter, Viewport, draw_surface
+from alcurio_gui.ui.plots.map_notes import Marks
+from alcurio_gui.ui.plots.map_zones import Text, ZoneShapes, place_tag
+from alcurio_gui.ui.plots.plot import Plot, round_numbers
 from alcurio_gui.ui.theme import faded
 
-_DIMMED = 0.45
+_UNFOLD_MS, _CUT_MS = 700, 380
+_MOST_GLIDING = 300_000  # items. More would move in jerks, so they jump.
 
 
 class MapView(Plot):
@@ -30,10 +32,15 @@ class MapView(Plot):
     def __init__(self) -> None:
         self._state: tuple[Frame, int] | None = None
         super().__init__("Map")
-        self._clouds: dict[str, Cloud] = {}
+        self._items = ItemPainter()
+        self._shapes: ZoneShapes | None = None
+        self._glide: Glide | None = None
+        self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
+        self.animation.setEasingCurve(QEasingCurve.Type.InOutCubic)
+        self.animation.valueChanged.connect(self._glide_to)
         self._hovered_zone = 0
         self._hovered_item: int | None = None
-        self._outline: tuple[Ints, Plane, Lines] | None = None
+        self._pointer: QPointF | None = None  # where it is, if it is over a zone and no item
         self._pressed_at = QPointF()
         self.box.setMouseEnabled(True, True)
 
@@ -42,99 +49,233 @@ class MapView(Plot):
         assert self._state
         return self._state[0].scenes[self._state[1]]
 
+    @property
+    def is_gliding(self) -> bool:
+        return self._glide is not None
+
     def show_frame(self, frame: Frame, lane: int | None = None) -> None:
-        old = self.scene_shown.plane if self._state else None
+        old = self.scene_shown if self._state else None
+        drawn = (self._points, self._zone_boxes, self.to_pixels) if old else None
         self._state = frame, frame.current if lane is None else lane
-        plane = self.scene_shown.plane
-        if plane is not old:
-            self._hovered_item = None
-            if not old or (*old.low, *old.high) != (*plane.low, *plane.high):
-                self.show_all()
+        new = self.scene_shown
         self.refresh()
+        if not old or _whole_range(old) != _whole_range(new):
+            self.show_all()
+        if old and drawn and old.points is not new.points:
+            self._hovered_item = None
+            self._start_glide(old, *drawn)
 
     def show_all(self) -> None:
-        plane = self.scene_shown.plane
-        self.show_range(*zip(plane.low, plane.high, strict=True))
+        self.show_range(*_whole_range(self.scene_shown))
 
     def hover_zone(self, zone: int) -> None:
         if zone != self._hovered_zone:
             self._hovered_zone = zone
-            self.refresh()
+            self.viewport().update()
 
     def refresh(self) -> None:
         if not self._state:
             return
-        frame, lane = self._state
-        scene, theme = self.scene_shown, self.theme
-        x_axis, y_axis = scene.plane.axes
-        legend = map_notes.legend(frame, lane, theme)
-        if len(frame.scenes) > 1:  # They share one caption, which also names the axes.
-            self.annotate("", "", legend)
+        (frame, lane), scene = self._state, self.scene_shown
+        is_alone = len(frame.scenes) == 1  # Otherwise they share one caption, which names the axes.
+        if scene.is_unfolded:
+            self.set_shape(None, 0)
         else:
-            caption = map_notes.caption(frame, lane, self.is_exporting)
-            self.annotate(x_axis.title, y_axis.title, legend, caption)
+            numbers = round_numbers(*_whole_range(scene)[1], most=9).values()
+            self.set_shape(scene.plane.aspect, max([26, *map(drawing.text_width, numbers)]) + 12)
+        self.annotate(
+            *(scene.plane.titles if is_alone and not scene.is_unfolded else ("", "")),
+            map_notes.legend(frame, lane, self.theme, self.is_exporting),
+            map_notes.caption(frame, lane, self.is_exporting) if is_alone else "",
+        )
 
     def table(self) -> Columns:
         return self.scene_shown.table()
 
+    def _start_glide(
+        self, old: Scene, points: Floats, boxes: dict[int, Box], to_pixels: QTransform
+    ) -> None:
+        """Set off from the pixels at which the items were last drawn."""
+        new, self._glide = self.scene_shown, None
+        self.animation.stop()
+        is_seen = self.isVisible() and not self.is_exporting
+        if not is_seen or old.task is not new.task or points.shape[1] > _MOST_GLIDING:
+            return
+        to = to_pixels * self.to_pixels.inverted()[0]
+        points = points * [[to.m11()], [to.m22()]] + [[to.dx()], [to.dy()]]
+        self._glide = Glide(points, boxes, old, new)
+        self.animation.setDuration(_CUT_MS if old.is_unfolded and new.is_unfolded else _UNFOLD_MS)
+        self.animation.start()
+
+    def _glide_to(self, share: float) -> None:
+        if share >= 1 and self.animation.currentTime():
+            self._glide = None
+        elif self._glide:
+            self._glide.move_to(share)
+        self.viewport().update()
+
+    @property
+    def _points(self) -> Floats:
+        return self._glide.points if self._glide else self.scene_shown.points
+
+    @property
+    def _zone_boxes(self) -> dict[int, Box]:
+        glide = self._glide
+        return glide.boxes if glide and not glide.fades_in else self.scene_shown.boxes
+
+    @property
+    def _viewport(self) -> Viewport:
+        ratio = 3.0 if self.is_exporting else self.devicePixelRatioF() * self.zoom
+        return Viewport(self.to_pixels, self.area, ratio, self.is_exporting)
+
+    def zone_shapes(self) -> ZoneShapes | None:
+        """The zones in pixels, if they are rectangles."""
+        state = self.scene_shown, self._zone_boxes, self.to_pixels, self.area
+        if not self.scene_shown.boxes:
+            self._shapes = None
+        elif not (self._shapes and self._shapes.is_for(*state)):
+            self._shapes = ZoneShapes(*state)
+        return self._shapes
+
     def draw(self, painter: QPainter) -> None:
         if not self._state:
             return
-        scene, theme = self.scene_shown, self.theme
-        if scene.surface and (scene.key.coding is Coding.CLASSES or not scene.boxes):
-            self._draw_surface(painter, scene)
-        self._draw_boxes(painter, scene)
-        self._draw_dots(painter, scene)
+        scene, theme, glide, viewport = self.scene_shown, self.theme, self._glide, self._viewport
+        shapes, marks = self.zone_shapes(), Marks.of(theme)
+        arrived = glide.share**3 if glide and glide.fades_in else 1  # the opacity of all but items
+        picked = self._picked_zone()
+        lit = 0 if shapes else picked or scene.step.zone or 0
+
+        painter.setOpacity(arrived)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_exporting)
+        draw_surface(painter, scene, viewport, theme)
+        if shapes:
+            shapes.fill(painter, scene, theme)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        if not scene.is_unfolded:
+            self._items.draw_left_out(painter, scene, viewport, marks.left_out)
+        painter.setOpacity(1)
+        self._items.draw_pool(painter, scene, self._points, viewport, theme, lit, bool(picked))
+
+        painter.setOpacity(arrived)
         for line in scene.truth if self._state[0].view.truth else ():
-            stroke(painter, self.pixels(*line.T), pen(theme.muted, 1.5, dashed=True))
+            stroke(painter, self.pixels(*line.T), marks.truth)
         for line in scene.surface.boundary if scene.surface else ():
-            stroke(painter, self.pixels(*line.T), pen(theme.text, 1.7))
-        self._draw_labelled(painter, scene)
-        self._draw_pointers(painter)
+            drawing.dot_along(painter, self.pixels(*line.T), marks.model, self.area)
+        if shapes:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_exporting)
+            shapes.draw_borders(
+                painter, theme, *((glide.new_cuts, glide.share) if glide else ((), 1))
+            )
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setOpacity(1)
+        self._items.draw_labelled(painter, scene, self._points, viewport, theme, lit)
 
-    def _draw_labelled(self, painter: QPainter, scene: Scene) -> None:
-        step = scene.step
-        room = self.page.width() * self.page.height() / 2 ** (step.labels + 100).bit_length()
-        size = round(np.clip(0.3 * room**0.5, 5, 12))
-        counts = np.bincount(step.answers)
-        for label in np.argsort(-counts)[: np.count_nonzero(counts)].tolist():  # The rarest on top.
-            points = self.pixels(*scene.plane.pool[:, step.labelled[step.answers == label]])
-            if not self.is_exporting:
-                stamp(painter, points, label, self.theme, size, self._ratio)
-            for point in points if self.is_exporting else ():
-                marker(painter, QPointF(*point), label, self.theme, size)
+        painter.setOpacity(arrived)
+        self._draw_outlines(painter, shapes, marks)
+        tags = self.tags()
+        if shapes and arrived > 0.3:
+            shapes.draw_text(painter, scene, theme, [tag.box for tag in tags.values()])
+        for zone, tag in tags.items():
+            is_chosen = zone == scene.step.zone
+            drawing.fill(painter, tag.box, theme.accent if is_chosen else theme.text, 3)
+            ink = theme.on_accent if is_chosen else theme.paper
+            drawing.write(painter, tag.box, tag.text, ink, drawing.CENTRE, bold=True)
+        painter.setOpacity(1)
+        self._draw_pointers(painter, marks)
 
-    def _draw_pointers(self, painter: QPainter) -> None:
-        """What is being asked, and what the user has selected or is hovering over."""
+    def _draw_outlines(self, painter: QPainter, shapes: ZoneShapes | None, marks: Marks) -> None:
+        """Around the chosen, selected and hovered zones, and along the cut of one that was cut."""
+        scene, theme = self.scene_shown, self.theme
+        chosen, (hovered, selected) = scene.step.zone, self._users_zones()
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for zone, line, inset in (
+            (chosen, drawing.outline(faded(theme.accent, 0.3), 6), -3),
+            (chosen, marks.chosen_zone, 1),
+            (selected, pen(theme.paper, 3), 4.5 if selected == chosen else 0.5),
+            (selected, marks.selected_zone, 4.5 if selected == chosen else 0.5),
+            (hovered, drawing.outline(theme.text, 2), 0),
+        ):
+            if shapes and zone and not shapes.rects[zone].isEmpty():
+                painter.setPen(line)
+                painter.drawRect(shapes.rects[zone].adjusted(inset, inset, -inset, -inset))
+        zone = hovered or selected or chosen or 0
+        painter.setPen(pen(theme.accent if zone == chosen else theme.text, 4 if shapes else 2))
+        if shapes and zone in shapes.lines and not self._glide:
+            painter.drawLine(shapes.lines[zone])
+        elif not shapes and zone in scene.cut_lines:
+            (axis, value), area = scene.cut_lines[zone], self.area
+            at = self.pixel(value, value)
+            if axis:
+                painter.drawLine(QPointF(area.left(), at.y()), QPointF(area.right(), at.y()))
+            else:
+                painter.drawLine(QPointF(at.x(), area.top()), QPointF(at.x(), area.bottom()))
+
+    def tags(self) -> dict[int, Text]:
+        """The bold names of the chosen zone and of the one that the user picked, by zone."""
+        step, shapes = self.scene_shown.step, self.zone_shapes()
+        picked = self._users_zones()[1] if shapes else self._picked_zone()
+        wordings = {}
+        if step.zone and (shapes or picked in (0, step.zone)):
+            wordings[step.zone] = [f"Zone {step.zone}"]
+            if step.stage in (Stage.CHOOSE, Stage.DRAW):
+                wordings[step.zone] = [f"Next: zone {step.zone}", f"Next: {step.zone}"]
+            elif step.cuts:
+                wordings[step.zone] = [f"Zone {step.zone} is cut"]
+        if picked:
+            wordings.setdefault(picked, [f"Zone {picked}"])
+        avoid, tags = [], {}
+        if step.question:
+            avoid.append(QRectF(-12, -12, 24, 24).translated(self._place(step.question.item)))
+        for zone, texts in wordings.items():
+            near = shapes.rects[zone] if shapes else self._heart(zone)
+            if not near.isEmpty() and self.area.height() > 130:
+                tags[zone] = place_tag(texts, near, self.area, avoid if shapes else [*avoid, near])
+                avoid.append(tags[zone].box)
+        return tags
+
+    def _heart(self, zone: int) -> QRectF:
+        """The pixels among which most of a zone's items lie on a projection."""
+        partition = self.scene_shown.step.partition
+        found = partition.zone(zone) if partition else None
+        assert found
+        sample = found.members[:: len(found.members) // 500 + 1]
+        pixels = np.sort(self.pixels(*self._points[:, sample]), axis=0)
+        low, high = pixels[len(pixels) // 20] - 6, pixels[-1 - len(pixels) // 20] + 6
+        return QRectF(QPointF(*low), QPointF(*high)) & self.area
+
+    def _draw_pointers(self, painter: QPainter, marks: Marks) -> None:
+        """The item being asked, and what the user has selected or is hovering over."""
         assert self._state
         (frame, lane), scene, theme = self._state, self.scene_shown, self.theme
-        step = scene.step
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        self._draw_focus(painter, scene)
+        step, hovered = scene.step, self._hovered_item
         if isinstance(step.question, Best) and step.stage in (Stage.CHOOSE, Stage.DRAW):
             for item, _ in step.question.runners_up:
-                self._ring(painter, item, 6, theme.accent, 1.3)
+                self._ring(painter, item, 6, marks.runner_up)
         if step.question and step.stage in (Stage.DRAW, Stage.ASK):
-            self._ring(painter, step.question.item, 10, theme.paper, 6)
-            self._ring(painter, step.question.item, 10, theme.accent, 2.6)
+            self._ring(painter, step.question.item, 9, pen(theme.paper, 6))
+            self._ring(painter, step.question.item, 9, marks.question)
             if step.is_asking:
-                at = self._place(step.question.item)
-                drawing.fill(painter, QRectF(at.x() - 3.5, at.y() - 3.5, 7, 7), theme.accent, 3.5)
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-        hovered = self._hovered_item
+                dot = QRectF(-3, -3, 6, 6).translated(self._place(step.question.item))
+                drawing.fill(painter, dot, theme.accent, 3)
         for marked in (frame.item if lane == frame.current else None, hovered):
             if marked is not None:
-                self._ring(painter, marked, 7.5, theme.text, 1.6)
+                self._ring(painter, marked, 7.5, marks.selected_item)
         if hovered is not None:
             drawing.draw_card(painter, self._place(hovered), scene.about(hovered), self.area, theme)
+        elif self._pointer and (lines := scene.about_zone(self._users_zones()[0])):
+            rules = scene.rules_to(self._hovered_zone)
+            drawing.draw_card(painter, self._pointer, lines + rules, self.area, theme)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
-        self._hover(*((0, None) if event.buttons() else self._under(event.position() / self.zoom)))
+        at = event.position() / self.zoom
+        zone, item = (0, None) if event.buttons() else self._under(at)
+        self._hover(zone, item, at if zone and item is None else None)
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
-        self._hover(0, None)
+        self._hover(0, None, None)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = event.position()
@@ -150,9 +291,9 @@ class MapView(Plot):
         if self._state:
             self.show_all()
 
-    def _hover(self, zone: int, item: int | None) -> None:
-        if item != self._hovered_item:
-            self._hovered_item = item
+    def _hover(self, zone: int, item: int | None, pointer: QPointF | None) -> None:
+        if (item, pointer) != (self._hovered_item, self._pointer):
+            self._hovered_item, self._pointer = item, pointer
             self.viewport().update()
         if self._state and self._state[1] == self._state[0].current:
             self.zone_hovered.emit(zone)
@@ -161,141 +302,42 @@ class MapView(Plot):
         """The zone and the item at a pixel."""
         if not (self._state and self.area.contains(at)):
             return 0, None
-        scene = self.scene_shown
-        item = self._cloud("pool", scene.plane.pool).item_near(at)
-        if scene.zone_of is None or scene.step.partition is None:
-            return 0, item
-        if item is not None:
+        scene, shapes = self.scene_shown, self.zone_shapes()
+        item = self._items.item_near(at, scene, self._points, self._viewport)
+        if item is not None and scene.zone_of is not None:
             return int(scene.zone_of[item]), item
-        ids = scene.step.partition.zones if scene.boxes else ()
-        return next((id for id in ids if self._box(id).contains(at)), 0), None
+        return shapes.zone_at(at) if shapes else 0, item
 
-    @property
-    def _ratio(self) -> float:
-        return self.devicePixelRatioF() * self.zoom  # type: ignore[no-any-return]
-
-    def _focus(self) -> int:
-        """The zone to outline: the hovered one, the selected one, or the one being fed."""
+    def _users_zones(self) -> tuple[int, int]:
+        """The hovered zone and the selected one, each 0 if this map has none."""
         assert self._state
-        (frame, lane), step = self._state, self.scene_shown.step
-        chosen = (self._hovered_zone, frame.view.zone) if lane == frame.current else ()
-        ids = (*chosen, step.zone or 0)
-        return next((id for id in ids if step.partition and step.partition.zone(id)), 0)
+        (frame, lane), partition = self._state, self.scene_shown.step.partition
+        if not partition or lane != frame.current:
+            return 0, 0
+        hovered, selected = self._hovered_zone, frame.view.zone
+        return hovered if partition.zone(hovered) else 0, selected if partition.zone(
+            selected
+        ) else 0
+
+    def _picked_zone(self) -> int:
+        hovered, selected = self._users_zones()
+        return hovered or selected
 
     def _place(self, item: int) -> QPointF:
         """An item's pixel, or for one out of sight the nearest on the edge."""
-        at, area = self.pixel(*self.scene_shown.plane.pool[:, item]), self.area
+        at, area = self.pixel(*self._points[:, item].tolist()), self.area
         x, y = np.clip(at.toTuple(), area.topLeft().toTuple(), area.bottomRight().toTuple())
         return QPointF(x, y)
 
-    def _box(self, zone: int) -> QRectF:
-        left, right, bottom, top = self.scene_shown.boxes[zone]
-        box = self.to_pixels.mapRect(QRectF(left, bottom, right - left, top - bottom))
-        return box & self.area.adjusted(-9, -9, 9, 9)
-
-    def _ring(self, painter: QPainter, item: int, radius: float, colour: str, width: float) -> None:
-        painter.setPen(pen(colour, width))
+    def _ring(self, painter: QPainter, item: int, radius: float, line: QPen) -> None:
+        painter.setPen(line)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.drawEllipse(self._place(item), radius, radius)
 
-    def _cloud(self, name: str, points: Floats) -> Cloud:
-        plane = self.scene_shown.plane
-        view = self.to_pixels, self.area, 3.0 if self.is_exporting else self._ratio
-        if name not in self._clouds or self._clouds[name].key != (id(points), *view):
-            crowd = plane.pool.shape[1] + plane.left_out.shape[1]
-            self._clouds[name] = Cloud(points, *view, crowd)
-        return self._clouds[name]
 
-    def _draw_surface(self, painter: QPainter, scene: Scene) -> None:
-        assert scene.surface
-        table = self.theme.colours(Coding.CLASSES, len(scene.task.classes) * LEVELS, "area")
-        rgba = table.astype(np.uint8).take(scene.surface.shade.codes, axis=0)
-        strength = 1 if scene.surface.strength is None else scene.surface.strength
-        rgba[..., 3] = rgba[..., 3] * (
-            strength * (1 if scene.key.coding is Coding.CLASSES else 0.3)
-        )
-        image = QImage(rgba[::-1].tobytes(), GRID, GRID, QImage.Format.Format_RGBA8888)
-        plane = scene.plane
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(
-            self.to_pixels.mapRect(QRectF(*plane.low, *(plane.high - plane.low))),
-            image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied),
-        )
-        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-
-    def _draw_boxes(self, painter: QPainter, scene: Scene) -> None:
-        partition, theme, shade = scene.step.partition, self.theme, scene.zone_shade
-        if not (partition and scene.boxes):
-            return
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_exporting)
-        boxes = {id: self._box(id) for id in partition.zones}
-        for id, box in boxes.items() if shade else ():
-            assert shade
-            painter.fillRect(box, theme.colour(shade.coding, int(shade.codes[id]), "area"))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.setPen(pen(faded(theme.accent, 0.45) if shade else theme.faint, 1))
-        painter.drawRects(list(boxes.values()))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-
-    def _draw_dots(self, painter: QPainter, scene: Scene) -> None:
-        plane, theme, coding = scene.plane, self.theme, scene.dots.coding
-        partition, focus = scene.step.partition, self._focus()
-        zones = max(partition.zones) if partition else 0
-        size = LEVELS * max(len(scene.task.classes), zones // LEVELS + 1)
-        colours = theme.colours(coding, size, "dot")
-        # On a projection, the items outside the chosen zone take a second, paler set of colours.
-        dimming = np.zeros(zones + 1, dtype=np.intp)
-        if partition and focus and not scene.boxes and coding is not Coding.ERRORS:
-            dimming += size
-            dimming[partition.leaves(focus)] = 0
-            colours = np.vstack([colours, colours * (1, 1, 1, _DIMMED)])
-
-        def codes(items: Ints) -> Ints:
-            own = scene.dots.codes.take(items)
-            return own if scene.zone_of is None else own + dimming.take(scene.zone_of.take(items))
-
-        if plane.left_out.size:
-            ghost = theme.colours(Coding.PLAIN, 1, "dot") * (1, 1, 1, 0.35)
-            self._cloud("left out", plane.left_out).draw(
-                painter, np.zeros_like, ghost, self.is_exporting
-            )
-        self._cloud("pool", plane.pool).draw(
-            painter, codes, colours, self.is_exporting, scene.standouts
-        )
-
-    def _draw_focus(self, painter: QPainter, scene: Scene) -> None:
-        partition, focus, theme = scene.step.partition, self._focus(), self.theme
-        if not (partition and (zone := partition.zone(focus))):
-            return
-        if scene.boxes:
-            extent = self._box(focus)
-            painter.setPen(pen(theme.accent, 2.5))
-            painter.drawRect(extent.adjusted(1, 1, -1, -1))
-        else:
-            kept = self._outline
-            if not kept or kept[0] is not zone.members or kept[1] is not scene.plane:
-                kept = self._outline = zone.members, scene.plane, scene.plane.outline(zone.members)
-            lines = [self.pixels(*line.T) for line in kept[2]]
-            for line in lines:
-                stroke(painter, line, pen(theme.accent, 1.8, dashed=True))
-            extent = drawing.polygon(max(lines, key=len)).boundingRect() if lines else self.area
-        if focus in scene.cut_lines:
-            axis, value = scene.cut_lines[focus]
-            span, at = extent if scene.boxes else self.area, self.pixel(value, value)
-            painter.setPen(pen(theme.alarm, 2.5))
-            if axis:
-                painter.drawLine(QPointF(span.left(), at.y()), QPointF(span.right(), at.y()))
-            else:
-                painter.drawLine(QPointF(at.x(), span.top()), QPointF(at.x(), span.bottom()))
-        name, extent = f"Zone {focus}", extent & self.area
-        tag = QRectF(extent.left(), extent.top() - 17, drawing.text_width(name, bold=True) + 10, 17)
-        tag.moveTop(max(tag.top(), self.area.top()))
-        tag.moveRight(min(tag.right(), self.area.right()))
-        if question := scene.step.question:
-            ring = self._place(question.item)
-            if tag.adjusted(-13, -13, 13, 13).contains(ring):  # It steps aside for the ring.
-                has_room = ring.y() - 14 - tag.height() > self.area.top()
-                tag.moveTop(ring.y() - 14 - tag.height() if has_room else ring.y() + 14)
-        if not extent.isEmpty() and self.area.height() > 200:
-            drawing.fill(painter, tag, faded(theme.accent, 0.92), 3)
-            write(painter, tag, name, theme.on_accent, drawing.CENTRE, bold=True)
-        painter.setBrush(Qt.BrushStyle.NoBrush)
+def _whole_range(scene: Scene) -> tuple[tuple[float, float], tuple[float, float]]:
+    """The ends of the two axes when the map is not zoomed."""
+    if scene.is_unfolded:
+        return (0, 1), (0, 1)
+    (left, bottom), (right, top) = scene.plane.low, scene.plane.high
+    return (left, right), (bottom, top)

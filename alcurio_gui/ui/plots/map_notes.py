@@ -1,51 +1,134 @@
-"""The map's legend and caption."""
+"""The map's legend and caption, and the look of the marks that the legend explains."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from PySide6.QtGui import QColor, QPen
 
 from alcurio_gui.phrases import counted
+from alcurio_gui.presenters.explain import why_chosen
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.plane import OUTLINED_SHARE
+from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.sampling.questions import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
-from alcurio_gui.ui.plots.drawing import LegendEntry, pen
-from alcurio_gui.ui.theme import Theme
+from alcurio_gui.ui.plots.drawing import LegendEntry, dotted, outline, pen
+from alcurio_gui.ui.theme import Theme, faded
+
+_MOST_CLASSES = 20  # that have a colour and a shape of their own
 
 
-def classes(frame: Frame) -> list[LegendEntry]:
-    return [LegendEntry(name, label=k) for k, name in enumerate(frame.scene.task.classes)]
+class Marks(NamedTuple):
+    """The accent is for what the sampler does, and the text's colour for what the user picks."""
+
+    model: QPen
+    truth: QPen
+    chosen_zone: QPen
+    question: QPen
+    runner_up: QPen
+    selected_zone: QPen
+    selected_item: QPen
+    left_out: QColor
+
+    @classmethod
+    def of(cls, theme: Theme) -> "Marks":
+        return cls(
+            model=dotted(faded(theme.text, 0.85), 2),
+            truth=pen(theme.muted, 1.4, dashed=True),
+            chosen_zone=outline(theme.accent, 4),
+            question=pen(theme.accent, 2.6),
+            runner_up=pen(theme.accent, 1.3),
+            selected_zone=pen(theme.text, 2.2, dashed=True),
+            selected_item=pen(theme.text, 1.6),
+            left_out=faded(theme.muted, 0.13),
+        )
 
 
-def legend(frame: Frame, lane: int, theme: Theme) -> list[LegendEntry]:
-    scene = frame.scenes[lane]
-    if len(frame.scenes) > 1:  # Side by side, the curve's colour and the name are what matter.
-        line = pen(theme.of_curve(lane), 3)
-        return [LegendEntry(frame.lanes[lane].title, line=line, bold=lane == frame.current)]
-    entries = classes(frame)
-    if scene.surface and scene.surface.boundary:
-        entries.append(LegendEntry("model", line=pen(theme.text, 1.7)))
-    if frame.view.truth and scene.truth:
-        entries.append(LegendEntry("truth", line=pen(theme.muted, 1.5, dashed=True)))
-    coding, title, (low, high) = scene.key
-    if coding is Coding.AMOUNT:
-        role = "area" if scene.boxes and scene.zone_shade else "dot"
-        ramp = tuple(theme.colour(coding, code, role) for code in (0, LEVELS // 2, LEVELS - 1))
-        entries += [LegendEntry(f"{title}  {low}"), LegendEntry(high, ramp=ramp)]
-    elif title:
-        entries.append(LegendEntry(f"tint: {title[0].lower()}{title[1:]}"))
+def legend(frame: Frame, lane: int, theme: Theme, is_figure: bool) -> list[LegendEntry]:
+    """What stands over one map. Side by side, that is its run's name, and they share the key."""
+    if len(frame.scenes) == 1:
+        return key(frame, theme, is_figure)
+    title, partition = frame.lanes[lane].title, frame.scenes[lane].step.partition
+    title += f" · {counted(len(partition.zones), 'zone')}" if partition else ""
+    return [LegendEntry(title, line=pen(theme.of_curve(lane), 3), bold=lane == frame.current)]
+
+
+def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
+    """An entry for each kind of mark. They keep their places from step to step."""
+    scenes, marks, is_alone = frame.scenes.values(), Marks.of(theme), len(frame.scenes) == 1
+    entries: list[LegendEntry] = []
+    if zoned := next((scene for scene in scenes if scene.step.partition), None):
+        entries += _zone_entries(zoned, theme, is_alone)
+    for scene in {scene.key.title: scene for scene in scenes}.values():
+        entries += _tint_entries(scene, theme, is_alone)
+    entries.append(LegendEntry("next item", ring=marks.question))
+    if any(isinstance(scene.step.policy.strategy, UtilityStrategy) for scene in scenes):
+        entries.append(LegendEntry("runners-up", ring=marks.runner_up))
+    classes = frame.scene.task.classes
+    entries += [LegendEntry(name, label=k) for k, name in enumerate(classes[:_MOST_CLASSES])]
+    if rest := len(classes[_MOST_CLASSES:]):
+        entries.append(LegendEntry(f"and {rest:,} more"))
+    entries.append(LegendEntry("unlabelled", dots=(theme.colour(Coding.PLAIN, 0, "dot"),)))
+    projected = [scene for scene in scenes if not scene.is_unfolded]
+    if any(scene.plane.left_out.size for scene in projected):
+        entries.append(LegendEntry("left out by margin", dots=(marks.left_out,) * 2))
+    if any(not scene.blind for scene in projected):
+        entries.append(LegendEntry("model's boundary", line=marks.model))
+    if frame.view.truth and any(scene.truth for scene in scenes):
+        entries.append(LegendEntry("true boundary", line=marks.truth))
+    if frame.item is not None:
+        entries.append(LegendEntry("selected", ring=marks.selected_item, room=72))
+    elif frame.view.zone and frame.scene.boxes:
+        entries.append(LegendEntry("selected", box=marks.selected_zone, room=72))
+    elif not is_figure:
+        entries.append(LegendEntry("", room=72))  # Selecting must not move the map.
     return entries
 
 
+def _zone_entries(scene: Scene, theme: Theme, is_alone: bool) -> Iterator[LegendEntry]:
+    assert scene.step.partition
+    count = counted(len(scene.step.partition.zones), "zone") if is_alone else "zones"
+    why = why_chosen(scene.step) if is_alone else ""
+    chosen, room = f"next zone: {why}" if why else "chosen zone", 176 if is_alone else 0
+    if scene.boxes:
+        yield LegendEntry(count, box=outline(theme.border, 1.5), bold=is_alone, room=room / 2.1)
+        yield LegendEntry(chosen, box=outline(theme.accent, 3.5), room=room)
+    else:
+        yield LegendEntry(count, bold=is_alone, room=room / 2.7)
+        yield LegendEntry(chosen, dots=(QColor(theme.accent),) * 2, room=room)
+
+
+def _tint_entries(scene: Scene, theme: Theme, is_alone: bool) -> Iterator[LegendEntry]:
+    coding, title, ends = scene.key
+    if coding is Coding.AMOUNT:
+        low, high = ends if is_alone else ("low", "high")
+        role = "area" if scene.boxes and scene.zone_shade else "dot"
+        ramp = tuple(theme.colour(coding, code, role) for code in (0, LEVELS // 2, LEVELS - 1))
+        yield LegendEntry(f"{title}  {low}")
+        yield LegendEntry(high, ramp=ramp)
+    elif title:
+        codes = (1, 2) if coding is Coding.ERRORS else (LEVELS - 1, 2 * LEVELS - 1)
+        text = "wrong, by true class" if coding is Coding.ERRORS and not is_alone else title
+        dots = tuple(theme.colour(coding, code, "dot") for code in codes)
+        yield LegendEntry(text, dots=dots, room=170 if coding is Coding.ERRORS else 0)
+
+
 def caption(frame: Frame, lane: int, is_figure: bool) -> str:
-    scene = frame.scenes[lane]
-    across, up = (axis.title for axis in scene.plane.axes)
-    outlined = scene.step.partition and not scene.boxes and (scene.step.question or frame.view.zone)
-    notes = [
-        f"{across} across, {up} up" if len(frame.scenes) > 1 else "",
-        f"dashes enclose {OUTLINED_SHARE:.0%} of a zone's items" if outlined else "",
-        scene.surface.how if scene.surface else "",
-        f"{counted(scene.plane.far_out, 'item')} far out of view" if scene.plane.far_out else "",
-        frame.caption,
-    ]
-    text = " · ".join(filter(None, notes))
+    """How to read the map, and what it must own up to."""
+    scene, notes = frame.scenes[lane], []
+    across, up = scene.plane.names
+    if scene.is_unfolded:
+        notes.append("≤ is left of a line, or below it")
+        notes.append(f"in a cell, items are ranked by {across} and {up}")
+    else:
+        if len(frame.scenes) > 1:
+            notes.append(f"{across} across, {up} up")
+        if scene.step.partition and not scene.boxes:
+            notes.append("zones overlap here, so only one is lit")
+        notes.append(scene.surface.how if scene.surface else "")
+        if scene.plane.far_out:
+            notes.append(f"{counted(scene.plane.far_out, 'item')} far out of view")
+    text = " · ".join(filter(None, [*notes, frame.caption]))
     return f"{_moment(frame, lane)}\n{text}".strip() if is_figure else text
 
 

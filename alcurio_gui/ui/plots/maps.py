@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from alcurio_gui.arrays import Columns
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots import drawing, map_notes
-from alcurio_gui.ui.plots.drawing import LINE_HEIGHT, LegendEntry
+from alcurio_gui.ui.plots.drawing import LegendEntry
 from alcurio_gui.ui.plots.map import MapView
 from alcurio_gui.ui.theme import Theme, Themed
 
@@ -25,6 +25,7 @@ class Maps(Themed, QWidget):
         self._legend: list[LegendEntry] = []  # Side by side, they share these two.
         self._caption = ""
         self._zoom = 1.0
+        self._frame: Frame | None = None
         self._grid = QGridLayout(self)
         self._grid.setSpacing(0)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -37,6 +38,7 @@ class Maps(Themed, QWidget):
         super().set_theme(theme)
         for view in self.views:
             view.set_theme(theme)
+        self._show_notes()
 
     def set_zoom(self, zoom: float) -> None:
         self._zoom = zoom
@@ -50,10 +52,14 @@ class Maps(Themed, QWidget):
         self._current = list(frame.scenes).index(frame.current)
         for view, lane in zip(self.views, frame.scenes, strict=False):
             view.show_frame(frame, lane)
+        self._frame = frame
+        self._show_notes()
+
+    def _show_notes(self) -> None:
         shared: tuple[list[LegendEntry], str] = [], ""
-        if self._count > 1:
+        if (frame := self._frame) and self._count > 1:
             caption = map_notes.caption(frame, frame.current, self.is_exporting)
-            shared = map_notes.classes(frame), caption
+            shared = map_notes.key(frame, self.theme, self.is_exporting), caption
         if shared != (self._legend, self._caption):
             self._legend, self._caption = shared
             self._make_room()
@@ -81,16 +87,19 @@ class Maps(Themed, QWidget):
     def _draw_notes(self, painter: QPainter) -> None:
         page = QRectF(0, 0, self.width() / self._zoom, self.height() / self._zoom)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        boxes = drawing.lay_out(self._legend, page.width() - 16, most_rows=1)
-        for box, entry in zip(boxes, self._legend, strict=False):
-            top = page.height() - self._notes_height
+        top = page.height() - self._notes_height
+        for box, entry in zip(self._key_boxes, self._legend, strict=False):
             drawing.draw_entry(painter, box.translated(8, top), entry, self.theme)
         drawing.write_caption(painter, page, self._caption, self.theme)
 
     @property
+    def _key_boxes(self) -> list[QRectF]:
+        return drawing.lay_out(self._legend, self.width() / self._zoom - 16, most_rows=8)
+
+    @property
     def _notes_height(self) -> float:
         caption = drawing.caption_height(self._caption, self.width() / self._zoom)
-        return caption + LINE_HEIGHT * bool(self._legend)
+        return caption + (self._key_boxes[-1].bottom() if self._legend else 0)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._make_room()

@@ -11,17 +11,24 @@ from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap
 from alcurio_gui.arrays import Floats
 from alcurio_gui.ui.theme import Theme
 
-_SYMBOLS = ("t1", "o", "s", "d", "t", "p", "star", "+")  # by pyqtgraph's names
+_SYMBOLS = ("t1", "o", "s", "d", "t", "p", "star", "+", "t2", "x")  # by pyqtgraph's names
 
 
 def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float = 10) -> None:
-    """A class's shape in its colour, edged so that it stands out from its neighbours."""
-    symbol = _SYMBOLS[sum(divmod(label, len(_SYMBOLS))) % len(_SYMBOLS)]  # Colours repeat sooner.
+    """A class's shape in its colour, edged so that it stands out from its neighbours.
+
+    The second ten classes have the same shapes as the first ten, but hollow.
+    """
+    lap, place = divmod(label, len(_SYMBOLS))
+    symbol = _SYMBOLS[(place + lap // 2) % len(_SYMBOLS)]
     size *= {"o": 1, "s": 0.9}.get(symbol, 1.2)  # So that they all look the same size.
-    edge, brush = QPen(QColor(theme.paper), 0.09), QBrush(QColor(theme.of_class(label)))
+    paper, colour = QColor(theme.paper), QColor(theme.of_class(label))
     painter.save()
     painter.translate(at)
-    drawSymbol(painter, symbol, size, edge, brush)
+    if lap % 2:
+        drawSymbol(painter, symbol, 0.85 * size, QPen(colour, 0.2), QBrush(paper))
+    else:
+        drawSymbol(painter, symbol, size, QPen(paper, 0.09), QBrush(colour))
     painter.restore()
 
 
@@ -38,7 +45,7 @@ def stamp(
     painter.drawPixmapFragments(*fragments.drawargs(), sprite)  # type: ignore[call-arg]
 
 
-@functools.lru_cache(64)
+@functools.lru_cache(256)
 def _sprite(label: int, theme: Theme, size: int, ratio: float) -> QPixmap:
     half = int(0.75 * size * ratio) + 1
     sprite = QPixmap(2 * half, 2 * half)

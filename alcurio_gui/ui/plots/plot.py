@@ -20,6 +20,7 @@ from alcurio_gui.ui.theme import Theme, Themed
 from alcurio_gui.ui.widgets.focus import release
 
 _AXIS_WIDTH = 46
+_KEY_WIDTH = 186  # of a legend that stands beside the plot
 
 
 class Layer(pg.GraphicsObject):
@@ -57,6 +58,8 @@ class Plot(Themed, pg.GraphicsView):
         self._boxes: list[QRectF] = []
         self.box: Any = None
         self.zoom = 1.0
+        self._aspect: float | None = None
+        self._axis_width: float = _AXIS_WIDTH
         pg.GraphicsView.__init__(self)
         self.is_exporting = False
         self.hint = ""  # Shown in place of a plot that has nothing to show.
@@ -118,6 +121,15 @@ class Plot(Themed, pg.GraphicsView):
             self._arrange()
         self.viewport().update()
 
+    def set_shape(self, aspect: float | None, axis_width: float) -> None:
+        """Fix the plotting area's width over its height, and the room for the numbers at its left.
+
+        With no room, there are no axes.
+        """
+        if (aspect, axis_width) != (self._aspect, self._axis_width):
+            self._aspect, self._axis_width = aspect, axis_width
+            self._arrange()
+
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         if [list(x), list(y)] != self.box.viewRange():
             self.box.setRange(xRange=x, yRange=y, padding=0)
@@ -156,13 +168,21 @@ class Plot(Themed, pg.GraphicsView):
         self.drawForeground(painter, self.page)
 
     def drawForeground(self, painter: QPainter, _: QRectF | QRect) -> None:
-        theme, area = self.theme, self.area
+        theme = self.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.hint:
             drawing.write_hint(painter, self.page, self.hint, theme)
             return
         for box, entry in zip(self._boxes, self._legend, strict=False):
             drawing.draw_entry(painter, box, entry, theme)
+        drawing.write_caption(painter, self.page, self._caption, theme)
+        if self._axis_width:
+            self._draw_axes(painter)
+        if self.hasFocus():
+            self.key_pointer.draw(painter)
+
+    def _draw_axes(self, painter: QPainter) -> None:
+        theme, area = self.theme, self.area
         for value, text in self.ticks(0).items():
             box = QRectF(self.pixel(value, 0).x() - 45, area.bottom() + 1, 90, LINE_HEIGHT)
             write(painter, box, text, theme.muted, CENTRE)
@@ -170,17 +190,13 @@ class Plot(Themed, pg.GraphicsView):
             box = QRectF(0, self.pixel(0, value).y() - 10, area.left() - 6, 20)
             write(painter, box, text, theme.muted, drawing.RIGHT)
         below = QRectF(area.left(), area.bottom() + LINE_HEIGHT - 2, area.width(), LINE_HEIGHT)
-        write(painter, below, self._titles[0], theme.muted, CENTRE)
-        drawing.write_caption(painter, self.page, self._caption, theme)
+        write(painter, below, drawing.shortened(self._titles[0], area.width()), theme.muted, CENTRE)
         painter.save()
-        painter.translate(2, area.bottom())
+        painter.translate(area.left() - self._axis_width - 14, area.bottom())
         painter.rotate(-90)
-        write(
-            painter, QRectF(0, 0, area.height(), LINE_HEIGHT), self._titles[1], theme.muted, CENTRE
-        )
+        title = drawing.shortened(self._titles[1], area.height())
+        write(painter, QRectF(0, 0, area.height(), LINE_HEIGHT), title, theme.muted, CENTRE)
         painter.restore()
-        if self.hasFocus():
-            self.key_pointer.draw(painter)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -202,16 +218,34 @@ class Plot(Themed, pg.GraphicsView):
             self._arrange()
 
     def _arrange(self) -> None:
-        x_title, y_title = (LINE_HEIGHT - 3) * bool(self._titles[0]), 16 * bool(self._titles[1])
-        left = y_title + _AXIS_WIDTH
-        boxes = drawing.lay_out(self._legend, max(self.page.width() - left - 8, 1))
-        self._boxes = [box.translated(left, 3) for box in boxes]
-        top = 8 + (boxes[-1].bottom() if boxes else 0)
-        bottom = (
-            LINE_HEIGHT + x_title + drawing.caption_height(self._caption, self.page.width()) + 2
+        """The legend goes above, or beside a plot of fixed shape if that leaves the plot larger."""
+        page, has_axes = self.page, bool(self._axis_width)
+        left = self._axis_width + (16 if self._titles[1] else 0) if has_axes else 8
+        bottom: float = (LINE_HEIGHT if has_axes else 3) + (
+            LINE_HEIGHT - 3 if self._titles[0] else 0
         )
-        width, height = self.page.width() - left - 14, self.page.height() - top - round(bottom)
-        self.box.setGeometry(left, top, max(width, 1), max(height, 1))
+        bottom += drawing.caption_height(self._caption, page.width()) + 2
+        room = page.adjusted(left, 8, -14 if has_axes else -8, -round(bottom))
+        indent = 8 if self._aspect and len(self._legend) > 1 else left
+        boxes = drawing.lay_out(self._legend, max(page.width() - indent - 8, 1), most_rows=8)
+        area = self._shaped(room.adjusted(0, boxes[-1].bottom() if boxes else 0, 0, 0))
+        corner = QPointF(area.left() if len(self._legend) == 1 else indent, 3)
+        if self._aspect and len(self._legend) > 1:
+            beside = self._shaped(room.adjusted(0, 0, -_KEY_WIDTH - 8, 0))
+            column = drawing.lay_out(self._legend, _KEY_WIDTH, 99, is_column=True)
+            if beside.width() > 0.93 * area.width() and column[-1].bottom() < room.height() + 30:
+                area, boxes, corner = beside, column, beside.topRight() + QPointF(16, -3)
+        self._boxes = [box.translated(corner) for box in boxes]
+        self.box.setGeometry(area)
+
+    def _shaped(self, room: QRectF) -> QRectF:
+        """The largest area of the plot's shape in the middle of some room."""
+        width, height = max(room.width(), 1), max(room.height(), 1)
+        if not self._aspect:
+            return QRectF(room.left(), room.top(), width, height)
+        across, up = min(width, height * self._aspect), min(height, width / self._aspect)
+        left, top = room.left() + (width - across) // 2, room.top() + (height - up) // 2
+        return QRectF(left, top, across, up)
 
 
 @functools.lru_cache(64)

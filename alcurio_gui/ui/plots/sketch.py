@@ -136,8 +136,8 @@ class Rows(Sketch):
         for row in range(max(first, 0), min(last, len(self.parts))):
             box, part = self.row_box(row), self.parts[row]
             if part in (self.selected, self.hovering):
-                strength = 0.18 if part == self.selected else 0.08
-                drawing.fill(painter, box, faded(self.theme.accent, strength), 5)
+                strength = 0.12 if part == self.selected else 0.05
+                drawing.fill(painter, box, faded(self.theme.text, strength), 5)
             self.draw_row(painter, box.adjusted(6, 0, -6, 0), row)
 
     def part_at(self, at: QPointF) -> int:

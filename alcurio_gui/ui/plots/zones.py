@@ -1,8 +1,8 @@
-"""The zones as a ranking, a tree and a treemap."""
+"""The zones as a ranking and as a tree."""
 
 import math
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from alcurio_gui.arrays import Columns
@@ -12,10 +12,9 @@ from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import score_range
 from alcurio_gui.sampling.questions import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
-from alcurio_gui.sampling.zones import ROOT, Partition
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, RIGHT, pen, write
-from alcurio_gui.ui.plots.sketch import NOTHING, Rows, Sketch
+from alcurio_gui.ui.plots.drawing import RIGHT, pen, write
+from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 from alcurio_gui.ui.theme import Theme
 
 
@@ -33,7 +32,7 @@ class Ranking(Rows):
         self.hint = ""
         if isinstance(best := step.question, Best):
             self._items = [(best.item, best.utility), *best.runners_up]
-            self.hint = "The scores are hidden while you answer." * frame.scene.blind
+            self.hint = "The scores are hidden while you answer." if frame.scene.blind else ""
             selected = NOTHING if frame.item is None else frame.item
             self.show_rows([item for item, _ in self._items], selected)
             return
@@ -123,7 +122,7 @@ class ZoneTree(Rows):
         box.setLeft(box.left() + depth * indent)
         swatch = QRectF(box.left(), box.center().y() - 4.5, 9, 9)
         if zone := partition.zones.get(id):
-            drawing.fill(painter, swatch, _tint(scene, id, theme, "dot"), 2)
+            drawing.fill(painter, swatch, _tint(scene, id, theme), 2)
             counts = f"{len(zone.labelled):,} / {len(zone.members):,}"
             write(painter, box, counts, theme.muted, RIGHT)
             box.setRight(box.right() - drawing.text_width(counts) - 6)
@@ -143,66 +142,10 @@ class ZoneTree(Rows):
         )
 
 
-class Treemap(Sketch):
-    """Each zone as a tile whose area is its share of the pool: exact in any dimension."""
-
-    def __init__(self) -> None:
-        super().__init__("Treemap")
-        self.hint = " "
-
-    def show_frame(self, frame: Frame) -> None:
-        self._frame, partition = frame, frame.step.partition
-        self.hint = "" if partition else _no_zones(frame)
-        self.parts, self.selected = partition.leaves(ROOT) if partition else [], frame.view.zone
-        self.update()
-
-    def table(self) -> Columns:
-        return _zone_table(self._frame, self.parts)
-
-    def part_at(self, at: QPointF) -> int:
-        tiles = {} if self.hint else self._tiles()
-        return next((id for id in self.parts if tiles[id].contains(at)), NOTHING)
-
-    def draw(self, painter: QPainter, exposed: QRectF) -> None:
-        scene, theme, tiles = self._frame.scene, self.theme, self._tiles()
-        for id in self.parts:
-            tile = tiles[id].adjusted(1, 1, -1, -1)
-            drawing.fill(painter, tile, theme.window, 3)
-            drawing.fill(painter, tile, _tint(scene, id, theme, "area"), 3)
-            if tile.width() > drawing.text_width(str(id)) + 2 and tile.height() > 14:
-                write(painter, tile, str(id), theme.text, CENTRE)
-        focus = (self.hovering, self.selected, scene.step.zone)
-        if tile_of_focus := next((tiles[id] for id in focus if id in tiles), None):
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.setPen(pen(theme.accent, 2))
-            painter.drawRoundedRect(tile_of_focus.adjusted(1, 1, -1, -1), 3, 3)
-
-    def _tiles(self) -> dict[int, QRectF]:
-        partition = self._frame.step.partition
-        assert partition
-        tiles = {ROOT: QRectF(self.rect())}
-        for id, cut in partition.cuts.items():
-            share = _size(partition, cut.left) / len(cut.zone.members)
-            whole = tiles[id]
-            first, second = tiles[cut.left], tiles[cut.right] = QRectF(whole), QRectF(whole)
-            if whole.width() >= whole.height():
-                first.setWidth(whole.width() * share)
-                second.setLeft(first.right())
-            else:
-                first.setHeight(whole.height() * share)
-                second.setTop(first.bottom())
-        return tiles
-
-
-def _size(partition: Partition, id: int) -> int:
-    zone = partition.zone(id)
-    return len(zone.members) if zone else 0
-
-
-def _tint(scene: Scene, id: int, theme: Theme, role: str) -> QColor:
+def _tint(scene: Scene, id: int, theme: Theme) -> QColor:
     if shade := scene.zone_shade:
-        return theme.colour(shade.coding, int(shade.codes[id]), role)
-    return QColor(theme.control if role == "area" else theme.faint)
+        return theme.colour(shade.coding, int(shade.codes[id]), "dot")
+    return QColor(theme.faint)
 
 
 def _no_zones(frame: Frame) -> str:

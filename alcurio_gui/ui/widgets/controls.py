@@ -23,6 +23,7 @@ from alcurio_gui.ui.widgets.layouts import column, empty, row
 
 _TICKS = 100
 _FIELD = 126
+_PLAIN_NAMES = {"α": "Exploration α", "σ": "Smoothing σ", "Margin": "Margin of doubt"}
 
 
 class Slider(QSlider):
@@ -49,7 +50,7 @@ class Control(QWidget):
         self.chips = {}
         name, tip = setting.label, setting.help
         described(self, name, tip)
-        self.title = label(name)
+        self.title = label(_PLAIN_NAMES.get(name, name))
         if setting.kind is bool:
             self.editor = check_box(name, "")
             self.editor.clicked.connect(self._report)
@@ -69,7 +70,7 @@ class Control(QWidget):
                 self.chips[word].setCheckable(True)
             self.setLayout(layout := column(spacing=0))
             layout.addLayout(row(self.title, None, *self.chips.values(), self.editor, spacing=2))
-            self.editor.setFixedWidth(62 if numeric else _FIELD)
+            self.editor.setFixedWidth(56 if numeric else _FIELD)
             if numeric:
                 self.editor.setAlignment(Qt.AlignmentFlag.AlignRight)
             if numeric and 0 < setting.span[1] - setting.span[0] < 1e6:

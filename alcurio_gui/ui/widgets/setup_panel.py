@@ -9,9 +9,11 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.preparation import Preparation
 from alcurio_gui.data.task import find_target
 from alcurio_gui.learn.models import model_names
+from alcurio_gui.presenters.tints import why_no_zones
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.strategies.curiosity import Curiosity
+from alcurio_gui.studies.presets import FIRST_PLANE
 from alcurio_gui.ui.widgets.basics import Picker, allow, button, label, titled
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, row
@@ -53,6 +55,14 @@ class SetupPanel(QWidget):
         self.strategy = Picker("Strategy", "How the next item to label is chosen.")
         self.model = Picker("Model", "The classifier that learns from the labels.")
         self.target = Picker("Target", _DECLARED["target"].help)
+        self.cutting = Picker(
+            "Cut in",
+            "Where zones are cut. In a plane, they are exact rectangles on the map of that plane, "
+            "and the model still uses all features. In all features, as in the paper, they are "
+            "best seen unfolded.",
+        )
+        self._planes: dict[str, tuple[str, ...]] = {}
+        self.cutting.picked.connect(self._pick_plane)
         self.main = Form(_DECLARED[name] for name in _MAIN)
         self.own = Form()
         self.more = Form(_DECLARED[name] for name in _MORE)
@@ -70,8 +80,10 @@ class SetupPanel(QWidget):
         self._rest = holding(column(self.own, self.more, spacing=9))
         self._rest.hide()
 
-        pickers = [self.strategy, self.model] + [self.target] * (len(dataset.targets) > 1)
-        rows = map(titled, pickers)
+        pickers = [self.strategy, self.model, *([self.target] if dataset.targets[1:] else [])]
+        rows = list(map(titled, pickers))
+        if len(dataset.feature_names) > 2:
+            rows.insert(1, titled(self.cutting))
         for picker in pickers:
             picker.picked.connect(self._pick)
         for form in (self.main, self.own, self.more):
@@ -79,9 +91,18 @@ class SetupPanel(QWidget):
         self.setLayout(column(*rows, 8, self.main, self._offer, self.toggle, self._rest, spacing=6))
         self.layout().setAlignment(self.toggle, Qt.AlignmentFlag.AlignLeft)  # type: ignore[union-attr]
 
-    def show_setup(self, setup: Setup, sigma: float | None, fixed: Mapping[str, str]) -> None:
-        """`sigma` is what σ comes to, where that is known, and `fixed` says what cannot change."""
-        state = setup, sigma, fixed, len(strategies()), model_names()
+    def show_setup(
+        self,
+        setup: Setup,
+        sigma: float | None,
+        fixed: Mapping[str, str],
+        axes: tuple[str, ...] = FIRST_PLANE,
+    ) -> None:
+        """`sigma` is what σ comes to, where that is known, and `fixed` says what cannot change.
+
+        `axes` are those on show, in whose plane zones can be cut.
+        """
+        state = setup, sigma, fixed, axes, len(strategies()), model_names()
         if state == self._shown:
             return
         self._setup, self._shown = setup, state
@@ -97,13 +118,17 @@ class SetupPanel(QWidget):
         own = {**strategy.declared(), **model.declared()}
         self.own.offer(setting for name, setting in own.items() if setting != _DECLARED["alpha"])
 
-        why_not = {
-            "alpha": f"{strategy.name} has no α." * (own.get("alpha") != _DECLARED["alpha"]),
-            "sigma": "Only a Parzen window has a σ." * (not policy.uses_sigma),
-            "decision": "Only a Parzen window has a threshold." * (not model.uses_sigma),
-            "margin": "A margin needs a rating as the target." * (target not in dataset.ratings),
-            "per_speaker": "This data names no speakers." * (dataset.speakers is None),
+        self._offer_planes(setup.plane, axes)
+        allow(self.cutting, fixed.get("plane") or why_no_zones(strategy))
+
+        needs = {
+            "alpha": (own.get("alpha") == _DECLARED["alpha"], f"{strategy.name} has no α."),
+            "sigma": (policy.uses_sigma, "Only a Parzen window has a σ."),
+            "decision": (model.uses_sigma, "Only a Parzen window has a threshold."),
+            "margin": (target in dataset.ratings, "A margin needs a rating as the target."),
+            "per_speaker": (dataset.speakers is not None, "This data names no speakers."),
         }
+        why_not = {name: "" if applies else reason for name, (applies, reason) in needs.items()}
         values = setup.values()
         # A user's strategy may have an alpha of its own, which is not this slider's.
         shared = {k: v for k, v in values.items() if k != "alpha" or not why_not["alpha"]}
@@ -123,6 +148,16 @@ class SetupPanel(QWidget):
         name = self.sender().accessibleName().lower()  # type: ignore[attr-defined]
         old = self._setup.policies[-1].policy.strategy
         self.changed.emit({name: strategies()[key].like(old) if name == "strategy" else key})
+
+    def _offer_planes(self, plane: tuple[str, ...], axes: tuple[str, ...]) -> None:
+        self._planes = {"all": (), "plane": plane if set(plane) == set(axes) else axes}
+        if plane not in self._planes.values():
+            self._planes["other"] = plane
+        titles = {key: " × ".join(each) or "all features" for key, each in self._planes.items()}
+        self.cutting.offer(titles, next(k for k, each in self._planes.items() if each == plane))
+
+    def _pick_plane(self, key: str) -> None:
+        self.changed.emit({"plane": self._planes[key]})
 
     def _pick_rating(self) -> None:
         self.changed.emit({"target": self.sender().accessibleName()})  # type: ignore[attr-defined]

@@ -1,0 +1,73 @@
+"""What sets a zone apart, and what drives a component, in words. No label is read."""
+
+import numpy as np
+from cachetools import LRUCache
+
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.data.task import Task
+from alcurio_gui.presenters.feature_words import words_for
+
+_MOST_VALUES = 200_000  # Of a large zone or pool, an even sample of this many values is read.
+_LEAST_SHIFT = 0.4  # standard deviations from the pool's mean that are worth a word
+_LEAST_CORRELATION = 0.2
+_QUOTED = 0.6  # The weight of a feature that can only be named, against one with plain words.
+
+
+class Traits:
+    """Describes groups of pool items by the data's own features, before any preparation."""
+
+    def __init__(self, task: Task) -> None:
+        dataset = task.dataset
+        self._task = task
+        self._words = words_for(dataset.feature_names, dataset.audio is not None)
+        self._weights = np.array([1 if words.is_plain else _QUOTED for words in self._words])
+        self._sample = self._sampled(np.arange(len(task.rows)))
+        values = self._values(self._sample)
+        self._means = values.mean(axis=0).filled(0)
+        deviations = values.std(axis=0).filled(0)
+        self._deviations = np.where(deviations > 1e-11 * np.abs(self._means), deviations, np.inf)
+        self._described: LRUCache[int, tuple[Ints, list[str]]] = LRUCache(1_024)
+
+    def of_zone(self, members: Ints) -> list[str]:
+        """Up to three ways in which some items differ most from the pool, strongest first."""
+        if id(members) not in self._described:
+            shifts = self._scores(self._sampled(members)).mean(axis=0)
+            self._described[id(members)] = members, self._phrases(shifts, _LEAST_SHIFT)
+        return self._described[id(members)][1]
+
+    def correlations(self, places: Floats) -> Floats:
+        """Each feature's correlation with the pool's places along an axis."""
+        along = places[self._sample] - places[self._sample].mean()
+        return np.asarray(along @ self._scores(self._sample) / (len(along) * (along.std() or 1)))
+
+    def of_axis(self, places: Floats) -> list[str]:
+        """Up to three things that grow along an axis."""
+        return self._phrases(self.correlations(places), _LEAST_CORRELATION)
+
+    def _sampled(self, items: Ints) -> Ints:
+        """Drawn at random, as every n-th row of a sorted table may be of one kind."""
+        most = min(max(_MOST_VALUES // len(self._words), 100), 2_000)
+        if len(items) <= most:
+            return items
+        return np.random.default_rng(0).choice(items, most, replace=False)
+
+    def _values(self, items: Ints) -> np.ma.MaskedArray:
+        values = self._task.dataset.features[self._task.rows[items]].astype(float)
+        return np.ma.masked_invalid(
+            values.clip(-1e150, 1e150, where=np.isfinite(values), out=values)
+        )
+
+    def _scores(self, items: Ints) -> Floats:
+        """Z-scores of shape (items, features), with 0 for a missing value."""
+        return np.asarray(((self._values(items) - self._means) / self._deviations).filled(0))
+
+    def _phrases(self, amounts: Floats, least: float) -> list[str]:
+        strengths = np.abs(amounts) * self._weights * (np.abs(amounts) >= least)
+        by_topic: dict[str, str] = {}
+        for feature in np.argsort(-strengths, kind="stable"):
+            if len(by_topic) == 3 or not strengths[feature]:
+                break
+            words = self._words[feature]
+            phrase = words.more if amounts[feature] > 0 else words.less
+            by_topic.setdefault(words.family or words.topic, phrase)
+        return list(by_topic.values())
