@@ -23,7 +23,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.report import REPORT, Result, optimum, write_report
 from alcurio_gui.studies.study import by_repeat, run_all
-from alcurio_gui.studies.summary import Plan, Protocol, Summary, table_headings, table_row
+from alcurio_gui.studies.summary import SCOPE, Plan, Protocol, Summary, table_headings, table_row
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -94,8 +94,8 @@ def _print_table(results: list[Result], protocol: Protocol) -> None:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
-    several = f"95% intervals over {protocol.repeats} paired repeats"
+    several = f"95% intervals over {protocol.repeats} paired repeats, {SCOPE}"
     basis = several if protocol.repeats > 1 else "One repeat, so no intervals"
-    print(f"{basis}, {first.outcomes[0].split}.")
+    print(f"{basis}.\nTest set: {first.outcomes[0].split}.")
     if best := optimum(results):
         print(f"The optimum is {title(best)}. That is {sweeps.EXPLORATORY}.")

@@ -34,7 +34,9 @@ def run(args: argparse.Namespace) -> None:
     if not dataset.feature_names:
         raise AlcurioError(f"{source.data} has no recordings to measure.")
     spare(dataset.inputs, args.out)
-    write_table(args.out, dataset_columns(dataset))
+    # Without its dialogues, the table would be split inside them.
+    dialogues = {} if dataset.dialogues is None else {"dialogue": dataset.dialogues}
+    write_table(args.out, dataset_columns(dataset) | dialogues)
     print_notes(note for note in dataset.notes if note != notice)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
 

@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> None:
     skipped = (
         why.replace("Lower the margin", "It is left out") for why in findings.problems.values()
     )
-    notes = [*dataset.notes, *unused * (dataset.is_test is not None), *skipped]
+    notes = [*dataset.notes, *([] if dataset.is_test is None else unused), *skipped]
     print_notes(notes)
     _print_methods(findings)
     if curves:
@@ -70,7 +70,8 @@ def run(args: argparse.Namespace) -> None:
 def _print_methods(findings: Findings) -> None:
     assert findings.experiment
     folds = findings.experiment.splits.words
-    print(f"Settings chosen on the development set; means over {folds}, with 95% intervals")
+    print("Settings chosen on the development set. Means with 95% intervals,")
+    print(f"over {folds}")
     print(f"{'':10}{'margin':8}{'pairs':8}" + "".join(f"P@{k:<22}" for k in _SHOWN).rstrip())
     for result in findings.winners:
         method, margin, pairs = result.trained
@@ -81,8 +82,9 @@ def _print_methods(findings: Findings) -> None:
 
 
 def _print_strategies(curves: PairCurves) -> None:
-    print(f"\nP@K ({curves.asking.k}) after {curves.asking.comparisons:,} comparisons")
+    print(f"\nP@K ({curves.asking.k}) after {curves.asking.comparisons:,} comparisons,")
+    print(f"over {curves.split}")
     for race in curves.races:
         match = f"matches random from {race.needs:,}" if race.needs else "ends below random"
-        verdict = match * (race.strategy != "random")
+        verdict = "" if race.strategy == "random" else match
         print(f"{race.strategy:13}{race.precision.mean[-1]:.3f}  {verdict}".rstrip())

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints, Texts, numbered
+from alcurio_gui.data.copies import NONE, copies
+from alcurio_gui.data.groups import Groups, Tie, Ties, grouped, shared
 from alcurio_gui.speech.audio import Clip
 
 UNLABELLED = -1
@@ -57,6 +59,19 @@ class Audio:
     ends: Floats  # (items,) seconds into the file, NaN for its end
     channels: Ints  # (items,) counted from 0, or MIXED
 
+    @property
+    def recordings(self) -> Texts:
+        """(items,) the files, with one name for a recording that is there in several formats."""
+        parts = {file: file.rpartition(".") for file in dict.fromkeys(self.files)}
+        formats = {suffix.lower() for stem, _, suffix in parts.values() if stem}
+        if not 1 < len(formats) < 10:
+            return self.files
+        names = {
+            file: "/".join(p for p in (stem or file).split("/") if p.lower() not in formats)
+            for file, (stem, _, _) in parts.items()
+        }
+        return np.array([names[file] for file in self.files], dtype=object)
+
     def clip(self, item: int) -> Clip:
         end, channel = float(self.ends[item]), int(self.channels[item])
         return Clip(
@@ -104,6 +119,26 @@ class Dataset:
     def speaker_codes(self) -> Ints | None:
         """Each item's speaker as a number from 0, in the order of their names."""
         return None if self.speakers is None else numbered(self.speakers)
+
+    @cached_property
+    def ties(self) -> Ties:
+        """What items share. Beside the speakers, only what some two items do share is listed."""
+        ties = {}
+        if self.speakers is not None and self.speaker_codes is not None and any(self.speakers):
+            # An unknown speaker's "" sorts first, and so becomes NONE.
+            ties[Tie.SPEAKER] = self.speaker_codes - int((self.speakers == "").any())
+        recordings = self.audio.recordings if self.audio else None
+        names = {Tie.DIALOGUE: self.dialogues, Tie.RECORDING: recordings}
+        others = {tie: shared(each) for tie, each in names.items() if each is not None}
+        for tie, codes in (others | {Tie.COPY: copies(self.features)}).items():
+            if np.count_nonzero(codes != NONE) > codes.max(initial=NONE) + 1:
+                ties[tie] = codes
+        return ties
+
+    @cached_property
+    def groups(self) -> Groups:
+        """The groups of items that stay on one side of every split that Alcurio draws."""
+        return grouped(self.ties, len(self), self.audio.starts if self.audio else None)
 
     @property
     def targets(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import Dataset, Labels
+from alcurio_gui.data.splits import kept_apart
 from alcurio_gui.phrases import listing
 
 
@@ -19,7 +20,9 @@ def describe(dataset: Dataset) -> dict[str, Any]:
         "name": dataset.name,
         "items": len(dataset),
         "test": 0 if dataset.is_test is None else int(dataset.is_test.sum()),
-        "speakers": 0 if dataset.speakers is None else len(set(dataset.speakers)),
+        "speakers": 0 if dataset.speakers is None else len(set(dataset.speakers) - {""}),
+        "dialogues": 0 if dataset.dialogues is None else len(set(dataset.dialogues) - {""}),
+        "split": "" if dataset.truth else kept_apart(dataset),
         "features": list(dataset.feature_names),
         "classes": labels.counts() if labels else {},
         "ratings": list(dataset.ratings),

@@ -10,7 +10,7 @@ from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.data.space import Space
-from alcurio_gui.data.splits import held_out, why_one_class
+from alcurio_gui.data.splits import held_out, unscored, why_one_class
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.parzen import automatic_sigma, cross_validated_sigma
 from alcurio_gui.phrases import listing
@@ -137,7 +137,8 @@ def _task(
         raise AlcurioError(f"A margin needs a rating as the target. {ratings}".strip())
     classes, for_training, for_testing = _classes(dataset, target, how.margin, ~test)
     features = prepare(dataset, how, ~test, np.where(test, UNLABELLED, for_training))
-    answerable, rated = for_training != UNLABELLED, for_testing != UNLABELLED
+    answerable = for_training != UNLABELLED
+    rated = (for_testing != UNLABELLED) & ~unscored(dataset, test)
     pool = ~test & (answerable | keep_unlabelled)
 
     def side(rows: Bools) -> Floats:

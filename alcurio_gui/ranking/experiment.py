@@ -105,7 +105,9 @@ def _selected(splits: Splits, progress: Progress) -> Ints:
     offsets = splits.offsets(splits.development)
     listed = shortlist(x, held_out_classes(offsets) == 1)
     held_out = [split.test[rows] for split in splits.tuning]
-    chosen = floating_selection(
-        x[:, listed], offsets, held_out, most, lambda n: progress("Selecting features", n, most)
-    )
-    return listed[chosen]
+    scored = [splits.scored(split)[rows] for split in splits.tuning]
+
+    def report(chosen: int) -> None:
+        progress("Selecting features", chosen, most)
+
+    return listed[floating_selection(x[:, listed], offsets, held_out, most, report, scored)]

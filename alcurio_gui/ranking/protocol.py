@@ -1,4 +1,4 @@
-"""Who is for development, who for training and who for testing. No speaker is on two sides."""
+"""Who is for development, who for training and who for testing. No group is on two sides."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -7,6 +7,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.groups import Groups, Tie, grouped
 from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.errors import AlcurioError
@@ -44,8 +45,9 @@ class Design(Settings):
     )
     split_by: str = setting(
         "speaker",
-        "What is kept on one side of every split. By item, a voice can be heard in training and "
-        "in testing, which flatters every method.",
+        "Whether speakers are kept on one side of every split. By item, a voice can be heard in "
+        "training and in testing, which flatters every method. Dialogues, recordings and exact "
+        "copies are kept on one side either way.",
         words=("speaker", "item"),
     )
     per_speaker: bool = setting(
@@ -55,7 +57,7 @@ class Design(Settings):
 
 
 class Split(NamedTuple):
-    """Masks over the data set. They cover whole speakers, and so their unrated items too."""
+    """Masks over the data set. They cover whole groups, and so their unrated items too."""
 
     train: Bools
     test: Bools
@@ -85,12 +87,13 @@ class Splits:
                 "Open its recordings, or a table of features with the ratings joined to it."
             )
         # A made-up problem has no voices to keep apart.
-        self.unit = "item" if dataset.truth else design.split_by
-        groups = self._groups()
+        self.split_by = "item" if dataset.truth else design.split_by
+        self.groups = self._groups()
+        groups = self.groups.codes
         rng = np.random.default_rng(design.seed)
         everyone = rng.permutation(np.unique(groups[self.rated]))
         if len(everyone) < FEWEST_SPEAKERS:
-            advice = " Or split by item." if self.unit == "speaker" else ""
+            advice = " Or split by item." if self.split_by == "speaker" else ""
             raise AlcurioError(
                 f"{dataset.name} has ratings of {counted(len(everyone), self.unit)}, and needs "
                 f"{FEWEST_SPEAKERS}: two for development, one to train and one to test.{advice}"
@@ -125,20 +128,39 @@ class Splits:
         return Scale.of(self.rating, training).offsets(values)
 
     def fold(self, split: Split, x: Floats) -> Fold:
-        train, test = split.train & self.rated, split.test & self.rated
+        train, test = split.train & self.rated, self.scored(split)
         return Fold(x[train], self.offsets(split.train), x[test], sides(self.rating.values[test]))
+
+    def scored(self, split: Split) -> Bools:
+        """A split's rated test items, without those tied to what trained or tuned its model."""
+        seen = (split.train | self.development) & ~split.test
+        return split.test & self.rated & ~self.groups.unscored(split.test, seen)
+
+    @property
+    def unit(self) -> str:
+        """What one group is, as a noun."""
+        kept = [tie for tie in self.groups.kept if tie is not Tie.COPY]
+        if len(kept) == 1:
+            return kept[0].removesuffix("s")
+        return "group" if kept or self.groups.are_stretches else "item"
 
     @property
     def words(self) -> str:
-        """The folds, for a caption."""
-        return f"{len(self.testing)} folds by {self.unit}"
+        """The folds and what they keep apart, for a caption."""
+        folds = f"{len(self.testing)} folds by {self.unit}"
+        return folds if self.dataset.truth else f"{folds} ({self.groups.words})"
 
-    def _groups(self) -> Ints:
-        if self.unit == "item":
-            return np.arange(len(self.dataset))
-        if self.dataset.speaker_codes is None:
+    def _groups(self) -> Groups:
+        dataset = self.dataset
+        if self.split_by == "item":
+            ties = dict(dataset.ties)
+            ties.pop(Tie.SPEAKER, None)
+            starts = dataset.audio.starts if dataset.audio else None
+            return replace(grouped(ties, len(dataset), starts, FEWEST_SPEAKERS), ties=dataset.ties)
+        if not set(dataset.groups.kept) - {Tie.COPY}:
+            named = "only one speaker" if Tie.SPEAKER in dataset.ties else "no speakers"
             raise AlcurioError(
-                f"{self.dataset.name} names no speakers, so none can be held out. "
-                "Give it a column named speaker, or split by item (--split-by item)."
+                f"{dataset.name} names {named}, so none can be held out. Give it a column named "
+                "speaker or a speaker pattern (--speakers), or split by item (--split-by item)."
             )
-        return self.dataset.speaker_codes
+        return dataset.groups

@@ -44,12 +44,16 @@ def floating_selection(
     held_out: Sequence[Bools],
     most: int,
     progress: Callable[[int], None] = lambda _: None,
+    scored: Sequence[Bools] = (),
 ) -> list[int]:
     """Add the best feature, then drop any whose loss beats the best set of that size so far.
 
-    This is Pudil's search. A set is judged by a ridge ranker's precision on each `held_out` part.
+    This is Pudil's search. A set is judged by a ridge ranker's precision on each `held_out` part,
+    or on those of its items that `scored` gives.
     """
-    folds = [_RidgeFold(x, ratings, test) for test in held_out]
+    folds = [
+        _RidgeFold(x, ratings, *part) for part in zip(held_out, scored or held_out, strict=True)
+    ]
     chosen: list[int] = []
     records: dict[int, tuple[Merit, list[int]]] = {}
     while len(chosen) < most:
@@ -82,12 +86,12 @@ class _RidgeFold:
     One inverse gives the held-out scores of every set with one feature more, or one fewer.
     """
 
-    def __init__(self, x: Floats, ratings: Floats, test: Bools) -> None:
+    def __init__(self, x: Floats, ratings: Floats, test: Bools, scored: Bools) -> None:
         x, ratings = x - x[~test].mean(axis=0), ratings - ratings[~test].mean()
         train = x[~test]
         self._gram = train.T @ train + RIDGE * len(train) * np.eye(x.shape[1])
         self._moments = ratings[~test] @ train
-        self._test, self._truth = np.ascontiguousarray(x[test].T), ratings[test]
+        self._test, self._truth = np.ascontiguousarray(x[scored].T), ratings[scored]
         self._sides = sides(self._truth)
 
     def adding(self, chosen: list[int], others: Ints) -> Floats:

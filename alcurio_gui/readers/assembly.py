@@ -12,6 +12,7 @@ from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers.table import Table
 
 _FIRST = ("label", "emotion", "arousal", "valence")  # the likeliest targets
+_UNKNOWN = ("unknown", "unk", "unidentified", "anonymous", "none", "?", "-1")
 
 
 def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
@@ -25,7 +26,7 @@ def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
         labels={n: _labels(frame[f"label:{n}"]) for n in _likeliest_first(table.all("label"))},
         ratings=_ratings(table),
         speakers=_speakers(table) if "speaker" in table else None,
-        dialogues=_texts(frame["dialogue"]) if "dialogue" in table else None,
+        dialogues=_texts(_known(frame["dialogue"])) if "dialogue" in table else None,
         is_test=_is_test(table) if "split" in table else None,
         audio=audio_of(frame, folder) if "file" in table else None,
         transcripts=_texts(frame["transcript"]) if "transcript" in table else None,
@@ -103,19 +104,23 @@ def _rating(table: Table, name: str) -> Rating:
     return Rating(means, scale, votes=votes)
 
 
+def _known(names: pl.Series) -> pl.Series:
+    """Null for a name that stands for nobody in particular."""
+    unknown = [name for name in names.unique().drop_nulls() if name.lower() in _UNKNOWN]
+    return names.replace(unknown, None) if unknown else names
+
+
 def _speakers(table: Table) -> Texts | None:
-    speakers = table.frame["speaker"]
-    people = speakers.unique()
-    if all(name is None or name.lower() == "unknown" for name in people):
+    speakers = _known(table.frame["speaker"])
+    if not speakers.count():
         table.note("every speaker is unknown.")
         return None
+    if speakers.has_nulls():
+        table.note(f"the speaker of {counted(speakers.null_count(), 'item')} is unknown.")
+        speakers = speakers.fill_null("")
+    people = speakers.unique()
     if len(people) == len(speakers) > 10:
         table.note("no speaker has two items. If that is wrong, a split may mix speakers.")
-    if speakers.has_nulls():
-        table.note(
-            f"{counted(speakers.null_count(), 'item')} without a speaker count as one speaker."
-        )
-        speakers, people = speakers.fill_null("unknown"), people.fill_null("unknown").unique()
     # One string for each speaker, not for each item.
     return _texts(people).take(speakers.cast(pl.Enum(people)).to_physical().to_numpy())
 
@@ -135,7 +140,20 @@ def _is_test(table: Table) -> Bools | None:
         table.note(f"{counted(split.null_count(), 'item')} without a split went into the pool.")
     is_test = split.eq_missing(held_out)
     _note_unlearnable(table, is_test)
+    _note_both_sides(table, is_test)
     return is_test.to_numpy()
+
+
+def _note_both_sides(table: Table, is_test: pl.Series) -> None:
+    for column, noun in (("speaker", "speaker"), ("dialogue", "dialogue"), ("file", "recording")):
+        if column in table:
+            names = _known(table.frame[column]) if column != "file" else table.frame[column]
+            tested = names.filter(is_test).unique().drop_nulls()
+            if len(both := tested.filter(tested.is_in(names.filter(~is_test).implode())).sort()):
+                table.note(
+                    f"the split has {counted(len(both), noun)} on both sides, which flatters every "
+                    f"score: {listing(both, 5)}. Without it, Alcurio would keep them apart."
+                )
 
 
 def _note_unlearnable(table: Table, is_test: pl.Series) -> None:

@@ -30,7 +30,7 @@ def add_tables(table: Table, source: Source, files: list[str], is_corpus: bool) 
         if not _is_segments(other) or "start" in table:
             join(table, other)
         elif source.unit in ("ask", "table"):
-            _segment(table, other)
+            _segment(table, other, only_listed=source.unit == "table")
         else:
             table.note(f"{other.name} lists segments, and is not used with the unit {source.unit}.")
 
@@ -85,8 +85,11 @@ def _recording_of(segments: Table, table: Table) -> pl.Series:
     return matches(segments.frame[["file"]], table.frame[["file"]])
 
 
-def _segment(table: Table, segments: Table) -> None:
-    """Make the segments the items, each with what is known of its recording."""
+def _segment(table: Table, segments: Table, only_listed: bool) -> None:
+    """Make the segments the items, each with what is known of its recording.
+
+    A recording that the table does not list stays, with no start or end, unless `only_listed`.
+    """
     rows = _recording_of(segments, table)
     lost = segments.frame["file"].filter(rows.is_null()).unique(maintain_order=True)
     if rows.null_count() == len(rows):
@@ -96,7 +99,15 @@ def _segment(table: Table, segments: Table) -> None:
     table.draw_on(segments)
     if len(lost):
         table.note(f"left out the segments of {listing(lost)}, which match no single recording.")
-    if uncut := len(table.frame) - rows.drop_nulls().n_unique():
-        table.note(f"left out {counted(uncut, 'recording')} without a row in {segments.name}.")
+    is_listed = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(rows.drop_nulls().implode())
+    unlisted = table.frame.filter(~is_listed)
     recordings = table.frame.drop("id").select(pl.all().gather(rows))
     table.frame = recordings.with_columns(segments.frame.drop("file")).filter(rows.is_not_null())
+    if unlisted.is_empty():
+        return
+    which = f"{counted(len(unlisted), 'recording')} without a row in {segments.name}"
+    if only_listed:
+        table.note(f"left out {which}: {listing(unlisted['file'], 5)}.")
+        return
+    table.note(f"kept {which}: {listing(unlisted['file'], 5)}. The unit table leaves such out.")
+    table.frame = pl.concat([table.frame, unlisted], how="diagonal_relaxed")

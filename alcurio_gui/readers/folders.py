@@ -1,14 +1,16 @@
 """A folder of recordings, with whatever its names and tables say about them."""
 
 import os
+import re
+from collections import Counter
 from pathlib import Path
 
 import polars as pl
 
 from alcurio_gui.data.targets import in_order
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import Progress
-from alcurio_gui.phrases import listing
+from alcurio_gui.interrupts import Progress, may_stop
+from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers import formats
 from alcurio_gui.readers.companions import add_tables
 from alcurio_gui.readers.corpora import acted, msp, semaine
@@ -19,7 +21,7 @@ from alcurio_gui.speech.audio import SUFFIXES
 
 MOST_FILES = 1_000_000
 
-_UNREADABLE = (".m4a", ".aac", ".mp4", ".wma", ".amr", ".webm", ".3gp")
+_NO_DATA = re.compile(r"(?i)(?:^|/)(?:thumbs\.db|desktop\.ini)$|\.alcurio[^/]*$")
 
 
 def read_folder(source: Source, progress: Progress) -> Table:
@@ -31,21 +33,50 @@ def read_folder(source: Source, progress: Progress) -> Table:
     table.frame = pl.DataFrame(
         {"id": sounds, "file": sounds}, dict.fromkeys(("id", "file"), pl.String)
     )
-    if unreadable := [file for file in files if _suffix(file) in _UNREADABLE]:
-        table.note(f"left out {listing(unreadable, 200)}: convert such files to WAV or FLAC.")
-    known = (
-        semaine.read(table, folder, files, progress)
-        or msp.read(table, source, files)
-        or acted.read(table, source, files)
-    )
+    is_semaine = source.corpus == "auto" and semaine.read(table, folder, files, progress)
+    is_msp = not is_semaine and source.corpus == "auto" and msp.read(table, source, files)
+    known = is_semaine or is_msp or acted.read(table, source, files)
     if table.frame.is_empty():
-        tables = listing(file for file in files if _suffix(file) in formats.SUFFIXES)
-        advice = table.notes or [f"To use a table, open that: {tables}."] * bool(tables)
-        raise AlcurioError(" ".join([f"{source.data} holds no audio that can be read.", *advice]))
+        raise _no_audio(source, files, table.notes)
     add_tables(table, source, files, known)
     if not known or source.subfolders != "ask":
         read_subfolders(table, source.subfolders)
+    if not is_semaine:  # Its sessions hold thousands of other files.
+        _note_passed_over(table, folder, files)
     return table
+
+
+def recordings_in(folder: Path) -> list[str]:
+    """The folder's recordings, relative to it."""
+    files = _files(folder, Table(folder.name, pl.DataFrame()), lambda *_: may_stop())
+    return [file for file in files if _suffix(file) in SUFFIXES]
+
+
+def _no_audio(source: Source, files: list[str], notes: list[str]) -> AlcurioError:
+    tables = listing(file for file in files if _suffix(file) in formats.SUFFIXES)
+    found = f"To use a table, open that: {tables}." if tables else f"It has {listing(files, 5)}."
+    advice = notes or ([found] if files else [])
+    return AlcurioError(" ".join([f"{source.data} holds no audio that can be read.", *advice]))
+
+
+def _note_passed_over(table: Table, folder: Path, files: list[str]) -> None:
+    """Name the files that are neither recordings, nor tables that were read or noted."""
+    read, noted = {path.name for path in table.inputs}, " ".join(table.notes)
+    others = [
+        file
+        for file in files
+        if _suffix(file) not in SUFFIXES
+        and not _NO_DATA.search(file)
+        and not (file.rpartition("/")[2] in read and (folder / file).resolve() in table.inputs)
+        and ("/" in file or f" {file}" not in noted)
+    ]
+    # Rare kinds come first, so that a stray recording is not lost among a thousand transcripts.
+    kinds = Counter(map(_suffix, others))
+    if others := sorted(others, key=lambda file: kinds[_suffix(file)]):
+        table.note(
+            f"passed over {counted(len(others), 'file')} in no audio format that Alcurio reads: "
+            f"{listing(others, 20)}."
+        )
 
 
 def _suffix(file: str) -> str:

@@ -35,5 +35,6 @@ def _read(source: Source, progress: Progress, jobs: int | None) -> Dataset:
 
         return demo()
     from alcurio_gui.readers.reading import read_path
+    from alcurio_gui.readers.speakers import with_named_groups
 
-    return read_path(source, progress, jobs)
+    return with_named_groups(read_path(source, progress, jobs), source.speakers)

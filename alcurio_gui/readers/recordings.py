@@ -19,6 +19,7 @@ from alcurio_gui.speech import audio
 from alcurio_gui.speech.audio import Clip, ClipError, Recording
 
 LONG = 30  # seconds; a longer recording is likely to hold several turns
+_WHOLE = 0.1  # seconds; a segment that is no shorter than its recording by this is all of it
 
 _CHANNELS = {
     "mix": "both channels together",
@@ -70,6 +71,28 @@ def _cut(table: Table, folder: Path, source: Source, progress: Progress) -> None
         _split_by_silence(table, folder, progress)
     elif not segmented:
         table.put(duration=pl.Series([recordings[file].duration for file in table.frame["file"]]))
+    elif long and "start" in table and "end" in table:
+        _split_unlisted(table, folder, recordings, progress)
+
+
+def _split_unlisted(
+    table: Table, folder: Path, recordings: dict[str, Recording], progress: Progress
+) -> None:
+    """Where a table lists turns, find those of the long recordings that it does not list."""
+    frame = table.frame
+    durations = pl.Series([recordings[file].duration for file in frame["file"]])
+    is_bare = frame["start"].is_null() & frame["end"].is_null()
+    is_whole = durations - (frame["end"] - frame["start"]) < _WHOLE
+    wanted = is_bare & (durations > LONG)
+    if is_whole.all() or not wanted.any():
+        return
+    unlisted = Table(table.name, frame.filter(wanted), table.notes)
+    table.note(f"cut {listing(unlisted.frame['file'].unique().sort(), 5)} into turns at silences.")
+    try:
+        _split_by_silence(unlisted, folder, progress)
+    except AlcurioError:
+        table.note(f"left out {listing(frame['id'].filter(wanted))}, with no speech.")
+    table.frame = pl.concat([frame.filter(~wanted), unlisted.frame], how="diagonal_relaxed")
 
 
 def _probe(table: Table, folder: Path, progress: Progress) -> dict[str, Recording]:

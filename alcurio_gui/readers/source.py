@@ -75,7 +75,9 @@ class Source(Settings):
         label="Speaker pattern",
     )
     corpus: str = setting(
-        "auto", "The corpus whose file names give speakers and emotions, or none to read no names."
+        "auto",
+        "The corpus whose file names give speakers and emotions, or none to read no names.",
+        words=("auto", "none", "emodb", "crema-d", "ravdess", "ravdess-song", "banglaser"),
     )
 
     @property

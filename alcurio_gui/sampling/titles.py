@@ -30,7 +30,15 @@ def titles(setups: Sequence[Setup]) -> list[str]:
 
 
 def caption(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
-    """What a figure of this set-up must own up to."""
+    """What a figure of one run must own up to, with what its score kept apart."""
+    is_held_out = len(task.rows) < len(task.dataset)
+    split = task.split if is_held_out else "scored on all items, with no voices kept apart"
+    has_voices = len(task.test) and not task.dataset.truth
+    return " · ".join(filter(None, [admissions(setup, task, caveats), split if has_voices else ""]))
+
+
+def admissions(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
+    """What a figure of this set-up must own up to, beside its split."""
     parts = ["synthetic speech"] * task.dataset.synthetic + setup.foreknowledge()
     if len(task.left_out):
         where = "near the middle" if setup.preparation.margin else "rated exactly in the middle"

@@ -95,6 +95,8 @@ def _code() -> str:
 
 def _fingerprint(dataset: Dataset) -> str:
     arrays = [dataset.features, dataset.is_test, *(each.codes for each in dataset.labels.values())]
+    if not dataset.truth:
+        arrays += [*dataset.ties.values(), dataset.groups.codes]
     for rating in dataset.ratings.values():
         arrays += [
             rating.values,
@@ -105,7 +107,7 @@ def _fingerprint(dataset: Dataset) -> str:
         dataset.synthetic,
         [(name, each.classes) for name, each in dataset.labels.items()],
         [(name, each.scale, each.centre) for name, each in dataset.ratings.items()],
-        None if dataset.speakers is None else dataset.speakers.tolist(),
+        None if dataset.truth else [tie.value for tie in dataset.ties],
         [
             None if array is None else (array.shape, array.dtype.str, array.strides)
             for array in arrays

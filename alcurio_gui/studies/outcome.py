@@ -8,7 +8,7 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.metrics import HardScores, leader
 from alcurio_gui.sampling.run import Batch
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.titles import caption
+from alcurio_gui.sampling.titles import admissions
 from alcurio_gui.sampling.trial import Tasks, Trial
 
 MEASURES = {
@@ -55,6 +55,6 @@ def outcome(tasks: Tasks, setup: Setup) -> Outcome:
         scores=np.vstack([trial.aucs, np.transpose(hard), found]),
         rows=task.rows[known.labelled],
         sigma=trial.run.sigma(setup.policy),
-        caption=caption(setup, task, [setup.policy.strategy.caveat(known)]),
+        caption=admissions(setup, task, [setup.policy.strategy.caveat(known)]),
         split=task.split,
     )

@@ -152,7 +152,7 @@ def write_ranking(
         if findings.retrieval:
             write_retrieval(folder / "ranking.csv", findings)
         splits, columns = findings.experiment.splits, findings.experiment.columns
-        settings = splits.design.settings() | {"target": splits.target}
+        settings = splits.design.settings() | {"target": splits.target, "split": splits.words}
         selected = [splits.dataset.feature_names[column] for column in columns]
         more = {"retrieval": findings.training.settings(), "selected": selected}
         write_json(folder / "settings.json", settings | more)

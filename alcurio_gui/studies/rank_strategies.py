@@ -56,6 +56,7 @@ class PairCurves:
     problem: str
     comparisons: Ints
     precisions: Floats  # (folds, strategies, positions, KS)
+    split: str  # the folds and what they keep apart, once one has finished
 
     @cached_property
     def races(self) -> list[Race]:
@@ -108,8 +109,9 @@ class StrategyStudy:
         shape = folds, len(STRATEGIES), len(at), len(KS)
         precisions = np.reshape(finished[: folds * len(STRATEGIES)], shape)
         total = 0 if problem else len(wanted)
+        done, split = len(finished), self._splits.words if finished else ""
         return PairCurves(
-            self.dataset, self.margin, self.asking, len(finished), total, problem, at, precisions
+            self.dataset, self.margin, self.asking, done, total, problem, at, precisions, split
         )
 
     @property

@@ -10,7 +10,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.files import write_json
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.outcome import MEASURES
-from alcurio_gui.studies.summary import Protocol, Summary
+from alcurio_gui.studies.summary import SCOPE, Protocol, Summary
 from alcurio_gui.studies.sweeps import EXPLORATORY
 
 REPORT = "curves.csv", "queries.csv", "summary.csv", "settings.json"
@@ -66,7 +66,8 @@ def write_report(
         {"strategy": name, "setup": setup.flat(every=True), "sigmas": [o.sigma for o in s.outcomes]}
         for name, setup, _, s in results
     ]
-    write_json(folder / "settings.json", {**protocol.settings(), "curves": curves})
+    about = {"split": done[0].split, "intervals": f"95%, {SCOPE}", "curves": curves}
+    write_json(folder / "settings.json", protocol.settings() | about)
 
 
 def _row(summary: Summary, protocol: Protocol, is_optimum: bool) -> dict[str, Any]:
@@ -89,6 +90,6 @@ def _row(summary: Summary, protocol: Protocol, is_optimum: bool) -> dict[str, An
     return row | {
         "verdict": summary.verdict,
         "whole_pool": summary.whole_pool,
-        "intervals": f"95%, {first.split}",
+        "intervals": f"95%, {SCOPE}, {first.split}",
         "notes": " · ".join(filter(None, notes)),
     }

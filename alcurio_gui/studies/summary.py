@@ -18,6 +18,7 @@ from alcurio_gui.studies.statistics import Curves, Interval, confidence, spread
 from alcurio_gui.studies.study import repeats_of
 
 NO_DIFFERENCE = "no clear difference"
+SCOPE = "for this data set only"  # Repeats draw other splits and start items, never other data.
 _EVERYTHING = 10**9
 
 

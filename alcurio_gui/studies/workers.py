@@ -1,7 +1,5 @@
 """Runs in other processes or on a cluster, so that every core works and the window never waits."""
 
-import os
-import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -12,10 +10,12 @@ from typing import Any, Protocol
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from alcurio_gui.arrays import Floats, Texts
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.groups import Tie
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Interrupted, interruptible
-from alcurio_gui.processes import process_pool
+from alcurio_gui.processes import SharedArray, process_pool, usable_cores
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks
 from alcurio_gui.studies.outcome import Outcome, outcome
@@ -39,7 +39,7 @@ def workers_for(dataset: Dataset, jobs: int | None, scheduler: str = "") -> Call
     """How to start the workers, which is put off until there is work."""
     if scheduler:
         return lambda: Cluster(dataset, scheduler)
-    return lambda: Processes(dataset, jobs or os.cpu_count() or 1)
+    return lambda: Processes(dataset, jobs or usable_cores())
 
 
 class Here:
@@ -71,15 +71,9 @@ class Processes:
 
         self.slots = 2 * count  # One more job waits behind each, so that no process idles.
         self._stopped = [get_context().Event() for _ in range(self.slots)]
-        self._folder = tempfile.TemporaryDirectory(prefix="alcurio-", ignore_cleanup_errors=True)
-        features = Path(self._folder.name, "features.npy")
-        try:
-            np.save(features, dataset.features)
-        except OSError as error:
-            self._folder.cleanup()
-            raise AlcurioError(f"{tempfile.gettempdir()} has no room for the features.") from error
+        self._features = SharedArray(dataset.features)
         rest = replace(_bare(dataset), features=np.empty((0, 0)))
-        self._executor = process_pool(count, _start, rest, features, self._stopped)
+        self._executor = process_pool(count, _start, rest, self._features, self._stopped)
 
     def submit(self, setup: Setup, slot: int) -> Job:
         self._stopped[slot].clear()
@@ -90,7 +84,7 @@ class Processes:
 
     def close(self) -> None:
         self._executor.shutdown(wait=True, kill_workers=True)
-        self._folder.cleanup()
+        self._features.close()
 
 
 class Cluster:
@@ -125,14 +119,28 @@ _here: dict[str, Any] = {}  # What a worker process was started with.
 
 
 def _bare(dataset: Dataset) -> Dataset:
-    """Without the names and texts, which no run reads."""
-    nameless = np.empty(len(dataset), dtype=object)
-    return replace(dataset, ids=nameless, audio=None, transcripts=None, details={}, notes=())
+    """Without ids, paths and texts. Numbers stand for dialogues and recordings, to split by."""
+
+    def numbers(tie: Tie) -> Texts | None:
+        if dataset.truth or (codes := dataset.ties.get(tie)) is None:
+            return None
+        return np.array([*map(str, range(codes.max() + 1)), ""], dtype=object)[codes]
+
+    audio, files = dataset.audio, numbers(Tie.RECORDING)
+    return replace(
+        dataset,
+        ids=np.empty(len(dataset), dtype=object),
+        dialogues=numbers(Tie.DIALOGUE),
+        audio=replace(audio, folder=Path(), files=files) if audio and files is not None else None,
+        transcripts=None,
+        details={},
+        inputs=(),
+        notes=(),
+    )
 
 
-def _start(rest: Dataset, features: Path, stopped: Any) -> None:
-    dataset = replace(rest, features=np.asarray(np.load(features, mmap_mode="r")))
-    _here.update(tasks=Tasks(dataset), stopped=stopped)
+def _start(rest: Dataset, features: Floats, stopped: Any) -> None:
+    _here.update(tasks=Tasks(replace(rest, features=features)), stopped=stopped)
 
 
 def _work(setup: Setup, slot: int) -> Outcome | None:

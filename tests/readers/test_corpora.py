@@ -3,6 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.folders import read_folder
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
@@ -14,6 +16,52 @@ def test_ravdess_is_read_once_from_its_names_without_a_question(folder, record, 
     record("copy/Actor_12/03-01-02-01-01-01-12.wav")
     data = folder()
     assert (said(data), list(data.speakers)) == (["angry", "calm"], ["01", "12"])
+
+
+@pytest.mark.parametrize("place", ["", "Actor_01/"])
+def test_names_that_fit_both_ravdess_and_banglaser_are_asked_about(folder, record, said, place):
+    for fields in ("01-01", "02-01", "03-02", "05-01"):
+        record(f"{place}03-01-{fields}-01-02-01.wav")
+    with pytest.raises(NeedsChoice, match="--corpus banglaser"):
+        folder()
+    assert said(folder(corpus="banglaser")) == ["happy", "sad", "angry", "neutral"]
+    assert said(folder(corpus="ravdess")) == ["neutral", "calm", "happy", "angry"]
+    assert folder(corpus="none").targets == ()
+    with pytest.raises(AlcurioError, match="no file named as in EmoDB"):
+        folder(corpus="emodb")
+
+
+def test_a_third_take_tells_banglaser_and_a_mixture_is_asked_about(folder, record, said):
+    record("03-01-01-01-01-01-02.wav")
+    record("03-01-03-02-01-03-02.wav")
+    assert said(folder()) == ["happy", "angry"]
+    record("03-01-08-02-01-01-02.wav")
+    with pytest.raises(NeedsChoice):
+        folder()
+
+
+def test_ravdess_songs_are_not_mixed_with_its_speech(folder, record, said):
+    record("03-02-02-01-01-01-01.wav")
+    assert said(folder()) == ["calm"]
+    record("03-01-08-01-01-01-01.wav")
+    data = folder()
+    assert (said(data), said(folder(corpus="ravdess-song"))) == (["surprised"], ["calm"])
+    assert "left out 1 sung clip" in data.notes[0]
+
+
+def test_semaines_user_is_one_speaker_in_all_their_recordings(folder, record, write):
+    for session in (1, 2):
+        record(f"{session}/User HeadMounted.wav")
+        write(f"{session}/wordLevel_alignedTranscript_user", "---\n0 400 <HI>\n")
+        people = f'<subject id="{session}" role="Operator"/><subject id="7" role="User"/>'
+        write(f"{session}/session.xml", f'<session recording="{session}">{people}</session>')
+    assert list(folder().speakers) == ["user 7"] * 2
+
+
+def test_the_real_banglaser_is_recognised(real_data):
+    frame = read_folder(Source(str(real_data / "banglaser")), lambda *_: None).frame
+    assert (frame["label:emotion"].count(), frame["speaker"].n_unique()) == (1_466, 34)
+    assert Counter(frame["label:emotion"])["neutral"] == 242
 
 
 def test_crema_d_has_acted_and_voted_labels_and_prefers_wav(folder, record, write, said):

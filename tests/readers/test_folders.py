@@ -124,6 +124,39 @@ def test_a_segment_table_gives_turns_their_place_words_and_dialogue(folder, reco
     assert "outside the recording: 7@9#1" in data.notes[-1]
 
 
+def test_an_export_beside_the_audio_hides_no_recording_added_later(folder, record, write, said):
+    record("old.wav", "##")
+    record("week 2/new.wav")
+    write(
+        "labels.csv",
+        "id,label,predicted,p_calm,p_sad,file,start,end,rule\n"
+        "old.wav,sad,sad,0.25,0.75,old.wav,0.0,1.0,the most probable class\n",
+    )
+    data = folder()
+    assert (list(data.ids), said(data)) == (["old.wav", "week 2/new.wav"], ["sad", ""])
+    assert data.features.tolist() == [[1], [0.5]]
+    assert list(folder(unit="table").ids) == ["old.wav"]
+
+
+def test_a_long_call_that_the_table_of_turns_lacks_is_cut_at_its_silences(folder, record, write):
+    record("old.wav", "##..##")
+    record("new.wav", "..####" + "." * 56 + "##..")
+    write("turns.csv", "file,start,end,text\nold.wav,0,1,hello\nold.wav,2,3,bye\n")
+    data = folder()
+    assert list(data.audio.files) == ["old.wav", "old.wav", "new.wav", "new.wav"]
+    assert (data.features.tolist(), len(set(data.ids))) == ([[1], [1], [2], [1]], 4)
+
+
+def test_files_that_are_passed_over_are_named_with_the_rare_kinds_first(folder, record, write):
+    record("a.wav")
+    write("labels.csv", "file,label\na.wav,sad\n")
+    for name in (*(f"words/{k}.lab" for k in range(30)), "z/memo.dss", "a.csv", "Thumbs.db"):
+        write(name, "x")
+    (note,) = folder().notes
+    assert "passed over 32 files" in note
+    assert "a.csv, z/memo.dss, words/0.lab" in note
+
+
 def test_one_file_per_turn_takes_its_elapsed_time_from_the_turns_before(folder, record, write):
     record("a.wav", "###")
     record("b.wav")

@@ -129,6 +129,21 @@ def test_a_scheduler_that_cannot_be_used_says_so():
         run_all(DATA, RUNS, scheduler="nonsense://")
 
 
+def test_a_comparison_uses_no_more_cores_than_it_may(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 64)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")
+    with closing(workers.workers_for(DATA, None)()) as started:
+        assert started.slots == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the file has a name there until it is closed")
+def test_the_workers_features_have_no_file_that_a_kill_could_leave(monkeypatch, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+    with closing(workers.Processes(DATA, 1)):
+        assert not list(temporary.iterdir())
+
+
 def test_workers_end_when_their_parent_is_killed():
     script = (
         "import os, time; from alcurio_gui.processes import process_pool; "

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -9,6 +11,7 @@ from alcurio_gui.readers.corpora.downloads import Download
 from alcurio_gui.readers.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
+from alcurio_gui.ui.opening.speakers_dialog import SpeakersDialog
 from tests.problems import blobs, blobs_csv
 from tests.ui.driver import click, settle, wait_until
 
@@ -123,3 +126,26 @@ def test_a_file_that_the_system_hands_over_is_opened(app, window, tmp_path):
     app.file_opened.connect(window.open_path)
     app.sendEvent(app, QFileOpenEvent(str(path)))
     wait_until(lambda: window.filing.project.file.path == path)
+
+
+def test_speakers_are_taken_from_the_names_with_a_preview(window, tmp_path):
+    path = blobs_csv(tmp_path / "voices.csv")
+    path.write_text(re.sub(r"item(\d+)", lambda k: f"v{int(k[1]) // 10}-{k[1]}", path.read_text()))
+    drop(window, path)
+    importing = import_dialog(window)
+    wait_until(importing.speakers.isEnabled)
+    click(importing.speakers)
+    dialog = importing.findChild(SpeakersDialog)
+    assert dialog.pattern.text() == "{speaker}-*"
+    assert dialog.summary.text().startswith("9 speakers in 90 items: v0, v1")
+    dialog.pattern.setText("{speaker}_*")
+    assert (dialog.summary.text(), dialog.ok.isEnabled()) == ("This pattern fits no name.", False)
+    click(dialog.suggested[0])
+    click(dialog.ok)
+    click(importing.ok)
+    settle(window)
+
+    window.data.edit_speakers()
+    dialog = next(each for each in window.findChildren(SpeakersDialog) if each.isVisible())
+    assert (dialog.pattern.text(), dialog.examples.item(0, 1).text()) == ("{speaker}-*", "v0")
+    dialog.reject()

@@ -11,7 +11,7 @@ import polars as pl
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.interrupts import Progress
-from alcurio_gui.phrases import listing
+from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers.table import Table
 
 _AUDIO = re.compile(r"User HeadMounted[^/]*\.wav$")
@@ -43,9 +43,12 @@ def read(table: Table, folder: Path, files: list[str], progress: Progress) -> bo
     table.frame = pl.DataFrame(turns, {**texts, "start": pl.Float64, "end": pl.Float64, **votes})
     table.scales = dict.fromkeys(_DIMENSIONS.values(), (-1.0, 1.0))
     table.is_cut = True
-    table.note(
-        "read as SEMAINE. Each recording counts as a speaker, though a person may be in several."
-    )
+    table.note("read as SEMAINE.")
+    if nameless := {t["dialogue"] for t in turns if not t["speaker"].startswith("user ")}:
+        table.note(
+            f"session.xml names no user in {counted(len(nameless), 'session')}. There each "
+            "recording counts as a speaker, though a person may be in several."
+        )
     if lacking:
         table.note(f"left out {listing(lacking)}, which lack the user's audio or aligned words.")
     return True
@@ -55,8 +58,7 @@ def _session(
     folder: Path, sound: str, words: str, traces: dict[tuple[str, str], Floats]
 ) -> Iterator[dict[str, Any]]:
     session = (folder / sound).resolve().parent
-    about = session / "session.xml"
-    recording = re.search(r'recording="(\w+)"', _text(about)) if about.is_file() else None
+    speaker = _speaker(session)
     for number, (start, end, transcript) in enumerate(_turns(_text(folder / words)), 1):
         votes = defaultdict(list)
         for (dimension, rater), trace in traces.items():
@@ -66,13 +68,23 @@ def _session(
         yield {
             "id": f"{session.name}/{number}",
             "file": sound,
-            "speaker": f"recording {recording[1]}" if recording else f"session {session.name}",
+            "speaker": speaker,
             "dialogue": session.name,
             "transcript": transcript,
             "start": start,
             "end": end,
             **votes,
         }
+
+
+def _speaker(session: Path) -> str:
+    """The session's user, or failing that its recording, which has one user throughout."""
+    about = _text(path) if (path := session / "session.xml").is_file() else ""
+    for subject in re.findall(r"<subject\b[^>]*>", about):
+        if '"user"' in subject.lower() and (number := re.search(r'\bid="(\w+)"', subject)):
+            return f"user {number[1]}"
+    recording = re.search(r'recording="(\w+)"', about)
+    return f"recording {recording[1]}" if recording else f"session {session.name}"
 
 
 def _text(path: Path) -> str:

@@ -9,6 +9,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.studies.comparison import Contender, Standings
 from alcurio_gui.studies.outcome import MEASURES
+from alcurio_gui.studies.summary import SCOPE
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.theme import BASELINE
 
@@ -70,5 +71,5 @@ def caption(standings: Standings, entries: list[Contender], band: str) -> str:
     repeats = f"{fewest} to " * (fewest < most) + counted(most, "paired repeat")
     notes = [note for outcomes in started for note in outcomes[0].caption.split(" · ")]
     notes = [note for note in notes if not (standings.axes and note.endswith("left out"))]
-    parts = [f"Means of {repeats}, with {band}, {started[0][0].split}", *notes]
+    parts = [f"Means of {repeats}, with {band} {SCOPE}", started[0][0].split, *notes]
     return " · ".join(dict.fromkeys(filter(None, parts)))

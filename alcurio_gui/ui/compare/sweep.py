@@ -100,7 +100,8 @@ class HeatMap(Sketch):
 
     @property
     def _caption(self) -> str:
-        return f"★ The optimum is {sweeps.EXPLORATORY}."
+        splits = [result.summary.outcomes[0].split for result in self._standings.results[:1]]
+        return " · ".join([f"★ The optimum is {sweeps.EXPLORATORY}", *splits])
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
         standings, theme = self._standings, self.theme

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence, QShortcut
 from PySide6.QtWidgets import (
@@ -16,19 +17,24 @@ from PySide6.QtWidgets import (
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
+from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.columns import open_sheet
+from alcurio_gui.readers.folders import recordings_in
 from alcurio_gui.readers.names import Role
 from alcurio_gui.readers.preview import Preview, preview
 from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.widgets.basics import button, described, label
+from alcurio_gui.ui.opening.grid import grid
+from alcurio_gui.ui.opening.speakers_dialog import SpeakersDialog
+from alcurio_gui.ui.widgets.basics import allow, button, label, literal
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 from alcurio_gui.ui.worker import Worker, nothing
 
 _FOR_TABLES = ("decimal", "encoding", "sheet", "scale")
-_FOR_AUDIO = ("set", "channel", "unit", "subfolders", "audio_folder")
+_FOR_AUDIO = ("set", "channel", "unit", "subfolders", "corpus", "audio_folder")
 _MOST_CLASSES = 200
 
 
@@ -48,14 +54,14 @@ class ImportDialog(QDialog):
         self._is_feature: dict[str, bool] = {}  # as each column was first seen
         self.summary, self.notice = label(wrap=True), label(style="muted", wrap=True)
         self.problem = label(problem, "alarm", wrap=True)
-        self.columns = _table(
+        self.columns = grid(
             "Columns",
             "Click a role, or press Space, to change it for all the selected columns.",
             ["Column", "Role", "Table", "Because", "First rows"],
         )
         self.columns.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
         self.columns.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        self.classes = _table(
+        self.classes = grid(
             "Classes", "Give several classes one new name to merge them.", ["Class", "Becomes"]
         )
         self.classes.setEditTriggers(QAbstractItemView.EditTrigger.AllEditTriggers)
@@ -68,6 +74,11 @@ class ImportDialog(QDialog):
             "Join a table…", "Add labels, ratings or turns from another table.", self._join
         )
         self.unjoin = button("Remove joins", "Use no further tables.", self._unjoin, "quiet")
+        self.speakers = button(
+            "Speakers…", "Find the speakers in the items' names.", self._speakers
+        )
+        self._names = np.empty(0, dtype=object)  # the files or ids, for a speaker pattern
+        self._naming: str | None = None  # the column that they came from
         self.ok = button("Open", "Read the data with these choices.", self._accept, "primary")
         self.ok.setDefault(True)
         side = column(label("Merge classes", "muted"), self.classes, 4, self.options, self.notice)
@@ -75,7 +86,7 @@ class ImportDialog(QDialog):
         panel = scrolling(holding(side))
         panel.setFixedWidth(290)
         cancel = button("Cancel", "Keep the data that is open.", self.reject)
-        footer = row(self.join, self.unjoin, None, cancel, self.ok)
+        footer = row(self.speakers, self.join, self.unjoin, None, cancel, self.ok)
         self.setLayout(
             column(
                 self.summary, row(self.columns, panel, spacing=14), self.problem, footer, margins=14
@@ -102,6 +113,9 @@ class ImportDialog(QDialog):
         self.options.show_values(source.settings())
         self.notice.setText(FEATURE_SETS[source.set].notice)
         self.unjoin.setVisible(bool(source.joined))
+        pattern = source.speakers
+        self.speakers.setText(literal(f"Speakers: {pattern}" if pattern else "Speakers…"))
+        allow(self.speakers, "" if len(self._names) else "The names have not been read.")
         self.worker.send(nothing)
 
     def _change(self, values: dict[str, Any]) -> None:
@@ -109,10 +123,16 @@ class ImportDialog(QDialog):
         self._use(self.source.but(**{"merge": self._merges(), **values}))
 
     def _preview(self) -> list[Preview]:
-        return preview(self.source, rows=5)
+        source = self.source
+        tables = preview(source, rows=5)
+        naming = _naming_column(tables[0]) if tables and not source.path.is_dir() else ""
+        if naming != self._naming:
+            self._names, self._naming = np.array(_names(source, naming), dtype=object), naming
+        return tables
 
     def _show(self, tables: list[Preview]) -> None:
         self._show_columns(tables)
+        allow(self.speakers, "" if len(self._names) else "This table has no file or id column.")
         shown = [each for table in tables for each in table.columns]
         features = sum(each.role is Role.FEATURE for each in shown)
         for name in _FOR_AUDIO:
@@ -137,8 +157,8 @@ class ImportDialog(QDialog):
         inks = colours.text(), colours.link(), *[colours.placeholderText()] * 3
         self.columns.setRowCount(len(shown))
         for number, (table, each) in enumerate(shown):
-            texts = each.header, f"{each.role}  ▾", table, each.why, ", ".join(each.cells)
-            for place, (text, ink) in enumerate(zip(texts, inks, strict=True)):
+            cells = each.header, f"{each.role}  ▾", table, each.why, ", ".join(each.cells)
+            for place, (text, ink) in enumerate(zip(cells, inks, strict=True)):
                 self.columns.setItem(number, place, cell := QTableWidgetItem(text))
                 cell.setForeground(ink)
         self.columns.setColumnHidden(2, len(tables) < 2)
@@ -201,6 +221,14 @@ class ImportDialog(QDialog):
         if path := dialogs.ask_for_table(self, "Join a table"):
             self._change({"join": (*self.source.join, str(path))})
 
+    def _speakers(self) -> None:
+        dialog = SpeakersDialog(self, self._names, self.source.speakers)
+        dialog.chosen.connect(self._set_speakers)
+        dialog.open()
+
+    def _set_speakers(self, pattern: str) -> None:
+        self._change({"speakers": pattern})
+
     def _unjoin(self) -> None:
         self._change({"join": ()})
 
@@ -213,19 +241,18 @@ class ImportDialog(QDialog):
         self.worker.close()
 
 
-def _table(name: str, tip: str, headings: list[str]) -> QTableWidget:
-    table = described(QTableWidget(0, len(headings)), name, tip)
-    table.setShowGrid(False)
-    table.setWordWrap(False)
-    table.setHorizontalHeaderLabels(headings)
-    table.setTextElideMode(Qt.TextElideMode.ElideMiddle)
-    table.setTabKeyNavigation(False)
-    table.verticalHeader().hide()
-    table.verticalHeader().setDefaultSectionSize(26)
-    table.horizontalHeader().setStretchLastSection(True)
-    table.horizontalHeader().setHighlightSections(False)
-    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    return table
+def _naming_column(table: Preview) -> str:
+    roles = {each.role: each.header for each in table.columns}
+    return roles.get(Role.FILE) or roles.get(Role.ID, "")
+
+
+def _names(source: Source, column: str) -> list[str]:
+    if source.path.is_dir():
+        return recordings_in(source.path)
+    if not column:
+        return []
+    cells = texts(open_sheet(source.path, source)[0].frame[column]).drop_nulls()
+    return cells.str.replace_all("\\", "/", literal=True).to_list()
 
 
 def _text(table: QTableWidget, row: int, column: int) -> str:

@@ -67,6 +67,7 @@ class DataMenu(QObject):
         self._downloads.aboutToShow.connect(self._list_downloads)
         self.menu.addSeparator()
         self._options = self.menu.addAction("Import options…", self._edit_current)
+        self._speakers = self.menu.addAction("Speakers…", self.edit_speakers)
         self._about = self.menu.addAction("About this data…", self._describe)
         self.menu.aboutToShow.connect(self._mark_revealing)
 
@@ -122,6 +123,16 @@ class DataMenu(QObject):
         )
         dialog.chosen.connect(self.open_source)
         dialog.open()
+
+    def edit_speakers(self) -> None:
+        from alcurio_gui.readers.speakers import item_names
+        from alcurio_gui.ui.opening.speakers_dialog import SpeakersDialog
+
+        if self._shown:
+            dataset, source = self._shown
+            dialog = SpeakersDialog(self._window, item_names(dataset), source.speakers)
+            dialog.chosen.connect(self._use_speakers)
+            dialog.open()
 
     def paint(self) -> None:
         from alcurio_gui.ui.opening.paint_dialog import PaintDialog
@@ -194,7 +205,8 @@ class DataMenu(QObject):
         no_file = "This data is from no file." * (
             not (self._shown and self._shown[1].path.exists())
         )
-        for action, why_not in ((self._options, hidden or no_file), (self._about, hidden)):
+        reading = dict.fromkeys((self._options, self._speakers), hidden or no_file)
+        for action, why_not in (reading | {self._about: hidden}).items():
             action.setEnabled(not why_not)
             action.setToolTip(plain_tip(why_not))
 
@@ -226,6 +238,10 @@ class DataMenu(QObject):
             self.failed.emit(error)
         if not self._shown and not (wanted and wanted.setup.source == Source()):
             self.open_source(Source())
+
+    def _use_speakers(self, pattern: str) -> None:
+        if self._shown:
+            self.open_source(self._shown[1].but(speakers=pattern))
 
     def _edit_current(self) -> None:
         if self._shown:

@@ -90,7 +90,8 @@ class StrategyPlot(SharePlot):
         caption = marked(
             f"{matched} Ratings within "
             f"{shown.margin:g} are answered as about the same. 95% intervals over "
-            f"{counted(len(shown.precisions), 'simulated run')}, given this data.",
+            f"{counted(len(shown.precisions), 'simulated run')}, for this data set only"
+            + (f", in {shown.split}." if shown.split else "."),
             shown.dataset,
             self.is_exporting,
         )

@@ -32,7 +32,7 @@ class End(Rows):
         self.playing = NOTHING
         hear = "Click one to hear it." if dataset.audio else "This data has no recordings to play."
         described(
-            self, title, f"Scored by Rank-SVMs that never trained on the item's speaker. {hear}"
+            self, title, f"Scored by Rank-SVMs that were not trained on the item's fold. {hear}"
         )
 
     def show_items(self, rows: Ints, scores: Floats, ratings: Floats) -> None:

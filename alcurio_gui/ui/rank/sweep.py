@@ -39,8 +39,9 @@ class SweepTable(Sketch):
             dataset = findings.experiment.splits.dataset
             results = findings.results.values()
             is_capped = any(each.constraints < (each.trained.pairs or 0) for each in results)
-            capped = " Rows are alike where a fold has fewer pairs." * is_capped
-            self._caption = marked(_CAPTION + capped, dataset, self.is_exporting)
+            capped = " Rows are alike where a fold has fewer pairs." if is_capped else ""
+            folds = f" Over {findings.experiment.splits.words}."
+            self._caption = marked(_CAPTION + capped + folds, dataset, self.is_exporting)
         self.parts = [part for part, cell in enumerate(self.cells) if cell.pairs]
         current = findings.training.methods[0]
         self.selected = self.cells.index(current) if current in self.cells else NOTHING

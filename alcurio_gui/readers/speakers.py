@@ -1,0 +1,182 @@
+"""Speakers and dialogues that are written only in the items' file names or ids."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import polars as pl
+
+from alcurio_gui.arrays import Texts
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.groups import shared
+from alcurio_gui.data.splits import has_split, kept_apart
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted, listing
+
+NO_PATTERN = "none"
+
+_SAMPLE = 2_000  # names
+_MOST_SUGGESTIONS = 4
+_PLACEHOLDER = re.compile(r"(\{[^{}]*\}|[*?])")
+_SPEAKER_FIELD = re.compile(r"\{speaker(?::([1-9]\d?))?\}", re.IGNORECASE)
+_SUFFIX = r"\.[A-Za-z][A-Za-z0-9]{1,4}(?:[@#][\d.#]*)?"  # with a turn's start or channel after it
+# A word that leaves no doubt, with a number: spk07, Speaker 3, Actor_12, P2, call-0041.
+_NUMBERED = r"(?i)(?:^|[^\p{{L}}\d])((?:{})\d+)(?:[^\p{{L}}\d]|$)"
+_SAID_SPEAKER = _NUMBERED.format(
+    "(?:speaker|spkr?|actor|talker|subject|subj|sub|participant|patient|caller)[ _-]?|p"
+)
+_SAID_DIALOGUE = _NUMBERED.format(
+    "(?:call|dialog(?:ue)?|conv(?:ersation)?|interview|meeting)[ _-]?"
+)
+
+
+def with_named_groups(dataset: Dataset, pattern: str) -> Dataset:
+    """The data set with speakers from `pattern`, or else from names that say who speaks."""
+    if pattern.strip().lower() == NO_PATTERN:
+        return dataset
+    names, stated = item_names(dataset), dataset
+    if pattern.strip():
+        dataset = _by_pattern(dataset, names, pattern)
+    elif dataset.speakers is None:
+        dataset = _by_default(dataset, names)
+    if dataset.dialogues is None and (calls := _said(names, _SAID_DIALOGUE)) is not None:
+        found = f"took {_some(calls, 'dialogue')} from the names"
+        dataset = replace(_noted(dataset, found), dialogues=_as_texts(calls))
+    is_new = dataset.speakers is not stated.speakers or dataset.dialogues is not stated.dialogues
+    if is_new and has_split(dataset):
+        dataset = _noted(dataset, f"scores are {kept_apart(dataset)}")
+    return dataset
+
+
+def item_names(dataset: Dataset) -> Texts:
+    """The names that a pattern is tried on: the files, or else the ids."""
+    return dataset.audio.files if dataset.audio else dataset.ids
+
+
+def speakers_in(names: Texts, pattern: str) -> pl.Series:
+    """Each name's speaker, or null where the pattern does not fit it."""
+    parts = _series(names).str.extract_groups(_expression(pattern)).struct.unnest()
+    return parts.select(pl.concat_str(pl.all(), separator="_").str.strip_chars()).to_series()
+
+
+def suggestions(names: Texts) -> list[str]:
+    """Patterns that would give several speakers with several items each, the likeliest first."""
+    sample = names[:: len(names) // _SAMPLE + 1]
+    merits, seen = {}, set()
+    for place, pattern in enumerate(_candidates(str(sample[len(sample) // 2]))):
+        found = speakers_in(sample, pattern)
+        partition = shared(_as_texts(found)).tobytes()
+        if _are_groups(found) and partition not in seen:
+            seen.add(partition)
+            merits[pattern] = not found.str.contains(_SAID_SPEAKER).all(), place
+    return sorted(merits, key=merits.__getitem__)[:_MOST_SUGGESTIONS]
+
+
+def _by_pattern(dataset: Dataset, names: Texts, pattern: str) -> Dataset:
+    tried = (speakers_in(each, pattern) for each in (names, dataset.ids))
+    found = min(tried, key=pl.Series.null_count)
+    if not found.count():
+        raise AlcurioError(
+            f'The speaker pattern "{pattern}" fits no name in {dataset.name}, such as {names[0]}.'
+        )
+    dataset = _noted(dataset, f'the pattern "{pattern}" gives {_some(found, "speaker")}')
+    if missed := found.null_count():
+        unfit = listing(names[found.is_null().to_numpy()], 5)
+        dataset = _noted(dataset, f"it does not fit {counted(missed, 'name')}: {unfit}")
+        if dataset.speakers is not None:
+            found = found.fill_null(_series(dataset.speakers))
+    return replace(dataset, speakers=_as_texts(found))
+
+
+def _by_default(dataset: Dataset, names: Texts) -> Dataset:
+    if (found := _said(names, _SAID_SPEAKER)) is not None:
+        way_out = f"If they are not, use the speaker pattern {NO_PATTERN}"
+        dataset = _noted(dataset, f"took {_some(found, 'speaker')} from the names. {way_out}")
+        return replace(dataset, speakers=_as_texts(found))
+    for pattern in suggestions(names) if dataset.feature_names else ():
+        if not _are_classes(dataset, names, pattern):
+            example = listing(speakers_in(names[:_SAMPLE], pattern).drop_nulls().unique().sort(), 3)
+            return _noted(
+                dataset,
+                f"no speakers are known, so a voice may be on both sides of a split. If {example} "
+                f'in the names are people, use Data ▸ Speakers or --speakers "{pattern}"',
+            )
+    return dataset
+
+
+def _are_classes(dataset: Dataset, names: Texts, pattern: str) -> bool:
+    """Whether a pattern only finds the classes again, as in angry_01.wav."""
+    rows = slice(None, None, len(names) // _SAMPLE + 1)
+    found = speakers_in(names[rows], pattern).to_list()
+    return any(
+        len(set(zip(found, codes, strict=True))) == len(set(found)) == len(set(codes))
+        for codes in (labels.codes[rows].tolist() for labels in dataset.labels.values())
+    )
+
+
+def _said(names: Texts, expression: str) -> pl.Series | None:
+    """What the names say in so many words, where most of them do."""
+    sample = _series(names[:: len(names) // _SAMPLE + 1])
+    if 2 * sample.str.contains(expression).sum() < len(sample):
+        return None
+    found = _series(names).str.extract(expression)
+    # Spk_01 and spk1 are one person, who goes by the first of these spellings.
+    key = pl.col("name").str.to_lowercase().str.replace(r"[ _-]?0*(\d+)$", "$1")
+    found = found.to_frame("name").select(pl.col("name").first().over(key)).to_series()
+    return found if 1 < found.drop_nulls().n_unique() < found.count() else None
+
+
+def _are_groups(found: pl.Series) -> bool:
+    fits = found.drop_nulls()
+    return len(fits) >= 0.8 * len(found) and 2 <= fits.n_unique() <= len(fits) / 2
+
+
+def _candidates(name: str) -> Iterator[str]:
+    """A pattern for each part of one name: the file's parts, its folders, and its first letters."""
+    *folders, file = re.sub(f"{_SUFFIX}$", "", name).split("/")
+    marks = re.findall(r"[_\-. ]", file)[:8]
+    for place in range(len(marks) + 1 if marks else 0):
+        before = "".join(f"*{mark}" for mark in marks[:place])
+        yield before + "{speaker}" + (f"{marks[place]}*" if place < len(marks) else "")
+    for depth in range(1, len(folders) + 1):
+        yield "{speaker}" + "/*" * depth
+    if lead := re.match(r"\d{2,}(?=[A-Za-z])|[A-Za-z]+\d+(?=[A-Za-z])", file):
+        yield f"{{speaker:{len(lead[0])}}}*"
+
+
+def _expression(pattern: str) -> str:
+    """A regular expression for the end of a path, with or without the file's suffix."""
+    parts = _PLACEHOLDER.split(pattern.strip().replace("\\", "/"))
+    if len(pattern) > 200 or not any(map(_SPEAKER_FIELD.fullmatch, parts)):
+        raise AlcurioError(
+            "A speaker pattern has up to 200 characters, with {speaker} where the speaker is "
+            'and * for any other text, as in "{speaker}_*".'
+        )
+    pieces = []
+    for before, part in zip(["", *parts], parts, strict=False):
+        if field := _SPEAKER_FIELD.fullmatch(part):
+            # It stops short of the mark before it, so "*_{speaker}" is the last part of a name.
+            mark = "" if before[-1:].isalnum() else pl.escape_regex(before[-1:])
+            pieces.append(f"([^/]{{{field[1]}}})" if field[1] else f"([^/{mark}]+?)")
+        elif _PLACEHOLDER.fullmatch(part):
+            pieces.append("[^/]" if part == "?" else "[^/]*?")
+        else:
+            pieces.append(pl.escape_regex(part))
+    return f"(?i)(?:^|/){''.join(pieces)}(?:{_SUFFIX})?$"
+
+
+def _series(names: Texts) -> pl.Series:
+    return pl.Series(names.tolist(), dtype=pl.String)
+
+
+def _as_texts(found: pl.Series) -> Texts:
+    return found.fill_null("").to_numpy()
+
+
+def _some(found: pl.Series, noun: str) -> str:
+    names = found.drop_nulls().unique(maintain_order=True)
+    return f"{counted(len(names), noun)} ({listing(names, 3)})"
+
+
+def _noted(dataset: Dataset, text: str) -> Dataset:
+    return replace(dataset, notes=(*dataset.notes, f"{dataset.name}: {text}."))

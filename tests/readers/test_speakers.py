@@ -1,0 +1,107 @@
+import numpy as np
+import pytest
+
+from alcurio_gui.data.splits import kept_apart
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.readers.speakers import speakers_in, suggestions
+
+
+def rows(ids, **columns):
+    header = ",".join(["id", "label", "f0", *columns])
+    cells = zip(ids, "ab" * len(ids), np.sqrt(np.arange(len(ids)) + 0.5), strict=False)
+    lines = ([*each, *(c[k] for c in columns.values())] for k, each in enumerate(cells))
+    return "\n".join([header, *(",".join(map(str, line)) for line in lines)])
+
+
+@pytest.mark.parametrize(
+    ("pattern", "name", "speaker"),
+    [
+        ("{speaker}_*", "angry/P2_T1_b.wav", "P2"),
+        ("{speaker}_*.wav", "P2_T1.WAV", "P2"),
+        ("*_{speaker}", "a_b_Zoë.flac", "Zoë"),
+        ("*_{speaker}", "a_ann.wav@12.5#2", "ann"),
+        ("*-{speaker}-*", "1-ann-3-4", "ann"),
+        ("{speaker}_T*", "ann_lee_T1.wav", "ann_lee"),
+        ("{speaker}/*", "all/ann/1.wav", "ann"),
+        ("{speaker}\\*\\*", "ann/sad/1.wav", "ann"),
+        ("{speaker:2}*", "03a01Fa.wav", "03"),
+        ("{speaker}_{speaker}_{emotion}", "F_02_sad.wav", "F_02"),
+        ("({speaker}) [*", "(ann) [1].wav", "ann"),
+        ("*]{speaker}", "[1]ann.wav", "ann"),
+        ("{speaker}_*", "noise.wav", None),
+    ],
+)
+def test_a_pattern_finds_the_speaker(pattern, name, speaker):
+    assert speakers_in(np.array([name], dtype=object), pattern).to_list() == [speaker]
+
+
+def test_a_pattern_gives_a_table_its_speakers_and_names_what_it_misses(table):
+    text = rows(["ann-1", "ann-2", "bo-1", "bo-2", "noise"])
+    data = table(text, speakers="{speaker}-*")
+    assert list(data.speakers) == ["ann", "ann", "bo", "bo", ""]
+    assert "does not fit 1 name: noise" in data.notes[-1]
+    with pytest.raises(AlcurioError, match="fits no name in calls, such as ann-1"):
+        table(text, speakers="{speaker}_*")
+    with pytest.raises(AlcurioError, match=r"with \{speaker} where"):
+        table(text, speakers="*-1")
+
+
+def test_names_that_may_hold_speakers_get_a_suggestion_but_classes_do_not(table):
+    data = table(rows([f"{who}-{k}" for who in ("ann", "bo", "cy") for k in range(4)]))
+    assert data.speakers is None
+    assert "If ann, bo, cy in the names are people" in data.notes[0]
+    assert '--speakers "{speaker}-*"' in data.notes[0]
+    assert not table(rows([f"{'ab'[k % 2]}_{k}" for k in range(12)])).notes
+
+
+def test_the_part_that_says_speaker_is_suggested_first():
+    names = [f"take{k}_spk{who}_x.wav" for who in range(3) for k in range(4)]
+    assert suggestions(np.array(names, dtype=object))[:2] == ["*_{speaker}_*", "{speaker}_*"]
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "P1_T1 P1_T2 P2_T1 P2_T2",
+        "sad_Spk01 calm_spk_1 sad_spk02 calm_spk02",
+        "Speaker-1/a Speaker-1/b Speaker-2/a Speaker-2/b",
+        "sub-01_run-1 sub-01_run-2 sub-02_run-1 sub-02_run-2",
+    ],
+)
+def test_names_that_say_who_speaks_need_no_pattern(folder, record, names):
+    for name in names.split():
+        record(f"{name}.wav")
+    data = folder(subfolders="ignore")
+    assert np.bincount(data.speaker_codes).tolist() == [2, 2]
+    assert folder(subfolders="ignore", speakers="none").speakers is None
+
+
+@pytest.mark.parametrize("name", ["clip{}_{}", "mp3_{}_{}", "step{}_{}", "p{}x{}", "p{}{}_a"])
+def test_other_numbers_in_names_are_not_speakers(table, name):
+    assert table(rows([name.format(a, b) for a in (1, 2) for b in (1, 2)])).speakers is None
+
+
+def test_turns_that_were_cut_beforehand_keep_their_call(folder, record):
+    for name in ("call_07_turn1", "call_07_turn2", "call_08_turn1", "call_08_turn2"):
+        record(f"{name}.wav")
+    assert kept_apart(folder()).startswith("dialogues kept apart")
+
+
+@pytest.mark.parametrize("names", ["a.wav a.flac b.wav", "wav/a.wav flac/a.flac wav/b.wav"])
+def test_one_recording_in_two_formats_is_one_group(folder, record, names):
+    for name in names.split():
+        record(name)
+    assert sorted(np.bincount(folder(subfolders="ignore").groups.codes)) == [1, 2]
+
+
+def test_unknown_is_nobodys_name(table):
+    data = table(rows("wxyz", speaker=["30", "Unknown", "", "UNKNOWN"]))
+    assert (list(data.speakers), data.groups.count) == (["30", "", "", ""], 4)
+
+
+def test_a_split_with_speakers_on_both_sides_is_noted(table):
+    sides = ["train", "train", "test", "test"]
+    data = table(rows("wxyz", speaker=["ann", "bo", "bo", "cy"], split=sides))
+    assert "1 speaker on both sides, which flatters every score: bo." in data.notes[0]
+    data = table(rows(["P1_a", "P2_a", "P1_b", "P2_b"], split=sides))
+    assert "2 speakers on both sides" in data.notes[-1]
