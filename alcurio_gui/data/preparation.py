@@ -1,17 +1,23 @@
 """From raw features to the ones that models see. Nothing here learns from a test item."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.arrays import Bools, Floats, Ints, Texts, numbered
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.projection import principal_components
 from alcurio_gui.learn.selection import forward_selection
+from alcurio_gui.learn.speakers import SHRINKAGE
+from alcurio_gui.phrases import listing
 from alcurio_gui.settings import Settings, setting
 
 _SELECTION_CELLS = 100_000_000
+_MOST_DOUBLED = 40_000_000  # Values. More stay float32 if they came so, to save memory.
+_ROWS = 256
+_ENOUGH_PER_SPEAKER = 8  # items
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,46 @@ class Preparation(Settings):
     )
 
 
+class Scaling(NamedTuple):
+    """Each feature's mean and deviation on the training side."""
+
+    means: Floats
+    deviations: Floats  # 1 for a constant feature
+    varies: Bools
+
+    def __call__(self, values: Floats) -> Floats:
+        """Z-scores of further items. A missing value, and a constant feature, become 0."""
+        scores = (values - self.means) / self.deviations
+        return np.where(np.isfinite(scores) & self.varies, scores, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """What was done to a data set's features, so that the same can be done to new items."""
+
+    per_speaker: bool
+    training: Bools
+    scaling: Scaling
+    kept: Ints | slice  # the selected features
+    components: Floats | None  # (components, kept features)
+
+    def apply(self, old: Dataset, new: Dataset) -> Floats:
+        """The prepared features of `new`, with the statistics of `old`'s training side."""
+        columns = {name: column for column, name in enumerate(new.feature_names)}
+        if missing := [name for name in old.feature_names if name not in columns]:
+            raise AlcurioError(
+                f"{new.name} lacks features that the model needs: {listing(missing, most=5)}. "
+                f"Measure it with the same feature set as {old.name}."
+            )
+        values = new.features[:, [columns[name] for name in old.feature_names]]
+        if self.per_speaker:
+            speakers = numbered(np.concatenate([_speakers(old), _speakers(new)]))
+            training = np.r_[self.training, np.zeros(len(new), dtype=bool)]
+            values = _per_speaker(np.vstack([old.features, values]), speakers, training)[len(old) :]
+        values = self.scaling(values)[:, self.kept]
+        return values if self.components is None else values @ self.components.T
+
+
 @dataclass(frozen=True, eq=False)
 class Features:
     """Prepared features, for every item of a data set."""
@@ -59,64 +105,88 @@ class Features:
     names: tuple[str, ...]
     offsets: Floats  # value · scale + offset is in the feature's own units
     scales: Floats
+    steps: Steps
 
 
 def prepare(dataset: Dataset, how: Preparation, training: Bools, classes: Ints) -> Features:
     """Z-score with the training side's statistics, then select and reduce if asked."""
     values, names = dataset.features, dataset.feature_names
     if how.per_speaker:
-        if dataset.speaker_codes is None:
-            raise AlcurioError(f"{dataset.name} names no speakers, so none can be normalised.")
-        values = _per_speaker(values, dataset.speaker_codes, training)
-    values, offsets, scales = _standardised(values, training)
+        values = _per_speaker(values, numbered(_speakers(dataset)), training)
+    values, scaling = _standardised(values, training)
+    offsets, scales = scaling.means, scaling.deviations
+    kept: Ints | slice = slice(None)
     if how.select:
         rows = np.flatnonzero(training & (classes != UNLABELLED))
         if not len(rows):
             raise AlcurioError("Selecting features needs labelled items, and there are none.")
         rows = rows[:: len(rows) * len(names) * (classes.max() + 1) // _SELECTION_CELLS + 1]
-        kept = forward_selection(values[rows], classes[rows])
+        kept = np.array(forward_selection(values[rows], classes[rows]))
         values, offsets, scales = values[:, kept], offsets[kept], scales[kept]
         names = tuple(names[column] for column in kept)
+    directions = None
     if isinstance(how.components, int) and how.components < len(names):
         components = principal_components(values[training], how.components)
-        values, names = values @ components.directions.T, components.names
+        directions, names = components.directions, components.names
+        values = values @ directions.T
         offsets, scales = np.zeros(len(names)), np.ones(len(names))
-    return Features(values, names, offsets, scales)
+    steps = Steps(how.per_speaker, training, scaling, kept, directions)
+    return Features(values, names, offsets, scales, steps)
 
 
-def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Floats, Floats]:
-    """Z-scores, with their means and deviations. A missing value becomes the mean.
+def _speakers(dataset: Dataset) -> Texts:
+    if dataset.speakers is None:
+        raise AlcurioError(f"{dataset.name} names no speakers, so none can be normalised.")
+    return dataset.speakers
+
+
+def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Scaling]:
+    """Z-scores, stored by column, and how they were made. A missing value becomes the mean.
 
     A feature that is constant where the statistics come from is 0 everywhere.
     """
-    scores = np.empty(values.shape, order="F")
-    means, deviations = np.zeros(values.shape[1]), np.ones(values.shape[1])
-    width = max((1 << 20) // len(values), 1)  # Columns at a time, to keep the copies small.
-    for start in range(0, values.shape[1], width):
+    stays_single = values.dtype == np.float32 and values.size > _MOST_DOUBLED
+    scores = np.empty(values.shape, np.float32 if stays_single else float, order="F")
+    for start in range(0, len(values), _ROWS):  # Turned a piece at a time, it stays in the cache.
+        scores[start : start + _ROWS] = values[start : start + _ROWS]
+    count = values.shape[1]
+    scaling = Scaling(np.zeros(count), np.ones(count), np.zeros(count, dtype=bool))
+    width = max((1 << 18) // len(values), 1)  # Columns at a time, to keep the copies small.
+    for start in range(0, count, width):
         part = slice(start, start + width)
-        block = scores[:, part]
-        block[:] = values[:, part]
-        present = np.isfinite(block)
-        block[~present] = 0
-        shares = fit_on / np.maximum(present[fit_on].sum(axis=0), 1)[:, None]
-        means[part] = np.einsum("fi,if->f", shares, block)
-        block -= means[part]
-        block *= present
+        block = scores.T[part].astype(float, copy=False)  # (features, items)
+        missing = ~np.isfinite(block)
+        block[missing] = 0
+        shares = fit_on / np.maximum(np.count_nonzero(fit_on & ~missing, axis=1), 1)[:, None]
+        scaling.means[part] = means = np.einsum("fi,fi->f", shares, block)
+        block -= means[:, None]
+        block[missing] = 0
         # Squares would overflow or vanish for extreme values. A power of two loses no digit.
-        unit = np.ldexp(0.5, np.frexp(np.maximum(block.max(axis=0), -block.min(axis=0)))[1])
-        block /= unit
-        spread = unit * np.sqrt(np.einsum("fi,if,if->f", shares, block, block))
-        varies = spread > 1e-11 * np.abs(means[part])
-        deviations[part] = np.where(varies, spread, 1)
-        block *= varies * unit / deviations[part]
-    return scores, means, deviations
+        unit = np.ldexp(0.5, np.frexp(np.maximum(block.max(axis=1), -block.min(axis=1)))[1])
+        block /= unit[:, None]
+        spread = unit * np.sqrt(np.einsum("fi,fi,fi->f", shares, block, block))
+        scaling.varies[part] = varies = spread > 1e-11 * np.abs(means)
+        scaling.deviations[part] = deviations = np.where(varies, spread, 1)
+        np.multiply(block, (varies * unit / deviations)[:, None], out=scores.T[part])
+    return scores, scaling
 
 
 def _per_speaker(values: Floats, speakers: Ints, training: Bools) -> Floats:
-    """Each speaker's z-scores. One who is only in the test set is measured against themselves."""
+    """Each speaker's z-scores. One who is only in the test set is measured against themselves.
+
+    A few items say little of a voice, and one item would be all zeros. So the mean and variance of
+    a speaker with under eight count three more items, which have those of the whole training side.
+    """
     order = np.argsort(speakers, kind="stable")
-    scores = np.empty(values.shape)
+    scores = np.ascontiguousarray(_standardised(values, training)[0])
     for rows in np.split(order, np.cumsum(np.bincount(speakers))[:-1]):
         fit_on = training[rows] if training[rows].any() else ~training[rows]
-        scores[rows] = _standardised(values[rows], fit_on)[0]
+        if fit_on.sum() >= _ENOUGH_PER_SPEAKER:
+            scores[rows] = _standardised(values[rows], fit_on)[0]
+            continue
+        present = np.isfinite(values[rows])
+        counts = present[fit_on].sum(axis=0) + SHRINKAGE
+        centred = (scores[rows] - scores[rows[fit_on]].sum(axis=0) / counts) * present
+        variances = (np.square(centred[fit_on]).sum(axis=0) + SHRINKAGE) / counts
+        scores[rows] = centred / np.sqrt(variances)
     return scores

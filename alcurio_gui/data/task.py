@@ -8,7 +8,7 @@ import numpy as np
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
-from alcurio_gui.data.preparation import Preparation, prepare
+from alcurio_gui.data.preparation import Preparation, Steps, prepare
 from alcurio_gui.data.space import Space
 from alcurio_gui.data.splits import held_out, unscored, why_one_class
 from alcurio_gui.errors import AlcurioError
@@ -33,6 +33,7 @@ class Task:
     test_truth: Ints
     left_out: Floats  # the features of the items within the margin
     split: str  # how the test set was chosen, in words
+    steps: Steps
 
     def id(self, item: int) -> str:
         """The data set's id of a pool item."""
@@ -123,6 +124,17 @@ def labelling_task(dataset: Dataset, how: Preparation, classes: tuple[str, ...])
     )
 
 
+def prepared_like(task: Task, new: Dataset) -> Floats:
+    """New items as points for the task's models, of shape (items, the pool's features).
+
+    They are scaled and reduced with the pool's statistics, and `gp` is told who spoke them.
+    """
+    points = task.steps.apply(task.dataset, new)
+    if new.speakers is not None and task.space.speakers is not None:
+        task.space.representation.introduce(points, new.speakers)
+    return points
+
+
 def _task(
     dataset: Dataset, how: Preparation, target: str, test: Bools, split: str, keep_unlabelled: bool
 ) -> Task:
@@ -147,19 +159,23 @@ def _task(
         values.flags.writeable = False
         return values
 
-    training = side(~test)
+    training, scored, speakers = side(~test), side(test & rated), dataset.speakers
+    space = Space(features.names, features.offsets, features.scales, training)
+    if speakers is not None:
+        space = replace(space, speakers=speakers[~test], test=(scored, speakers[test & rated]))
     return Task(
         dataset=dataset,
         target=target,
         classes=classes,
-        space=Space(features.names, features.offsets, features.scales, training),
+        space=space,
         rows=np.flatnonzero(pool),
         pool=training if (pool == ~test).all() else side(pool),
         truth=for_training[pool],
-        test=side(test & rated),
+        test=scored,
         test_truth=for_testing[test & rated],
         left_out=side(~test & rated & ~pool),
         split=split,
+        steps=features.steps,
     )
 
 

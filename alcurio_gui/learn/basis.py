@@ -33,7 +33,9 @@ class Basis(NamedTuple):
         if pool.shape[1] > _DIRECTIONS:
             centred = pool[rows] - pool[rows].mean(axis=0)
             pool = pool @ principal_components(centred, _DIRECTIONS).directions.T
-        bends = bumps(pool, far_apart(pool[rows[:_SITES]], _BUMPS)) if curved else pool[:, :0]
+        bends = pool[:, :0]
+        if curved:
+            bends = Bumps.around(far_apart(pool[rows[:_SITES]], _BUMPS))(pool)
         parts = (
             np.full((len(pool), 1), _INTERCEPT_VARIANCE**0.5),
             pool * (2 * Logistic().strength(pool.shape[1])) ** 0.5,
@@ -63,15 +65,22 @@ def far_apart(points: Floats, most: int) -> Floats:
     return points[taken]
 
 
-def bumps(points: Floats, centres: Floats) -> Floats:
-    """Coordinates whose dot products approach a Gaussian kernel (Nyström's method).
+class Bumps(NamedTuple):
+    """Gives points coordinates whose dot products approach a Gaussian kernel (Nyström's method)."""
 
-    The kernel is as wide as the typical distance from one centre to the next.
-    """
-    if len(centres) < 2:
-        return np.empty((len(points), 0))
-    between = squared_distances(centres, centres)
-    width = 2 * np.median(np.sort(between, axis=1)[:, 1])
-    values, vectors = np.linalg.eigh(np.exp(-between / width))
-    whitening = vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6])
-    return np.exp(-squared_distances(points, centres) / width) @ whitening  # type: ignore[no-any-return]
+    centres: Floats
+    width: float
+    whitening: Floats  # (centres, coordinates)
+
+    @classmethod
+    def around(cls, centres: Floats) -> "Bumps":
+        """With a kernel as wide as the typical distance from one centre to the next."""
+        if len(centres) < 2:
+            return cls(centres, 1.0, np.empty((len(centres), 0)))
+        between = squared_distances(centres, centres)
+        width = 2 * float(np.median(np.sort(between, axis=1)[:, 1]))
+        values, vectors = np.linalg.eigh(np.exp(-between / width))
+        return cls(centres, width, vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6]))
+
+    def __call__(self, points: Floats) -> Floats:
+        return np.exp(-squared_distances(points, self.centres) / self.width) @ self.whitening  # type: ignore[no-any-return]

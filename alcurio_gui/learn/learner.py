@@ -11,6 +11,7 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.balance import Balance
 from alcurio_gui.learn.estimator import Unfitted
+from alcurio_gui.learn.gaussian import Fit
 from alcurio_gui.learn.logspace import NEVER
 from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.learn.parzen import Parzen
@@ -74,9 +75,10 @@ class Learner:
     def fitted(self, labels: int) -> Predictor:
         """The model trained on the first labels."""
         if labels not in self._fits:
-            examples = self.training.examples(labels)
-            predict = self.model.fit(*examples, self.training.classes)
-            if not isinstance(predict, Unfitted):
+            training = self.training
+            items, answers = training.items(labels), training.answers(labels)
+            predict = self.model.fit_items(training.features, items, answers, training.classes)
+            if not isinstance(predict, Unfitted | Fit):
                 predict = partial(_checked, self.model, predict)
             self._fits[labels] = predict
         return self._fits[labels]
@@ -90,9 +92,10 @@ class Learner:
         return predict.reason if isinstance(predict, Unfitted) else ""
 
     def balanced(self, weights: Floats, labels: int) -> Floats:
-        """Weights whose leader is the balanced decision, if the model is a Parzen window."""
+        """Weights whose leader is the balanced decision, if the model is `parzen` or `gp`."""
         if self._balance is None:
-            return weights
+            fit = self.fitted(labels)
+            return fit.balanced(weights) if isinstance(fit, Fit) else weights
         training = self.training
         labelled = training.features, training.items(labels), training.answers(labels)
         return weights - self._balance.log_divisors(*labelled)[:, None]

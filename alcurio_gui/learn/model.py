@@ -11,6 +11,8 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.logspace import NEVER
 from alcurio_gui.settings import Named
 
+_FOLDS = 5
+
 # From points of shape (points, features) to log weights of shape (classes, points).
 Predictor = Callable[[Floats], Floats]
 
@@ -36,6 +38,23 @@ class Model(Named, ABC):
             return weights
 
         return predict if predict and len(seen) == classes else predictor
+
+    def fit_items(self, pool: Floats, items: Ints, y: Ints, classes: int) -> Predictor:
+        """`fit` on some rows of a pool, which a model may have prepared as a whole."""
+        return self.fit(pool[items], y, classes)
+
+    def held_out(self, x: Floats, y: Ints, classes: int) -> Floats:
+        """Each item's log weights from the model trained without it, of shape (classes, items).
+
+        Unless a model has a closed form, there are five folds with the same mix of classes.
+        """
+        folds = np.empty(len(y), dtype=np.intp)
+        folds[np.argsort(y, kind="stable")] = np.arange(len(y)) % _FOLDS
+        weights = np.empty((classes, len(y)))
+        for fold in np.unique(folds):
+            held = folds == fold
+            weights[:, held] = self.fit(x[~held], y[~held], classes)(x[held])
+        return weights
 
     @abstractmethod
     def _fit(self, x: Floats, y: Ints, classes: int) -> Predictor:

@@ -9,13 +9,14 @@ from typing import Any
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.estimator import Estimator
+from alcurio_gui.learn.gaussian import GaussianProcess
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.phrases import listing
 from alcurio_gui.settings import split_spec
 
-_BUILT_IN: dict[str, type[Model]] = {"parzen": Parzen, "logistic": Logistic}
+_BUILT_IN: dict[str, type[Model]] = {"parzen": Parzen, "logistic": Logistic, "gp": GaussianProcess}
 _SUGGESTED = ("GaussianNB", "KNeighborsClassifier", "RandomForestClassifier")
 _HOMES = (
     *("naive_bayes", "neighbors", "ensemble", "linear_model", "svm", "tree", "neural_network"),

@@ -11,6 +11,7 @@ from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.learn.gaussian import GaussianProcess
 from alcurio_gui.learn.learner import Learner, TrainingSet
 from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.catalogue import PluginError
@@ -186,8 +187,12 @@ class Run:
                 self._sigmas[policy.sigma] = task.sigma(policy.sigma)
             return self._sigmas[policy.sigma]
 
-        kinds = policy.strategy.models(policy.model)
-        ready = {kind: kind.ready(task.pool, sigma, self.setup.seed) for kind in set(kinds)}
+        def readied(kind: Model) -> Model:
+            if isinstance(kind, GaussianProcess):
+                return kind.but(representation=task.space.representation, class_names=task.classes)
+            return kind.ready(task.pool, sigma, self.setup.seed)
+
+        ready = {kind: readied(kind) for kind in set(policy.strategy.models(policy.model))}
         ready |= {model: model for model in ready.values()}
         fresh = Learner(ready[policy.model], self._training), ready
         self._learners.setdefault((policy.model, policy.sigma), fresh)[1].update(ready)

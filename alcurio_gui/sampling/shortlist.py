@@ -8,14 +8,17 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.basis import Basis
 from alcurio_gui.learn.design import OptimalDesign, information, lead, likelihoods, stakes
+from alcurio_gui.learn.gaussian import Fit, GaussianProcess
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
+from alcurio_gui.learn.posterior import VarianceReduction
 from alcurio_gui.sampling.known import Known, Pool, Stream, remembered
 
 DOUBTFUL_SHARE = 0.25
 FEWEST_CANDIDATES = 10
 MOST_CANDIDATES = 500
 MOST_TARGETS = 1_000
+MOST_SCANNED, CANDIDATES, TARGETS, TS, CS = 8_000, 200, 400, 4, 4
 
 
 class Shortlist(NamedTuple):
@@ -23,10 +26,41 @@ class Shortlist(NamedTuple):
 
     candidates: Ints
     targets: Ints  # the items whose variance stands for the whole pool's
-    design: OptimalDesign
+    design: OptimalDesign | VarianceReduction
 
     @classmethod
     def of(cls, known: Known) -> "Shortlist":
+        """By the model's own variance if it is `gp`, and else by a stand-in's."""
+        if isinstance(known.model, GaussianProcess):
+            return cls._by_posterior(known)
+        return cls._by_stand_in(known)
+
+    @classmethod
+    def _by_posterior(cls, known: Known) -> "Shortlist":
+        rng, fit = known.random(), known.learner.fitted(known.labels)
+        assert isinstance(fit, Fit)
+        points = fit.representation(known.features)
+        scanned = np.sort(_sample(known.unlabelled, MOST_SCANNED, rng))
+        leads = _leads(fit.scores(points[scanned]))
+        doubtful = scanned[np.argsort(leads + 1e-6 * rng.random(len(leads)))[:CANDIDATES]]
+        candidates = _distinct(doubtful, points, rng)
+        targets = _sample(known.pool.order, TARGETS, rng)
+
+        def doubt(items: Ints, sharp: float) -> Floats:
+            return np.exp(-sharp * _leads(fit.scores(points[items])))  # type: ignore[no-any-return]
+
+        design = VarianceReduction(
+            fit.posterior,
+            points[candidates],
+            fit.noise,
+            points[targets],
+            stakes=doubt(targets, TS),
+            worth=doubt(candidates, CS),
+        )
+        return cls(candidates, targets, design)
+
+    @classmethod
+    def _by_stand_in(cls, known: Known) -> "Shortlist":
         rng, chances = known.random(), probabilities(known.weights)
         basis = _basis(known.pool, not isinstance(known.model, Logistic))
         points, familiarity = basis.points, basis.familiarity(known.labelled)
@@ -46,6 +80,12 @@ class Shortlist(NamedTuple):
         at_stake = points[targets], stakes(evidence[:, targets])
         design = OptimalDesign(*weighed(known.labelled), *weighed(candidates), *at_stake)
         return cls(candidates, targets, design)
+
+
+def _leads(scores: Floats) -> Floats:
+    """How far each point's best score is ahead of the next. With one class, it is not."""
+    ranked = np.sort(scores, axis=0)[-2:]
+    return ranked[-1] - ranked[0]  # type: ignore[no-any-return]
 
 
 @remembered

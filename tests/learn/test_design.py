@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
-from alcurio_gui.learn.basis import Basis, bumps, far_apart
+from alcurio_gui.learn.basis import Basis, Bumps, far_apart
 from alcurio_gui.learn.design import OptimalDesign, lead, likelihoods
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
@@ -56,7 +56,7 @@ def test_bumps_give_the_gaussian_kernel_at_their_centres():
     points = np.random.default_rng(0).normal(size=(50, 3))
     squares = cdist(points, points[:9], "sqeuclidean")
     width = 2 * np.median(np.sort(squares[:9], axis=1)[:, 1])
-    found = bumps(points, points[:9])
+    found = Bumps.around(points[:9])(points)
     np.testing.assert_allclose(found @ found[:9].T, np.exp(-squares / width), atol=1e-6)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.learn.gaussian import GaussianProcess
 from alcurio_gui.sampling.known import Known, remembered
 from alcurio_gui.sampling.questions import FromZone
 from alcurio_gui.sampling.shortlist import Shortlist
@@ -14,6 +15,7 @@ from alcurio_gui.sampling.strategy import Choice, ZoneStrategy, draws
 from alcurio_gui.sampling.zones import Zone
 
 _MOST_TO_CUT = 1_000  # Items from which a cut is placed, so that nobody waits for one.
+_MOST_VALUES_TO_CUT = 64_000
 
 
 class Offer(NamedTuple):
@@ -57,8 +59,22 @@ class CuriosityPlus(ZoneStrategy):
         return f"{gain}: {meaning}"
 
     def evidence(self, known: Known, zone: Zone) -> tuple[Floats, Floats, Floats, float]:
-        stride = (len(zone.members) - 1) // _MOST_TO_CUT + 1
-        return super().evidence(known, zone._replace(members=zone.members[::stride]))
+        items, labels = _MOST_TO_CUT, len(zone.labelled)
+        if isinstance(known.model, GaussianProcess):  # It is meant for a thousand features.
+            items = min(max(_MOST_VALUES_TO_CUT // known.pool.coordinates.shape[1], 64), items)
+            labels = items
+        some, labelled = _spread(len(zone.members), items), _spread(len(zone.labelled), labels)
+        sample = zone._replace(
+            members=zone.members[some],
+            labelled=zone.labelled[labelled],
+            answers=zone.answers[labelled],
+        )
+        return super().evidence(known, sample)
+
+
+def _spread(count: int, most: int) -> slice:
+    """Evenly spaced places among `count`, and no more than `most`."""
+    return slice(None, None, max(count - 1, 0) // max(most, 1) + 1)
 
 
 def _offers(shortlist: Shortlist, zone_of: Ints) -> defaultdict[int, Offer]:

@@ -1,0 +1,61 @@
+"""Who spoke each point, and how each speaker sounds on average."""
+
+import numpy as np
+
+from alcurio_gui.arrays import Floats, Ints, Texts, numbered
+
+SHRINKAGE = 3  # A speaker's mean counts n / (n + 3), so that one clip is not its own baseline.
+_CHUNK = 8_192
+
+
+def speaker_rows(speakers: Texts) -> dict[str, Ints]:
+    """The rows of each known speaker. The unknown one, "", is left out."""
+    codes = numbered(speakers)
+    groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return {speakers[rows[0]]: rows for rows in groups if len(rows) and speakers[rows[0]]}
+
+
+class Speakers:
+    """The speakers of the points that it has been introduced to, and their mean coordinates.
+
+    Models are handed bare points, so a point is recognised by its numbers. Any other point has an
+    unknown speaker, whose mean is the corpus's: zero. Speakers are numbered, with 0 for unknown.
+    """
+
+    def __init__(self, points: Floats, coordinates: Floats, speakers: Texts) -> None:
+        self.means = np.zeros((1, coordinates.shape[1]), coordinates.dtype)
+        self._by_point: dict[int, int] = {}
+        self._by_name: dict[str, int] = {}
+        self._by_name = self._add(points, coordinates, speakers)
+        self._first = self._by_point.copy()
+
+    def introduce(self, points: Floats, coordinates: Floats, speakers: Texts) -> None:
+        """Learn who spoke further points. A new speaker's mean is taken over these points."""
+        self._add(points, coordinates, speakers)
+        self._by_point |= self._first
+
+    def of(self, points: Floats) -> Ints:
+        """Each point's row in `means`."""
+        return np.array([self._by_point.get(key, 0) for key in _fingerprints(points)], np.intp)
+
+    def _add(self, points: Floats, coordinates: Floats, speakers: Texts) -> dict[str, int]:
+        numbers, of_point = dict(self._by_name), np.zeros(len(points), np.intp)
+        means: list[Floats] = []
+        for name, rows in speaker_rows(speakers).items():
+            if name not in numbers and len(rows) > 1:
+                numbers[name] = len(self.means) + len(means)
+                means.append(coordinates[rows].sum(axis=0) / (len(rows) + SHRINKAGE))
+            of_point[rows] = numbers.get(name, 0)
+        self.means = np.vstack([self.means, *means])
+        self._by_point |= zip(_fingerprints(points), of_point.tolist(), strict=True)
+        return numbers
+
+
+def _fingerprints(points: Floats) -> list[int]:
+    """A number for each row, the same only for rows of the same values."""
+    keys = np.zeros(len(points), np.uint64)
+    weights = np.random.default_rng(0).integers(2**63, size=points.shape[1], dtype=np.uint64) | 1
+    for start in range(0, len(points), _CHUNK):
+        bits = points[start : start + _CHUNK].astype(np.float32).view(np.uint32)
+        keys[start : start + _CHUNK] = np.einsum("ij,j->i", bits, weights)
+    return keys.tolist()
