@@ -17,7 +17,7 @@ from alcurio_gui.settings import Settings, setting
 _SELECTION_CELLS = 100_000_000
 _MOST_DOUBLED = 40_000_000  # Values. More stay float32 if they came so, to save memory.
 _ROWS = 256
-_ENOUGH_PER_SPEAKER = 8  # items
+_ENOUGH_PER_SPEAKER = 5  # items
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,7 @@ def _per_speaker(values: Floats, speakers: Ints, training: Bools) -> Floats:
     """Each speaker's z-scores. One who is only in the test set is measured against themselves.
 
     A few items say little of a voice, and one item would be all zeros. So the mean and variance of
-    a speaker with under eight count three more items, which have those of the whole training side.
+    a speaker with under five count three more items, which have those of the whole training side.
     """
     order = np.argsort(speakers, kind="stable")
     scores = np.ascontiguousarray(_standardised(values, training)[0])
