@@ -53,7 +53,7 @@ jobs:
           python: ${{ matrix.python }}
       - run: pip install uv
       - run: uv venv
-      - run: uv pip install --resolution ${{ matrix.resolution }} --editable ".[cluster,embeddings,opensmile,peers]"
+      - run: uv pip install --resolution ${{ matrix.resolution }} --editable ".[cluster,opensmile,peers]"
       - name: Add the test tools, which leaves the rest as it is
         run: uv pip install --editable ".[dev]"
       - run: .venv/bin/pytest -q -n 2
@@ -79,12 +79,23 @@ jobs:
       matrix:
         include:
           # A bundle runs on no older C library than the one it was built with.
-          - { os: ubuntu-22.04, folder: Alcurio, program: alcurio, archive: gztar }
+          - os: ubuntu-latest
+            container: ubuntu:22.04
+            folder: Alcurio
+            program: alcurio
+            archive: gztar
           - { os: macos-latest, folder: Alcurio.app, program: Contents/MacOS/alcurio, archive: gztar }
           - { os: windows-latest, folder: Alcurio, program: alcurio.exe, archive: zip }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 40
     steps:
+      - name: Give the container what a runner has, and a Python built for its own C library
+        if: matrix.container
+        run: |
+          apt-get update -qq
+          DEBIAN_FRONTEND=noninteractive apt-get install -y -qq binutils ca-certificates lsb-release python3 sudo
+          echo "AGENT_TOOLSDIRECTORY=/opt/python-for-container" >> "$GITHUB_ENV"
       - uses: actions/checkout@v4
       - uses: ./.github/actions/prepare
       - run: pip install --constraint requirements.lock --editable ".[bundle]"

@@ -1,8 +1,9 @@
 """Alcurio as one folder that needs no Python: `pyinstaller packaging/bundle/alcurio.spec`."""
 
+import re
 import shutil
 import sys
-from importlib.metadata import version
+from importlib.metadata import requires, version
 from pathlib import Path
 
 from PyInstaller.building.api import COLLECT, EXE, PYZ
@@ -23,9 +24,11 @@ DESKTOP = HERE.with_name("desktop")
 
 # Commands, workspaces, strategies, models and workers are all imported by name.
 BY_NAME = ["alcurio_gui", "loky", "skactiveml.pool", "sklearn"]
-# Their versions go into the keys of cached results.
-VERSIONED = ["alcurio-gui", "numpy", "scipy", "soundfile", "scikit-learn", "scikit-activeml"]
-VERSIONED += ["huggingface-hub", "onnx", "onnxruntime"]
+# PyAV's compiled modules import each other, unseen.
+BY_NAME += ["av"]
+# The versions of libraries go into the keys of cached results.
+NEEDED = [re.split(r"[^\w.-]", line)[0] for line in requires("alcurio-gui") if ";" not in line]
+VERSIONED = ["alcurio-gui", "scikit-activeml", *NEEDED]
 
 # openSMILE is for research only, readline is GPL, and a cluster needs one Python on every machine.
 LEFT_OUT = ["opensmile", "readline", "dask", "distributed"]

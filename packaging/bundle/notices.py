@@ -10,6 +10,7 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import ffmpeg_terms
 import spdx
 
 _LICENCE_FILE = re.compile(r"(?i)(licen[cs]e|copying|(third.?party.?)?notice)[^.]*(\.(?!py).*)?")
@@ -30,6 +31,10 @@ def notices(sources: Iterable[Path]) -> str:
     left = {path.resolve() for path in sources if path.is_file()}
     sections = {}
     crates: dict[str, str] = {}
+    of_ffmpeg = ffmpeg_terms.libraries_among(left)
+    sections["FFmpeg"] = _with_texts(
+        *ffmpeg_terms.terms(of_ffmpeg, importlib.metadata.version("av"))
+    )
     for package in importlib.metadata.distributions():
         files = {Path(str(file.locate())).resolve() for file in package.files or ()}
         if files & left:
@@ -49,7 +54,9 @@ def notices(sources: Iterable[Path]) -> str:
         sections["The system's libraries, under its maker's terms"] = "\n".join(others)
 
     titles = sorted(sections, key=str.lower)
-    contents = "\n".join(["This copy of Alcurio holds the following.\n", *titles])
+    contents = "\n".join(
+        [ffmpeg_terms.HEADLINE, "This copy of Alcurio holds the following.\n", *titles]
+    )
     return contents + "".join(f"\n\n\n{'=' * 80}\n{t}\n{'=' * 80}\n\n{sections[t]}" for t in titles)
 
 
@@ -78,12 +85,14 @@ def _crates(files: set[Path]) -> dict[str, str]:
 
 def _crate_terms(crates: dict[str, str]) -> str:
     named = {word for terms in crates.values() for word in re.findall(r"[\w.-]+", terms)}
-    texts = [
-        f"{name}\n\n{_spdx(name)}" for name in sorted(named & {e["id"] for e in spdx.licenses()})
-    ]
     lines = [f"{crate}: {terms or 'as its package'}" for crate, terms in sorted(crates.items())]
-    where = "Source code: https://crates.io. Any licence not below: https://spdx.org/licenses."
-    return "\n\n".join([where, "\n".join(lines), *texts])
+    return _with_texts("\n".join(["Source code: https://crates.io.\n", *lines]), named)
+
+
+def _with_texts(terms: str, licences: set[str]) -> str:
+    known = sorted(licences & {each["id"] for each in spdx.licenses()})
+    texts = [f"{name}\n\n{_spdx(name)}" for name in known]
+    return "\n\n".join([terms, "Any licence not below: https://spdx.org/licenses.", *texts])
 
 
 def _debian(files: set[Path]) -> Iterator[tuple[str, str]]:

@@ -33,6 +33,12 @@ def write_tones(folder: Path, count: int) -> None:
             file.writeframes(struct.pack(f"<{len(samples)}h", *samples))
 
 
+def forget_length(path: Path) -> None:
+    """Make a WAV file like one from a pipe, so that FFmpeg has to read it."""
+    content = path.read_bytes()
+    path.write_bytes(content[:40] + bytes(4) + content[44:])
+
+
 def try_out(program: Path, folder: Path) -> None:
     own = {"ALCURIO_CACHE": str(folder / "cache"), "ALCURIO_DATA": str(folder / "data")}
     environment = {"QT_QPA_PLATFORM": "offscreen", **os.environ, **own}
@@ -57,6 +63,7 @@ def try_out(program: Path, folder: Path) -> None:
     assert all(0 < float(row["auc"]) <= 1 for row in ends)
 
     write_tones(folder / "tones", 8)
+    forget_length(folder / "tones" / "tón 0.wav")
     alcurio("features tones --jobs 2 --out tones.csv")
     assert [row["file"] for row in rows(folder / "tones.csv")] == [f"tón {n}.wav" for n in range(8)]
 

@@ -1,4 +1,4 @@
-"""Alcurio hands samples straight to the speakers, which needs no FFmpeg."""
+"""Alcurio hands samples straight to the speakers, so Qt needs no FFmpeg of its own."""
 
 from pathlib import Path
 
