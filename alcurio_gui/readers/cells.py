@@ -13,7 +13,8 @@ _PADDING = " \t\r\n\0\xa0\u200b\u202f\u3000\ufeff"
 # A spreadsheet runs text that starts like this, unless an apostrophe comes first.
 _FORMULA = r"'*[=+\-@\t\r]"
 _GUARDED = re.compile(f"^'({_FORMULA})")
-_WHOLE = re.compile(r"^(-?\d+)[.,]0+$")  # Beside a blank, pandas writes 12 as 12.0.
+# Beside a blank, pandas writes 2 as 2.0, and NumPy always as 2.000e+00.
+_WHOLE = re.compile(r"^(-?\d+)[.,]0+(?:e\+00)?$")
 
 
 def guarded(texts: pl.Series) -> pl.Series:

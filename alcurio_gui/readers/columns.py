@@ -17,7 +17,14 @@ from alcurio_gui.readers.formats import read_sheet
 from alcurio_gui.readers.formats.sheet import UNNAMED, Sheet
 from alcurio_gui.readers.names import Guess, Role, by_name, is_said, words
 from alcurio_gui.readers.numbers import Numbers, are_numbers, given
-from alcurio_gui.readers.roles import CHANNELS, EMPTY, guess_roles, having, id_columns
+from alcurio_gui.readers.roles import (
+    CHANNELS,
+    EMPTY,
+    find_numbered_label,
+    guess_roles,
+    having,
+    id_columns,
+)
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table, clip_ids
 from alcurio_gui.readers.unlabelled import without_marks
@@ -37,6 +44,8 @@ def open_sheet(path: Path, source: Source, features: bool = True) -> tuple[Sheet
     sheet = read_sheet(path, source, lambda name: by_name(name, source.role).role not in _NUMERIC)
     sheet = in_plain_columns(sheet)
     guesses = guess_roles(sheet.frame, source.role)
+    if not source.joined:  # The target may be in another table, and this a recoding of it.
+        find_numbered_label(guesses, sheet.frame)
     sheet = without_marks(_with_one_test_set(sheet, guesses, source), guesses, source.minus_one)
     return sheet, guesses if features else without_features(guesses)
 

@@ -1,5 +1,6 @@
 """Columns of numbers that give a target away, or describe no item, and so are no features."""
 
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from alcurio_gui.readers import recodings
 from alcurio_gui.readers.names import words
 from alcurio_gui.readers.table import Table
 
-_SAMPLE = 48  # rows enough to clear a measured feature
+_SAMPLE = 32  # rows enough to clear a measured feature
 # What stands beside a class in the name of a model's output or of a count of votes.
 _ABOUT_CLASS = re.compile(
     r"(?:(?:p|pr|probs?|probability|probabilities|score|conf|confidence|posterior|likelihood|log"
@@ -42,15 +43,18 @@ class _Columns:
         self.names = names
         self._frame = table.frame
         self._places = {column: place for place, column in enumerate(self._frame.columns)}
-        self._rows = cache(self._frame.row)
+        self._samples: dict[tuple[int, ...], Floats] = {}
 
     def whole(self, name: str) -> Floats:
         return self._frame[f"feature:{name}"].to_numpy()
 
     def sample(self, rows: list[int]) -> Floats:
-        """(rows, names)"""
-        places = [self._places[f"feature:{name}"] for name in self.names]
-        return np.array([self._rows(row) for row in rows], dtype=object)[:, places].astype(float)
+        """(rows, names). Targets without gaps all ask for the same rows."""
+        if (key := tuple(rows)) not in self._samples:
+            pick = operator.itemgetter(*(self._places[f"feature:{name}"] for name in self.names))
+            values = np.array([pick(self._frame.row(row)) for row in rows], dtype=float)
+            self._samples[key] = values.reshape(len(rows), -1)
+        return self._samples[key]
 
 
 def _spread(cells: pl.Series) -> list[int]:
@@ -84,7 +88,7 @@ def _recodings(table: Table, columns: _Columns) -> Iterator[tuple[str, str]]:
             if test(columns.whole(name := columns.names[place]), answers()):
                 yield name, f"a recoding of {target}"
     # Age, a code for sex, a session or an episode tells who speaks, not how.
-    for group in ("speaker", "dialogue"):
+    for group in ("speaker", "dialogue", "split"):
         if group not in table or not (rows := _spread(cells := table.frame[group])):
             continue
         sample, groups = columns.sample(rows), cache(partial(_numbers, cells))

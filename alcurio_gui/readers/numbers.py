@@ -10,7 +10,8 @@ from alcurio_gui.readers.cells import MISSING, texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.formats.sheet import SURELY_COMMA, Sheet
 
-_NO_NUMBER = [*MISSING, "none", "-", "–", "—", "."]
+_NO_NUMBER = [*MISSING, "none", "-", "–", "—", ".", "--undefined--"]  # The last is Praat's.
+_NO_NUMBER += ["#div/0!", "#null!", "#num!", "#value!", "#ref!", "#name?"]  # spreadsheets' errors
 _THOUSANDS = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+{}$"
 _ANCHOR = r"^([-+]?\d+) *[-–:=] *\p{L}.*$"  # a step of a rating scale, such as "9 - Most"
 _CLOCK = r"^(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)$"

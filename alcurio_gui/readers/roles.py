@@ -10,6 +10,7 @@ import polars as pl
 from alcurio_gui.readers.cells import MISSING, texts
 from alcurio_gui.readers.names import Guess, Role, by_name, is_said, words
 from alcurio_gui.readers.numbers import are_numbers, are_times, given
+from alcurio_gui.readers.recodings import MOST_CODES
 from alcurio_gui.speech.audio import SUFFIXES
 
 EMPTY = "empty"
@@ -27,6 +28,7 @@ _BOOKKEEPING = re.compile(
     r"|(?:up|down) ?votes"
 )
 _ABOUT_RATERS = re.compile(r"agreement|lead time|(?:response|reaction|work) time.*")
+_ANSWER = re.compile(r"y|(?i:y[_ ]?true|gt|gold|(?:ground[_ ]?)?truth)")
 _ACTED_LEVEL = re.compile(r"(?:emotional )?(?:intensity|level)")
 _DIMENSIONS = re.compile(r"(?:val|act|aro|arou|dom|v|a|d)(?: mean| avg)?")
 # Alcurio's own exports: the columns that tell each apart, and its further columns of numbers.
@@ -56,6 +58,18 @@ def guess_roles(frame: pl.DataFrame, rules: Sequence[str]) -> dict[str, Guess]:
     _complete_id(guesses, frame)
     _raters_own(guesses, frame)
     return guesses
+
+
+def find_numbered_label(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
+    """In a table with no other target, a y or gt that holds a few whole numbers is the label."""
+    if having(guesses, Role.LABEL, Role.RATING, Role.VOTE):
+        return
+    for header in filter(_ANSWER.fullmatch, having(guesses, Role.FEATURE)):
+        cells = frame[header]
+        is_few = cells.n_unique() <= min(MOST_CODES, len(cells) / 4)
+        if is_few and not (guesses[header].chosen or _are_fractions(cells)):
+            guesses[header] = Guess(Role.LABEL, "by its name, and it holds codes", header.lower())
+            return
 
 
 def having(guesses: dict[str, Guess], *roles: Role) -> list[str]:

@@ -13,7 +13,7 @@ from alcurio_gui.readers.source import Source
 from tests.benchmarks.common import REAL_DATA, Row, made_up, ms, seconds
 
 BARE = {".csv": pl.read_csv, ".parquet": pl.read_parquet, ".xlsx": pl.read_excel}
-WRITE = {".csv": "write_table", ".parquet": "write_parquet", ".xlsx": "write_excel"}
+WRITE = {".csv": "write_csv", ".parquet": "write_parquet", ".xlsx": "write_excel"}
 TABLES = [
     (5_000, 20, ".csv"),
     (100_000, 200, ".csv"),

@@ -230,3 +230,8 @@ def test_a_stray_number_does_not_hide_a_joined_table_of_features(table, write):
     features = write("features.csv", "id,mfcc1,mfcc2\na,0.5,1.5\nb,2.5,0.1\n")
     data = table("id,label,age\na,x,31\nb,y,45\n", join=[features])
     assert data.feature_names == ("mfcc1", "mfcc2")
+
+
+def test_codes_named_y_are_the_label_where_there_is_no_other(table):
+    data = table("y,sign,f\n" + "".join(f"{i % 2},{i % 2 - 0.5},{i}.5\n" for i in range(8)))
+    assert (data.targets, data.feature_names) == (("y",), ("f",))

@@ -49,6 +49,14 @@ SAVED = {
     "trailing separators": CLEAN.replace("\n", ",\n"),
     "NA": CLEAN.replace(",,3", ",NA,3"),
     "infinity": CLEAN.replace(",,3", ",-inf,3"),
+    "Praat's undefined": CLEAN.replace(",,3", ",--undefined--,3"),
+    "a spreadsheet's error": CLEAN.replace(",,3", ",#DIV/0!,3"),
+    "the header again": CLEAN.replace("\nb", "\n" + CLEAN.partition("\n")[0] + "\nb"),
+    "NumPy's header": "# " + CLEAN,
+    "R's write.table": "\n".join(
+        (f'"{number}" ' if number else "") + " ".join(f'"{cell}"' for cell in line.split(","))
+        for number, line in enumerate(CLEAN.splitlines())
+    ),
     "minus signs": CLEAN.replace(",-", ",−"),
     "separate accents": CLEAN.replace("Ä", "A\u0308"),
 }
@@ -241,6 +249,19 @@ def test_a_stray_cell_is_refused_whatever_size_the_sheet_declares(tmp_path, monk
     monkeypatch.delattr("fastexcel.read_excel")
     with pytest.raises(AlcurioError, match=r'sheet "calls" reaches over .* The limit'):
         load(with_far_cell(tmp_path, cell, "x"))
+
+
+def test_a_stray_cell_near_the_table_is_no_item(tmp_path, caplog):
+    data = load(with_far_cell(tmp_path, "K30", "check this"))
+    assert_is_the_clean_table(data)
+    assert "only a stray cell: 30" in data.notes[0]
+    assert not caplog.records
+
+
+def test_a_workbook_named_csv_is_refused_with_the_cause(tmp_path):
+    workbook(tmp_path / "a.csv", calls=ROWS)
+    with pytest.raises(AlcurioError, match="is a workbook"):
+        load(tmp_path / "a.csv")
 
 
 def test_mere_formatting_far_away_is_no_stray_cell(tmp_path):

@@ -35,17 +35,36 @@ def read_delimited(path: Path, source: Source, is_text: Callable[[str], bool]) -
             raise text.refusal()
         # openSMILE quotes with apostrophes.
         quote = "'" if lines and re.match(r"'[^'=+\-@][^']*'[;,]", lines[-1]) else '"'
+        # R's write.table puts spaces between quoted names.
+        is_spaced = lines and re.fullmatch(r'"[^"]*"(?: "[^"]*")+\n', lines[0])
+        separators = " " if is_spaced else _SEPARATORS
         separator, head = max(
-            ((s, list(_rows(lines, s, quote))) for s in _SEPARATORS if s in "".join(lines) + ","),
+            ((s, list(_rows(lines, s, quote))) for s in separators if s in "".join(lines) + ","),
             key=lambda split: _regularity(split[1]),
         )
     header = find_header(path.name, head)
-    names = column_names(path.name, head[header])
+    names = column_names(path.name, _header_cells(head[header], head[header + 1 :], separator))
     above = _rows(lines, separator, quote)
     list(itertools.islice(above, header + 1))
     body = Body(text, above.line_num, separator, quote, names)
     frame = body.read(lines[above.line_num :], lambda n: source.decimal == "comma" or is_text(n))
     return Sheet.below(path, frame, header + 1, titled=any(map(any, head[:header])))
+
+
+def _header_cells(header: list[str], below: Sequence[Sequence[str]], separator: str) -> list[str]:
+    """Without the # that NumPy puts first, and with a cell for the row numbers, which R omits."""
+    # With commas, a cell too many in each row may as well be a decimal comma.
+    is_numbered = (
+        separator != ","
+        and len(below) > 2
+        and all(
+            len(row) == len(header) + 1 and row[0] == str(number) and row[-1]
+            for number, row in enumerate(below, 1)
+        )
+    )
+    if is_numbered:
+        return ["", *header]
+    return [header[0].removeprefix("# "), *header[1:]]
 
 
 @dataclass(frozen=True)

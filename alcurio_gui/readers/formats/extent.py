@@ -14,16 +14,18 @@ from pathlib import Path
 from xml.etree import ElementTree
 from xml.parsers import expat
 
+import polars as pl
+
 from alcurio_gui.errors import AlcurioError
 
 MOST_SHEET_CELLS = 15_000_000  # from A1 to the last row and column, empty cells included
 MOST_SPARSE_CELLS = 3_000_000  # the same, in a sheet that is nearly empty
 _SPARSE = 0.05  # the share of filled cells in such a sheet, at most
 
-# A sheet in which one of these finds nothing is within Z99999 or ZZ9999, and needs no closer look.
+# A sheet in which one of these finds nothing is within Z99999 or IZ9999, and needs no closer look.
 _BEYOND = (
-    re.compile(rb"r=[\"'][A-Z](?:[A-Z]|\d{6})"),
-    re.compile(rb"r=[\"'][A-Z](?:[A-Z]{2}|[A-Z]?\d{5})"),
+    r"""r=["'][A-Z](?:[A-Z]|[0-9]{6})""",
+    r"""r=["'](?:[J-Z][A-Z]|[A-Z]{3}|[A-Z]{1,2}[0-9]{5})""",
 )
 _FILLED_CELL = re.compile(rb"\sr=[\"']([A-Z]{1,9})(\d{1,12})[\"'][^>]*(?<!/)>(?!</)")
 
@@ -66,7 +68,7 @@ def check_zipped_sheets(path: Path) -> None:
                 _OpenDocument(path.name).parser.ParseFile(content)
             return
         for title, part in _worksheets(archive):
-            if all(any(map(beyond.search, _blocks(archive, part))) for beyond in _BEYOND):
+            if all(_holds(_blocks(archive, part), beyond) for beyond in _BEYOND):
                 _measure(Extent(path.name, title), _blocks(archive, part))
 
 
@@ -84,10 +86,15 @@ def _blocks(archive: zipfile.ZipFile, part: str) -> Iterator[bytes]:
     """The part's XML, in blocks that cut no tag in two."""
     rest = b""
     with archive.open(part) as file:
-        while block := file.read(1 << 18):
+        while block := file.read(1 << 20):
             whole, mark, tail = (rest + block).rpartition(b"<")
             rest = (mark + tail)[:4_096]
             yield whole
+
+
+def _holds(blocks: Iterator[bytes], pattern: str) -> bool:
+    """polars searches several times as fast as `re`."""
+    return any(pl.Series([block.decode("latin-1")]).str.contains(pattern)[0] for block in blocks)
 
 
 def _measure(extent: Extent, blocks: Iterator[bytes]) -> None:

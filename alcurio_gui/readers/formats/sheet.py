@@ -1,9 +1,11 @@
 """A table's cells, before their columns have roles."""
 
+import operator
 import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from pathlib import Path
 from typing import Self
 
@@ -12,6 +14,7 @@ import polars as pl
 
 from alcurio_gui.arrays import Ints
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import plain, texts
 
 MOST_CELLS = 200_000_000
@@ -53,8 +56,8 @@ class Sheet:
         return replace(self, frame=self.frame.filter(rows), rows=self.rows[rows.to_numpy()])
 
     def items_only(self) -> Self:
-        """Without blank rows, a row of units at the top, or a row of totals at the end."""
-        sheet = self._without_blanks()
+        """Without blank rows, stray cells, further headers, or a row of units or of totals."""
+        sheet = self._without_blanks()._without_strays()._without_headers()
         if not len(sheet.rows):
             raise AlcurioError(f"{self.name} has no rows below its header.")
         top = sheet.frame.row(0)
@@ -74,6 +77,30 @@ class Sheet:
             if filled.all():
                 return self
         return self.only(filled)
+
+    def _without_strays(self) -> Self:
+        """Without the rows that only have something to the right of the last named column."""
+        names = self.frame.columns
+        if not names[-1].startswith(UNNAMED):
+            return self
+        width = max((i for i, n in enumerate(names, 1) if not n.startswith(UNNAMED)), default=0)
+        inside = replace(self, frame=self.frame[:, :width])._without_blanks() if width else self
+        return self._left_out(~pl.Series(np.isin(self.rows, inside.rows)), "only a stray cell")
+
+    def _without_headers(self) -> Self:
+        """Tables that were written one after another repeat their header."""
+        named = [name for name in self.frame.columns[:5] if not name.startswith(UNNAMED)]
+        if len(named) < 2 or any(self.frame[name].dtype != pl.String for name in named):
+            return self
+        is_header = reduce(operator.and_, (self.frame[name].eq_missing(name) for name in named))
+        return self._left_out(is_header, "the header again")
+
+    def _left_out(self, rows: pl.Series, what: str) -> Self:
+        if not rows.any():
+            return self
+        numbers = listing(self.rows[rows.to_numpy()], most=5)
+        self.notes.append(f"{self.name}: left out each row that holds {what}: {numbers}.")
+        return self.only(~rows)
 
     def _without(self, row: int, what: str) -> Self:
         self.notes.append(f"{self.place(row)} holds {what}, and was left out.")

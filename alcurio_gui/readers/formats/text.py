@@ -41,7 +41,12 @@ class TextFile:
             raise AlcurioError(f'There is no encoding "{name}". Try utf-8 or cp1252.') from error
         stated = webencodings.Encoding(name, codecs.lookup(name))
         with path.open("rb") as file:
-            _, settled = webencodings.iter_decode([file.read(3)], stated)
+            start = file.read(4)
+        if start == b"PK\x03\x04":
+            raise AlcurioError(
+                f"{path.name} is a workbook or a zip file. Name it .xlsx, or unzip it."
+            )
+        _, settled = webencodings.iter_decode([start], stated)
         return cls(path, settled.codec_info.name, settled is not stated, _prefix(path, source))
 
     @contextlib.contextmanager

@@ -1,5 +1,6 @@
 """Spreadsheet workbooks."""
 
+import logging
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
@@ -21,6 +22,9 @@ from alcurio_gui.readers.source import Source
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, ExpatError, KeyError, ValueError)
 _XLS_CELL = 6  # the fewest bytes that a filled cell takes in an xls file
 
+# It warns of every empty column.
+logging.getLogger("fastexcel").setLevel(logging.ERROR)
+
 
 def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
     try:
@@ -37,7 +41,9 @@ def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) ->
         # As text, numbers lose all but nine decimals; as numbers, text is lost. So read both.
         words, numbers = (load(header_row=None, skip_rows=0, dtypes=t) for t in ("string", "float"))
     except (fastexcel.FastExcelError, *_DAMAGE) as error:
-        raise AlcurioError(f"{path.name} is damaged, locked, or not a workbook.") from error
+        raise AlcurioError(
+            f"{path.name} is damaged, locked, or not a workbook. If it is text, name it .csv."
+        ) from error
     head = words.head(HEAD).fill_null("").rows()
     header = find_header(path.name, head)
     names = column_names(path.name, head[header])
