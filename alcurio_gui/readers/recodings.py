@@ -97,10 +97,11 @@ def _is_curve_of(values: Floats, ratings: Floats) -> bool:
     turns = np.count_nonzero(np.diff(np.sign(steps[steps != 0])))
     if turns > _MOST_TURNS:
         return False
-    # The log of how many orders the values have, against how many of them turn so seldom.
-    items, counts = len(values), np.bincount(_codes(values))
-    orders = math.lgamma(items + 1) - sum(map(math.lgamma, counts[counts > 1] + 1))
-    smooth = (items - counts.max()) * math.log(turns + 1) + turns * math.log(items)
+    # The log of how many orders the values have, against how many of them turn so seldom: such
+    # an order is fixed by how each value's items are shared among its rises and falls.
+    sizes, how_many = np.unique(np.bincount(_codes(values)), return_counts=True)
+    orders = math.lgamma(len(values) + 1) - how_many @ [math.lgamma(size + 1) for size in sizes]
+    smooth = how_many @ [math.log(math.comb(size + turns, turns)) for size in sizes]
     return bool(orders - smooth > 9)
 
 
