@@ -1,5 +1,6 @@
 """A question is an item to label, with the numbers that led to it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 AT_RANDOM = "at random"
@@ -25,7 +26,7 @@ class FromZone(NamedTuple):
     item: int
     among: int
     zone: int
-    scores: tuple[float, ...]  # of every zone, in the partition's order; −inf if it is used up
+    scores: Sequence[float]  # of every zone, in the partition's order; −inf if it is used up
     how: str = AT_RANDOM  # or else what put the item ahead of the others in its zone
 
 

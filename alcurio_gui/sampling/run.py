@@ -17,14 +17,16 @@ from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.catalogue import PluginError
 from alcurio_gui.sampling.cuts import Place
 from alcurio_gui.sampling.known import Known, Pool, Stream, chance
-from alcurio_gui.sampling.questions import Best, Given, Question
+from alcurio_gui.sampling.questions import Best, FromZone, Given, Question
 from alcurio_gui.sampling.setup import Policy, Setup
+from alcurio_gui.sampling.snapshots import Scores
 from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT, Partition, Zone, Zones
 
 MOST_CLASSES = 200
 
 _UTILITY_BYTES = 48 << 20
+_FEW_ZONES = 64  # Up to here, their scores take less memory as plain tuples.
 _NEVER = np.iinfo(np.int32).max
 
 
@@ -76,6 +78,7 @@ class Run:
         self._learners: dict[tuple[Model, float | str], tuple[Learner, dict[Model, Model]]] = {}
         self._utilities: LRUCache[int, Floats] = LRUCache(_UTILITY_BYTES, lambda u: u.nbytes)
         self._partition: Partition | None = None
+        self._scores = Scores()  # the latest in the log
         for _, policy in setup.policies:
             self._prepare(policy, task)
 
@@ -224,11 +227,20 @@ class Run:
                 }
             for id, place in cuts.items():
                 batch.grown = batch.grown.split(id, place, batch.end)
+        if known.partition and len(known.partition.zones) > _FEW_ZONES:
+            batch.questions = [self._shared(q, known.partition) for q in batch.questions]
         self._training.add(items, batch.answers)
         self._pool.closed_at[items] = batch.end
         self.batches.append(batch)
         self.cuts += tuple((batch.end, id) for id in cuts or ())
         self._open, self._partition = None, batch.grown
+
+    def _shared(self, question: Question, partition: Partition) -> Question:
+        """The same question, storing only those scores that differ from the last question's."""
+        if not isinstance(question, FromZone) or len(question.scores) != len(partition.zones):
+            return question
+        self._scores = self._scores.followed_by(partition.zones, question.scores)
+        return question._replace(scores=self._scores)
 
     def _one_zone(self, labels: int) -> Partition:
         pool, training = self._pool, self._training

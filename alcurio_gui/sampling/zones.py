@@ -1,7 +1,7 @@
 """Zones, and the partition that they form. Both are immutable, so every past state is kept."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.sampling.cuts import Place
+from alcurio_gui.sampling.snapshots import Snapshot
 
 ROOT = 1
 
@@ -68,29 +69,18 @@ class Cut(NamedTuple):
     right: int
 
 
-class Zones(Mapping[int, Zone]):
-    """Zones by id, in rising order. A run keeps one for each batch, so they share their index."""
+class Zones(Snapshot[Zone]):
+    """Zones by id, in rising order."""
 
-    __slots__ = "_places", "row"
+    __slots__ = ()
 
-    def __init__(self, row: Iterable[Zone], places: Mapping[int, int] | None = None) -> None:
-        self.row = tuple(row)
-        self._places = places or {zone.id: place for place, zone in enumerate(self.row)}
+    def __init__(self, row: Iterable[Zone]) -> None:
+        super().__init__({zone.id: zone for zone in row})
 
-    def __getitem__(self, id: int) -> Zone:
-        return self.row[self._places[id]]
-
-    def __iter__(self) -> Iterator[int]:
-        return iter(self._places)
-
-    def __len__(self) -> int:
-        return len(self.row)
-
-    def updated(self, zones: Iterable[Zone]) -> "Zones":
-        row = list(self.row)
-        for zone in zones:
-            row[self._places[zone.id]] = zone
-        return Zones(row, self._places)
+    @property
+    def row(self) -> tuple[Zone, ...]:
+        """The zones, in order."""
+        return tuple(self.values())
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +90,7 @@ class Partition:
     coordinates: Floats  # (pool items, the features that cuts may use)
     classes: int
     zones: Zones
-    cuts: Mapping[int, Cut] = field(default_factory=dict)  # by the id that was cut, oldest first
+    cuts: Snapshot[Cut] = field(default_factory=Snapshot)  # by the id that was cut, oldest first
 
     def zone(self, id: int) -> Zone | None:
         """A zone, or one that has been cut, as it was then."""
@@ -148,7 +138,8 @@ class Partition:
 
     def updated(self, zones: Sequence[Zone]) -> "Partition":
         """The partition with newer states of some zones."""
-        return Partition(self.coordinates, self.classes, self.zones.updated(zones), self.cuts)
+        newer = self.zones.changed({zone.id: zone for zone in zones})
+        return Partition(self.coordinates, self.classes, newer, self.cuts)
 
     def barring(self, item: int) -> "Partition":
         """The partition in which an item will not be asked."""
@@ -162,5 +153,5 @@ class Partition:
         along = self.coordinates[:, place.feature]
         left = cut.zone.side(cut.left, lambda i: along[i] <= place.value, self.classes)
         right = cut.zone.side(cut.right, lambda i: along[i] > place.value, self.classes)
-        zones = Zones([*(zone for zone in self.zones.row if zone.id != id), left, right])
-        return Partition(self.coordinates, self.classes, zones, {**self.cuts, id: cut})
+        zones = self.zones.changed({left.id: left, right.id: right}, removed=(id,))
+        return Partition(self.coordinates, self.classes, zones, self.cuts.changed({id: cut}))
