@@ -14,6 +14,7 @@ NEVER = -1e100
 
 # exp() is many times slower where it underflows, and such terms vanish beside the largest anyway.
 _NEGLIGIBLE = -700.0
+_BELOW_ROUNDING = -37.0  # 1 + exp() of this is 1 in double precision.
 
 
 def log_sum(terms: Floats) -> Floats:
@@ -33,6 +34,19 @@ def log_add(a: Floats, b: Floats) -> Floats:
     smaller -= peak
     peak += np.log1p(_exp(smaller), out=smaller)
     return peak
+
+
+def add_terms(log_sums: Floats, terms: Floats) -> None:
+    """Add `terms`, of shape (terms, points), to `log_sums` in place. `terms` is overwritten."""
+    if len(terms) == 1:
+        felt = np.flatnonzero(terms[0] - log_sums > _BELOW_ROUNDING)
+        log_sums[felt] = log_add(log_sums.take(felt), terms[0].take(felt))
+        return
+    peak = np.maximum(terms.max(axis=0), log_sums)
+    terms -= peak
+    total = _exp(terms).sum(axis=0)
+    total += _exp(log_sums - peak)
+    np.add(peak, np.log(total, out=total), out=log_sums)
 
 
 def probabilities(weights: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.learn.logspace import NEVER, log_add, log_odds, log_sum
+from alcurio_gui.learn.logspace import NEVER, add_terms, log_odds, log_sum
 from alcurio_gui.learn.metrics import Auc, best_threshold
 from alcurio_gui.learn.model import Model, Predictor
 
@@ -49,7 +49,7 @@ class Parzen(Model):
         for part in blocks(len(points), len(x)) if voters else ():
             kernel = self.log_kernel(x, points[part])
             for label, rows in voters.items():
-                weights[label, part] = log_add(weights[label, part], log_sum(kernel[rows]))
+                add_terms(weights[label, part], kernel[rows])
         return weights
 
     def fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
