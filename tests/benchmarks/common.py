@@ -33,6 +33,16 @@ def seconds(work, tries=1):
     return min(times)
 
 
+def side_by_side(ours, theirs, tries=3):
+    """The median processor time of each, over the same number of alternating runs."""
+    times = np.empty((tries, 2))
+    for attempt, side in np.ndindex(times.shape):
+        start = time.process_time()
+        (ours, theirs)[side]()
+        times[attempt, side] = time.process_time() - start
+    return np.median(times, axis=0)
+
+
 def ms(time_in_seconds):
     value = 1e3 * time_in_seconds
     return f"{value:,.0f} ms" if value >= 20 else f"{value:.1f} ms"

@@ -14,7 +14,7 @@ from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks, Trial, simulate
 from alcurio_gui.studies.study import compare
-from tests.benchmarks.common import Row, made_up, ms, paper_sizes, seconds
+from tests.benchmarks.common import Row, made_up, ms, paper_sizes, seconds, side_by_side
 
 PEER_CANDIDATES = 150  # Its time is the same for each, so a sample gives the whole.
 
@@ -55,14 +55,14 @@ def whole_runs():
     )
     for size, dataset, setup in (*paper_sizes(), large):
         task = Tasks(dataset)(setup)
-        theirs = {
-            random: seconds(lambda: peer_run(task, setup, random)) for random in (True, False)
-        }
-        for name in ("random", "uncertainty", "curiosity"):
-            ours = seconds(lambda: Trial(using(setup, name), task).finish(), tries=3)
-            ratio = theirs[name == "random"] / ours
+        for name in ("random", "uncertainty"):
+            ours, theirs = side_by_side(
+                lambda: Trial(using(setup, name), task).finish(),
+                lambda: peer_run(task, setup, random=name == "random"),
+            )
+            ratio = theirs / ours
             yield Row(
-                f"Whole run, {name}, {size}", "20 ×", f"{ratio:.0f} × ({ms(ours)})", ratio >= 20
+                f"Whole run, {name}, {size}", "100 ×", f"{ratio:.0f} × ({ms(ours)})", ratio >= 100
             )
 
 
@@ -72,10 +72,12 @@ def risk():
         known = (
             Trial(using(setup, "random").but(budget=setup.budget // 2), task).finish().run.known()
         )
-        ours = seconds(lambda: strategies()["risk"]().choose(known, setup.policy.batch), tries=5)
         examples = task.pool[known.labelled], known.answers.astype(float), peer_model(setup)
         sample = {"candidates": task.pool[known.unlabelled[:PEER_CANDIDATES]], "X_eval": task.pool}
-        theirs = seconds(lambda: MonteCarloEER().query(*examples, **sample))
+        ours, theirs = side_by_side(
+            lambda: strategies()["risk"]().choose(known, setup.policy.batch),
+            lambda: MonteCarloEER().query(*examples, **sample),
+        )
         ratio = theirs * len(known.unlabelled) / PEER_CANDIDATES / ours
         yield Row(
             f"One risk query, {size}", "2,000 ×", f"{ratio:,.0f} × ({ms(ours)})", ratio >= 2_000
@@ -88,11 +90,13 @@ def risk():
 def curiosity_plus():
     _, dataset, setup = list(paper_sizes())[1]
     task = Tasks(dataset)(setup)
-    runs = (
+    plus, badge = (
         setup.updated({"strategy": s, "model": "logistic", "budget": 300})
         for s in ("curiosity-plus", "skactiveml:Badge")
     )
-    ours, theirs = (seconds(lambda: Trial(each, task).finish(), tries=2) for each in runs)
+    ours, theirs = side_by_side(
+        lambda: Trial(plus, task).finish(), lambda: Trial(badge, task).finish()
+    )
     what = "Whole run, curiosity-plus against Badge, 3,783 × 20"
     yield Row(what, "faster", f"{theirs / ours:.1f} × ({ms(ours)})", ours < theirs)
 

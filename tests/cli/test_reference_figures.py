@@ -4,7 +4,9 @@ import numpy as np
 import polars as pl
 import pytest
 
-from alcurio_gui import load
+from alcurio_gui import Setup, load
+from alcurio_gui.learn.metrics import Auc
+from alcurio_gui.sampling.trial import Tasks, Trial
 
 
 def mean_auc(strategy, labels):
@@ -29,6 +31,26 @@ def test_the_toy_experiment(alcurio):
     for spec, (share, auc) in expected.items():
         assert near[queries.filter(strategy=spec)["id"]].mean() == pytest.approx(share, abs=0.06)
         assert mean_auc(spec, 60) == pytest.approx(auc, abs=0.004)
+
+
+def test_on_the_toy_exploiting_gains_a_thousandth_and_exploring_nothing():
+    """The draw of the data moves every AUC by more than that, so the repeats are paired."""
+    setup = Setup.of(model="logistic", budget=60)
+    task = Tasks(load("toy:test=10000"))(setup)
+    auc = Auc(task.test_truth)
+
+    def final_auc(spec, repeat):
+        trial = Trial(setup.updated({"strategy": spec, "repeat": repeat}), task)
+        trial.reach(60, scored=False)
+        return auc(trial.run.known().learner.fitted(60)(task.test))
+
+    def final_aucs(spec):
+        return np.array([final_auc(spec, repeat) for repeat in range(400)])
+
+    random = final_aucs("random")
+    for alpha, gain in ((0, 0.001), (0.25, 0.001), (1, 0)):
+        gains = final_aucs(f"curiosity:alpha={alpha}") - random
+        assert gains.mean() == pytest.approx(gain, abs=0.00049)
 
 
 CURIOSITY = "curiosity:split_at=100"
