@@ -57,7 +57,8 @@ class Groups:
         kept = [*(["stretches of time"] if self.are_stretches else []), *self.kept]
         parts = [f"{in_a_list(kept)} kept apart" if kept else "split by item"]
         if self.guarded:
-            parts.append(f"test items that share {in_a_list(self.guarded)} with training unscored")
+            shares = " or ".join(self.guarded)
+            parts.append(f"a test item is scored only if it shares no {shares} with training")
         if mixed := [tie for tie in self.ties if tie not in (*self.kept, *self.guarded)]:
             parts.append(f"the same {in_a_list(map(_as_heard, mixed))} are on both sides")
         if Tie.SPEAKER not in mixed:

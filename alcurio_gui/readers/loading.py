@@ -37,4 +37,4 @@ def _read(source: Source, progress: Progress, jobs: int | None) -> Dataset:
     from alcurio_gui.readers.reading import read_path
     from alcurio_gui.readers.speakers import with_named_groups
 
-    return with_named_groups(read_path(source, progress, jobs), source.speakers)
+    return with_named_groups(read_path(source, progress, jobs), source)

@@ -1,7 +1,7 @@
-"""Speakers and dialogues that are written only in the items' file names or ids."""
+"""Speakers and dialogues that no column is named for: most are in the file names or ids."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import polars as pl
@@ -12,6 +12,9 @@ from alcurio_gui.data.groups import shared
 from alcurio_gui.data.splits import has_split, kept_apart
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
+from alcurio_gui.readers.columns import side
+from alcurio_gui.readers.names import by_name, words
+from alcurio_gui.readers.source import Source
 
 NO_PATTERN = "none"
 
@@ -28,23 +31,31 @@ _SAID_SPEAKER = _NUMBERED.format(
 _SAID_DIALOGUE = _NUMBERED.format(
     "(?:call|dialog(?:ue)?|conv(?:ersation)?|interview|meeting)[ _-]?"
 )
+_CUT_FROM = r"(?i)([^/]+?)[ _-](?:seg(?:ment)?|chunk|turn)[ _-]?\d+(?:\.\w+)?$"
+_ORIGIN_COLUMN = re.compile(
+    r"(?:(?:source|original|parent) )?(?:recording|video|meeting|interview|(?P<weak>session))"
+    r"(?: ?(?:id|name))?|(?:source|original|parent) (?:file|audio)(?: ?name)?"
+)
+_DATE = r"(?:19|20)\d\d[-_.]\d\d[-_.]\d\d"
 
 
-def with_named_groups(dataset: Dataset, pattern: str) -> Dataset:
-    """The data set with speakers from `pattern`, or else from names that say who speaks."""
-    if pattern.strip().lower() == NO_PATTERN:
-        return dataset
-    names, stated = item_names(dataset), dataset
-    if pattern.strip():
+def with_named_groups(dataset: Dataset, source: Source) -> Dataset:
+    """The data set with speakers by the source's pattern, and what else its names say plainly."""
+    pattern, names, stated = source.speakers.strip(), item_names(dataset), dataset
+    reads_names = pattern.lower() != NO_PATTERN
+    if pattern and reads_names:
         dataset = _by_pattern(dataset, names, pattern)
-    elif dataset.speakers is None:
-        dataset = _by_default(dataset, names)
-    if dataset.dialogues is None and (calls := _said(names, _SAID_DIALOGUE)) is not None:
-        found = f"took {_some(calls, 'dialogue')} from the names"
-        dataset = replace(_noted(dataset, found), dialogues=_as_texts(calls))
+    elif dataset.speakers is None and reads_names:
+        dataset = _with_said_speakers(dataset, names)
+    if dataset.dialogues is None:
+        dataset = _with_origin_column(dataset, source.role)
+    if dataset.dialogues is None and reads_names:
+        dataset = _with_said_dialogues(dataset, names)
     is_new = dataset.speakers is not stated.speakers or dataset.dialogues is not stated.dialogues
     if is_new and has_split(dataset):
         dataset = _noted(dataset, f"scores are {kept_apart(dataset)}")
+    if dataset.speakers is None and dataset.dialogues is None and dataset.feature_names:
+        return _with_suggestion(dataset, names) if reads_names else dataset
     return dataset
 
 
@@ -68,7 +79,9 @@ def suggestions(names: Texts) -> list[str]:
         partition = shared(_as_texts(found)).tobytes()
         if _are_groups(found) and partition not in seen:
             seen.add(partition)
-            merits[pattern] = not found.str.contains(_SAID_SPEAKER).all(), place
+            # A bare number late in a name is more often a take than a person.
+            is_take = place > 0 and found.str.contains(r"^\d+$").all()
+            merits[pattern] = not found.str.contains(_SAID_SPEAKER).all(), is_take, place
     return sorted(merits, key=merits.__getitem__)[:_MOST_SUGGESTIONS]
 
 
@@ -88,12 +101,40 @@ def _by_pattern(dataset: Dataset, names: Texts, pattern: str) -> Dataset:
     return replace(dataset, speakers=_as_texts(found))
 
 
-def _by_default(dataset: Dataset, names: Texts) -> Dataset:
-    if (found := _said(names, _SAID_SPEAKER)) is not None:
-        way_out = f"If they are not, use the speaker pattern {NO_PATTERN}"
-        dataset = _noted(dataset, f"took {_some(found, 'speaker')} from the names. {way_out}")
-        return replace(dataset, speakers=_as_texts(found))
-    for pattern in suggestions(names) if dataset.feature_names else ():
+def _with_said_speakers(dataset: Dataset, names: Texts) -> Dataset:
+    if (found := _said(names, _SAID_SPEAKER)) is None:
+        return dataset
+    way_out = f"If they are not, use the speaker pattern {NO_PATTERN}"
+    dataset = _noted(dataset, f"took {_some(found, 'speaker')} from the names. {way_out}")
+    return replace(dataset, speakers=_as_texts(found))
+
+
+def _with_said_dialogues(dataset: Dataset, names: Texts) -> Dataset:
+    """Names such as call_07_a or tape_seg003 tell what a turn was cut from."""
+    classes = [name.lower() for labels in dataset.labels.values() for name in labels.classes]
+    for expression in (_SAID_DIALOGUE, _CUT_FROM):
+        found = _said(names, expression)
+        if found is not None and not found.str.to_lowercase().is_in(classes).all():
+            dataset = _noted(dataset, f"took {_some(found, 'dialogue')} from the names")
+            return replace(dataset, dialogues=_as_texts(found))
+    return dataset
+
+
+def _with_origin_column(dataset: Dataset, rules: Sequence[str]) -> Dataset:
+    """A column such as recording_id stands for the dialogues, unless the user gave it a role."""
+    for header, cells in dataset.details.items():
+        named = _ORIGIN_COLUMN.fullmatch(words(header))
+        # Where speakers are known, a session is as a rule each one's first, second and so on.
+        if not named or (named["weak"] and dataset.speakers is not None):
+            continue
+        if not by_name(header, rules).chosen and 1 < len(set(cells) - {""}) < len(cells):
+            kept = f"items with the same {header} stay on one side of a split"
+            return replace(_noted(dataset, kept), dialogues=cells)
+    return dataset
+
+
+def _with_suggestion(dataset: Dataset, names: Texts) -> Dataset:
+    for pattern in suggestions(names):
         if not _are_classes(dataset, names, pattern):
             example = listing(speakers_in(names[:_SAMPLE], pattern).drop_nulls().unique().sort(), 3)
             return _noted(
@@ -128,14 +169,17 @@ def _said(names: Texts, expression: str) -> pl.Series | None:
 
 def _are_groups(found: pl.Series) -> bool:
     fits = found.drop_nulls()
-    return len(fits) >= 0.8 * len(found) and 2 <= fits.n_unique() <= len(fits) / 2
+    are_many = len(fits) >= 0.8 * len(found) and 2 <= fits.n_unique() <= len(fits) / 2
+    return are_many and not all(map(side, fits.unique()))
 
 
 def _candidates(name: str) -> Iterator[str]:
     """A pattern for each part of one name: the file's parts, its folders, and its first letters."""
     *folders, file = re.sub(f"{_SUFFIX}$", "", name).split("/")
     marks = re.findall(r"[_\-. ]", file)[:8]
-    for place in range(len(marks) + 1 if marks else 0):
+    if re.search(_DATE, file):  # Its parts, and those of the time after it, are no people.
+        marks = re.findall(r"[_\-. ]", re.split(_DATE, file)[0])
+    for place in range(len(marks) + (0 if re.search(_DATE, file) or not marks else 1)):
         before = "".join(f"*{mark}" for mark in marks[:place])
         yield before + "{speaker}" + (f"{marks[place]}*" if place < len(marks) else "")
     for depth in range(1, len(folders) + 1):

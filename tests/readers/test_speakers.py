@@ -105,3 +105,29 @@ def test_a_split_with_speakers_on_both_sides_is_noted(table):
     assert "1 speaker on both sides, which flatters every score: bo." in data.notes[0]
     data = table(rows(["P1_a", "P2_a", "P1_b", "P2_b"], split=sides))
     assert "2 speakers on both sides" in data.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("names", "likeliest"),
+    [
+        (["Anna/Take 1.wav", "Anna/Take 2.wav", "Bo/Take 1.wav", "Bo/Take 2.wav"], ["{speaker}/*"]),
+        (["train/a.wav", "train/b.wav", "test/c.wav", "test/d.wav"], []),
+        ([f"2024-03-0{day} 10.1{k}.22.wav" for day in (1, 2) for k in (1, 2)], []),
+        ([f"{who}_2024-03-0{day}.wav" for who in ("al", "bo") for day in (1, 2)], ["{speaker}_*"]),
+    ],
+)
+def test_takes_dates_and_sides_are_not_suggested_as_speakers(names, likeliest):
+    assert suggestions(np.array(names, dtype=object))[:1] == likeliest
+
+
+def test_segments_that_were_cut_beforehand_keep_their_recording(table):
+    data = table(rows(["tape_seg001", "tape_seg002", "radio 4_seg001", "radio 4_seg002"]))
+    assert list(data.dialogues) == ["tape", "tape", "radio 4", "radio 4"]
+    assert table(rows(["a_seg1", "b_seg2", "a_seg3", "b_seg4"])).dialogues is None
+
+
+@pytest.mark.parametrize("header", ["recording_id", "Session", "videoID", "source file"])
+def test_a_column_that_says_what_the_items_were_cut_from_groups_them(table, header):
+    text = rows("wxyz", **{header: "7788"})
+    assert table(text).groups.codes.tolist() == [0, 0, 1, 1]
+    assert table(text, role=[f"{header}=ignore"]).groups.count == 4
