@@ -32,7 +32,7 @@ def test_compare_writes_curves_after_every_batch_and_questions_in_order(alcurio,
         pl.read_csv(f"out/{n}.csv") for n in ("curves", "queries", "summary")
     )
     assert code == 0
-    assert "given this split" in out
+    assert "for this data set only.\nTest set: given this split" in out
     assert curves.columns[:4] == ["strategy", "repeat", "labels", "auc"]
     assert curves["labels"].to_list() == [2, 12, 22, 25] * 6
     assert queries.columns == ["strategy", "repeat", "order", "id"]

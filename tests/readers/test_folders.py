@@ -14,11 +14,11 @@ def test_nested_files_are_found_and_bad_ones_are_listed(folder, record, write):
     record("wav/9.FLAC", "##")
     write("wav/broken.wav", "no sound")
     write("wav/._9.wav", "a Mac's leftovers")
-    write("wav/phone.m4a", "")
+    write("wav/memo.dss", "a dictation machine's own format")
     data = folder()
     assert (list(data.ids), data.features.tolist()) == (["wav/9.FLAC", "wav/10.wav"], [[1], [0.5]])
     assert data.audio.clip(0).path.is_file()
-    assert ["phone.m4a" in data.notes[0], "broken.wav" in data.notes[1]] == [True, True]
+    assert ["memo.dss" in data.notes[0], "broken.wav" in data.notes[1]] == [True, True]
     assert len(data.notes) == 2
 
 

@@ -128,6 +128,6 @@ def test_segments_that_were_cut_beforehand_keep_their_recording(table):
 
 @pytest.mark.parametrize("header", ["recording_id", "Session", "videoID", "source file"])
 def test_a_column_that_says_what_the_items_were_cut_from_groups_them(table, header):
-    text = rows("wxyz", **{header: "7788"})
+    text = rows("wxyz", **{header: ["k7", "k7", "k8", "k8"]})
     assert table(text).groups.codes.tolist() == [0, 0, 1, 1]
     assert table(text, role=[f"{header}=ignore"]).groups.count == 4

@@ -40,7 +40,8 @@ class SweepTable(Sketch):
             results = findings.results.values()
             is_capped = any(each.constraints < (each.trained.pairs or 0) for each in results)
             capped = " Rows are alike where a fold has fewer pairs." if is_capped else ""
-            folds = f" Over {findings.experiment.splits.words}."
+            # In the window, the plot beside it says so.
+            folds = f" Over {findings.experiment.splits.words}." if self.is_exporting else ""
             self._caption = marked(_CAPTION + capped + folds, dataset, self.is_exporting)
         self.parts = [part for part, cell in enumerate(self.cells) if cell.pairs]
         current = findings.training.methods[0]
