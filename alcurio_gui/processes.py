@@ -10,9 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 import numpy as np
-
-from alcurio_gui.arrays import Floats
-from alcurio_gui.errors import AlcurioError
+from numpy.typing import NDArray
 
 # One thread each: there is a process on every core, and no sum depends on how work is spread.
 _ONE_THREAD = dict.fromkeys(
@@ -33,16 +31,16 @@ class SharedArray:
     The system removes the file when the last process lets go of it, however that process ends.
     """
 
-    def __init__(self, values: Floats) -> None:
+    def __init__(self, values: NDArray[Any]) -> None:
         order = "F" if values.flags.f_contiguous else "C"
         self._layout = {"shape": values.shape, "dtype": values.dtype, "order": order}
         self._file = tempfile.TemporaryFile(prefix="alcurio-")  # noqa: SIM115
         try:
             self._file.write(values.ravel("A").data if values.size else b"\0")
             self._file.flush()
-        except OSError as error:
+        except OSError:
             self.close()
-            raise AlcurioError(f"{tempfile.gettempdir()} has no room for the features.") from error
+            raise
 
     def __reduce__(self) -> tuple[Any, ...]:
         if sys.platform == "win32":
@@ -56,7 +54,7 @@ class SharedArray:
             self._file.close()
 
 
-def _mapped(file: Any, layout: dict[str, Any]) -> Floats:
+def _mapped(file: Any, layout: dict[str, Any]) -> NDArray[Any]:
     if sys.platform == "win32":
         descriptor = os.open(file, os.O_RDONLY | os.O_BINARY | os.O_TEMPORARY)
     else:

@@ -1,5 +1,6 @@
 """Runs in other processes or on a cluster, so that every core works and the window never waits."""
 
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
@@ -71,7 +72,10 @@ class Processes:
 
         self.slots = 2 * count  # One more job waits behind each, so that no process idles.
         self._stopped = [get_context().Event() for _ in range(self.slots)]
-        self._features = SharedArray(dataset.features)
+        try:
+            self._features = SharedArray(dataset.features)
+        except OSError as error:
+            raise AlcurioError(f"{tempfile.gettempdir()} has no room for the features.") from error
         rest = replace(_bare(dataset), features=np.empty((0, 0)))
         self._executor = process_pool(count, _start, rest, self._features, self._stopped)
 
