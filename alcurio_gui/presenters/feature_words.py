@@ -15,7 +15,7 @@ class Words(NamedTuple):
     topic: str
     more: str
     less: str
-    is_plain: bool = True  # whether it says more than the feature's name does
+    is_plain: bool = True  # whether a listener would know what to listen for
     family: str = ""  # A description has one phrase for each family, or else for each topic.
 
 
@@ -91,6 +91,10 @@ def _speech_words(name: str) -> Words | None:
         where = f"near {int(band[1]):,} Hz" if band[2] else f"in band {band[1]}"
         found = _with_statistic(_more(f"energy {where}"), text[band.end() :])
         return found and found._replace(is_plain=False, family="bands")
+    if mfcc := re.match(r"mfcc ?\d+\b", text):  # Only how one varies has a plain meaning.
+        level = _higher("timbre")
+        found = _with_statistic(level, text[mfcc.end() :])
+        return found._replace(is_plain=False) if found and found != level else None
     for pattern, words in _MEASURES.items():
         if measure := re.match(rf"({pattern})\b", text):
             return _with_statistic(words, text[measure.end() :])

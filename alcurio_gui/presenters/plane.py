@@ -12,7 +12,7 @@ from alcurio_gui.phrases import typeset
 from alcurio_gui.presenters.traits import Traits
 
 GRID = 144  # Cells along each side of a field.
-_MOST_SMOOTHED = 50_000
+_MOST_SMOOTHED = 20_000
 _MOST_OBLONG = 3  # Past this ratio of its sides, a map in true proportion would be a sliver.
 
 Lines = list[Floats]  # each of shape (points, 2)

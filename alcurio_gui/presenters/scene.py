@@ -1,8 +1,9 @@
 """What the map shows of a step, as numbers that only lack colours."""
 
-from collections.abc import Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -10,14 +11,15 @@ from cachetools import LRUCache
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.data.task import Task
-from alcurio_gui.learn.learner import Glimpse, Learner
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.metrics import leader
+from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.phrases import counted
 from alcurio_gui.presenters.cells import Box, Cells
 from alcurio_gui.presenters.explain import condition, in_units
-from alcurio_gui.presenters.plane import GRID, Lines, Plane
+from alcurio_gui.presenters.plane import Lines, Plane
 from alcurio_gui.presenters.step import Step
+from alcurio_gui.presenters.surface import Surface, SurfaceMaker, decisive, sub_models
 from alcurio_gui.presenters.tints import (
     ZONE_TINTS,
     Coding,
@@ -32,19 +34,10 @@ from alcurio_gui.presenters.tints import (
 from alcurio_gui.presenters.traits import Traits
 from alcurio_gui.presenters.unfolding import Unfolder
 from alcurio_gui.project.bookmark import View
-from alcurio_gui.sampling.strategy import ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT
 
-_ENOUGH_CROWD = 1.5  # Items near a cell, below which an average there says little.
-
-
-class Surface(NamedTuple):
-    """A model's prediction over the plane."""
-
-    shade: Shade | None  # (GRID, GRID), if the tint calls for it
-    strength: Floats | None  # from 0 to 1: how much there is to go on in each cell
-    boundary: Lines
-    how: str
+WeightsAt = Callable[[list[int] | slice], Floats]  # from pool items to (classes, those items)
+_LARGE_POOL = 20_000  # Past this, a Parzen window is asked only about the items that are needed.
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +58,12 @@ class Scene:
     boxes: dict[int, Box]  # by zone id; empty on a projection where zones overlap
     cut_lines: dict[int, tuple[int, float]]  # by the id that was cut: the axis and the value
     surface: Surface | None
-    weights: Floats | None  # the global model's, on the pool
+    weights_at: WeightsAt | None  # the global model's; None if it is hidden or not yet fitted
+
+    @cached_property
+    def weights(self) -> Floats | None:
+        """The global model's, of shape (classes, pool items)."""
+        return self.weights_at(slice(None)) if self.weights_at else None
 
     @property
     def task(self) -> Task:
@@ -98,11 +96,9 @@ class Scene:
             if zone in (cut.left, cut.right):
                 sign, zone = "≤" if zone == cut.left else ">", id
                 rules.insert(0, condition(self.step.setup, self.task, cut.place, sign))
-        return (
-            rules
-            if len(rules) <= most
-            else [f"{len(rules) - most + 1} earlier rules", *rules[1 - most :]]
-        )
+        if len(rules) <= most:
+            return rules
+        return [f"{len(rules) - most + 1} earlier rules", *rules[1 - most :]]
 
     def traits(self, zone: int) -> list[str]:
         """What sets a zone apart from the pool, such as ["louder", "higher pitch"]."""
@@ -125,8 +121,8 @@ class Scene:
         lines = ["An item" if self.blind else f"Item {self.task.id(item)}"]
         if self.zone_of is not None:
             lines.append(": ".join(self.about_zone(int(self.zone_of[item]))[:2]))
-        if self.weights is not None:
-            predicted = probabilities(self.weights[:, [item]])[:, 0]
+        if self.weights_at:
+            predicted = probabilities(self.weights_at([item]))[:, 0]
             lines.append(f"P({classes[predicted.argmax()]}) = {predicted.max():.3f}")
         for position in np.flatnonzero(step.labelled == item):
             lines.append(f"Label {position + 1:,}: {classes[step.answers[position]]}")
@@ -155,8 +151,7 @@ class SceneMaker:
 
     def __init__(self) -> None:
         self._planes: LRUCache[tuple[Task, tuple[str, ...]], Plane] = LRUCache(4)
-        self._forecasts: LRUCache[tuple[Learner, Plane], Glimpse] = LRUCache(6)
-        self._surfaces: LRUCache[Hashable, Surface] = LRUCache(4)
+        self._surfaces = SurfaceMaker()
         self._traits: LRUCache[Task, Traits] = LRUCache(4)
         self._unfolder = Unfolder()
 
@@ -166,7 +161,7 @@ class SceneMaker:
         plane = self._plane(task, axes or step.setup.plane or task.space.names[:2])
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
         tint = view.tint if view.tint in usable else usable[0]
-        weights = None if blind else step.known.learner.glimpse(step.known.labels)
+        weights_at, weights = (None, None) if blind else _model(step, task, tint)
         zone_of = step.partition.locate_pool() if step.partition else None
         cells, points, layout = _projected(step, plane), plane.pool, "projection"
         # Left to itself, the map unfolds zones that would overlap, unless axes or a tint are named.
@@ -183,23 +178,17 @@ class SceneMaker:
         elif tint == "utility" and step.utility is not None:
             key, dots = Key(Coding.AMOUNT, "Utility", ("low", "high")), by_rank(step.utility)
         elif tint == "errors" and weights is not None:
-            wrong = (leader(_decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
+            wrong = (leader(decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
             key = Key(Coding.ERRORS, f"{wrong.sum():,} wrong, by true class")
             dots = Shade(Coding.ERRORS, np.where(wrong, 1 + task.truth, 0))
         elif tint == "sub-model":
-            by_sub_model = _sub_models(step, task.pool, zone_of)
+            by_sub_model = sub_models(step, task.pool, zone_of)
             key, dots = Key(Coding.CLASSES, "sub-model's guess"), by_class(by_sub_model)
         elif tint == "model" and weights is not None:
             key, dots = Key(Coding.CLASSES, "model's guess"), by_class(probabilities(weights))
         surface = None
-        if weights is not None and step.known.labels and layout == "projection":
-            # Within a batch the models stand still, and so does their surface.
-            state = step.known.learner, step.known.labels, plane, step.policy.decision, tint
-            if by_sub_model is not None:
-                surface = self._surface(step, plane, weights, by_sub_model, True)
-            elif not (surface := self._surfaces.get(state)):
-                surface = self._surface(step, plane, weights, None, tint == "model")
-                self._surfaces[state] = surface
+        if weights_at and step.known.labels and layout == "projection":
+            surface = self._surfaces.surface(step, plane, tint, weights, by_sub_model)
         return Scene(
             step=step,
             plane=plane,
@@ -215,7 +204,7 @@ class SceneMaker:
             boxes=cells.boxes,
             cut_lines=cells.cut_lines,
             surface=surface,
-            weights=weights,
+            weights_at=weights_at,
         )
 
     def _plane(self, task: Task, names: tuple[str, ...]) -> Plane:
@@ -225,59 +214,17 @@ class SceneMaker:
             self._planes[task, names] = Plane(task, names, self._traits[task])
         return self._planes[task, names]
 
-    def _surface(
-        self, step: Step, plane: Plane, weights: Floats, sub: Floats | None, is_shaded: bool
-    ) -> Surface:
-        """The global model's boundary, over its own prediction or over the sub-models'."""
-        known, predicted = step.known, None
-        if plane.is_whole:
-            if (known.learner, plane) not in self._forecasts:
-                self._forecasts[known.learner, plane] = Glimpse(known.learner, plane.grid)
-            on_grid = self._forecasts[known.learner, plane].at(known.labels)
-            if sub is not None and step.partition:
-                cut_along = [plane.task.space.axis(n).place(plane.grid) for n in step.setup.plane]
-                coordinates = np.stack(cut_along).T if cut_along else plane.grid
-                predicted = _sub_models(step, plane.grid, step.partition.locate_all(coordinates))
-            elif is_shaded:
-                predicted = probabilities(on_grid)
-            votes = _decisive(step, on_grid).reshape(-1, GRID, GRID)
-            strength, where, how = None, None, ""
-        else:
-            sampled = weights[:, plane.sample]
-            if is_shaded:
-                predicted = plane.averaged(
-                    probabilities(sampled) if sub is None else sub[:, plane.sample]
-                )
-            votes = plane.averaged(
-                leader(_decisive(step, sampled)) == np.arange(len(weights))[:, None]
-            )
-            strength, where = (
-                np.minimum(plane.crowd / (3 * _ENOUGH_CROWD), 1),
-                plane.crowd > _ENOUGH_CROWD,
-            )
-            how = "the model uses all features, and is averaged over nearby items"
-        boundary = []
-        for label in range(len(votes) - 1):  # The last class's borders are the others'.
-            lead = votes[label] - np.delete(votes, label, axis=0).max(axis=0)
-            boundary += plane.contours(lead, 0, where)
-        shade = None if predicted is None else by_class(predicted.reshape(-1, GRID, GRID))
-        return Surface(shade, strength, boundary, how)
 
-
-def _decisive(step: Step, weights: Floats) -> Floats:
-    return step.policy.decisive(step.known.learner, weights, step.known.labels)
-
-
-def _sub_models(step: Step, points: Floats, zone_of: Ints | None) -> Floats:
-    """Each point's probabilities, from the sub-model of the zone that it lies in."""
-    strategy = step.policy.strategy
-    assert isinstance(strategy, ZoneStrategy)
-    assert step.partition
-    predicted = np.empty((step.known.classes, len(points)))
-    for zone in step.partition.zones.row:
-        if len(inside := np.flatnonzero(zone_of == zone.id)):
-            predicted[:, inside] = strategy.predictions(step.known, zone, points[inside])
-    return predicted
+def _model(step: Step, task: Task, tint: str) -> tuple[WeightsAt | None, Floats | None]:
+    """The global model as a function of pool items, and its weights on them all if need be."""
+    learner, labels = step.known.learner, step.known.labels
+    is_large = len(task.pool) > _LARGE_POOL and isinstance(learner.model, Parzen)
+    if is_large and tint not in ("model", "errors"):
+        predict = learner.fitted(labels)
+        return lambda items: predict(task.pool[items]), None
+    if (weights := learner.glimpse(labels)) is None:
+        return None, None
+    return lambda items: weights[:, items], weights
 
 
 def _projected(step: Step, plane: Plane) -> Cells:

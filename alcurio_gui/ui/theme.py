@@ -60,7 +60,7 @@ class Theme:
         alpha: Floats | float
         if coding is Coding.AMOUNT:
             rgb = grey + (accent - grey) * level if dot else accent
-            alpha = 0.7 + 0.3 * level if dot else 0.04 + 0.34 * level
+            alpha = 0.7 + 0.3 * level if dot else 0.04 + 0.26 * level
         elif coding is Coding.CLASSES:
             hue = hues[code // LEVELS % len(hues)]
             rgb, alpha = (grey + (hue - grey) * level, 0.6) if dot else (hue, 0.22 * level)
@@ -75,6 +75,11 @@ class Theme:
         table = np.empty((codes, 4))
         table[:, :3], table[:, 3:] = rgb, alpha * 255
         return table
+
+    @functools.cache  # noqa: B019
+    def tint(self, level: int) -> str:
+        """The opaque colour of a zone's area, for a level below LEVELS."""
+        return self.on_paper(self.colour(Coding.AMOUNT, level, "area")).name()
 
     def colour(self, coding: Coding, code: int, role: str) -> QColor:
         table = self.colours(coding, (code // LEVELS + 1) * LEVELS, role)

@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 import pyqtgraph as pg
@@ -39,10 +40,10 @@ main([])
 
 
 @contextmanager
-def showing(dataset, setup, labels):
+def showing(dataset, setup, labels, layout="auto"):
     # Qt would go on after an exception, and work that fails is quick.
     sys.excepthook = lambda *fault: (sys.__excepthook__(*fault), os._exit(1))
-    window = Window(Bookmark(setup, view=View(labels=labels)), dataset)
+    window = Window(Bookmark(setup, view=View(labels=labels, layout=layout)), dataset)
     window.resize(1440, 860)
     window.show()
     settle(window)
@@ -135,6 +136,43 @@ def large_pools():
         yield Row(what, "10 ×", f"{theirs / ours:.0f} × ({ms(ours)})", theirs / ours >= 10)
 
 
+def layouts():
+    dataset = made_up(100_000, 20)
+    forms = {
+        "zones in the plane": (("PC1", "PC2"), "projection"),
+        "one zone lit": ((), "projection"),
+        "unfolded": ((), "unfolded"),
+    }
+    for form, (plane, layout) in forms.items():
+        with showing(dataset, Setup(plane=plane, budget=500), 250, layout) as window:
+            explore = window.explore
+            steps = [timed(lambda: response(explore, explore.forward)) for _ in range(100)]
+            (typical, cpu), (slow, slow_cpu) = np.percentile(steps, [50, 95], axis=0)
+            measured = f"{ms(typical)} ({ms(cpu)} of CPU); 95% within {ms(slow)} ({ms(slow_cpu)})"
+            what = f"One step and its repaint, 100,000 × 20, {form}"
+            yield Row(what, "16 ms", measured, typical < 0.016)
+            if layout == "unfolded":
+                yield from gliding(explore)
+
+
+def timed(work):
+    """The seconds that some work takes by the clock, and of CPU time in all threads."""
+    start = time.process_time()
+    return seconds(work), time.process_time() - start
+
+
+def gliding(explore):
+    view = explore.maps.current
+    for layout in ("projection", "unfolded"):
+        response(explore, lambda: explore.map_bar.looked.emit({"layout": layout}))
+        with mock.patch.object(view, "tags", wraps=view.tags) as painted:  # once in each repaint
+            elapsed, cpu = timed(lambda: wait_until(lambda: not view.is_gliding))
+        frames = painted.call_args_list
+        rate = len(frames) / elapsed
+        measured = f"{rate:.0f} ({ms(cpu / len(frames))} of CPU each)"
+        yield Row(f"Gliding to {layout}, 100,000 items", "30 frames a second", measured, rate >= 30)
+
+
 def comparing():
     for size, dataset, setup in paper_sizes():
         with (
@@ -181,7 +219,7 @@ def cancelling():
         yield Row("Cancelling that", "1 s", ms(stop), stop < 1)
 
 
-PARTS = (first_window, stepping, large_pools, comparing, cancelling)
+PARTS = (first_window, stepping, large_pools, layouts, comparing, cancelling)
 
 
 def rows(parts):

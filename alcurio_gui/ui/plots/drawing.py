@@ -8,7 +8,16 @@ from typing import NamedTuple
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QLinearGradient, QPainter, QPen, QPolygonF
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QLinearGradient,
+    QPainter,
+    QPen,
+    QPolygonF,
+    QStaticText,
+)
+from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.ui.plots.markers import marker
@@ -88,7 +97,30 @@ def write(
     painter.setFont(font(scale, bold))
     painter.setPen(QColor(colour))
     fitted = _fitted(text, int(box.width()) + 2, scale, bold)
-    painter.drawText(box, align.value | _ONE_LINE, fitted)
+    if not isinstance(painter.device(), QWidget):  # A figure keeps its text as text.
+        painter.drawText(box, align.value | _ONE_LINE, fitted)
+        return
+    static, width, height = _laid_out(fitted, scale, bold)
+    across, up = _anchor(align)
+    x, y = box.x() + across * (box.width() - width), box.y() + up * (box.height() - height)
+    painter.drawStaticText(QPointF(x, y), static)
+
+
+@functools.lru_cache(2_048)
+def _laid_out(text: str, scale: float, bold: bool) -> tuple[QStaticText, float, float]:
+    """Text whose glyphs are chosen once and not at every repaint, with its width and height."""
+    static = QStaticText(" ".join(text.splitlines()))
+    static.setTextFormat(Qt.TextFormat.PlainText)
+    static.prepare(font=font(scale, bold))
+    return static, static.size().width(), QFontMetricsF(font(scale, bold)).height()
+
+
+@functools.cache
+def _anchor(align: Qt.AlignmentFlag) -> tuple[float, float]:
+    """The shares of the spare room that an alignment leaves to the left and above."""
+    flags = Qt.AlignmentFlag
+    across = 1 if align & flags.AlignRight else 0.5 if align & flags.AlignHCenter else 0
+    return across, 1 if align & flags.AlignBottom else 0.5 if align & flags.AlignVCenter else 0
 
 
 @functools.lru_cache(2_048)

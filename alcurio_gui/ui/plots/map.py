@@ -21,6 +21,7 @@ from alcurio_gui.ui.theme import faded
 
 _UNFOLD_MS, _CUT_MS = 700, 380
 _MOST_GLIDING = 300_000  # items. More would move in jerks, so they jump.
+_MANY = 30_000  # items. Gliding would slow the next step, so that step ends it.
 
 
 class MapView(Plot):
@@ -64,6 +65,8 @@ class MapView(Plot):
         if old and drawn and old.points is not new.points:
             self._hovered_item = None
             self._start_glide(old, *drawn)
+        elif old and old.step.labels != new.step.labels and new.points.shape[1] > _MANY:
+            self._stop_glide()
 
     def show_all(self) -> None:
         self.show_range(*_whole_range(self.scene_shown))
@@ -96,8 +99,8 @@ class MapView(Plot):
         self, old: Scene, points: Floats, boxes: dict[int, Box], to_pixels: QTransform
     ) -> None:
         """Set off from the pixels at which the items were last drawn."""
-        new, self._glide = self.scene_shown, None
-        self.animation.stop()
+        new = self.scene_shown
+        self._stop_glide()
         is_seen = self.isVisible() and not self.is_exporting
         if not is_seen or old.task is not new.task or points.shape[1] > _MOST_GLIDING:
             return
@@ -106,6 +109,10 @@ class MapView(Plot):
         self._glide = Glide(points, boxes, old, new)
         self.animation.setDuration(_CUT_MS if old.is_unfolded and new.is_unfolded else _UNFOLD_MS)
         self.animation.start()
+
+    def _stop_glide(self) -> None:
+        self._glide = None
+        self.animation.stop()
 
     def _glide_to(self, share: float) -> None:
         if share >= 1 and self.animation.currentTime():
@@ -143,8 +150,7 @@ class MapView(Plot):
         scene, theme, glide, viewport = self.scene_shown, self.theme, self._glide, self._viewport
         shapes, marks = self.zone_shapes(), Marks.of(theme)
         arrived = glide.share**3 if glide and glide.fades_in else 1  # the opacity of all but items
-        picked = self._picked_zone()
-        lit = 0 if shapes else picked or scene.step.zone or 0
+        lit = 0 if shapes else self._picked_zone() or scene.step.zone or 0
 
         painter.setOpacity(arrived)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_exporting)
@@ -155,7 +161,7 @@ class MapView(Plot):
         if not scene.is_unfolded:
             self._items.draw_left_out(painter, scene, viewport, marks.left_out)
         painter.setOpacity(1)
-        self._items.draw_pool(painter, scene, self._points, viewport, theme, lit, bool(picked))
+        self._items.draw_pool(painter, scene, self._points, viewport, theme, lit)
 
         painter.setOpacity(arrived)
         for line in scene.truth if self._state[0].view.truth else ():

@@ -3,19 +3,20 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter, QTransform
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.presenters.plane import GRID
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.ui.plots.cloud import Cloud
+from alcurio_gui.ui.plots.drawing import polygon
 from alcurio_gui.ui.plots.markers import marker, stamp
-from alcurio_gui.ui.theme import Theme
+from alcurio_gui.ui.theme import Theme, faded
 
-_DIMMED = 0.33  # the opacity of what lies outside the lit zone
-_MOST_RAISED = 4_000  # A lit zone of up to this many items is drawn again, larger, over the rest.
+_DIMMED = 0.4  # the opacity of what lies outside the lit zone
+_MOST_GLOWING = 300  # A lit zone of up to this many items glows, or a crowd would hide it.
 
 
 class Viewport(NamedTuple):
@@ -51,7 +52,6 @@ class ItemPainter:
         view: Viewport,
         theme: Theme,
         lit: int,
-        is_picked: bool,
     ) -> None:
         """The dots, at `points` (2, items). If a zone is `lit`, the others are dimmed.
 
@@ -65,9 +65,9 @@ class ItemPainter:
             return
         bright = colours.copy()
         bright[:, 3] = 255
+        colour = theme.accent if lit == scene.step.zone else theme.text
         if coding is not Coding.CLASSES:
-            is_chosen = not is_picked or lit == scene.step.zone
-            bright[:] = np.array(QColor(theme.accent if is_chosen else theme.text).getRgb())
+            bright[:] = np.array(QColor(colour).getRgb())
         colours = np.vstack([colours * (1, 1, 1, _DIMMED), bright])
         offsets = np.zeros(max(partition.zones) + 1, dtype=np.intp)
         offsets[partition.leaves(lit)] = len(bright)
@@ -76,11 +76,17 @@ class ItemPainter:
             assert scene.zone_of is not None
             return scene.dots.codes.take(items) + offsets.take(scene.zone_of.take(items))
 
+        if len(zone.members) > _MOST_GLOWING:
+            cloud.draw(painter, codes, colours, view.is_figure, scene.standouts)
+            return
+        own = polygon(_pixels(points[:, zone.members], view))
+        glow = theme.on_paper(faded(colour, 0.2))
+        painter.setPen(QPen(glow, 17, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoints(own)
         cloud.draw(painter, codes, colours, view.is_figure, scene.standouts)
-        if len(members := zone.members) <= min(_MOST_RAISED, points.shape[1] // 2):
-            crowd = min(points.shape[1] // 2, 3 * _MOST_RAISED)
-            raised = Cloud(points[:, members], *view[:3], crowd)
-            raised.draw(painter, lambda k: codes(members.take(k)), colours, view.is_figure)
+        if coding is not Coding.CLASSES:
+            painter.setPen(QPen(QColor(colour), 4.5, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPoints(own)
 
     def draw_labelled(
         self,
@@ -92,10 +98,10 @@ class ItemPainter:
         lit: int,
     ) -> None:
         """A marker for each label, the rarest class on top. Outside a `lit` zone they are dim."""
-        step, to = scene.step, view.to_pixels
+        step = scene.step
         room = view.area.width() * view.area.height() / 2 ** (step.labels + 100).bit_length()
         size = round(np.clip(0.33 * room**0.5, 5, 11))
-        pixels = points[:, step.labelled].T * (to.m11(), to.m22()) + (to.dx(), to.dy())
+        pixels = _pixels(points[:, step.labelled], view)
         is_lit = np.ones(len(pixels), dtype=bool)
         if lit and step.partition and scene.zone_of is not None:
             is_lit = np.isin(scene.zone_of[step.labelled], step.partition.leaves(lit))
@@ -115,6 +121,12 @@ class ItemPainter:
             crowd = scene.plane.pool.shape[1] + scene.plane.left_out.shape[1]
             self._clouds[name] = Cloud(points, *view[:3], crowd)
         return self._clouds[name]
+
+
+def _pixels(points: Floats, view: Viewport) -> Floats:
+    """Points of shape (2, items) as pixels of shape (items, 2)."""
+    to = view.to_pixels
+    return np.asarray(points.T * (to.m11(), to.m22()) + (to.dx(), to.dy()))
 
 
 def draw_surface(painter: QPainter, scene: Scene, view: Viewport, theme: Theme) -> None:

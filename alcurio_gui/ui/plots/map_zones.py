@@ -54,13 +54,12 @@ class ZoneShapes:
         return next((id for id in self._partition.zones if self.rects[id].contains(at)), 0)
 
     def fill(self, painter: QPainter, scene: Scene, theme: Theme) -> None:
-        """Each zone's tint. Under a tint that is not about zones, only the chosen one has any."""
+        """Each zone's tint. The chosen one gets more, unless that would misstate a value."""
         if shade := scene.zone_shade:
             for id in self._partition.zones:
-                colour = theme.colour(shade.coding, int(shade.codes[id]), "area")
-                painter.fillRect(self.rects[id], theme.on_paper(colour))
-        elif scene.step.zone in self.rects:
-            painter.fillRect(self.rects[scene.step.zone], faded(theme.accent, 0.16))
+                painter.fillRect(self.rects[id], QColor(theme.tint(shade.codes.item(id))))
+        if scene.step.zone in self.rects and scene.tint not in ("mix", "density"):
+            painter.fillRect(self.rects[scene.step.zone], faded(theme.accent, 0.2))
 
     def draw_borders(
         self, painter: QPainter, theme: Theme, growing: Collection[int], share: float
@@ -82,10 +81,8 @@ class ZoneShapes:
     ) -> None:
         """The names and the rules, apart from those that one of the `tags` would cover."""
         for id, texts in self.names.items():
-            backing = QColor(theme.paper)
-            if shade := scene.zone_shade:
-                backing = theme.on_paper(theme.colour(shade.coding, int(shade.codes[id]), "area"))
-            backing.setAlphaF(0.82)
+            shade = scene.zone_shade
+            backing = faded(theme.tint(shade.codes.item(id)) if shade else theme.paper, 0.75)
             for row, (box, text, scale, _) in enumerate(texts):
                 is_tagged = not row and any(map(self.rects[id].contains, tags))
                 if not (is_tagged or any(map(box.intersects, tags))):
@@ -99,9 +96,8 @@ class ZoneShapes:
                 painter.translate(box.bottomLeft())
                 painter.rotate(-90)
                 box = QRectF(0, 0, box.height(), box.width())
-            painter.setPen(pen(theme.second, 1))
-            painter.setBrush(QColor(theme.paper))
-            painter.drawRoundedRect(box, 4, 4)
+            painter.fillRect(box, QColor(theme.second))
+            painter.fillRect(box.adjusted(1, 1, -1, -1), QColor(theme.paper))
             write(painter, box, text, theme.text, CENTRE, scale)
             painter.restore()
 
@@ -153,6 +149,7 @@ class ZoneShapes:
             end = (length / 2 + 8) / line.length()
             for place in _PLACES:
                 box.moveCenter(line.pointAt(end + place * (1 - 2 * end)))
+                box = QRectF(box.toRect())
                 if not any(map(box.intersects, taken)):
                     rules[id] = Text(box, text, _TINY, is_upright)
                     taken.append(box)
@@ -180,7 +177,7 @@ def place_tag(
     for text in wordings:
         tag = QRectF(0, 0, text_width(text, bold=True) + 12, 19)
         sides = near.left(), near.right() - tag.width()
-        if near.width() >= tag.width() and near.height() > 2 * tag.height():
+        if near.width() >= tag.width() and near.height() > 3 * tag.height():
             for y in (near.top(), near.bottom() - tag.height()):
                 places += [Text(tag.translated(x, y), text, SMALL) for x in sides]
     for y in (near.top() - tag.height(), near.bottom()):
