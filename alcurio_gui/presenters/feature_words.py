@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+_PLAINEST, _TECHNICAL = 1.3, 0.6
+
 
 class Words(NamedTuple):
     """What a feature is about, and what a high and a low value of it are called."""
@@ -15,7 +17,7 @@ class Words(NamedTuple):
     topic: str
     more: str
     less: str
-    is_plain: bool = True  # whether a listener would know what to listen for
+    weight: float = 1.0  # How readily it is used: most for what a listener would notice.
     family: str = ""  # A description has one phrase for each family, or else for each topic.
 
 
@@ -33,14 +35,14 @@ def _longer(topic: str) -> Words:
 
 # Each pattern matches the start of a name that `_spaced` has taken apart. The first match counts.
 _MEASURES = {
-    r"(spectral|timbre|loudness) flux": _more("changeable sound"),
+    r"(spectral|timbre|loudness) flux": _more("changeable sound")._replace(weight=_TECHNICAL),
     r"loudness peaks per sec|voiced segments per sec|(syllable|voicing|speech|speaking) rate": (
-        Words("pace", "faster speech", "slower speech")
+        Words("pace", "faster speech", "slower speech", _PLAINEST)
     ),
     r"(voiced )?(loudness|intensity|rms ?energy|rms|log ?energy|equivalent sound level)": (
-        Words("loudness", "louder", "quieter")
+        Words("loudness", "louder", "quieter", _PLAINEST)
     ),
-    r"f0 ?semitone from27 5 hz|f0 ?final|f0|pitch": _higher("pitch"),
+    r"f0 ?semitone from27 5 hz|f0 ?final|f0|pitch": _higher("pitch")._replace(weight=_PLAINEST),
     r"high low ratio|alpha ratio|(spectral )?(centroid|roll ?off)": (
         Words("brightness", "brighter", "duller")
     ),
@@ -74,7 +76,7 @@ def words_for(names: Sequence[str], is_speech: bool) -> list[Words]:
     known = [_speech_words(name) for name in names]
     is_speech = is_speech or len({words.topic for words in known if words}) > 1
     return [
-        words if words and is_speech else _higher(name)._replace(is_plain=False)
+        words if words and is_speech else _higher(name)._replace(weight=_TECHNICAL)
         for name, words in zip(names, known, strict=True)
     ]
 
@@ -90,11 +92,11 @@ def _speech_words(name: str) -> Words | None:
     if band := _BAND.match(text):
         where = f"near {int(band[1]):,} Hz" if band[2] else f"in band {band[1]}"
         found = _with_statistic(_more(f"energy {where}"), text[band.end() :])
-        return found and found._replace(is_plain=False, family="bands")
+        return found and found._replace(weight=_TECHNICAL, family="bands")
     if mfcc := re.match(r"mfcc ?\d+\b", text):  # Only how one varies has a plain meaning.
         level = _higher("timbre")
         found = _with_statistic(level, text[mfcc.end() :])
-        return found._replace(is_plain=False) if found and found != level else None
+        return found._replace(weight=_TECHNICAL) if found and found != level else None
     for pattern, words in _MEASURES.items():
         if measure := re.match(rf"({pattern})\b", text):
             return _with_statistic(words, text[measure.end() :])
@@ -111,8 +113,8 @@ def _with_statistic(words: Words, rest: str) -> Words | None:
     if topic == "changeable sound":
         return None
     if all(map(_SPREAD.fullmatch, parts)):
-        return Words(topic, f"more varied {topic}", f"steadier {topic}")
+        return Words(topic, f"more varied {topic}", f"steadier {topic}", 0.8 * words.weight)
     is_about_steps = parts[0] in ("change", "jitter") or any(map(_SPREAD.fullmatch, parts))
     if is_about_steps and all(_SPREAD.fullmatch(p) or _CHANGE.fullmatch(p) for p in parts):
-        return Words(topic, f"jumpier {topic}", f"smoother {topic}")
+        return Words(topic, f"jumpier {topic}", f"smoother {topic}", _TECHNICAL)
     return None

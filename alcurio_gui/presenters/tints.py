@@ -63,8 +63,11 @@ def tints_for(strategy: Strategy, blind: bool) -> dict[str, str]:
 def by_class(probabilities: Floats) -> Shade:
     """The most probable class and how sure it is, from probabilities of shape (classes, ...)."""
     even = 1 / len(probabilities)
-    sureness = (probabilities.max(axis=0) - even) * ((LEVELS - 0.5) / max(1 - even, 1e-9))
-    return Shade(Coding.CLASSES, leader(probabilities) * LEVELS + sureness.clip(0).astype(np.intp))
+    sureness = (probabilities.max(axis=0) - even) * ((LEVELS - 1) / max(1 - even, 1e-9))
+    return Shade(
+        Coding.CLASSES,
+        leader(probabilities) * LEVELS + np.ceil(sureness - 1e-6).clip(0).astype(np.intp),
+    )
 
 
 def standing_out(dots: Shade) -> Ints:

@@ -10,7 +10,6 @@ from alcurio_gui.presenters.feature_words import words_for
 _MOST_VALUES = 200_000  # Of a large zone or pool, an even sample of this many values is read.
 _LEAST_SHIFT = 0.4  # standard deviations from the pool's mean that are worth a word
 _LEAST_CORRELATION = 0.2
-_QUOTED = 0.6  # The weight of a feature that can only be named, against one with plain words.
 
 
 class Traits:
@@ -20,7 +19,7 @@ class Traits:
         dataset = task.dataset
         self._task = task
         self._words = words_for(dataset.feature_names, dataset.audio is not None)
-        self._weights = np.array([1 if words.is_plain else _QUOTED for words in self._words])
+        self._weights = np.array([words.weight for words in self._words])
         self._sample = self._sampled(np.arange(len(task.rows)))
         values = self._values(self._sample)
         self._means = values.mean(axis=0).filled(0)
@@ -31,14 +30,15 @@ class Traits:
     def of_zone(self, members: Ints) -> list[str]:
         """Up to three ways in which some items differ most from the pool, strongest first."""
         if id(members) not in self._described:
-            shifts = self._scores(self._sampled(members)).mean(axis=0)
+            shifts = self._scores(self._sampled(members)).mean(axis=0).filled(0)
             self._described[id(members)] = members, self._phrases(shifts, _LEAST_SHIFT)
         return self._described[id(members)][1]
 
     def correlations(self, places: Floats) -> Floats:
         """Each feature's correlation with the pool's places along an axis."""
         along = places[self._sample] - places[self._sample].mean()
-        return np.asarray(along @ self._scores(self._sample) / (len(along) * (along.std() or 1)))
+        products = self._scores(self._sample) * (along / (along.std() or 1))[:, None]
+        return np.asarray(products.mean(axis=0).filled(0)).clip(-1, 1)
 
     def of_axis(self, places: Floats) -> list[str]:
         """Up to three things that grow along an axis."""
@@ -57,9 +57,9 @@ class Traits:
             values.clip(-1e150, 1e150, where=np.isfinite(values), out=values)
         )
 
-    def _scores(self, items: Ints) -> Floats:
-        """Z-scores of shape (items, features), with 0 for a missing value."""
-        return np.asarray(((self._values(items) - self._means) / self._deviations).filled(0))
+    def _scores(self, items: Ints) -> np.ma.MaskedArray:
+        """Z-scores of shape (items, features), with missing values masked."""
+        return np.ma.asarray((self._values(items) - self._means) / self._deviations)
 
     def _phrases(self, amounts: Floats, least: float) -> list[str]:
         strengths = np.abs(amounts) * self._weights * (np.abs(amounts) >= least)

@@ -12,7 +12,7 @@ from alcurio_gui.presenters.plane import Plane
 from alcurio_gui.sampling.zones import Cut, Partition
 
 _PADDING = 0.026  # of the square's height, between a cell's border and its items
-_HEADING = 0.1  # the same at the top, where the zone's name and its traits go
+_HEADING = 0.12  # the same at the top, where the zone's name and its traits go
 _MOST_RANKS = 4_000_000  # items whose places within their zones are kept
 
 

@@ -131,6 +131,9 @@ ACTIONS = {
     "side_by_side": Action(
         "View", "Maps side by side", "Show or hide the other runs' maps.", "S", True
     ),
+    "unfold": Action(
+        "View", "Unfold the zones", "Switch between the map's two layouts.", "U", True
+    ),
     "show_truth": Action(
         "View", "True boundary", "Show or hide a made-up problem's true boundary.", "T"
     ),

@@ -63,7 +63,9 @@ class Theme:
             alpha = 0.7 + 0.3 * level if dot else 0.04 + 0.26 * level
         elif coding is Coding.CLASSES:
             hue = hues[code // LEVELS % len(hues)]
-            rgb, alpha = (grey + (hue - grey) * level, 0.6) if dot else (hue, 0.22 * level)
+            depth = np.where(level > 0, 0.55 + 0.45 * level, 0)  # Even an unsure guess has its hue.
+            rgb = grey + (hue - grey) * depth if dot else hue
+            alpha = 0.45 + 0.3 * level if dot else 0.22 * level
         elif coding is Coding.ERRORS:
             wrong = code[:, None] > 0
             rgb, alpha = (
@@ -92,7 +94,7 @@ _CLASSES = (
 )
 _CLASSES_ON_DARK = (
     "#ff9a47 #4db8f0 #2fc99b #e98cc0 #e6d23c #a9dcf7 #c08f5e #f5505f #9bdc46 #3a7fd0 "
-    "#ffb8b0 #1f9478 #ffd699 #c8407f #48ecec #9aa338 #ff5cd0 #e0c8b0 #b4f0c4 #c85a30"
+    "#ffb8b0 #1f9478 #ffd699 #c8407f #48ecec #9aa338 #ff5cd0 #d8ccac #b4f0c4 #c85a30"
 )
 LIGHT = Theme(
     name="light",

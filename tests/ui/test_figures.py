@@ -31,7 +31,7 @@ def drawn(path):
     return values[:900, :1200, :3].reshape(30, 30, 40, 30, 3).mean(axis=(1, 3))
 
 
-@pytest.mark.parametrize("plot", ["map", "curve", "zones", "tree", "treemap", "cut"])
+@pytest.mark.parametrize("plot", ["map", "curve", "zones", "tree", "map --layout unfolded", "cut"])
 def test_every_plot_is_the_same_in_every_format_and_gives_its_data(table, tmp_path, plot):
     paths = [tmp_path / f"figure.{suffix}" for suffix in ("png", "svg", "pdf", "csv")]
     for path in paths:
@@ -81,6 +81,37 @@ def test_a_plot_with_nothing_to_show_says_why(tmp_path, capsys):
     words = ["snapshot", "toy:test=50", "--strategy", "random", "--plot", "tree"]
     assert main([*words, "--out", str(tmp_path / "f.png")]) == 1
     assert "random makes no zones" in capsys.readouterr().err
+    assert main([*words[:4], "--layout", "unfolded", "--out", str(tmp_path / "f.png")]) == 1
+    assert "nothing to unfold" in capsys.readouterr().err
+
+
+def test_an_unfolded_figure_has_every_zone_and_the_first_rule_as_text(table, tmp_path):
+    for name in ("f.svg", "f.csv"):
+        options = ["--labels", "90", "--layout", "unfolded", "--out", str(tmp_path / name)]
+        assert main(["snapshot", str(table), *options]) == 0
+    svg, rows = (tmp_path / "f.svg").read_text(), pl.read_csv(tmp_path / "f.csv")
+    assert f">{rows['zone'].n_unique()} zones<" in svg
+    for zone in rows["zone"].unique():
+        assert re.search(rf">(Zone |Next: (zone )?)?{zone}\b", svg)
+    assert re.search(r">f\d ≤ −?[\d.]+<", svg)
+    assert {"PC1", "PC2", "unfolded_x", "unfolded_y"} <= set(rows.columns)
+
+
+def test_the_treemap_and_the_colour_for_each_zone_give_the_unfolded_map(table, tmp_path):
+    def made(options, name="f.png"):
+        words = f"--labels 60 --dpi 72 {options} --out".split()
+        assert main(["snapshot", str(table), *words, str(tmp_path / name)]) == 0
+        return (tmp_path / name).read_bytes()
+
+    unfolded = made("--layout unfolded")
+    assert made("--plot treemap") == made("--tint zones") == unfolded != made("--layout projection")
+    assert made("--plot treemap", "f.csv").lstrip(b"\xef\xbb\xbf").startswith(b"zone,items,labels")
+
+
+def test_the_cut_inspector_calls_a_sum_of_squares_by_its_name(table, tmp_path):
+    options = ["--labels", "60", "--plot", "cut", "--zone", "1", "--out", str(tmp_path / "f.svg")]
+    assert main(["snapshot", str(table), *options]) == 0
+    assert ">sum of squares<" in (tmp_path / "f.svg").read_text()
 
 
 def test_a_list_grows_to_hold_its_rows(tmp_path):

@@ -31,6 +31,7 @@ KEYS = {
     "PgDown, Right, Down": "The next step of a lesson; in a presentation, the next stage",
     "PgUp, Left, Up": "The step or stage before",
     "Space, B, full stop": "Play or pause",
+    "U": "Unfold the zones, or go back to the projection",
     "Home": "Go back to the first label",
     "F5, F11": "Full screen, or not",
     "Esc": "Leave",
@@ -138,6 +139,10 @@ class Classroom(QWidget):
         if not self.slide.race:
             self.transport.toggle()
 
+    def unfold(self) -> None:
+        layout = "projection" if self.frame and self.frame.scene.is_unfolded else "unfolded"
+        self.worker.send(self._controller.look, layout=layout)
+
     def reset(self) -> None:
         self.turn_to(self.index) if self.slide.race else self.transport.seek(0)
 
@@ -147,6 +152,7 @@ class Classroom(QWidget):
             (self.step_on, (keys.Key_Right, keys.Key_Down)),
             (self.step_back, (keys.Key_Left, keys.Key_Up)),
             (self.play, (keys.Key_Space, keys.Key_B, keys.Key_Period)),
+            (self.unfold, (keys.Key_U,)),
             (self.reset, (keys.Key_Home,)),
             (self._switch_full_screen, (keys.Key_F5, keys.Key_F11)),
             (self.close, (keys.Key_Escape,)),

@@ -162,6 +162,7 @@ class Explore(Workspace):
         full = f"There is room for {MOST_BESIDE} runs." * (len(frame.lanes) == MOST_BESIDE)
         return {
             "until_cut": no_zones,
+            "unfold": no_zones,
             "until_zone": no_zones or "Select a zone first." * (not frame.view.zone),
             "until_item": "Select an item on the map first." * (frame.item is None),
             "branch": person or full,
@@ -234,6 +235,10 @@ class Explore(Workspace):
 
     def side_by_side(self) -> None:
         self._send(self.controller.toggle, "side_by_side")
+
+    def unfold(self) -> None:
+        assert self.frame
+        self._look({"layout": "projection" if self.frame.scene.is_unfolded else "unfolded"})
 
     def show_truth(self) -> None:
         self._send(self.controller.toggle, "truth")

@@ -174,9 +174,8 @@ class RunCurves(CurvePlot):
         if not len(task.test_truth):
             self.hint = "This data has no true labels for these classes, so there is no curve."
         else:
-            self.hint = "The curve starts with the first labels." * (
-                not any(len(c.labels) for c in curves)
-            )
+            has_begun = any(len(curve.labels) for curve in curves)
+            self.hint = "" if has_begun else "The curve starts with the first labels."
         budget = min(max(lane.setup.budget for lane in frame.lanes), len(task.pool))
         reach = max(50, 2 ** frame.reached.bit_length()) if frame.by_person else budget
         measure = f"AUC {task.split}" if frame.by_person and not task.dataset.truth else "AUC"

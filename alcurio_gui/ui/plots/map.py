@@ -236,7 +236,10 @@ class MapView(Plot):
         for zone, texts in wordings.items():
             near = shapes.rects[zone] if shapes else self._heart(zone)
             if not near.isEmpty() and self.area.height() > 130:
-                tags[zone] = place_tag(texts, near, self.area, avoid if shapes else [*avoid, near])
+                busy = [rule.box for rule in shapes.rules.values()] if shapes else [near]
+                around = near.adjusted(-120, -20, 120, 20)
+                busy = [box for box in busy if box.intersects(around)]
+                tags[zone] = place_tag(texts, near, self.area, avoid + busy)
                 avoid.append(tags[zone].box)
         return tags
 

@@ -80,7 +80,7 @@ class ItemPainter:
             cloud.draw(painter, codes, colours, view.is_figure, scene.standouts)
             return
         own = polygon(_pixels(points[:, zone.members], view))
-        glow = theme.on_paper(faded(colour, 0.2))
+        glow = theme.on_paper(faded(colour, 0.3))
         painter.setPen(QPen(glow, 17, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoints(own)
         cloud.draw(painter, codes, colours, view.is_figure, scene.standouts)
@@ -100,7 +100,7 @@ class ItemPainter:
         """A marker for each label, the rarest class on top. Outside a `lit` zone they are dim."""
         step = scene.step
         room = view.area.width() * view.area.height() / 2 ** (step.labels + 100).bit_length()
-        size = round(np.clip(0.33 * room**0.5, 5, 11))
+        size = round(np.clip(0.31 * room**0.5, 5, 13))
         pixels = _pixels(points[:, step.labelled], view)
         is_lit = np.ones(len(pixels), dtype=bool)
         if lit and step.partition and scene.zone_of is not None:

@@ -117,12 +117,12 @@ def caption(frame: Frame, lane: int, is_figure: bool) -> str:
     """How to read the map, and what it must own up to."""
     scene, notes = frame.scenes[lane], []
     across, up = scene.plane.names
-    if scene.is_unfolded:
+    if any(each.is_unfolded for each in frame.scenes.values()):
         notes.append("≤ is left of a line, or below it")
         notes.append(f"in a cell, items are ranked by {across} and {up}")
-    else:
-        if len(frame.scenes) > 1:
-            notes.append(f"{across} across, {up} up")
+    if len(frame.scenes) > 1 and not all(each.is_unfolded for each in frame.scenes.values()):
+        notes.append(f"{across} across, {up} up")
+    if not scene.is_unfolded:
         if scene.step.partition and not scene.boxes:
             notes.append("zones overlap here, so only one is lit")
         notes.append(scene.surface.how if scene.surface else "")

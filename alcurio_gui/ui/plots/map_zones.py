@@ -86,7 +86,8 @@ class ZoneShapes:
             for row, (box, text, scale, _) in enumerate(texts):
                 is_tagged = not row and any(map(self.rects[id].contains, tags))
                 if not (is_tagged or any(map(box.intersects, tags))):
-                    painter.fillRect(box, backing)
+                    if id != scene.step.zone:
+                        painter.fillRect(box, backing)
                     write(painter, box, text, theme.border, CENTRE, scale, bold=not row)
         for box, text, scale, is_upright in self.rules.values():
             if any(map(box.intersects, tags)):
@@ -110,7 +111,7 @@ class ZoneShapes:
         rect, scene = self.rects[id], self._scene
         is_roomy = rect.height() > 56 and rect.width() > 84
         has_rules = scene.is_unfolded and min(rect.width(), rect.height()) >= _RULED
-        inset = QPointF(9, 8) if has_rules else QPointF(3, 3)
+        inset = QPointF(9, 9) if has_rules else QPointF(3, 3)
         room, corner = rect.width() - inset.x() - 3, rect.topLeft() + inset
         wordings = [(str(id), SMALL)] if rect.height() > 26 else []
         if is_roomy:
@@ -123,7 +124,7 @@ class ZoneShapes:
             if width <= room and rect.height() > _TEXT_HEIGHT + 2:
                 yield Text(QRectF(corner.x(), corner.y(), width, _TEXT_HEIGHT - 1), text, scale)
                 break
-        if rect.height() > 96 and room > 90 and not scene.plane.is_whole:
+        if rect.height() > 110 and room > 90 and not scene.plane.is_whole:
             words = drawing.shortened(", ".join(scene.traits(id)), room - 8, _TINY)
             if words and (width := text_width(words, _TINY) + 1) <= room:
                 box = QRectF(corner.x(), corner.y() + _TEXT_HEIGHT, width, _TEXT_HEIGHT - 1)
@@ -142,7 +143,7 @@ class ZoneShapes:
             sides = self.rects[cut.left], self.rects[cut.right]
             if min(each.width() if is_upright else each.height() for each in sides) < _RULED:
                 continue
-            if not (text := _fitted_rule(rule, line.length() - 24)):
+            if not (text := _fitted_rule(rule, line.length() - 32)):
                 continue
             length = text_width(text, _TINY) + 8
             box = QRectF(0, 0, *((_TEXT_HEIGHT, length) if is_upright else (length, _TEXT_HEIGHT)))
@@ -167,11 +168,11 @@ def _fitted_rule(rule: str, width: float) -> str:
 
 
 def place_tag(
-    wordings: Sequence[str], near: QRectF, within: QRectF, avoid: Collection[QRectF]
+    wordings: Sequence[str], near: QRectF, within: QRectF, avoid: Sequence[QRectF]
 ) -> Text:
     """A zone's tag: the first wording that fits in a corner of `near`, or else the last, outside.
 
-    It keeps clear of `avoid` if it can.
+    It keeps clear of `avoid` as far as it can, and above all of the first.
     """
     places = []
     for text in wordings:
@@ -185,4 +186,4 @@ def place_tag(
             left = max(min(x, within.right() - tag.width()), within.left())
             top = max(min(y, within.bottom() - tag.height()), within.top())
             places.append(Text(tag.translated(left, top), text, SMALL))
-    return next((each for each in places if not any(map(each.box.intersects, avoid))), places[0])
+    return min(places, key=lambda place: [place.box.intersects(box) for box in avoid])

@@ -6,12 +6,19 @@ import numpy as np
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPixmap
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.ui.theme import Theme
 
-_SYMBOLS = ("t1", "o", "s", "d", "t", "p", "star", "+", "t2", "x")  # by pyqtgraph's names
+_SYMBOLS = ("t1", "o", "s", "d", "t", "hourglass", "star", "+", "t2", "x")
+_HOURGLASS = QPainterPath()  # The others are pyqtgraph's. Its pentagon would pass for a circle.
+_HOURGLASS.addPolygon(
+    [
+        QPointF(x, y) / 2
+        for x, y in ((-1, -1), (1, -1), (0.25, 0), (1, 1), (-1, 1), (-0.25, 0), (-1, -1))
+    ]
+)
 
 
 def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float = 10) -> None:
@@ -21,14 +28,19 @@ def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float
     """
     lap, place = divmod(label, len(_SYMBOLS))
     symbol = _SYMBOLS[(place + lap // 2) % len(_SYMBOLS)]
-    size *= {"o": 1, "s": 0.9}.get(symbol, 1.2)  # So that they all look the same size.
+    size *= {"o": 1, "s": 0.9, "hourglass": 1, "star": 1.5}.get(
+        symbol, 1.2
+    )  # So that they all look the same size.
     paper, colour = QColor(theme.paper), QColor(theme.of_class(label))
+    shape = _HOURGLASS if symbol == "hourglass" else symbol
     painter.save()
     painter.translate(at)
     if lap % 2:
-        drawSymbol(painter, symbol, 0.85 * size, QPen(colour, 0.2), QBrush(paper))
+        drawSymbol(painter, shape, 0.85 * size, QPen(colour, 0.2), QBrush(paper))
+    elif symbol in ("+", "x"):  # An edge would leave nothing of them.
+        drawSymbol(painter, shape, 0.8 * size, QPen(colour, 0.12), QBrush(colour))
     else:
-        drawSymbol(painter, symbol, size, QPen(paper, 0.09), QBrush(colour))
+        drawSymbol(painter, shape, size, QPen(paper, 0.09), QBrush(colour))
     painter.restore()
 
 
@@ -47,7 +59,7 @@ def stamp(
 
 @functools.lru_cache(256)
 def _sprite(label: int, theme: Theme, size: int, ratio: float) -> QPixmap:
-    half = int(0.75 * size * ratio) + 1
+    half = int(0.85 * size * ratio) + 1
     sprite = QPixmap(2 * half, 2 * half)
     sprite.fill(Qt.GlobalColor.transparent)
     with QPainter(sprite) as painter:

@@ -1,0 +1,177 @@
+"""What the map looks like, and how it moves."""
+
+import itertools
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtTest import QTest
+
+from alcurio_gui.cli import main
+from alcurio_gui.ui import app
+from alcurio_gui.ui.plots import map_notes
+from alcurio_gui.ui.plots.markers import marker
+from alcurio_gui.ui.theme import DARK, LIGHT
+from tests.problems import blobs_csv
+from tests.ui.driver import click, pick, pixels, press, type_in, wait_until
+
+
+def at_rest(window):
+    view = window.explore.maps.current
+    wait_until(lambda: not view.is_gliding)
+    return view
+
+
+def frozen(view, share):
+    """The items' pixels, a share of the way through the glide in hand."""
+    view.animation.start()
+    view.animation.pause()
+    view.animation.setCurrentTime(round(view.animation.duration() * share))
+    return view.pixels(*view._points)
+
+
+def legend_of(window):
+    return [entry.text for entry in map_notes.key(window.explore.frame, LIGHT, True)]
+
+
+@pytest.fixture
+def slow_glides(monkeypatch):
+    for name in ("_UNFOLD_MS", "_CUT_MS"):
+        monkeypatch.setattr(f"alcurio_gui.ui.plots.map.{name}", 600_000)
+
+
+@pytest.fixture
+def unfolded(open_window, table):
+    window = open_window(table)
+    pick(window.explore.settings.cutting, "all")
+    assert at_rest(window).scene_shown.is_unfolded
+    return window
+
+
+def test_items_glide_to_their_cells_and_the_run_stays_the_same(open_window, table, slow_glides):
+    window = open_window(table)
+    view, before = window.explore.maps.current, window.explore.frame
+    start = view.pixels(*before.scene.points)
+    press(window, "U")
+    after = window.explore.frame
+    assert (after.scene.layout, after.setup) == ("unfolded", before.setup)
+    end = view.pixels(*after.scene.points)
+    assert frozen(view, 0) == pytest.approx(start, abs=0.01)
+    assert frozen(view, 0.5) == pytest.approx((start + end) / 2, abs=0.01)
+    assert frozen(view, 1) == pytest.approx(end, abs=0.01)
+    assert not view.is_gliding
+
+
+def test_a_cut_splits_its_cell_while_the_rest_stays_put(unfolded, slow_glides):
+    explore, view = unfolded.explore, unfolded.explore.maps.current
+    labels, zone = explore.frame.cuts[1]
+    type_in(explore.transport.position, str(labels - 1))
+    start, outside = frozen(view, 1), explore.frame.scene.zone_of != zone
+    press(unfolded, "Right")
+    moved = np.abs(frozen(view, 0.5) - start).max(axis=1)
+    assert moved[outside].max() < 0.01
+    assert np.median(moved[~outside]) > 1
+
+
+def test_a_click_in_a_cell_selects_its_zone_and_says_what_sets_it_apart(unfolded):
+    explore, view = unfolded.explore, unfolded.explore.maps.current
+    for zone in explore.frame.step.partition.zones:
+        click(view, view.zone_shapes().rects[zone].topLeft() + QPointF(4, 4))
+        assert explore.frame.view.zone == zone
+        assert explore.inspector.zone.text().startswith(f"Zone {zone}: ")
+
+
+def test_a_selected_zone_has_none_of_the_chosen_ones_accent(window):
+    view, step = window.explore.maps.current, window.explore.frame.step
+    rects = view.zone_shapes().rects
+    other = max(set(step.partition.zones) - {step.zone}, key=lambda id: rects[id].width())
+    click(view, rects[other].center())
+    QTest.mouseMove(view.viewport(), QPointF(1, 1).toPoint())
+    picture, tags = pixels(view), view.tags()
+    assert tags[step.zone].text.startswith("Next")
+    for zone, colour in ((step.zone, LIGHT.accent), (other, LIGHT.text)):
+        x, y = (tags[zone].box.topLeft() + QPointF(3, 9)).toPoint().toTuple()
+        assert tuple(picture[y, x]) == QColor(colour).getRgb()[:3]
+
+
+def test_on_a_projection_the_hovered_zone_lights_up_and_the_rest_dims(unfolded):
+    press(unfolded, "U")
+    view, scene = at_rest(unfolded), unfolded.explore.frame.scene
+    unlabelled = np.setdiff1d(np.arange(len(scene.zone_of)), scene.step.labelled)
+    x, y = view.pixels(*scene.points[:, unlabelled]).astype(int).T
+    seen = (y >= 0) & (y < view.height()) & (x >= 0) & (x < view.width())
+    for zone in np.argsort(np.bincount(scene.zone_of[unlabelled]))[-2:].tolist():
+        view.hover_zone(zone)
+        ink = 255 - pixels(view)[y[seen], x[seen]].mean(axis=1)
+        inside = scene.zone_of[unlabelled][seen] == zone
+        assert np.median(ink[inside]) > 2 * np.median(ink[~inside])
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1100, 1000)])
+def test_equal_axes_keep_their_aspect(open_window, table, size):
+    for window in (open_window(), open_window(table)):
+        window.resize(*size)
+        to = window.explore.maps.current.grab() and window.explore.maps.current.to_pixels
+        assert to.m11() == pytest.approx(-to.m22(), rel=0.005)
+
+
+def test_the_legend_covers_the_margins_left_out_items_and_the_selection(window):
+    assert not {"left out by margin", "selected"} & set(legend_of(window))
+    type_in(window.explore.settings.main.controls["margin"].editor, "0.2")
+    view = at_rest(window)
+    area = view.area
+    click(view, view.pixel(*view.scene_shown.points[:, 5]))
+    zones = f"{len(window.explore.frame.step.standings)} zones"
+    wanted = {zones, "low", "high", "unlabelled", "next item", "model's boundary"}
+    assert wanted | {"left out by margin", "selected"} <= set(legend_of(window))
+    assert view.area == area
+
+
+@pytest.mark.parametrize("theme", [LIGHT, DARK], ids=["light", "dark"])
+def test_twenty_classes_each_have_a_colour_and_a_shape_of_their_own(theme):
+    def shape(label):
+        image = QImage(40, 40, QImage.Format.Format_RGB32)
+        image.fill(QColor(theme.paper))
+        with QPainter(image) as painter:
+            marker(painter, QPointF(20, 20), label, theme, 24)
+        return np.abs(pixels(image) - QColor(theme.paper).getRgb()[:3]).max(axis=2) > 20
+
+    for one, other in itertools.combinations(map(shape, range(20)), 2):
+        assert (one ^ other).sum() > 0.12 * (one | other).sum()
+    colours = [*map(theme.of_class, range(20)), theme.accent, theme.muted]
+    for one, other in itertools.combinations(colours, 2):
+        assert np.linalg.norm(np.subtract(QColor(one).getRgb(), QColor(other).getRgb())) > 35
+
+
+def test_all_of_twenty_classes_are_in_the_legend_of_a_figure(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = [f"feeling {k % 20},{','.join(map(str, rng.normal(size=3)))}" for k in range(400)]
+    (path := tmp_path / "many.csv").write_text("\n".join(["label,a,b,c", *rows]))
+    for layout in ("projection", "unfolded"):
+        options = ["--labels", "40", "--layout", layout, "--out", str(tmp_path / "f.svg")]
+        assert main(["snapshot", str(path), *options]) == 0
+        assert all(f">feeling {k}<" in (tmp_path / "f.svg").read_text() for k in range(20))
+
+
+def test_data_with_two_features_opens_in_its_own_plane(open_window, tmp_path):
+    frame = open_window(blobs_csv(tmp_path / "two.csv", items=300, features=2)).explore.frame
+    assert (frame.setup.plane, frame.scene.plane.names) == ((), ("f0", "f1"))
+    assert frame.scene.boxes
+
+
+@pytest.mark.parametrize(
+    ("options", "plane"),
+    [
+        ("", ("PC1", "PC2")),
+        ("--labels 50 --tint mix", ("PC1", "PC2")),
+        ("--strategy curiosity:alpha=0.2", ()),
+        ("--layout unfolded", ()),
+        ("--plane f0 f1", ("f0", "f1")),
+    ],
+)
+def test_a_command_that_describes_a_run_keeps_its_meaning(table, monkeypatch, options, plane):
+    opened = []
+    monkeypatch.setattr(app, "open_window", lambda bookmark, *_: opened.append(bookmark))
+    assert main([str(table), *options.split()]) == 0
+    assert opened[0].setup.plane == plane
