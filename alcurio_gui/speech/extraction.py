@@ -1,28 +1,24 @@
-"""Features for many clips: on every core, cached, and quick to cancel."""
+"""Features for many clips: on every core or on a cluster, cached, and quick to cancel."""
 
-import contextlib
-import itertools
+import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import Progress
+from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.phrases import listing
-from alcurio_gui.processes import process_pool
 from alcurio_gui.speech import cache, sets
 from alcurio_gui.speech.audio import Clip, ClipError
 from alcurio_gui.speech.sets import FEATURE_SETS
+from alcurio_gui.speech.workers import MEASURING, in_processes, on_cluster
 
 __all__ = ["FEATURE_SETS", "Extracted", "extract"]
 
-T = TypeVar("T")
-
+_OUT_OF_REACH = "unreadable (the file is gone, or may not be read)"
 _BATCH = 16
 _LASTING = "silent", "too short"  # Unlike a failure to read, these hold until the file changes.
 
@@ -42,56 +38,49 @@ def extract(
     feature_set: str = "builtin",
     jobs: int | None = None,
     progress: Progress | None = None,
+    scheduler: str = "",
+    *,
+    background: bool = False,
 ) -> Extracted:
     """Measure every clip that is not in the cache, in `jobs` processes (default: one per core).
 
+    A feature set that needs a download logs its notice and then downloads.
     `progress(what, done, total)` is called many times a second, and may raise to cancel.
+    With `scheduler`, the address of a Dask scheduler, its workers do the measuring instead.
+    With `background`, the processes have a low priority and leave one core free.
     """
-    import loky
-
     if feature_set not in FEATURE_SETS:
         raise AlcurioError(f'There is no feature set "{feature_set}": use {listing(FEATURE_SETS)}.')
-    fingerprint = FEATURE_SETS[feature_set].fingerprint()
-    jobs = max(1, min(jobs or loky.cpu_count(), len(clips)))
+    chosen, progress = FEATURE_SETS[feature_set], progress or unwatched
+    fingerprint = chosen.fingerprint()
+    if not chosen.is_ready():
+        logging.getLogger(__name__).warning(chosen.notice)
+        if not scheduler:
+            chosen.download(progress)
     done = 0
 
-    def report() -> None:
-        if progress:
-            progress("Measuring clips", done, len(clips))
+    def report(doing: str = MEASURING) -> None:
+        progress(doing, done, len(clips))
 
-    with cache.opened(f"{feature_set}-{fingerprint}") as kept, _workers(jobs) as workers:
+    with (
+        cache.opened(f"{feature_set}-{fingerprint}") as kept,
+        on_cluster(scheduler) if scheduler else in_processes(jobs, len(clips), background) as pool,
+    ):
         if (header := kept.get("names")) is None:
-            # In a worker, so that a model's download can be cancelled too.
-            (header,) = _results([workers.submit(_names, feature_set)], 1, report)
+            (header,) = pool.results(_names, [(feature_set, chosen.version)], report)
             kept.put([("names", header)])
         names = tuple(header.decode().splitlines())
 
         values = np.full((len(clips), len(names)), np.nan, np.float32)
-        problems, keys = {}, {}
-        for row, clip in enumerate(clips):
-            if row % 64 == 0:
-                report()
-            try:
-                key = cache.key(clip)
-            except OSError as error:
-                problems[row] = f"unreadable ({error.strerror})"
-            else:
-                if (found := kept.get(key)) is None:
-                    keys[row] = key
-                    continue
-                if isinstance(found, str):
-                    problems[row] = found
-                else:
-                    values[row] = np.frombuffer(found, np.float32)
-            done += 1
+        problems, keys = _fill_from_cache(values, clips, kept, report)
+        done = len(clips) - len(keys)
 
-        rows = list(keys)
-        size = max(1, min(_BATCH, len(rows) // (8 * jobs)))
-        batches = ({r: clips[r] for r in rows[i : i + size]} for i in range(0, len(rows), size))
-        tasks = (workers.submit(_measure, batch, feature_set) for batch in batches)
-        for measured, refused in _results(tasks, 2 * jobs, report):
+        batches = _batches(clips, list(keys), pool.count())
+        tasks = ((batch, feature_set, chosen.version) for batch in batches)
+        for measured, refused in pool.results(_measure, tasks, report):
             kept.put((keys[row], vector.tobytes()) for row, vector in measured.items())
             kept.put((keys[row], why) for row, why in refused.items() if why.startswith(_LASTING))
+            _require_reach(clips[row] for row, why in refused.items() if why == _OUT_OF_REACH)
             for row, vector in measured.items():
                 values[row] = vector
             problems |= refused
@@ -103,48 +92,70 @@ def extract(
     return Extracted(names, values, {clips[row]: problems[row] for row in sorted(problems)}, usable)
 
 
-@contextlib.contextmanager
-def _workers(jobs: int) -> Iterator[Executor]:
-    """Processes that start with the first task, and are killed on leaving, whatever they are at."""
-    workers = process_pool(jobs, _hush)
-    try:
-        yield workers
-    except BrokenExecutor as error:
-        raise AlcurioError(
-            "A process that was measuring clips stopped, perhaps for want of memory. "
-            "What was measured is kept: try again, with fewer jobs."
-        ) from error
-    finally:
-        workers.shutdown(kill_workers=True)
+def _fill_from_cache(
+    values: Floats, clips: Sequence[Clip], kept: cache.Cache, report: Callable[[], None]
+) -> tuple[dict[int, str], dict[int, str]]:
+    """Fill in the known rows. Gives the problems, and the keys of the clips left, by row."""
+    problems, keys = {}, {}
+    for row, clip in enumerate(clips):
+        if row % 64 == 0:
+            report()
+        try:
+            key = cache.key(clip)
+        except OSError as error:
+            problems[row] = f"unreadable ({error.strerror})"
+            continue
+        if (found := kept.get(key)) is None:
+            keys[row] = key
+        elif isinstance(found, str):
+            problems[row] = found
+        else:
+            values[row] = np.frombuffer(found, np.float32)
+    return problems, keys
 
 
-def _results(tasks: Iterable[Future[T]], most: int, report: Callable[[], None]) -> Iterator[T]:
-    """Results as they arrive, with `most` tasks drawn at a time."""
-    waiting = iter(tasks)
-    running: set[Future[T]] = set()
-    while running := running | set(itertools.islice(waiting, most - len(running))):
-        report()
-        finished, running = wait(running, 0.05, FIRST_COMPLETED)
-        yield from (task.result() for task in finished)
+def _batches(clips: Sequence[Clip], rows: list[int], workers: int) -> Iterator[dict[int, Clip]]:
+    """Clips by row, with whole paths, since a cluster's workers start in folders of their own."""
+    size = max(1, min(_BATCH, len(rows) // (8 * max(workers, 1))))
+    for first in range(0, len(rows), size):
+        batch = rows[first : first + size]
+        yield {row: replace(clips[row], path=clips[row].path.absolute()) for row in batch}
 
 
-def _hush() -> None:
-    """Decoders print their own warnings, which would garble the terminal. Errors still arrive."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
+def _require_reach(missed: Iterable[Clip]) -> None:
+    """Stop if a worker could not open a file that can be opened here: the clip is not at fault."""
+    for clip in missed:
+        if os.access(clip.path, os.R_OK):
+            raise AlcurioError(
+                f"A worker cannot read {clip.path.absolute()}. "
+                "Every worker needs the recordings at the same path as this computer."
+            )
 
 
-def _names(feature_set: str) -> bytes:
-    return "\n".join(sets.extractor(feature_set).names).encode()
+def _names(feature_set: str, version: str) -> bytes:
+    return "\n".join(_loaded(feature_set, version).names).encode()
 
 
 def _measure(
-    clips: Mapping[int, Clip], feature_set: str
+    clips: Mapping[int, Clip], feature_set: str, version: str
 ) -> tuple[dict[int, Floats], dict[int, str]]:
     """The features of the good clips and the problems of the others, by row."""
+    _loaded(feature_set, version)
     measured, refused = {}, {}
     for row, clip in clips.items():
+        if not os.access(clip.path, os.R_OK):
+            refused[row] = _OUT_OF_REACH
+            continue
         try:
             measured[row] = sets.features(clip, feature_set)
         except ClipError as error:
             refused[row] = error.reason
     return measured, refused
+
+
+def _loaded(feature_set: str, version: str) -> sets.Extractor:
+    """The feature set in a worker, which on a cluster has its own Alcurio and its own download."""
+    if FEATURE_SETS[feature_set].version != version:
+        raise AlcurioError("A worker has another version of Alcurio. Install the same one on all.")
+    FEATURE_SETS[feature_set].download()
+    return sets.extractor(feature_set)

@@ -1,19 +1,19 @@
-"""Embeddings from Whisper's encoder (the `embeddings` extra)."""
+"""Features from the middle layers of Whisper-small's encoder.
+
+Its last layers hold the words. Those in the middle hold more of how the words were said.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
-import onnx
-import onnxruntime
-from huggingface_hub import hf_hub_download
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.errors import AlcurioError
+from alcurio_gui.speech import encoder, weights
 from alcurio_gui.speech.audio import RATE
 from alcurio_gui.speech.frames import hann, power_spectra, triangles
 from alcurio_gui.speech.sets import Extractor
 
-MODEL = "Xenova/whisper-tiny"
-REVISION = "5332fcc35e32a33b86612b9a57a89be7906102b1"  # fixed, so cached embeddings stay valid
-_POSITIONS = "embed_positions.weight"
+_MIDDLE = slice(2, 6)  # layers 3 to 6
 _WINDOW = hann(400)
 
 
@@ -38,44 +38,18 @@ def log_mel(samples: Floats) -> Floats:
     return scaled.T
 
 
-def download() -> str:
-    """The path of the encoder, which is fetched on first use."""
-    try:
-        return str(hf_hub_download(MODEL, "onnx/encoder_model.onnx", revision=REVISION))
-    except Exception as error:  # the hub's errors share no base class with its HTTP client's
-        raise AlcurioError(
-            f"Could not download {MODEL} from huggingface.co. "
-            f"Check the connection and try again. ({error})"
-        ) from error
+def pooled(states: Sequence[Floats]) -> Floats:
+    """(width,): the mean over layers and frames, each frame scaled to mean 0 and variance 1."""
+    frames = np.concatenate(states)
+    frames -= frames.mean(axis=1, keepdims=True)
+    frames /= frames.std(axis=1, keepdims=True)
+    mean: Floats = frames.mean(axis=0)
+    return mean
 
 
-def embeddings() -> Extractor:
-    """The encoder's last layer, averaged over time.
-
-    As published, it adds a fixed table of 1,500 positions, and so insists on 30 s of sound. With
-    that table turned into an input, a short clip costs only its own length.
-    """
-    model = onnx.load(download())
-    graph = model.graph
-    (table,) = (tensor for tensor in graph.initializer if tensor.name == _POSITIONS)
-    positions = onnx.numpy_helper.to_array(table)
-    width = positions.shape[1]
-    graph.input.append(
-        onnx.helper.make_tensor_value_info(_POSITIONS, table.data_type, ["positions", width])
-    )
-    graph.initializer.remove(table)
-    del graph.output[1:]  # the attention maps
-
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # there is a worker on every core
-    session = onnxruntime.InferenceSession(
-        model.SerializeToString(), options, providers=["CPUExecutionProvider"]
-    )
-
-    def measure(samples: Floats) -> Floats:
-        mel = log_mel(samples)
-        inputs = {"input_features": mel[None], _POSITIONS: positions[: (mel.shape[1] + 1) // 2]}
-        embedding: Floats = session.run(None, inputs)[0][0].mean(axis=0)
-        return embedding
-
-    return Extractor(tuple(f"whisper_{i:03}" for i in range(width)), measure)
+def middle_layers(int8: bool = True) -> Extractor:
+    """The `whisper` feature set. Its weights must have been downloaded."""
+    stem, *layers = weights.read()
+    encode = encoder.load(stem, layers, int8)
+    names = tuple(f"whisper_{i:03}" for i in range(weights.WIDTH))
+    return Extractor(names, lambda samples: pooled(encode(log_mel(samples))[_MIDDLE]))

@@ -1,8 +1,8 @@
 """The feature sets against openSMILE: speed, recall of acted emotions, memory and latency.
 
-python -m tests.benchmarks.speech [speed] [recall] [memory] [latency] [--jobs N]
+python -m tests.benchmarks.speech [speed] [recall] [int8] [memory] [latency] [--jobs N]
 
-Needs the `opensmile` and `embeddings` extras, and EmoDB and CREMA-D in ALCURIO_TEST_DATA.
+Needs the `opensmile` extra, and EmoDB and CREMA-D in ALCURIO_TEST_DATA.
 """
 
 import argparse
@@ -16,14 +16,14 @@ from pathlib import Path
 import numpy as np
 import opensmile
 import soundfile
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from alcurio_gui.data.demo import demo
-from alcurio_gui.speech import audio, sets, turns
+from alcurio_gui.speech import audio, sets, turns, weights, whisper
 from alcurio_gui.speech.audio import RATE, Clip
 from alcurio_gui.speech.extraction import FEATURE_SETS, extract
 from tests.problems import REAL_DATA as DATA
@@ -46,11 +46,6 @@ def cpu_seconds(work, clips):
     return time.process_time() - start
 
 
-def padded_whisper(clip):
-    samples, _ = audio.read(clip)
-    sets.extractor("whisper").measure(np.pad(samples, (0, 30 * RATE - len(samples))))
-
-
 def speed(folder, _):
     clips = emodb()
     works = {name: lambda clip, name=name: sets.features(clip, name) for name in FEATURE_SETS}
@@ -67,9 +62,6 @@ def speed(folder, _):
         print(
             f"  {name:8} {seconds / cpu:6.0f} × real time {spent['egemaps'] / cpu:6.1f} × eGeMAPS"
         )
-    some = clips[::15]
-    gain = cpu_seconds(padded_whisper, some) / cpu_seconds(works["whisper"], some)
-    print(f"  whisper is {gain:.1f} × as fast as when padded to 30 s ({len(some)} files)")
 
     smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02)
     for rate in (8000, 44100):
@@ -117,6 +109,33 @@ def mean_recall(who, what, right):
     return (hits.sum(0) / counts.sum(0)).mean(), (weights @ hits / (weights @ counts)).mean(axis=1)
 
 
+def int8(*_):
+    print("Unweighted average recall from 25, 50 and 100 random labels, over 200 draws")
+    crema_d = [Clip(path) for path in sorted((DATA / "crema-d").rglob("*.opus"))]
+    trim = FEATURE_SETS["whisper"].trim
+    for corpus, clips, emotion in [
+        ("EmoDB", emodb()[::2], slice(5, 6)),
+        ("CREMA-D", crema_d[::25], slice(9, 12)),
+    ]:
+        what = np.array([clip.path.stem[emotion] for clip in clips])
+        sounds = [next(sets.pieces(clip, trim)) for clip in clips]
+        for kind in ("int8", "float32"):
+            measure = whisper.middle_layers(int8=kind == "int8").measure
+            values = StandardScaler().fit_transform([measure(sound) for sound in sounds])
+            scores = [f"{few_label_recall(values, what, n):.3f}" for n in (25, 50, 100)]
+            print(f"  {corpus:8} {len(clips)} clips {kind:8}", *scores, flush=True)
+
+
+def few_label_recall(values, what, labels):
+    rng, scores = np.random.default_rng(0), []
+    model = RidgeClassifier(alpha=values.shape[1] / 4, class_weight="balanced")
+    for _ in range(200):
+        known, rest = np.split(rng.permutation(len(what)), [labels])
+        right = model.fit(values[known], what[known]).predict(values[rest]) == what[rest]
+        scores.append(np.mean([right[what[rest] == each].mean() for each in set(what[rest])]))
+    return np.mean(scores)
+
+
 def memory(folder, _):
     minute = np.concatenate([audio.read(clip)[0] for clip in emodb()[:40]])[: 60 * RATE]
     sets.extractor("builtin")
@@ -161,11 +180,13 @@ def latency(folder, jobs):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (speed, recall, memory, latency)}
+    parts = {part.__name__: part for part in (speed, recall, int8, memory, latency)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     parser.add_argument("--jobs", type=int)
     options = parser.parse_args()
+    weights.download()
+    os.environ[weights.LOCAL_FOLDER] = str(weights.folder())
     with tempfile.TemporaryDirectory() as scratch, threadpool_limits(1):
         os.environ["ALCURIO_CACHE"] = scratch
         for name in options.parts:

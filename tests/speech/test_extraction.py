@@ -19,7 +19,7 @@ def handed_out(monkeypatch):
     clips, submit = [], loky.ProcessPoolExecutor.submit
 
     def spy(self, work, task, *rest):
-        clips.extend(task.values() if rest else [])
+        clips.extend(task.values() if isinstance(task, dict) else [])
         return submit(self, work, task, *rest)
 
     monkeypatch.setattr(loky.ProcessPoolExecutor, "submit", spy)
@@ -134,3 +134,16 @@ def test_a_silent_clip_is_not_heard_twice(save, handed_out):
     clip = Clip(save(silence()))
     assert extract([clip]).problems == extract([clip]).problems == {clip: "silent"}
     assert handed_out == [clip]
+
+
+def test_background_workers_have_a_low_priority_and_leave_a_core_free(save, monkeypatch):
+    monkeypatch.setattr(loky, "cpu_count", lambda: 2)
+    others = workers()
+    low = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", min(psutil.Process().nice() + 10, 19))
+
+    def stop_once_low(*_):
+        if [worker.nice() for worker in set(workers()) - set(others)] == [low]:
+            raise InterruptedError
+
+    with pytest.raises(InterruptedError):
+        extract(parts(save(voice()), 4), progress=stop_once_low, background=True)

@@ -1,11 +1,12 @@
 import dataclasses
+import importlib.metadata
 import tracemalloc
 
 import numpy as np
 import pytest
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.speech import audio, sets
+from alcurio_gui.speech import sets
 from alcurio_gui.speech.audio import RATE, Clip
 from tests.speech.sounds import noise, silence, voice
 
@@ -50,8 +51,8 @@ def test_memory_does_not_grow_with_a_clips_length(save):
 
 
 def test_a_missing_extra_says_how_to_install_it():
-    missing = dataclasses.replace(sets.FEATURE_SETS["whisper"], libraries=("absent-library",))
-    with pytest.raises(AlcurioError, match=r'absent-library .* pip install "\.\[embeddings\]"'):
+    missing = dataclasses.replace(sets.FEATURE_SETS["egemaps"], libraries=("absent-library",))
+    with pytest.raises(AlcurioError, match=r'absent-library .* pip install "\.\[opensmile\]"'):
         missing.fingerprint()
 
 
@@ -75,37 +76,7 @@ def test_opensmile_sets_equal_opensmiles_own_output(save, name, theirs):
     assert "research" in sets.FEATURE_SETS[name].notice
 
 
-@pytest.fixture(scope="module")
-def whisper():
-    pytest.importorskip("onnxruntime")
-    from alcurio_gui.speech import whisper
-
-    try:
-        whisper.download()
-    except AlcurioError as error:
-        pytest.skip(str(error))
-    return whisper
-
-
-def test_the_altered_encoder_equals_the_published_one_on_thirty_seconds(whisper, save):
-    path = save(np.tile(voice((100, 300), 3), 10))
-    published = whisper.onnxruntime.InferenceSession(whisper.download())
-    mel = whisper.log_mel(audio.read(Clip(path))[0])
-    (states,) = published.run(["last_hidden_state"], {"input_features": mel[None]})
-    np.testing.assert_allclose(sets.features(Clip(path), "whisper"), states[0].mean(0), atol=1e-3)
-
-
-@pytest.mark.parametrize("seconds", [0.1, 0.105, 1.01, 1.02])
-def test_whisper_takes_a_short_clip_of_any_length(whisper, save, seconds):
-    embedding = sets.features(Clip(save(voice(seconds=seconds))), "whisper")
-    assert embedding.shape == (384,)
-    assert embedding.std() > 0.1
-
-
-def test_a_failed_download_is_explained(whisper, monkeypatch):
-    def offline(*_, **__):
-        raise ConnectionError("no route")
-
-    monkeypatch.setattr(whisper, "hf_hub_download", offline)
-    with pytest.raises(AlcurioError, match=r"Could not download .* \(no route\)"):
-        whisper.embeddings()
+def test_another_decoder_changes_the_fingerprint(monkeypatch):
+    before, version = sets.FEATURE_SETS["builtin"].fingerprint(), importlib.metadata.version
+    monkeypatch.setattr(importlib.metadata, "version", lambda n: "0" if n == "av" else version(n))
+    assert sets.FEATURE_SETS["builtin"].fingerprint() != before
