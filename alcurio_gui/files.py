@@ -1,5 +1,6 @@
 """Writing a file whole or not at all."""
 
+import itertools
 import json
 import os
 import secrets
@@ -27,6 +28,12 @@ def writing(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def free_name(path: Path) -> Path:
+    """The path itself, or if that is taken the same with a number: calls (2).csv."""
+    others = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
+    return next(each for each in itertools.chain([path], others) if not each.exists())
 
 
 def write_json(path: Path, value: object) -> None:

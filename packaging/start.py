@@ -21,7 +21,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HOME = ROOT / ".venv"
 PYTHON = HOME / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-TEST_EXTRAS = "[dev,peers,cluster,embeddings,opensmile]"
+TEST_EXTRAS = "[dev,peers,cluster,opensmile]"
 
 # What Qt needs on Linux, and the Debian or Ubuntu package that has each. These bring the rest.
 LIBRARIES = {

@@ -1,9 +1,11 @@
 """A simulated person, and recordings for them to hear."""
 
+import csv
+
 import numpy as np
 import soundfile
 
-from alcurio_gui import Project
+from alcurio_gui.presenters.history import History
 from tests.problems import blobs
 
 
@@ -13,26 +15,37 @@ def answer(project, times):
     truth = data.labels["label"]
     for _ in range(times):
         asked.append(id := project.ask().id)
-        project.tell(id, truth.classes[truth.codes[data.ids.tolist().index(id)]])
+        project.tell(id, truth.classes[truth.codes[data.rows[id]]])
     return asked
 
 
-def answer_for_ever(path, pipe):
-    """Sends each id once its answer has been confirmed."""
-    with Project.open(path) as project:
-        while True:
-            pipe.send(*answer(project, 1))
+def learner(project, kind="classes"):
+    return project.session.learner(project.session.question(kind))
+
+
+def history(project):
+    """The run that Explore shows."""
+    question = project.session.question("classes")
+    return History.of(learner(project), project.session.log(question), None).trial.run
+
+
+def rows(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
 
 
 def calls(items=200, **more):
     return blobs(items, is_test=None, **more)
 
 
-def recordings(folder, count=12, seconds=0.4):
-    """Tones whose files' names give their class away."""
-    folder.mkdir(parents=True)
+def tone(path, hertz, seconds=0.4):
+    path.parent.mkdir(parents=True, exist_ok=True)
     time = np.arange(int(16_000 * seconds)) / 16_000
-    for k in range(count):
-        tone = np.sin(2 * np.pi * (130 + 110 * (k % 2) + 3 * k) * time)
-        soundfile.write(folder / f"secret-{'xy'[k % 2]}{k}.wav", 0.3 * tone, 16_000)
+    soundfile.write(path, 0.3 * np.sin(2 * np.pi * hertz * time), 16_000)
+
+
+def recordings(folder, count=12, seconds=0.4, first=0):
+    """Tones whose files' names give their class away."""
+    for k in range(first, first + count):
+        tone(folder / f"secret-{'xy'[k % 2]}{k}.wav", 130 + 110 * (k % 2) + 3 * k, seconds)
     return folder

@@ -19,6 +19,8 @@ COMMANDS = {
     "features": "turn a folder of recordings into a table of features",
     "rank": "study margins and numbers of pairs for ranking by a rating",
     "reliability": "measure how well raters agree on classes and on pairs",
+    "add": "add recordings or rows to a project",
+    "remeasure": "give a project other features, keeping every answer",
     "export": "write a project's labels and predictions as a table",
 }
 

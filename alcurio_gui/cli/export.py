@@ -5,7 +5,9 @@ from pathlib import Path
 
 from alcurio_gui.cli.options import add_plugins, add_settings, given, progress_bar, read_settings
 from alcurio_gui.labelling.predictions import Rule
-from alcurio_gui.project.project import TABLES, Project
+from alcurio_gui.labelling.question import question_kinds
+from alcurio_gui.project.project import Project
+from alcurio_gui.project.tables import check_format
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
@@ -17,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", default="", help="By default, the one last worked on.")
     parser.add_argument(
         "--table",
-        choices=list(TABLES),
+        choices=[table for kind in question_kinds().values() for table in kind.tables],
         default="",
         help="The labels and predictions, the scores learnt from pairs, or the pairs' answers. "
         "By default, labels or scores, whichever the latest answer went to.",
@@ -40,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
     rule = read_settings(args, Rule)
     for path in args.plugin:
         load_plugin(path)
+    check_format(args.out)
     with Project.open(args.project, args.target, read_only=True) as project:
         new = None
         if args.apply:
@@ -47,4 +50,4 @@ def run(args: argparse.Namespace) -> None:
                 new = read_source(
                     project.source_for(args.apply).but(**given(args, Source)), progress
                 )
-        project.export(args.out, new, args.per_recording, args.table, **rule.settings())
+        project.export(args.out, new, args.per_recording, args.table, **rule.unusual())

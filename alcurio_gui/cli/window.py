@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
     gc.disable()  # Loading Qt makes much for it to scan, and the window collects by itself.
     with needing_qt():
         from alcurio_gui.ui.app import open_window
-    open_window(bookmark, data, problem)
+    open_window(bookmark, data, problem, is_plain=not (args.data or args.setup))
 
 
 def _read(bookmark: Bookmark) -> Dataset | Project | None:

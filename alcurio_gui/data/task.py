@@ -151,6 +151,8 @@ def _task(
     features = prepare(dataset, how, ~test, np.where(test, UNLABELLED, for_training))
     answerable = for_training != UNLABELLED
     rated = (for_testing != UNLABELLED) & ~unscored(dataset, test)
+    rating = dataset.ratings.get(target)
+    has_value = ~np.isnan(rating.values) if rating else rated  # The centre has no class.
     pool = ~test & (answerable | keep_unlabelled)
 
     def side(rows: Bools) -> Floats:
@@ -173,7 +175,7 @@ def _task(
         truth=for_training[pool],
         test=scored,
         test_truth=for_testing[test & rated],
-        left_out=side(~test & rated & ~pool),
+        left_out=side(~test & has_value & ~pool),
         split=split,
         steps=features.steps,
     )

@@ -1,1 +1,1 @@
-"""A person as the oracle: their answers, their runs, and how good the result is."""
+"""A person as the oracle: questions, annotations, the session, and how good the result is."""

@@ -2,35 +2,51 @@
 
 from dataclasses import dataclass
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED
-from alcurio_gui.data.task import Task
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling import audit
-from alcurio_gui.labelling.answers import How
-from alcurio_gui.labelling.labelling import Labelling
-from alcurio_gui.labelling.logbook import STRIDES
+from alcurio_gui.labelling.annotations import Annotation, How
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.known import Known
-from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.strategies.random import Random
-from alcurio_gui.sampling.trial import Trial
+from alcurio_gui.sampling.setup import Policy
 
 ENOUGH = 20  # labels of each class
 WINDOW = 50  # labels over which predictions must have stood still
 SETTLED = 0.9  # the least overlap, for each class, of its predictions then and now
 
+_EVEN = 2  # Classes count as about equally common while their shares are within this factor.
 _SAMPLE = 5_000
-_FOLDS = 5
 _MOST_DOUBTS = 20
 _AGREEMENT_STEP = 10  # A figure that moved with each answer would give that answer away.
 
-_simulations: WeakKeyDictionary[Labelling, dict[tuple[Task, Setup], Trial]] = WeakKeyDictionary()
+
+class Labelled(NamedTuple):
+    """A run's state, and the annotation behind each of its labels."""
+
+    known: Known
+    policy: Policy
+    annotations: list[Annotation]
+
+    @property
+    def shares(self) -> Floats:
+        """What each class's probability is divided by in deciding, so that rare ones get a hearing.
+
+        Classes that are about equally common are left alone, and the most probable one wins.
+        """
+        known = self.known
+        shifts = self.policy.decisive(known.learner, np.zeros((known.classes, 1)), known.labels)
+        is_even = np.ptp(shifts[np.unique(known.answers)]) < np.log(_EVEN)
+        return probabilities(0 * shifts if is_even else -shifts)[:, 0]
+
+    def held_out(self) -> Floats:
+        """Each labelled item's log weights from a model taught without it: (classes, labels)."""
+        known = self.known
+        return known.model.held_out(known.features[known.labelled], known.answers, known.classes)
 
 
 class ClassProgress(NamedTuple):
@@ -42,7 +58,7 @@ class ClassProgress(NamedTuple):
 
 @dataclass(frozen=True)
 class Assessment:
-    """Precision and recall are those of the predictions for items the model was not taught."""
+    """Precision and recall are those of the predictions for the items still unanswered."""
 
     classes: tuple[ClassProgress, ...]
     audited: int
@@ -68,66 +84,42 @@ class Assessment:
         return f"You could stop: the last {WINDOW} labels hardly changed the predictions."
 
 
-def assess(labelling: Labelling) -> Assessment:
-    said, weights, names = labelling.said(), labelling.weights, labelling.classes
-    known, audits = labelling.trial.run.known(), labelling.audits
-    items, labels = np.array([list(said), list(said.values())], dtype=np.intp)
-    counts = np.bincount(labels[labels != UNLABELLED], minlength=len(names)).tolist()
+def assess(labelled: Labelled, names: tuple[str, ...], truth: Ints) -> Assessment:
+    """`truth` has the data's own label for each item of the pool."""
+    known, _, annotations = labelled
+    labels, shares = known.answers, np.array([each.weight for each in annotations])
+    counts = np.bincount(labels, minlength=len(names)).tolist()
+    is_taught, audited = np.count_nonzero(counts) > 1, np.flatnonzero(shares)
     qualities = [audit.Quality()] * len(names)
-    if weights is not None and audits:
-        untaught = known.unlabelled
-        predicted, places = weights.argmax(axis=0)[untaught], untaught.searchsorted(list(audits))
-        answers, shares = np.array([said[i] for i in audits]), np.array(list(audits.values()))
+    if is_taught and len(audited):
+        shifts = np.log(labelled.shares)[:, None]
+        predicted = (known.weights - shifts).argmax(axis=0)[known.unlabelled]
+        held_out = (labelled.held_out() - shifts).argmax(axis=0)[audited]
         qualities = [
-            audit.quality(predicted == label, places, answers == label, shares)
-            for label in range(len(names))
+            audit.quality(predicted == k, held_out == k, labels[audited] == k, shares[audited])
+            for k in range(len(names))
         ]
-    truth = labelling.task.truth[items]
-    matches = (truth == labels)[(truth != UNLABELLED) & (labels != UNLABELLED)]
+    own = np.array([each.how is not How.DATA for each in annotations], bool)
+    matches = (truth[known.labelled] == labels)[own & (truth[known.labelled] != UNLABELLED)]
     matches = matches[: len(matches) // _AGREEMENT_STEP * _AGREEMENT_STEP]
     return Assessment(
         tuple(ClassProgress(n, c, *q) for n, c, q in zip(names, counts, qualities, strict=True)),
-        audited=len(audits),
-        steadiness=None if weights is None else _steadiness(known),
+        audited=len(audited),
+        steadiness=_steadiness(known) if is_taught else None,
         agreement=(int(matches.sum()), len(matches)),
-        unanswered=len(labelling.task.pool) - len(said),
+        unanswered=len(known.unlabelled),
     )
 
 
-def doubted(labelling: Labelling) -> list[int]:
-    """The items whose answers a model taught without them finds least likely, the worst first.
+def doubted(labelled: Labelled) -> list[Annotation]:
+    """The answers that a model taught without them finds least likely, the worst first.
 
     An answer that has been given a second time is left in peace.
     """
-    if (weights := labelling.weights) is None:
-        return []
-    known, said = labelling.trial.run.known(), labelling.said()
-    items, answers, chances = known.labelled, known.answers, probabilities(weights)
-    for fold in range(min(_FOLDS, len(items))):
-        may_stop()
-        held = np.arange(len(items)) % _FOLDS == fold
-        predict = known.model.fit(known.features[items[~held]], answers[~held], known.classes)
-        chances[:, items[held]] = probabilities(predict(known.features[items[held]]))
-    leads = {
-        item: chances[label, item] - chances[:, item].max()
-        for item, label in said.items()
-        if label != UNLABELLED and (a := labelling.answer_to(item)) and a.how is not How.REVIEWED
-    }
-    return sorted((i for i in leads if leads[i] < 0), key=leads.__getitem__)[:_MOST_DOUBTS]
-
-
-def simulated(labelling: Labelling, at_random: bool) -> Trial:
-    """The person's run as far as it has gone, but with the data's own labels as the oracle."""
-    setup = labelling.setup.with_strategy(Random()) if at_random else labelling.setup
-    for labels, batch in STRIDES.items():
-        setup = setup.changed_at(labels, setup.policy.but(batch=batch))
-    kept = _simulations.setdefault(labelling, {})
-    if (key := (labelling.task, setup)) not in kept:
-        for old in list(kept)[:-1]:
-            del kept[old]
-        kept[key] = Trial(setup, labelling.task)
-    kept[key].reach(labelling.trial.run.labels)
-    return kept[key]
+    shares, labels = probabilities(labelled.held_out()), labelled.known.answers
+    leads = shares[labels, np.arange(len(labels))] - shares.max(axis=0)
+    worst = (labelled.annotations[k] for k in np.argsort(leads, kind="stable") if leads[k] < 0)
+    return [each for each in worst if each.how is not How.REVIEWED][:_MOST_DOUBTS]
 
 
 def _steadiness(known: Known) -> float | None:

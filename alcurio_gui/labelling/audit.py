@@ -1,15 +1,15 @@
 """Precision and recall without a test set.
 
 A score on the items that a strategy chose is biased, because it chose the hard ones. So a few
-questions are drawn at random instead, with known chances, and their answers are kept from the
-model. Weighted back, they stand for all the items that the model has not been taught.
+questions are drawn at random instead, with known probabilities, and each is judged by a model that
+was taught without it. Weighted back, they stand for the items that are still unanswered.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.arrays import Bools, Floats
 from alcurio_gui.learn.logspace import doubt
 
 LEVEL = 0.95
@@ -33,8 +33,8 @@ class Quality(NamedTuple):
     recall: Estimate | None = None
 
 
-def chances(weights: Floats) -> Floats:
-    """Each item's chance of being drawn, stratified by a model's log weights (classes, items)."""
+def probabilities(weights: Floats) -> Floats:
+    """Each item's probability of being drawn, stratified by log weights (classes, items)."""
     predicted, doubts = weights.argmax(axis=0), doubt(weights)
     result = np.empty(len(predicted))
     for label in np.unique(predicted):
@@ -45,12 +45,12 @@ def chances(weights: Floats) -> Floats:
     return result / float(result.sum())
 
 
-def quality(flagged: Bools, audited: Ints, is_member: Bools, weights: Floats) -> Quality:
-    """How well `flagged`, over the untaught items, finds a class.
+def quality(flagged: Bools, inside: Bools, is_member: Bools, weights: Floats) -> Quality:
+    """How well `flagged`, over the unanswered items, finds a class.
 
-    `audited` indexes it. Of each audit item, `is_member` says whether its answer was that class.
+    Of each audit item, `inside` says if it is flagged, and `is_member` if it has the class.
     """
-    rng, inside = np.random.default_rng(0), flagged[audited]
+    rng = np.random.default_rng(0)
     hits = _share(is_member[inside], weights[inside], rng)
     misses = _share(is_member[~inside], weights[~inside], rng)
     if hits is None:

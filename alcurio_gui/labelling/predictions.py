@@ -1,15 +1,11 @@
-"""What a person's model says of their own data, or of new data."""
+"""From a model's probabilities to the predicted classes that an export holds."""
 
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
-from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.data.dataset import UNLABELLED, Dataset
-from alcurio_gui.data.preparation import Preparation, prepare
+from alcurio_gui.arrays import Bools, Columns, Floats, Ints
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.labelling import Labelling
 from alcurio_gui.learn.logspace import log_odds, probabilities
 from alcurio_gui.phrases import listing
 from alcurio_gui.settings import Settings, setting
@@ -33,54 +29,60 @@ class Rule(Settings):
     )
 
 
-class Predictions(NamedTuple):
-    chances: Floats  # (classes, items); NaN until the model has been taught two classes
-    predicted: Ints  # or UNLABELLED
-    rule: str  # in words
+def predict(
+    weights: Floats | None,
+    shares: Floats | None,
+    usable: Bools,
+    classes: tuple[str, ...],
+    rule: Rule,
+    flagged: int | None,
+) -> tuple[Columns, str]:
+    """The columns `predicted` and `p_CLASS`, empty for unusable items, and the rule in words.
+
+    `weights` are the model's, of shape (classes, items). `shares` divide them in deciding, and
+    `flagged` is the rule's class.
+    """
+    if rule.unusual() and flagged is None:
+        raise AlcurioError(f"Say which class to flag: {listing(classes)}.")
+    p, predicted = np.full((len(classes), len(usable)), np.nan), np.full(len(usable), "", object)
+    words = ""
+    if weights is not None and shares is not None:
+        p[:, usable] = probabilities(weights[:, usable])
+        codes, words = _decide(weights[:, usable], shares, classes, rule, flagged)
+        predicted[usable] = np.array(classes, object)[codes]
+    return {"predicted": predicted, **{f"p_{c}": p[k] for k, c in enumerate(classes)}}, words
 
 
-def predict(labelling: Labelling, rule: Rule, new: Dataset | None = None) -> Predictions:
-    """For the pool, or for new data."""
-    if rule.unusual() and not rule.flag:
-        raise AlcurioError(f"Say which class to flag: {listing(labelling.classes)}.")
-    flagged = labelling.code(rule.flag) if rule.flag else None
-    if (weights := labelling.weights) is None:
-        if new:
-            raise AlcurioError("There is no model to apply until two classes have labels.")
-        shape = len(labelling.classes), len(labelling.task.pool)
-        why = "no prediction until two classes have labels"
-        return Predictions(np.full(shape, np.nan), np.full(shape[1], UNLABELLED), why)
-    if new:
-        known = labelling.trial.run.known()
-        task, how = labelling.task, labelling.setup.preparation
-        points = prepared_like(task.dataset, how, task.rows, new)
-        weights = known.learner.fitted(known.labels)(points)
-    chances = probabilities(weights)
+def _decide(
+    weights: Floats, shares: Floats, classes: tuple[str, ...], rule: Rule, flagged: int | None
+) -> tuple[Ints, str]:
+    if flagged is None and np.ptp(shares):
+        ratios = ", ".join(f"p_{c} / {share:.3g}" for c, share in zip(classes, shares, strict=True))
+        return (weights - np.log(shares)[:, None]).argmax(axis=0), f"the highest of {ratios}"
     if flagged is None:
-        threshold = " (threshold 0.5)" * (len(chances) == 2)
-        return Predictions(chances, weights.argmax(axis=0), f"the most probable class{threshold}")
-    name, others = labelling.classes[flagged], weights.copy()
+        threshold = " (threshold 0.5)" if len(classes) == 2 else ""
+        return weights.argmax(axis=0), f"the most probable class{threshold}"
+    name, others = classes[flagged], weights.copy()
     others[flagged] = -np.inf
     predicted = others.argmax(axis=0)
     if rule.top:
         predicted[np.argsort(-log_odds(weights, flagged), kind="stable")[: rule.top]] = flagged
-        return Predictions(chances, predicted, f"{name} for the top {rule.top} by p_{name}")
-    predicted[chances[flagged] >= rule.threshold] = flagged
-    return Predictions(chances, predicted, f"{name} where p_{name} >= {rule.threshold}")
+        return predicted, f"{name} for the top {rule.top} by p_{name}"
+    predicted[probabilities(weights)[flagged] >= rule.threshold] = flagged
+    return predicted, f"{name} where p_{name} >= {rule.threshold}"
 
 
-def prepared_like(old: Dataset, how: Preparation, pool: Ints, new: Dataset) -> Floats:
-    """New items' features, scaled and reduced with the statistics of the old data's pool."""
-    columns = {name: column for column, name in enumerate(new.feature_names)}
-    if missing := [name for name in old.feature_names if name not in columns]:
-        raise AlcurioError(
-            f"{new.name} lacks features that the model needs: {listing(missing, most=5)}. "
-            f"Measure it with the same feature set as {old.name}."
-        )
-    speakers = None
-    if old.speakers is not None and new.speakers is not None:
-        speakers = np.concatenate([old.speakers, new.speakers])
-    features = np.vstack([old.features, new.features[:, [columns[n] for n in old.feature_names]]])
-    both = replace(old, name=new.name, features=features, speakers=speakers)
-    is_pool = np.isin(np.arange(len(features)), pool)
-    return prepare(both, how, is_pool, np.full(len(features), UNLABELLED)).values[len(old) :]
+def recording_columns(items: Columns, usable: Bools, classes: tuple[str, ...]) -> Columns:
+    """A row for each recording. An item counts by its label, or else by its prediction."""
+    if "file" not in items:
+        raise AlcurioError("This data names no recordings, so there is nothing to roll up.")
+    files, inside = np.unique([name or "" for name in items["file"]], return_inverse=True)
+    labels = np.array(items["label"], dtype=object)
+    results = np.where(labels != "", labels, items["predicted"])
+    columns: Columns = {"file": files.tolist(), "items": np.bincount(inside)}
+    columns["answered"] = np.bincount(inside[labels != ""], minlength=len(files))
+    for name in classes:
+        columns[f"n_{name}"] = np.bincount(inside[usable & (results == name)], minlength=len(files))
+        columns[f"max_p_{name}"] = highest = np.full(len(files), np.nan)
+        np.fmax.at(highest, inside, items[f"p_{name}"])
+    return columns

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.turn import Turn
+from alcurio_gui.presenters.cards import Card
 from alcurio_gui.presenters.explain import Narrator
 from alcurio_gui.presenters.inspection import Inspection
 from alcurio_gui.presenters.scene import Scene
@@ -35,10 +35,10 @@ class Frame:
     sigma: float | None  # what the σ that the controls show comes to
     notice: str  # how the last search ended
     problem: AlcurioError | None  # why the run cannot go on
-    by_person: bool
-    turn: Turn | None  # what the person can answer now: the selected item, or else the question
+    card: Card | None  # what the person can answer now: the selected item, or else the question
     sound: Sound | None  # of that item, or in a simulation of the selected one
-    bookmark: Bookmark  # of the simulations, which wait while a person answers
+    bookmark: Bookmark  # of the runs on show
+    by_person: bool
 
     @property
     def scene(self) -> Scene:

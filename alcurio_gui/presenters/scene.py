@@ -185,7 +185,8 @@ class SceneMaker:
             by_sub_model = sub_models(step, task.pool, zone_of)
             key, dots = Key(Coding.CLASSES, "sub-model's guess"), by_class(by_sub_model)
         elif tint == "model" and weights is not None:
-            key, dots = Key(Coding.CLASSES, "model's guess"), by_class(probabilities(weights))
+            key = Key(Coding.CLASSES, "model's guess")
+            dots = by_class(probabilities(decisive(step, weights)))
         surface = None
         if weights_at and step.known.labels and layout == "projection":
             surface = self._surfaces.surface(step, plane, tint, weights, by_sub_model)

@@ -55,7 +55,8 @@ class Search:
             return None
         if self.goal == "cut" and last.cuts:
             return {"stage": Stage.CUT.value, "zone": 0}, ""
-        if self.goal == "drop" and trial.aucs and (k := trial.positions.index(labels)):
+        if self.goal == "drop" and labels in trial.positions[1:]:
+            k = trial.positions.index(labels)
             before, after = trial.aucs[k - 1 : k + 1]
             if before - after >= DROP:
                 return {

@@ -183,6 +183,10 @@ def _standings(
             score = question.scores[k]
         else:
             score = sum(terms) if len(zone.waiting) > pending[zone.id] else -math.inf
-        standings.append(Standing(zone, pending[zone.id], terms, score, strategy.formula(*state)))
+        formula = strategy.formula(*state)
+        if math.isfinite(score) and not math.isclose(score, sum(terms), rel_tol=1e-3, abs_tol=1e-6):
+            terms = (score, *(0.0 for _ in terms[1:]))
+            formula = "its score at the time, before an earlier answer was changed"
+        standings.append(Standing(zone, pending[zone.id], terms, score, formula))
     winner = question.zone if isinstance(question, FromZone) else None
     return tuple(sorted(standings, key=lambda each: (-each.score, each.zone.id != winner)))

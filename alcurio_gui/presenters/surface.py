@@ -49,7 +49,7 @@ class SurfaceMaker:
             made = _exact(step, plane, tint, self._weights(step, plane))
         else:
             weights = self._weights(step, plane) if on_pool is None else on_pool[:, plane.sample]
-            predicted = probabilities(weights) if tint == "model" else None
+            predicted = probabilities(decisive(step, weights)) if tint == "model" else None
             made = _averaged(
                 step, plane, weights, predicted if sub is None else sub[:, plane.sample]
             )
@@ -83,7 +83,7 @@ def sub_models(step: Step, points: Floats, zone_of: Ints | None) -> Floats:
 
 
 def _exact(step: Step, plane: Plane, tint: str, on_grid: Floats) -> Surface:
-    predicted = probabilities(on_grid) if tint == "model" else None
+    predicted = probabilities(decisive(step, on_grid)) if tint == "model" else None
     if tint == "sub-model" and step.partition:
         cut_along = [plane.task.space.axis(name).place(plane.grid) for name in step.setup.plane]
         coordinates = np.stack(cut_along).T if cut_along else plane.grid

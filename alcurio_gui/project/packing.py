@@ -1,7 +1,10 @@
-"""A data set as a JSON document and plain arrays of numbers. Nothing is pickled."""
+"""Items and features as JSON documents and plain arrays of numbers. Nothing is pickled."""
 
 import dataclasses
-from collections.abc import Mapping, Sequence
+import io
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from alcurio_gui.data.dataset import Audio, Dataset, Labels, Rating, Truth, Votes
+from alcurio_gui.project.feature_sets import FeatureSet
 
-_KINDS = {kind.__name__: kind for kind in (Dataset, Labels, Rating, Votes, Audio, Truth)}
+_PIECE_BYTES = 16 << 20
+_KINDS = {k.__name__: k for k in (Dataset, Labels, Rating, Votes, Audio, Truth, FeatureSet)}
 
 
 def pack(value: Any, arrays: list[NDArray[Any]]) -> Any:
@@ -46,3 +51,20 @@ def unpack(value: Any, arrays: Sequence[NDArray[Any]]) -> Any:
             return Path(inside)
     parts = {name: unpack(each, arrays) for name, each in inside.items()}
     return parts if kind == "named" else _KINDS[kind](**parts)
+
+
+def pieces(array: NDArray[Any]) -> Iterator[tuple[bytes, int]]:
+    """An array as `.npy` files that are small enough for SQLite, each with its checksum."""
+    for rows in np.array_split(array, array.nbytes // _PIECE_BYTES + 1):
+        np.save(buffer := io.BytesIO(), rows, allow_pickle=False)
+        yield (npy := buffer.getvalue()), zlib.crc32(npy)
+
+
+def arrays_from(rows: Iterable[tuple[int, bytes, int]]) -> list[NDArray[Any]]:
+    """The reverse of `pieces`, from rows of an array's number, a piece and its checksum."""
+    arrays = defaultdict(list)
+    for number, npy, checksum in rows:
+        if zlib.crc32(npy) != checksum:
+            raise ValueError("an array's checksum")
+        arrays[number].append(np.load(io.BytesIO(npy), allow_pickle=False))
+    return list(map(np.concatenate, arrays.values()))

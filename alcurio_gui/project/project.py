@@ -1,96 +1,118 @@
 """A labelling project, for scripts and for the window alike."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+import getpass
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from alcurio_gui.data.dataset import UNLABELLED, Dataset
+from alcurio_gui.data.combining import take
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.likeness import unlike
+from alcurio_gui.data.task import OTHER
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.answers import CLASSES, PAIRS, Topic, Verdict
-from alcurio_gui.labelling.assessment import Assessment, assess
-from alcurio_gui.labelling.comparing import Comparer
-from alcurio_gui.labelling.labelling import Aim, Labelling, recommended
-from alcurio_gui.labelling.person import Person
-from alcurio_gui.labelling.predictions import Rule
+from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.labelling.annotations import Skip
+from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.labelling.kinds.pairs import PairLearner
+from alcurio_gui.labelling.question import Query, Question, question_kinds
+from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import listing
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
-from alcurio_gui.project.project_file import ProjectFile, explained
-from alcurio_gui.ranking.pair_run import Pair
+from alcurio_gui.project.collection import Collection
+from alcurio_gui.project.project_file import ProjectFile
+from alcurio_gui.project.recent import unnamed_folder, unnamed_path
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.audio import Clip
+from alcurio_gui.speech.sets import FEATURE_SETS
 
 if TYPE_CHECKING:
     from alcurio_gui.project.imports import Imported
 
-TABLES = {"labels": CLASSES, "scores": PAIRS, "pairs": PAIRS}  # and the answers that each is of
 
-
-class Question(NamedTuple):
-    """An item to label."""
+class Item(NamedTuple):
+    """An item to answer for."""
 
     id: str
     clip: Clip | None
 
 
 class Project:
-    """Data, a person's answers and their runs, in one file. Use it in a `with` block."""
+    """Items, their features and everyone's answers, in one file. Use it in a `with` block.
 
-    def __init__(self, file: ProjectFile, bookmark: Bookmark) -> None:
+    Whatever the user should know is added to `notices` and passed to `on_notice`, which logs it.
+    """
+
+    def __init__(self, file: ProjectFile, annotator: str = "") -> None:
         self.file = file
-        self.bookmark = bookmark  # the window's set-ups and view
-        self.person = Person(file.dataset, file)
-        if bookmark.is_in_rank and not self.person.answers:  # It was left with nothing hidden.
-            self.person.is_answering = False
-        self.comparer = Comparer(self.person, bookmark.setup.seed)
+        self.notices: list[str] = []
+        self.on_notice: Callable[[str], None] = logging.getLogger("alcurio_gui").warning
+        self.session = Session(file, annotator.strip() or getpass.getuser(), self.notify)
+        self.items = Collection(file, self.session.lock, self._reload)
+        self.bookmark = Bookmark()  # the window's set-ups and view
+        self._has_unread_bookmark = False
         self._target = ""  # the only one that may be exported, if it was opened at one
-        if not file.path:
-            self.keep_bookmark(bookmark)
+        file.on_repair = self._take_repair
 
     @classmethod
-    def create(
-        cls, path: str | Path, data: Dataset, classes: Sequence[str] = (), **settings: Any
-    ) -> Self:
-        """A new file; an existing one is never replaced. `settings` are those of `Setup.of`."""
-        aim = {name: settings.pop(name) for name in Aim.declared() if name in settings}
-        origin = data.inputs[0] if data.inputs else data.audio.folder if data.audio else data.name
-        bookmark = Bookmark(Setup(source=Source(str(origin))))
-        project = cls(ProjectFile(data), bookmark)
-        try:
-            setup = recommended(bookmark.setup, data).updated(settings)
-            labelling = project.person.turn_to(setup.preparation.target, setup)
-            if classes:
-                labelling.name_classes([("", name) for name in classes])
-            labelling.adjust(aim)
-            project.save_as(path)
-        except BaseException:
-            project.close()
-            raise
+    def unsaved(cls, data: Dataset, bookmark: Bookmark | None = None, annotator: str = "") -> Self:
+        """A project in memory. Its first answer saves it in the user's data folder."""
+        project = cls(ProjectFile(), annotator)
+        project.items.begin(data)
+        source = Source(data.name).taking(data.origin)
+        project.keep_bookmark(bookmark or Bookmark(Setup(source=source)))
+        project.file.before_answer = project.keep
         return project
 
     @classmethod
-    def open(cls, path: str | Path, target: str = "", read_only: bool = False) -> Self:
+    def create(
+        cls,
+        path: str | Path,
+        data: Dataset,
+        classes: Sequence[str] = (),
+        annotator: str = "",
+        blind: bool | None = None,
+        **settings: Any,
+    ) -> Self:
+        """A new file; an existing one is never replaced. `settings` are those of `adjust`.
+
+        The data's own labels are used as answers, unless `blind` or every item has one.
+        """
+        project = cls.unsaved(data, annotator=annotator)
+        question = Classes.suggested(data, settings.pop("target", ""))
+        if classes:
+            question = Classes(question.name).renamed([("", name) for name in classes])
+        if blind is not None:
+            question = question.with_blind(blind)
+        project.session.adjust(project.session.define(question), settings)
+        project.save_as(path)
+        return project
+
+    @classmethod
+    def open(
+        cls,
+        path: str | Path,
+        target: str = "",
+        read_only: bool = False,
+        annotator: str = "",
+        progress: Progress = unwatched,
+    ) -> Self:
         """Go on where it was left, by default with the target that was last worked on."""
-        file = ProjectFile.open(Path(path).expanduser(), read_only)
+        project = cls(ProjectFile.open(Path(path).expanduser(), read_only), annotator)
         try:
-            with explained(file.path):
-                bookmark = Bookmark(Setup(source=Source(file.dataset.name)))
-                with suppress(AlcurioError):  # A run beside may need code that is not loaded.
-                    if document := file.get("bookmark"):
-                        bookmark = bookmarks.from_document(document)
-                project = cls(file, bookmark)
-                if target:
-                    project._go_on_with(target)
-                if project.person.topics:
-                    _ = project.labelling.trial  # Any damage must show now, not while labelling.
-                if project.comparer.topics:
-                    _ = project.comparer.comparing.judgements
+            project.items.assemble()
+            project._read_bookmark()
+            if project.bookmark.is_in_rank and not project.tables:  # Nothing was being hidden.
+                project.session.is_answering = False
+            project._go_on_with(target)
+            project.notify(*project.items.lost_features(), *project.items.refresh(progress))
         except BaseException:
-            file.close()
+            project.close()
             raise
         return project
 
@@ -105,101 +127,155 @@ class Project:
 
     @property
     def dataset(self) -> Dataset:
-        return self.person.dataset
-
-    @property
-    def labelling(self) -> Labelling:
-        return self.person.take_up(self.bookmark.setup)
-
-    @property
-    def kind(self) -> str:
-        """Of the answers last given: `classes` or `pairs`."""
-        latest = self.person.answers.latest(topics := self._in_hand)
-        return (latest or next(iter(topics), Topic(""))).kind
-
-    @property
-    def tables(self) -> list[str]:
-        """Those that `export` has answers for."""
-        kinds = {topic.kind for topic in self._in_hand if self.person.answers.any(topic)}
-        return [table for table, kind in TABLES.items() if kind in kinds]
+        return self.items.dataset
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return self.labelling.classes
+        return tuple(self._classes().classes.values())
 
     @property
     def labels(self) -> dict[str, str]:
-        """The class of each item that has been given one, by id."""
-        task, said = self.labelling.task, self.labelling.said()
-        return {task.id(i): task.classes[c] for i, c in said.items() if c != UNLABELLED}
-
-    def ask(self) -> Question | None:
-        """The item to label next, the same until it is answered. None when none is left."""
-        if (item := self.labelling.ask()) is None:
-            return None
-        return self._question(int(self.labelling.task.rows[item]))
-
-    def tell(self, id: str, label: str, note: str = "", who: str = "") -> None:
-        """Label any item, or label it again. The answer is on disk when this returns."""
-        self.labelling.tell(self._item(id), str(label), note, who)
-
-    def skip(self, id: str, unusable: bool = False, note: str = "") -> None:
-        """Pass over an item, as unsure or as unusable. It is not asked again."""
-        self.labelling.tell(self._item(id), Verdict.UNUSABLE if unusable else Verdict.UNSURE, note)
-
-    def compare(self, dimension: str, strategy: str = "") -> None:
-        """Ask for pairs on a dimension, chosen at `random`, by `uncertainty` or `information`."""
-        self.comparer.turn_to(dimension)
-        self.comparer.comparing.adjust({"strategy": strategy} if strategy else {})
-        self._target = ""
-
-    def ask_pair(self) -> tuple[Question, Question] | None:
-        """A and B, the same until they are answered. None when no pair is left."""
-        comparing = self.comparer.comparing
-        if (place := comparing.ask()) is None:
-            return None
-        a, b = map(self._question, comparing.pairs[place])
-        return a, b
-
-    def tell_pair(self, a: str, b: str, answer: str, note: str = "", who: str = "") -> None:
-        """Say which of any two items has more: `A`, `B`, `same`, `unsure` or `A is unusable`.
-
-        The answer is on disk when this returns.
-        """
-        self.comparer.comparing.volunteer(Pair(self._row(a), self._row(b)), str(answer), note, who)
+        """The class of each item that has one, by id."""
+        question = self._classes()
+        answers = self.session.answers.get(question.key)
+        said = (each for each in (answers.final if answers else ()) if not each.is_skip)
+        return {each.items[0]: question.words(each.value) for each in said}
 
     @property
     def scores(self) -> dict[str, tuple[float, float]]:
-        """Each item's score and its standard deviation, by id and highest first, if it has one."""
-        mean, deviation = self.comparer.comparing.scores()
+        """Each item's score from pairs and its standard deviation, by id and highest first."""
+        if not (question := self.session.question("pairs")):
+            return {}
+        learner = self.session.learner(question)
+        assert isinstance(learner, PairLearner)
+        mean, deviation = learner.scores()
         rows = np.argsort(-mean, kind="stable")[: np.isfinite(mean).sum()]
         return {self.dataset.ids[row]: (float(mean[row]), float(deviation[row])) for row in rows}
 
-    def undo(self) -> None:
-        """Take back the latest answer, of a class or of a pair, or the latest import."""
-        work = self.comparer.comparing if self.kind == PAIRS else self.labelling
-        self.person.answers.undo(work.topic)
+    @property
+    def to_review(self) -> list[str]:
+        """The items whose sound has changed since they were answered."""
+        said = (each for answers in self.session.answers.values() for each in answers.final)
+        changed = (each for each in said if self.session.is_on_old_sound(each))
+        return list(dict.fromkeys(id for each in changed for id in each.items))
+
+    def ask(self) -> Item | None:
+        """The item to answer for next, the same until it is answered. None when none is left."""
+        query = self.query(self._question())
+        return query and self._item(query.items[0])
+
+    def tell(self, id: str, label: object, note: str = "", who: str = "") -> None:
+        """Answer for any item, or answer again. The answer is on disk when this returns."""
+        self.session.tell(self._question(), (str(id),), label, note, who)
+
+    def skip(self, id: str, unusable: bool = False, note: str = "") -> None:
+        """Pass over an item, as unsure or as unusable. It is not asked again."""
+        self.tell(id, Skip.UNUSABLE if unusable else Skip.UNSURE, note)
+
+    def compare(self, dimension: str, strategy: str = "") -> None:
+        """Ask for pairs on a dimension, chosen at `random`, by `uncertainty` or `information`."""
+        question, self._target = self.session.turn_to("pairs", dimension), ""
+        if strategy:
+            self.session.adjust(question, {"strategy": strategy})
+
+    def ask_pair(self) -> tuple[Item, ...] | None:
+        """A and B, the same until they are answered. None when no pair is left."""
+        query = self.query(self.session.turn_to("pairs"))
+        return query and tuple(map(self._item, query.items))
+
+    def tell_pair(self, a: str, b: str, answer: str, note: str = "", who: str = "") -> None:
+        """Say which of any two items has more: `A`, `B`, `same`, `unsure` or `A is unusable`."""
+        self.session.tell(self.session.turn_to("pairs"), (str(a), str(b)), answer, note, who)
+
+    def query(self, question: Question) -> Query | None:
+        """The session's query, once the file and the items' sound are known to be as they were."""
+        self.file.check()
+        query = self.session.ask(question)
+        if query and any(map(self.items.has_changed, query.items)):
+            self.refresh()
+        return query
+
+    def undo(self) -> str:
+        """Take back the latest answer, import or edit, and say what that was."""
+        return self.session.undo()
+
+    def redo(self) -> str:
+        return self.session.redo()
 
     def add_class(self, name: str) -> None:
-        self.labelling.name_classes([*((each, each) for each in self.classes), ("", name)])
+        if name.strip().casefold() in map(str.casefold, self.classes):
+            raise AlcurioError(f'There is a class "{name}" already. Name each differently.')
+        self._edit_classes({}, name)
 
     def rename_class(self, old: str, new: str) -> None:
-        old = self.classes[self.labelling.code(old)]
-        self.labelling.name_classes([(each, new if each == old else each) for each in self.classes])
+        """A class that is given another's name is merged into it."""
+        self.merge_classes([old], new)
+
+    def merge_classes(self, classes: Iterable[str], into: str) -> None:
+        """Make one class of several, under a new name or that of any class."""
+        self._edit_classes(dict.fromkeys(classes, into))
+
+    def delete_class(self, name: str) -> None:
+        """Its items are asked again. `undo` brings the class back with its answers."""
+        self._edit_classes({name: ""})
 
     def adjust(self, **settings: Any) -> None:
-        """Change `find`, `audit`, the strategy or the model, from the next question on."""
-        self.labelling.adjust(settings)
+        """Change `find`, `audit`, `budget`, the strategy or the model, from the next item on."""
+        self.session.adjust(self._question(), settings)
 
-    def progress(self) -> Assessment:
-        return assess(self.labelling)
+    def progress(self) -> Any:
+        return self.session.learner(self._question()).progress()
+
+    def add(self, data: Dataset, progress: Progress = unwatched) -> int:
+        """Add the items that the project lacks, and return how many those were."""
+        before = self.dataset
+        count, notes = self.items.add(data, progress)
+        self.notify(*notes)
+        with self.session.lock:
+            for question in list(self.session.questions.values()):
+                if isinstance(question, Classes) and OTHER not in question.classes:
+                    self.session.define(question.with_new_classes(before, self.dataset))
+        return count
+
+    def retire(self, *ids: str) -> None:
+        """Set items aside: they are not asked, learnt from or exported. Their answers are kept."""
+        self.session.retire(tuple(map(str, ids)))
+
+    def restore(self, *ids: str) -> None:
+        """Bring retired items back, by default all of them."""
+        self.session.retire(tuple(map(str, ids or sorted(self.session.retired))), retired=False)
+
+    def use_features(self, features: str | Dataset, progress: Progress = unwatched) -> None:
+        """Learn from other features: a set to measure, such as `whisper`, or a data set's."""
+        if isinstance(features, str):
+            self.notify(*self.items.measure(features, progress))
+            return
+        from alcurio_gui.project.imports import ids_of
+
+        ids = np.array(ids_of(features, self.dataset), dtype=object)
+        if not (features.feature_names and ids.any()):
+            raise AlcurioError(f"{features.name} has no features for any item of the project.")
+        matched = take(replace(features, ids=ids), np.flatnonzero(ids != ""))
+        self.notify(*features.notes, *self.items.use(matched))
+
+    def refresh(self, progress: Progress = unwatched) -> None:
+        """Follow recordings that were moved or renamed, and measure those that have changed."""
+        self.notify(*self.items.refresh(progress))
+
+    def relocate(self, folder: str | Path, progress: Progress = unwatched) -> None:
+        """Say where the recordings have gone. They are recognised by their contents."""
+        self.notify(*self.items.relocate(Path(folder).expanduser().resolve(), progress))
 
     def import_labels(self, table: str | Path, **options: Any) -> "Imported":
-        """Take over a table's labels. `options` are those of `load`, such as `encoding`."""
-        from alcurio_gui.project.imports import import_labels
+        """Take over a table's answers. `options` are those of `load`, such as `encoding`."""
+        from alcurio_gui.project.imports import import_answers
 
         source = Source.from_settings({**options, "data": str(table)}, "import_labels")
-        return import_labels(self.labelling, source)
+        imported, notes = import_answers(self.session, self._question(), source)
+        tables = [*self.file.documents.get("imported", ()), str(source.path.resolve())]
+        self.file.save(documents={"imported": tables})
+        self.notify(*notes, *[str(imported)] if imported.unmatched or imported.differing else ())
+        return imported
 
     def export(
         self,
@@ -209,88 +285,123 @@ class Project:
         table: str = "",
         **rule: Any,
     ) -> None:
-        """Write a table as CSV; or, given `new` data, the model's predictions for that.
+        """Write a table; or, given `new` data, the model's predictions for that.
 
         `table` is `labels`, `scores` or `pairs`; by default it follows the latest answer.
         `rule` may name a class to `flag`, with a `threshold` or a number for the `top`.
         """
-        from alcurio_gui.project import exports
+        from alcurio_gui.project.exports import export_columns, write_export
 
-        data, decision = new or self.dataset, Rule.from_settings(rule, "export")
-        table = self._table(table, per_recording or bool(decision.unusual()))
-        if table == "labels":
-            columns = exports.item_columns(self.labelling, decision, data, new is not None)
-            if per_recording:
-                columns = exports.recording_columns(columns, self.classes)
-        elif table == "scores":
-            columns = exports.score_columns(self.comparer.comparing, data, new is not None)
-        elif new:
-            raise AlcurioError("New data has no answered pairs. Export its scores.")
-        else:
-            columns = exports.pair_columns(self.comparer.comparing, data)
-        exports.write_export(Path(path).expanduser(), columns, self.dataset, data)
+        options = rule | {"per_recording": True} if per_recording else rule
+        question, table = self._table(table or ("labels" if options else ""))
+        columns, notes = export_columns(self.session, question, table, new, options)
+        imported = map(Path, self.file.documents.get("imported", ()))
+        write_export(Path(path).expanduser(), columns, imported, self.dataset, new or self.dataset)
+        self.notify(
+            *notes, *(new.notes if new else ()), *(unlike(self.dataset, new) if new else ())
+        )
+
+    @property
+    def tables(self) -> dict[str, str]:
+        """Those that `export` has answers for, each described."""
+        questions = (self.session.question(kind, name=self._target) for kind in question_kinds())
+        answered = (q for q in questions if q and self.session.answers[q.key].final)
+        return {name: about for question in answered for name, about in question.tables.items()}
 
     def source_for(self, new: Path) -> Source:
-        """How to read new data so that it is measured as the project's was."""
-        old = self.bookmark.setup.source
-        return Source(str(new), set=old.set, channel=old.channel, unit=old.unit)
-
-    def relocate(self, folder: str | Path) -> None:
-        """Say where the recordings have gone."""
-        self.file.relocate(Path(folder).expanduser())
-        self.person.dataset = self.file.dataset
+        """How to read more data so that it is cut and measured as the project's was."""
+        origin = Source().taking(self.dataset.origin)
+        if not (self.dataset.audio and new.resolve() == self.dataset.audio.folder):
+            kept = "channel", "unit", "speakers", "corpus"
+            origin = Source(**{name: getattr(origin, name) for name in kept})
+        measured = [name for name in self.items.in_use if name in FEATURE_SETS]
+        return origin.but(data=str(new), set=next(iter(measured), "builtin"))
 
     def keep_bookmark(self, bookmark: Bookmark) -> None:
-        self.file.put("bookmark", bookmarks.to_document(bookmark))
+        """One that could not be read stays in the file until the user has made another set-up."""
+        if not (self._has_unread_bookmark and bookmark.setup == self.bookmark.setup):
+            self.file.save(documents={"bookmark": bookmarks.to_document(bookmark)})
+            self._has_unread_bookmark = False
         self.bookmark = bookmark
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the user chose where it is."""
+        return self.file.path is not None and self.file.path.parent != unnamed_folder()
+
+    def keep(self) -> None:
+        """Make sure that it is on disk, under a name of its own if the user has chosen none."""
+        if not self.file.path:
+            self.save_as(unnamed_path(self.dataset.name))
 
     def save_as(self, path: str | Path) -> None:
         """Go on in a new file. An existing one is never replaced."""
-        self.file.save_as(Path(path).expanduser())
+        path, unnamed = Path(path).expanduser().resolve(), None if self.is_named else self.file.path
+        self.refresh()
+        audio = self.dataset.audio
+        self.file.save_as(path, {"audio": self.items.places(audio.folder, path)} if audio else {})
+        if unnamed:
+            unnamed.unlink(missing_ok=True)
 
-    @property
-    def _in_hand(self) -> list[Topic]:
-        """The topic of the classes and that of the pairs, where there are such."""
-        topics = [*self.person.topics[-1:], *self.comparer.topics[-1:]]
-        return [topic for topic in topics if self._target in ("", topic.target.casefold())]
+    def notify(self, *notices: str) -> None:
+        for notice in notices:
+            self.notices.append(notice)
+            self.on_notice(notice)
+
+    def _reload(self) -> None:
+        self.session.reload(self.dataset, self.items.sounds)
+
+    def _take_repair(self, message: str) -> None:
+        self.items.assemble()
+        self.notify(message)
+
+    def _read_bookmark(self) -> None:
+        self.bookmark = Bookmark(
+            Setup(source=Source(self.dataset.name).taking(self.dataset.origin))
+        )
+        try:
+            self.bookmark = bookmarks.from_document(self.file.documents["bookmark"])
+        except (AlcurioError, LookupError, TypeError, AttributeError) as error:
+            self._has_unread_bookmark = True
+            self.notify(f"Explore starts afresh, since its set-up cannot be read: {error}")
 
     def _go_on_with(self, target: str) -> None:
-        begun = [*self.person.topics, *self.comparer.topics]
-        self._target = target.casefold()
-        if not (kinds := {t.kind for t in begun if t.target.casefold() == self._target}):
-            there = listing(dict.fromkeys(topic.target for topic in begun))
+        if target and not self.session.question(name=target):
+            there = listing(dict.fromkeys(each.name for each in self.session.questions.values()))
             raise AlcurioError(f'No answers are about "{target}". They are about: {there}.')
-        if CLASSES in kinds:
-            self.person.turn_to(target, Setup())
-        if PAIRS in kinds:
-            self.comparer.turn_to(target)
+        for kind in question_kinds():
+            if target and self.session.question(kind, name=target):
+                self.session.turn_to(kind, target)
+        self._target = target
 
-    def _table(self, table: str, needs_classes: bool) -> str:
-        table = table or ("labels" if needs_classes or self.kind == CLASSES else "scores")
-        if table not in TABLES:
-            raise AlcurioError(f'The tables are {listing(TABLES)}, not "{table}".')
-        if needs_classes and TABLES[table] == PAIRS:
-            raise AlcurioError("Only labels can be flagged, or summed up for each recording.")
-        is_begun = any(topic.kind == TABLES[table] for topic in self._in_hand)
-        if not is_begun and (self._target or TABLES[table] == PAIRS):
-            about = f' about "{self._target}"' * bool(self._target)
-            raise AlcurioError(f"The project has no {TABLES[table]}{about}.")
-        return table
+    def _question(self) -> Question:
+        """The one that `ask` and `tell` are about: the latest that is asked of single items."""
+        kinds = (name for name, kind in question_kinds().items() if len(kind.item_columns) == 1)
+        return self.session.question(*kinds) or self.session.turn_to("classes")
 
-    def _question(self, row: int) -> Question:
-        audio = self.dataset.audio
-        clip = audio.clip(row) if audio and audio.files[row] else None
-        return Question(self.dataset.ids[row], clip)
+    def _classes(self) -> Classes:
+        question = self.session.question("classes") or Classes.suggested(self.dataset)
+        assert isinstance(question, Classes)
+        return question
 
-    def _row(self, id: str) -> int:
-        if not len(rows := np.flatnonzero(self.dataset.ids == str(id))):
-            raise self._unknown(id)
-        return int(rows[0])
+    def _edit_classes(self, changes: dict[str, str], *more: str) -> None:
+        question = self._classes()
+        new = {question.read(old): name for old, name in changes.items()}
+        names = [(old, new.get(key, old)) for key, old in question.classes.items()]
+        self.session.define(question.renamed([*names, *(("", name) for name in more)]))
 
-    def _item(self, id: str) -> int:
-        if (item := self.labelling.task.item(str(id))) is None:
-            raise self._unknown(id)
-        return item
+    def _table(self, table: str) -> tuple[Question, str]:
+        kinds = {name: kind.kind for kind in question_kinds().values() for name in kind.tables}
+        if table and table not in kinds:
+            raise AlcurioError(f'The tables are {listing(kinds)}, not "{table}".')
+        answered = {kinds[name] for name in self.tables}
+        question = self.session.question(*[kinds[table]] if table else answered, name=self._target)
+        if not question and (self._target or table not in ("", "labels")):
+            about = f' about "{self._target}"' if self._target else ""
+            raise AlcurioError(f"The project has no {kinds[table]}{about}.")
+        question = question or self._question()
+        return question, table or next(iter(question.tables))
 
-    def _unknown(self, id: str) -> AlcurioError:
-        return AlcurioError(f'{self.dataset.name} has no item "{id}".')
+    def _item(self, id: str) -> Item:
+        audio, row = self.dataset.audio, self.dataset.rows[id]
+        return Item(id, audio.clip(row) if audio and audio.files[row] else None)

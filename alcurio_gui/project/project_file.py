@@ -1,294 +1,261 @@
-"""The `.alcurio` file: a SQLite database that holds the data, the answers and the run logs."""
+"""The `.alcurio` file, kept safe from crashes and from other programs.
 
-import io
-import itertools
+The contents are held in memory, and the file is opened only for the length of each write. If a
+sync client or a backup has put another version in its place, the two are merged and the file is
+written again. Until it is closed, every action also goes to a journal in the user's data folder,
+so that an answer survives even a crash that follows such a replacement.
+"""
+
+import hashlib
 import json
-import os
+import shutil
 import sqlite3
-import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
+from filelock import FileLock, Timeout
 
-from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.files import writing
-from alcurio_gui.labelling.answers import Answer, Document, How, Journal, Topic, Verdict
-from alcurio_gui.paths import RESOURCES
-from alcurio_gui.project.packing import pack, unpack
-from alcurio_gui.project.recent import unnamed_folder
+from alcurio_gui.files import free_name, writing
+from alcurio_gui.labelling.annotations import Action
+from alcurio_gui.paths import data_folder
+from alcurio_gui.project import format1, format2
+from alcurio_gui.project.format2 import APPLICATION, DAMAGE, FORMAT, TABLES, Contents, as_json
 
 SUFFIX = ".alcurio"
-FORMAT = 1
-APPLICATION = int.from_bytes(b"Alcu")
 
-_PART_BYTES = 16 << 20
-_SCHEMA = f"""
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {FORMAT};
-CREATE TABLE documents (name TEXT PRIMARY KEY, json TEXT NOT NULL);
-CREATE TABLE arrays (number INTEGER, part INTEGER, npy BLOB NOT NULL, crc INTEGER NOT NULL);
-CREATE TABLE runs (target TEXT, kind TEXT, json TEXT NOT NULL, UNIQUE (target, kind));
-CREATE TABLE log (
-    target TEXT, kind TEXT, place INTEGER, json TEXT NOT NULL, UNIQUE (target, kind, place)
-);
-CREATE TABLE answers (
-    number INTEGER PRIMARY KEY, target TEXT NOT NULL, kind TEXT NOT NULL, item INTEGER NOT NULL,
-    verdict TEXT NOT NULL, how TEXT NOT NULL, label INTEGER, other INTEGER, note TEXT NOT NULL,
-    who TEXT NOT NULL, time TEXT NOT NULL, undoes INTEGER
-);
-"""
+_BUSY = "is open in another window or script. Close it there first"
+_DAMAGED = "is damaged, or is not an Alcurio project. It was left as it is; open a backup"
 _TROUBLES = {
-    sqlite3.SQLITE_BUSY: "is open in another window or script. Close it there first",
+    sqlite3.SQLITE_BUSY: _BUSY,
     sqlite3.SQLITE_FULL: "could not be written: the disk is full. Free some space and try again",
     sqlite3.SQLITE_IOERR: "could not be read or written: the disk is full, or gone",
     **dict.fromkeys(
         (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_PERM),
         "or its folder is read-only or out of reach. Copy it to a folder where you can write",
     ),
-    sqlite3.SQLITE_NOTADB: "is not an Alcurio project, or is damaged. It was left as it is",
 }
-_DAMAGED = "is damaged. It was left as it is; open a backup if you have one"
 
 
-class ProjectFile(Journal):
-    """Locked while it is open. One thread at a time may use it.
+class ProjectFile(Contents):
+    """Without a `path`, it lives in memory. One thread at a time may use it."""
 
-    A new one lives in memory until it is given a name or its first answer, whichever is first.
-    """
-
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
+    def __init__(self) -> None:
+        super().__init__()
         self.path: Path | None = None
-        self._db = sqlite3.connect(":memory:", check_same_thread=False)
-        self._db.executescript(_SCHEMA)
+        self.is_read_only = self.is_closed = False
+        self.before_answer: Callable[[], None] = lambda: None  # a chance to give it a path
+        self.on_repair: Callable[[str], None] = lambda message: None  # the contents may have grown
+        self._lock: FileLock | None = None
+        self._stamp: object = None  # of the file as this one left it
+        self._format = FORMAT  # of that file, or 0 if parts of it were lost
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
         if not path.is_file():
             raise AlcurioError(f"{path}: no such file.")
-        file = cls.__new__(cls)
-        file.path = path.resolve()
-        with explained(path):
-            file._db = _connect(file.path)
-            try:
-                file.dataset = file._read_dataset()
-                if not read_only:
-                    _lock(file._db)
-            except BaseException:
-                file.close()
-                raise
+        file, path = cls(), path.resolve()
+        file.path, file.is_read_only, file._lock = (
+            path,
+            read_only,
+            None if read_only else _lock(path),
+        )
+        try:
+            file._stamp = _stamp(path)
+            contents, file._format = _read(path, to_write=not read_only)
+            file.update(vars(contents))
+            if rescued := file._journal_beyond(file.actions):
+                file.actions |= rescued
+                file._format = 1 if file._format == 1 else 0
+        except BaseException:
+            file._let_go()
+            raise
         return file
 
+    def save(self, **new: Mapping[str, Any]) -> None:
+        """Keep new entries of some tables for good, or none of them and raise."""
+        actions = new.get("actions", {}).values()
+        if self.is_closed:
+            raise AlcurioError(f"{self.path or 'The project'} has been closed.")
+        if self.is_read_only and any(action.summary for action in actions):
+            raise AlcurioError(f"{self.path} was opened read-only, so nothing can be saved in it.")
+        if any(action.annotations for action in actions):
+            self.before_answer()
+        if self.path and not self.is_read_only and any(new.values()):
+            self.check()
+            if self._format != FORMAT:
+                self._write_whole(self.path)
+            before = _stamp(self.path)
+            with _connected(self.path) as db, db:
+                format2.write(db, new)
+            after = _stamp(self.path)
+            self._stamp = after if before[:1] == after[:1] else None  # else it was just replaced
+            self._add_to_journal(list(actions))
+        self.update(new)
+
     @property
-    def is_named(self) -> bool:
-        """Whether the user chose where it is."""
-        return self.path is not None and self.path.parent != unnamed_folder()
+    def is_disturbed(self) -> bool:
+        """Whether another program has replaced, overwritten or deleted the file."""
+        return bool(self.path and not self.is_read_only and _stamp(self.path) != self._stamp)
+
+    def check(self) -> None:
+        """Repair the file if it has been disturbed."""
+        if not ((path := self.path) and self.is_disturbed):
+            return
+        if not path.parent.is_dir():
+            raise AlcurioError(f"The folder of {path} is gone. Save the project somewhere else.")
+        theirs, stamp, message = Contents(), _stamp(path), "was moved or deleted"
+        with suppress(AlcurioError):
+            theirs, self._format = _read(path)
+        if theirs.documents.get("id") == self.documents["id"]:
+            message = "was replaced by another program"
+            grew = [t for t in TABLES[1:] if getattr(theirs, t).keys() - getattr(self, t).keys()]
+            lost = [t for t in TABLES if getattr(self, t).keys() - getattr(theirs, t).keys()]
+            self.update({table: getattr(theirs, table) | getattr(self, table) for table in TABLES})
+            if not (grew or lost):
+                self._stamp = stamp
+                return
+        elif path.is_file():
+            aside = free_name(path.with_stem(f"{path.stem} (replaced)"))
+            with writing(aside) as draft:
+                shutil.copyfile(path, draft)
+            message = f"was overwritten by another program, whose file is now {aside.name}"
+        self._format = FORMAT
+        self._write_whole(path)
+        self.on_repair(f"{path.name} {message}. It has been saved again, with all your answers.")
+
+    def save_as(self, path: Path, documents: Mapping[str, Any]) -> None:
+        """Go on in a new file, with some documents changed. The old one stays behind as it is."""
+        if path.exists():
+            raise AlcurioError(
+                f"{path} exists already, and was left as it is. Choose another name."
+            )
+        lock, before = _lock(path), (self._format, self.documents)
+        self._format, self.documents = FORMAT, {**self.documents, **documents}
+        try:
+            self._write_whole(path)
+        except BaseException:
+            self._format, self.documents = before
+            lock.release()
+            raise
+        self._let_go()
+        self.path, self._lock, self.is_read_only = path, lock, False
 
     def close(self) -> None:
-        self._db.close()
+        if not self.is_closed:
+            is_safe = False
+            try:
+                self.check()
+                if self.path and not (self._format or self.is_read_only):
+                    self._write_whole(self.path)
+                is_safe = self._format == FORMAT
+            finally:
+                self.is_closed = True
+                self._let_go(forget=is_safe)
 
-    def save_as(self, path: Path) -> None:
-        """Go on in a new file. A file that the user had named stays behind as it is."""
-        path = path.resolve()
-        _refuse_to_replace(path)
-        with explained(path):
-            with writing(path) as draft:
-                with closing(sqlite3.connect(draft)) as copy:
-                    self._db.backup(copy)
-                    with copy:
-                        if not self.path:
-                            _write_dataset(copy, self.dataset)
-                        _put(copy, "audio", self._audio_places(path))
-                _refuse_to_replace(path)
-            _lock(db := _connect(path))
-        unnamed = None if self.is_named else self.path
-        self.close()
-        self._db, self.path = db, path
-        if unnamed:
-            unnamed.unlink(missing_ok=True)
+    def _write_whole(self, path: Path) -> None:
+        """The file is replaced in one step, once its successor is complete."""
+        if self._format == 1:
+            with writing(free_name(path.with_stem(f"{path.stem} (format 1)"))) as draft:
+                shutil.copyfile(path, draft)
+        with writing(path) as draft, _connected(draft, path) as db:
+            db.executescript(f"PRAGMA journal_mode = OFF; {format2.SCHEMA}")
+            with db:
+                format2.write(db, {table: getattr(self, table) for table in TABLES})
+        self._stamp, self._format = _stamp(path), FORMAT
 
-    def keep(self) -> None:
-        """Make sure that it is on disk, under a name of its own if the user has chosen none."""
-        if not self.path:
-            name = "".join(c if c.isalnum() else "-" for c in self.dataset.name[:40])
-            stem = f"{name} {datetime.now():%Y-%m-%d %H.%M}"
-            names = (f"{stem}{f' ({n})' * (n > 1)}{SUFFIX}" for n in itertools.count(1))
-            self.save_as(next(p for n in names if not (p := unnamed_folder() / n).exists()))
+    def _let_go(self, forget: bool = False) -> None:
+        if self._lock:
+            if forget:
+                self._journal.unlink(missing_ok=True)
+            self._lock.release()
 
-    def relocate(self, folder: Path) -> None:
-        """Look for the recordings in another folder from now on."""
-        if not (audio := self.dataset.audio):
-            raise AlcurioError(f"{self.dataset.name} has no recordings.")
-        moved = replace(self.dataset, audio=replace(audio, folder=folder.resolve()))
-        if is_audio_missing(moved):
-            raise AlcurioError(f"The recordings are not in {folder}.")
-        self.dataset = moved
-        if self.path:
-            self.put("audio", self._audio_places(self.path))
+    @property
+    def _journal(self) -> Path:
+        assert self.path
+        return _beside_data(self.path, ".journal")
 
-    def get(self, name: str) -> Any:
-        """A document, or None."""
-        with explained(self.path):
-            found = self._db.execute("SELECT json FROM documents WHERE name = ?", [name]).fetchone()
-            return found and json.loads(found[0])
+    def _add_to_journal(self, actions: list[Action]) -> None:
+        # The answers are in the project, so a journal that cannot be written must not stop them.
+        with suppress(OSError), self._journal.open("a", encoding="utf-8") as journal:
+            journal.writelines(f"\n{as_json([self.documents['id'], each])}" for each in actions)
 
-    def put(self, name: str, document: object) -> None:
-        with self._transaction():
-            _put(self._db, name, document)
-
-    def answers(self) -> list[Answer]:
-        with explained(self.path):
-            rows = self._db.execute("SELECT * FROM answers ORDER BY number")
-            return [
-                Answer(Topic(target, kind), row, Verdict(verdict), How(how), *rest)
-                for _, target, kind, row, verdict, how, *rest in rows
-            ]
-
-    def add(self, answers: Sequence[Answer]) -> None:
-        self.keep()
-        with self._transaction():
-            (first,) = self._db.execute(
-                "SELECT coalesce(max(number) + 1, 0) FROM answers"
-            ).fetchone()
-            rows = ((n, *answer.topic, *answer[1:]) for n, answer in enumerate(answers, first))
-            self._db.executemany(f"INSERT INTO answers VALUES ({', '.join('?' * 12)})", rows)
-
-    def topics(self) -> list[Topic]:
-        with explained(self.path):
-            rows = self._db.execute("SELECT target, kind FROM runs ORDER BY rowid")
-            return list(itertools.starmap(Topic, rows))
-
-    def read(self, topic: Topic) -> tuple[Document, list[Document]]:
-        with explained(self.path):
-            where = "WHERE target = ? AND kind = ?"
-            (settings,) = self._db.execute(f"SELECT json FROM runs {where}", topic).fetchone()
-            log = self._db.execute(f"SELECT json FROM log {where} ORDER BY place", topic)
-            return json.loads(settings), [json.loads(entry) for (entry,) in log]
-
-    def write(self, topic: Topic, settings: Document, entries: Mapping[int, Document]) -> None:
-        with self._transaction():
-            self._db.execute("REPLACE INTO runs VALUES (?, ?, ?)", [*topic, _json(settings)])
-            rows = ((*topic, place, _json(entry)) for place, entry in entries.items())
-            self._db.executemany("REPLACE INTO log VALUES (?, ?, ?, ?)", rows)
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        if self.path and not self.path.exists():
-            raise AlcurioError(f"{self.path} was moved or deleted. Save the project under a name.")
-        with explained(self.path), self._db:
-            yield
-
-    def _audio_places(self, path: Path) -> list[str]:
-        """Relative to the file, so that both can move; and in full, so that it can move alone."""
-        if not self.dataset.audio:
-            return []
-        places = [self.dataset.audio.folder]
-        with suppress(ValueError):  # No relative path leads to another drive.
-            places.insert(0, Path(os.path.relpath(places[0], path.parent)))
-        return [place.as_posix() for place in places]
-
-    def _read_dataset(self) -> Dataset:
-        db, path = self._db, self.path
-        assert path
-        if db.execute("PRAGMA application_id").fetchone() != (APPLICATION,):
-            raise AlcurioError(f"{path} {_TROUBLES[sqlite3.SQLITE_NOTADB]}.")
-        if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT:
-            raise AlcurioError(f"{path} was saved by a newer Alcurio. Upgrade to open it.")
-        if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
-            raise ValueError("the database's structure")
-        parts = db.execute("SELECT number, npy, crc FROM arrays ORDER BY rowid")
-        arrays = [_array(each) for _, each in itertools.groupby(parts, lambda part: part[0])]
-        dataset: Dataset = unpack(self.get("dataset"), arrays)
-        if not (audio := dataset.audio):
-            return dataset
-        folders = [(path.parent / place).resolve() for place in self.get("audio")]
-        if dataset.synthetic:  # The demo's recordings move with Alcurio.
-            folders.append(RESOURCES / "demo")
-        candidates = [replace(dataset, audio=replace(audio, folder=each)) for each in folders]
-        return min(candidates, key=is_audio_missing)
-
-
-def is_audio_missing(dataset: Dataset) -> bool:
-    """Whether the data names recordings, and none of a sample of them is there."""
-    if not (audio := dataset.audio):
-        return False
-    sample = audio.files[:: len(audio.files) // 50 + 1]
-    return not any(name and (audio.folder / name).is_file() for name in sample)
+    def _journal_beyond(self, known: Mapping[str, Action]) -> dict[str, Action]:
+        found = {}
+        with suppress(OSError):
+            for line in self._journal.read_bytes().splitlines():
+                with suppress(ValueError):  # A crash may have cut a line short.
+                    project, fields = json.loads(line)
+                    if project == self.documents["id"] and fields[0] not in known:
+                        found[fields[0]] = Action.of(fields)
+        return found
 
 
 def is_project(path: Path) -> bool:
-    """By its name or else by its contents. Reading it without SQLite would drop this one's lock."""
-    if path.suffix.lower() == SUFFIX or not path.is_file():
-        return path.suffix.lower() == SUFFIX
-    try:
-        with closing(_connect(path.resolve())) as db:
-            return bool(db.execute("PRAGMA application_id").fetchone() == (APPLICATION,))
-    except sqlite3.Error as error:
-        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    """By its name, or else by the application's mark in its header."""
+    return path.suffix.lower() == SUFFIX or _header(path)[68:72] == APPLICATION.to_bytes(4)
+
+
+def _read(path: Path, to_write: bool = False) -> tuple[Contents, int]:
+    """The contents, and their format: 0 if the file has lost parts and needs writing again."""
+    if not path.is_file():  # SQLite would make one.
+        raise AlcurioError(f"{path}: no such file.")
+    with _connected(path) as db:
+        (format,) = db.execute("PRAGMA user_version").fetchone()
+        if db.execute("PRAGMA application_id").fetchone() != (APPLICATION,):
+            raise ValueError("another application's file")
+        if format > FORMAT:
+            raise AlcurioError(f"{path} was saved by a newer Alcurio. Upgrade to open it.")
+        if db.execute("PRAGMA quick_check").fetchone() != ("ok",):
+            raise ValueError("the database's structure")
+        if to_write:  # A write that is taken back shows that answers can be saved.
+            db.executescript(f"BEGIN EXCLUSIVE; PRAGMA user_version = {format}; ROLLBACK;")
+        db.execute("BEGIN")
+        if format == 1:
+            return format1.read(db), 1
+        contents, is_whole = format2.read(db)
+        return contents, FORMAT if is_whole else 0
 
 
 @contextmanager
-def explained(path: Path | None) -> Iterator[None]:
-    """Turns what SQLite or a damaged document raises into a message."""
+def _connected(file: Path, name: Path | None = None) -> Iterator[sqlite3.Connection]:
+    """Whatever SQLite or a damaged document raises becomes a message about the file, or `name`."""
     try:
-        yield
-    except (sqlite3.Error, ValueError, LookupError, TypeError, AttributeError) as error:
-        if isinstance(error, sqlite3.ProgrammingError):
-            raise AlcurioError(f"{path} has been closed.") from error
+        with closing(sqlite3.connect(file, timeout=2)) as db:
+            db.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+            yield db
+    except DAMAGE as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        raise AlcurioError(f"{path} {_TROUBLES.get(code, _DAMAGED)}.") from error
+        raise AlcurioError(f"{name or file} {_TROUBLES.get(code, _DAMAGED)}.") from error
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(
-        f"{path.as_uri()}?mode=rw", timeout=0.2, check_same_thread=False, uri=True
-    )
+def _lock(path: Path) -> FileLock:
+    """Unlike SQLite's lock, it holds when the process opens the project's file, say to copy it."""
+    lock = FileLock(_beside_data(path, ".lock"), blocking=False, thread_local=False)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise AlcurioError(f"{path} {_BUSY}.") from None
+    except OSError:
+        pass  # The data folder is read-only. Without a lock, two writers' answers are merged.
+    return lock
 
 
-def _lock(db: sqlite3.Connection) -> None:
-    """SQLite holds this lock until the file is closed or the process ends, on every system."""
-    db.execute("PRAGMA locking_mode = EXCLUSIVE")
-    db.execute("PRAGMA synchronous = FULL")
-    # A write that is taken back shows that answers can be written, and changes nothing.
-    db.executescript(f"BEGIN EXCLUSIVE; PRAGMA user_version = {FORMAT}; ROLLBACK;")
+def _beside_data(project: Path, suffix: str) -> Path:
+    return data_folder() / "open" / f"{hashlib.sha256(bytes(project)).hexdigest()[:24]}{suffix}"
 
 
-def _refuse_to_replace(path: Path) -> None:
-    if path.exists():
-        raise AlcurioError(f"{path} exists already, and was left as it is. Choose another name.")
+def _stamp(path: Path) -> tuple[object, ...]:
+    """Changes with every write: the header has SQLite's count of them."""
+    with suppress(OSError):
+        state = path.stat()
+        return state.st_ino, state.st_size, state.st_mtime_ns, _header(path)
+    return ()
 
 
-def _json(document: object) -> str:
-    return json.dumps(document, separators=(",", ":"), default=np.generic.item)
-
-
-def _put(db: sqlite3.Connection, name: str, document: object) -> None:
-    db.execute("REPLACE INTO documents VALUES (?, ?)", [name, _json(document)])
-
-
-def _write_dataset(db: sqlite3.Connection, dataset: Dataset) -> None:
-    arrays: list[NDArray[Any]] = []
-    _put(db, "dataset", pack(dataset, arrays))
-    for number, array in enumerate(arrays):
-        for part, rows in enumerate(np.array_split(array, array.nbytes // _PART_BYTES + 1)):
-            np.save(buffer := io.BytesIO(), rows, allow_pickle=False)
-            npy = buffer.getbuffer()
-            db.execute(
-                "INSERT INTO arrays VALUES (?, ?, ?, ?)", [number, part, npy, zlib.crc32(npy)]
-            )
-
-
-def _array(parts: Iterator[tuple[int, bytes, int]]) -> NDArray[Any]:
-    pieces = []
-    for _, npy, crc in parts:
-        if zlib.crc32(npy) != crc:
-            raise ValueError("an array's checksum")
-        pieces.append(np.load(io.BytesIO(npy), allow_pickle=False))
-    return np.concatenate(pieces)
+def _header(path: Path) -> bytes:
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(100)
+    return b""

@@ -20,7 +20,9 @@ def load(data: str | Path, **options: Any) -> Dataset:
 
 def read_source(source: Source, progress: Progress = unwatched, jobs: int | None = None) -> Dataset:
     """Read a source, measuring audio on `jobs` cores. Raises `NeedsChoice` to ask the user."""
-    dataset = replace(_read(source, progress, jobs), origin=source.absolute().unusual())
+    dataset = replace(
+        _read(source, progress, jobs), origin={"data": source.data, **source.absolute().unusual()}
+    )
     return with_scales(with_merged_classes(dataset, source.merge), source.scale)
 
 

@@ -38,17 +38,27 @@ ACTIONS = {
     "open_project": Action(
         "File", "Open a project…", "Go on labelling where you left off.", "Ctrl+P", True
     ),
+    "save": Action(
+        "File", "Save", "Name the project; or, with nothing answered, save the set-up.", "Ctrl+S"
+    ),
     "save_project": Action(
         "File",
         "Save the project as…",
         "Choose the file in which the data, your answers and the runs are kept.",
         "Ctrl+Shift+S",
     ),
-    "import_labels": Action("File", "Import labels…", "Take over labels from a table.", "Ctrl+I"),
+    "add_items": Action(
+        "File", "Add recordings or rows…", "Add what the project does not have yet.", "", True
+    ),
+    "import_labels": Action("File", "Import labels…", "Take over answers from a table.", "Ctrl+I"),
+    "change_features": Action(
+        "File", "Change the features…", "Learn from other features. Every answer is kept."
+    ),
+    "restore_items": Action("File", "Bring back retired items", "With the answers that they had."),
     "locate_audio": Action("File", "Locate the recordings…", "Say where their folder has gone."),
     "open_setup": Action("File", "Open a set-up…", "Go to a saved set-up and view.", "", True),
     "save_setup": Action(
-        "File", "Save the set-up…", "Save the settings and the view as a small file.", "Ctrl+S"
+        "File", "Save the set-up…", "Save the settings and the view as a small file."
     ),
     "load_plugin": Action(
         "File",
@@ -117,13 +127,21 @@ ACTIONS = {
     "slower": Action("Answer", "Replay slower", "Play it slowly, at the same pitch.", "Shift+R"),
     "unsure": Action("Answer", "Unsure", "You cannot tell. It is not asked again.", "0", True),
     "unusable": Action("Answer", "Unusable", "Noise, silence or the like. It is set aside.", "X"),
+    "retire": Action("Answer", "Retire", "Take it out of the project and its exports.", "Ctrl+Del"),
     "write_note": Action("Answer", "Add a note", "Type a note to keep with your answer.", "N"),
-    "undo": Action("Answer", "Undo", "Take back the latest answer.", "Ctrl+Z", True),
-    "review": Action(
-        "Answer", "Review the doubts", "Go through the answers that the model most doubts.", "V"
+    "undo": Action(
+        "Answer",
+        "Undo",
+        "Take back the latest answer or edit, or the answer on show.",
+        "Ctrl+Z",
+        True,
     ),
+    "redo": Action("Answer", "Redo", "Restore what was last taken back.", "Ctrl+Shift+Z"),
+    "review": Action("Answer", "Review", "Go through the answers that may be wrong.", "V"),
     "show_history": Action("Answer", "History", "Pick an earlier answer, with Up and Down.", "H"),
-    "name_classes": Action("Answer", "Classes…", "Add or rename a class.", "Ctrl+K", True),
+    "name_classes": Action(
+        "Answer", "Classes…", "Add, rename, merge or delete a class.", "Ctrl+K", True
+    ),
     "show_explore": Action("View", "Explore", "Watch one run, step by step.", "Ctrl+1"),
     "show_label": Action("View", "Label", "Label items yourself, by ear.", "Ctrl+2"),
     "show_compare": Action("View", "Compare", "Compare strategies over many repeats.", "Ctrl+3"),
@@ -151,7 +169,7 @@ ACTIONS = {
     "export_answers": Action(
         "Export",
         "Export answers…",
-        "Save your labels or pairs, and what follows from them, as CSV.",
+        "Save your labels or pairs, and what follows from them, as a table.",
         "Ctrl+L",
         True,
     ),

@@ -55,8 +55,9 @@ def share_threads() -> Collector:
 
 
 def open_window(
-    bookmark: Bookmark, data: Dataset | Project | None, problem: AlcurioError | None
+    bookmark: Bookmark, data: Dataset | Project | None, problem: AlcurioError | None, is_plain: bool
 ) -> None:
+    """`is_plain` says that the user named nothing to open."""
     from alcurio_gui.ui.window import ROOMY, Window
 
     if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
@@ -72,6 +73,8 @@ def open_window(
     window.show() if is_roomy else window.showMaximized()
     if problem:
         window.report(problem)
+    elif is_plain:
+        window.offer_latest_project()
     app.exec()
     collector.timer.stop()
 

@@ -1,5 +1,6 @@
 """Short questions to the user."""
 
+import re
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -42,11 +43,13 @@ def settle(parent: QWidget, asked: NeedsChoice, source: Source) -> Source | None
 
 
 def ask_to_save(parent: QWidget, title: str, suggestion: str, kinds: str) -> Path | None:
-    """A file name, always with the suggestion's suffix."""
+    """A file name, always with the suffix of one of the kinds."""
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix := Path(suggestion).suffix)
-    if not (path := _ask(dialog, suggestion)) or path.suffix.lower() == suffix:
+    if not (path := _ask(dialog, suggestion)) or f"*{path.suffix.lower()}" in re.split(
+        "[ ()]", kinds
+    ):
         return path
     path = path.with_name(path.name + suffix)  # Qt takes the end of "margin 0.25" for a suffix.
     replace = f"{path.name} exists already.", {"yes": "replace it"}

@@ -1,48 +1,54 @@
-"""The window's dealings with the project: naming it, importing, exporting and finding its audio."""
+"""The window's dealings with the project: naming it, adding to it, importing and exporting."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.phrases import counted
 from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.collection import is_audio_missing
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.project_file import SUFFIX, is_audio_missing
-from alcurio_gui.project.recent import remember
+from alcurio_gui.project.project_file import SUFFIX
+from alcurio_gui.project.recent import project_of, remember
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
+from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.toast import WorkToast
 from alcurio_gui.ui.worker import Worker, nothing
 
-_TABLES = {
-    "labels": "the classes: labels and predictions",
-    "scores": "the order from pairs: each item's score, uncertainty and rank",
-    "pairs": "the answer for each pair",
-}
+_WATCH_MS = 2_000  # between looks at whether another program has replaced the project's file
+_TABLE_FILES = "CSV, Excel or Parquet (*.csv *.tsv *.xlsx *.parquet)"
 
 
 def why_not_file(project: Project, action: str) -> str:
     """Why one of the filing's actions cannot be carried out now, or ""."""
-    unanswered = "You have not answered yet." * (not project.tables)
-    return {
-        "export_answers": unanswered,
-        "apply_model": unanswered,
-        "import_labels": "This data has no features." * (not project.dataset.feature_names)
-        or "Name the classes in Label first." * (not project.person.topics),
-        "locate_audio": "This data names no recordings." * (not project.dataset.audio),
-    }.get(action, "")
+    session, dataset = project.session, project.dataset
+    needs = {
+        "export_answers": (project.tables, "You have not answered yet."),
+        "apply_model": (project.tables, "You have not answered yet."),
+        "import_labels": (session.questions, "Name the classes in Label first."),
+        "add_items": (not dataset.truth, "A made-up problem cannot grow."),
+        "restore_items": (session.retired, "No item is retired."),
+        "locate_audio": (dataset.audio, "This data names no recordings."),
+    }
+    is_met, why_not = needs.get(action, (True, ""))
+    return "" if is_met else why_not
 
 
 class Filing(QObject):
     """Its methods carry out the actions of their names, in the background."""
 
-    done = Signal(str)  # what to tell the user; the answers or the recordings may have changed
+    done = Signal(str)  # what to tell the user; the items or the answers may have changed
     failed = Signal(Exception)
+    offered = Signal(str, str, object)  # a message, a verb for its button, and what that does
+    noticed = Signal(str)
 
     def __init__(self, window: QWidget, project: Project) -> None:
         super().__init__(window)
@@ -50,11 +56,21 @@ class Filing(QObject):
         self._listed: Path | None = None
         self._kept: Bookmark | None = None
         self._reading: tuple[Source, Callable[[Source], str]] | None = None
+        self._jobs: list[str] = []  # those that are waiting or under way
         self.worker = Worker(nothing, self)
         self.worker.failed.connect(self._fail)
         self.progress = WorkToast(window, self.worker)
         self.progress.cancelled.connect(self._cancel)
+        self._watch = QTimer(self, interval=_WATCH_MS)
+        self._watch.timeout.connect(self._check_file)
+        self._watch.start()
+        project.on_notice = self.noticed.emit
         self.list_as_recent()
+
+    @property
+    def unfinished(self) -> str:
+        """The work that quitting now would lose, if any."""
+        return next(iter(self._jobs), "")
 
     def why_not(self, action: str) -> str:
         return why_not_file(self.project, action)
@@ -63,6 +79,24 @@ class Filing(QObject):
         name = f"{self.project.dataset.name}{SUFFIX}"
         if path := dialogs.ask_to_save(self._window, "Save the project", name, dialogs.PROJECTS):
             self._send("Saving", self._save_as, path)
+
+    def add_items(self) -> None:
+        if path := self._ask_for_data("Add to the project"):
+            self._read(self.project.source_for(path), self._add)
+
+    def restore_items(self) -> None:
+        self._send("Saving", lambda: self._locked(self.project.restore) or "They are back.")
+
+    def change_features(self) -> None:
+        sets = FEATURE_SETS if self.project.dataset.audio else {}
+        choices = {name: each.title for name, each in sets.items()} | {"table": "those in a table…"}
+        name = dialogs.choose(self._window, "Features", "What is to be learnt from?", choices)
+        if name in sets:
+            notice = sets[name].notice
+            if not notice or dialogs.choose(self._window, "Features", notice, {"yes": "go on"}):
+                self._send("Measuring", self._use, name)
+        elif name and (path := dialogs.ask_for_table(self._window, "A table of features")):
+            self._read(Source(str(path)), lambda s: self._use(read_source(s, self.progress.report)))
 
     def import_labels(self) -> None:
         if path := dialogs.ask_for_table(self._window, "Import labels"):
@@ -73,14 +107,7 @@ class Filing(QObject):
             self._send("Writing", self._export, *chosen)
 
     def apply_model(self) -> None:
-        kinds = {"folder": "a folder of recordings", "table": "a table"}
-        match dialogs.choose(self._window, "Apply the model", "What is the new data?", kinds):
-            case "folder":
-                path = dialogs.ask_folder(self._window, "The new recordings")
-            case "table":
-                path = dialogs.ask_for_table(self._window, "The new table")
-            case _:
-                return
+        path = self._ask_for_data("Apply the model")
         if path and (chosen := self._ask_export("Apply the model", path.stem, is_new=True)):
             self._read(self.project.source_for(path), partial(self._apply, *chosen))
 
@@ -88,14 +115,9 @@ class Filing(QObject):
         if folder := dialogs.ask_folder(self._window, "Where are the recordings now?"):
             self._send("Looking", self._relocate, folder)
 
-    def offer_to_locate(self) -> None:
-        """If a project's recordings have moved."""
-        if is_audio_missing(dataset := self.project.dataset) and dataset.audio:
-            question = f"The recordings are not in {dataset.audio.folder}. All else works without."
-            if dialogs.choose(
-                self._window, "Recordings", question, {"yes": "show where they are…"}
-            ):
-                self.locate_audio()
+    def look_around(self) -> None:
+        """Offer what suits a project that has just been opened."""
+        self.worker.send(self._look_around)
 
     def keep_bookmark(self, bookmark: Bookmark) -> None:
         if bookmark != self._kept:
@@ -106,33 +128,40 @@ class Filing(QObject):
         """A project gets its file with its first answer, in whichever workspace."""
         if (path := self.project.file.path) and path != self._listed:
             self._listed = path
-            remember(path)
+            remember(path, self.project.dataset.origin.get("data", ""))
 
     def shut(self) -> None:
+        self._watch.stop()
         self.progress.finish()
         self.progress.deleteLater()
         self.worker.close()
         self.list_as_recent()
         self.project.close()
         file = self.project.file
-        if file.path and not (file.is_named or self.project.person.answers):
+        if file.path and not (
+            self.project.is_named or any(a.summary for a in file.actions.values())
+        ):
             file.path.unlink(missing_ok=True)  # It got neither a name nor an answer.
+
+    def _ask_for_data(self, title: str) -> Path | None:
+        kinds = {"folder": "a folder of recordings", "table": "a table"}
+        kind = dialogs.choose(self._window, title, "What is the new data?", kinds)
+        ask = dialogs.ask_folder if kind == "folder" else dialogs.ask_for_table
+        return ask(self._window, title) if kind else None
 
     def _ask_export(
         self, title: str, stem: str, is_new: bool
     ) -> tuple[Path, dict[str, Any]] | None:
         """Where to write, and the options of `Project.export`."""
-        tables = [table for table in self.project.tables if not (is_new and table == "pairs")]
-        table = tables[0]
+        tables = {k: v for k, v in self.project.tables.items() if not (is_new and k == "pairs")}
+        table = next(iter(tables))
         if len(tables) > 1:
-            table = dialogs.choose(
-                self._window, title, "Which table?", {t: _TABLES[t] for t in tables}
-            )
+            table = dialogs.choose(self._window, title, "Which table?", tables)
         options = self._ask_rule(title) if table == "labels" else {}
         if not table or options is None:
             return None
         name = f"{stem} {'predictions' if is_new and table == 'labels' else table}.csv"
-        path = dialogs.ask_to_save(self._window, title, name, "CSV (*.csv)")
+        path = dialogs.ask_to_save(self._window, title, name, _TABLE_FILES)
         return (path, options | {"table": table}) if path else None
 
     def _ask_rule(self, title: str) -> dict[str, Any] | None:
@@ -149,16 +178,53 @@ class Filing(QObject):
         self._send("Reading", use, source)
 
     def _send(self, what: str, work: Callable[..., str], *args: Any) -> None:
-        self.worker.send(lambda: self.done.emit(work(*args)))
+        def job() -> None:
+            try:
+                self.done.emit(work(*args))
+            finally:
+                self._jobs.remove(what)
+
+        self._jobs.append(what)
+        self.worker.send(job)
         self.progress.begin(what)
 
     def _locked(self, work: Callable[..., object], *args: Any, **kwargs: Any) -> Any:
-        with self.project.person.lock:
+        with self.project.session.lock:
             return work(*args, **kwargs)
 
     def _save_as(self, path: Path) -> str:
         self._locked(self.project.save_as, path)
         return f"From now on, every answer is saved in {path}."
+
+    def _check_file(self) -> None:
+        if self.worker.is_idle and self.project.file.is_disturbed:
+            self._send("Saving", lambda: self._locked(self.project.file.check) or "")
+
+    def _look_around(self) -> None:
+        project, audio = self.project, self.project.dataset.audio
+        if not project.file.path:
+            if earlier := project_of(project.dataset.origin.get("data", "")):
+                message = f"You have labelled this data before, in “{earlier.stem}”."
+                self.offered.emit(message, "Go on there", earlier)
+        elif audio and is_audio_missing(project.dataset):
+            message = f"The recordings are not in {audio.folder}. All else works without them."
+            self.offered.emit(message, "Locate…", self.locate_audio)
+        elif audio and (new := project.items.unlisted()):
+            add = partial(
+                self._read, project.source_for(audio.folder), partial(self._add, listed=new)
+            )
+            self.offered.emit(
+                f"{audio.folder.name} has {counted(len(new), 'new recording')}.", "Add", add
+            )
+
+    def _add(self, source: Source, listed: Sequence[str] = ()) -> str:
+        added = self.project.add(read_source(source, self.progress.report), self.progress.report)
+        self.project.items.pass_over(listed)  # Those that were of no use are not offered again.
+        return f"Added {counted(added, 'item')}." if added else "The project has all of it already."
+
+    def _use(self, features: str | Dataset) -> str:
+        self.project.use_features(features, self.progress.report)
+        return f"Now learning from {len(self.project.dataset.feature_names):,} features."
 
     def _import(self, source: Source) -> str:
         options = {name: value for name, value in source.unusual().items() if name != "data"}
@@ -172,7 +238,7 @@ class Filing(QObject):
         return self._export(path, options | {"new": read_source(source, self.progress.report)})
 
     def _relocate(self, folder: Path) -> str:
-        self._locked(self.project.relocate, folder)
+        self.project.relocate(folder, self.progress.report)
         return "Found the recordings."
 
     def _cancel(self) -> None:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -23,7 +23,7 @@ from alcurio_gui.phrases import listing
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.project_file import ProjectFile
+from alcurio_gui.project.recent import recent_projects
 from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import within_reach
@@ -38,7 +38,7 @@ from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
 from alcurio_gui.ui.widgets.basics import Tabs
 from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, holding, row
-from alcurio_gui.ui.widgets.toast import Toast
+from alcurio_gui.ui.widgets.toast import Offer, Toast
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
 
 if TYPE_CHECKING:
@@ -61,11 +61,12 @@ class Window(QMainWindow):
         self.filing: Filing | None = None
         self.workspaces: dict[str, Workspace] = {}
         self._opened_at = bookmark
+        self._notices: list[str] = []  # from the project, and not yet shown
         self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
         self._stack = QStackedWidget()
         self.tabs = Tabs({title: ACTIONS[f"show_{title.lower()}"].hint for title in TITLES})
         self.tabs.picked.connect(self._show_tab)
-        self.toast = Toast(self)
+        self.toast, self.offer = Toast(self), Offer(self)
         self.menus = Menus(self.menuBar(), self.perform, self.why_not)
         actions = self.menus.actions
         self.data = DataMenu(self, [actions[f"open_{n}"] for n in ("table", "folder", "project")])
@@ -81,7 +82,7 @@ class Window(QMainWindow):
         self.set_theme(DARK if dark else LIGHT)
         self.resize(self.screen().availableSize().boundedTo(ROOMY))
         if data:
-            self._take(data if isinstance(data, Project) else Project(ProjectFile(data), bookmark))
+            self._take(data if isinstance(data, Project) else Project.unsaved(data, bookmark))
         else:
             self.data.open(bookmark)
 
@@ -172,6 +173,19 @@ class Window(QMainWindow):
         if path := dialogs.ask_to_open(self, "Open a set-up", _SETUP_FILES):
             self.go(bookmarks.load(path))
 
+    def save(self) -> None:
+        """Answers come before a set-up. They are on disk already, but may lack a name."""
+        project = self.filing and self.filing.project
+        if project and project.is_named:
+            self._keep_project()
+            self.toast.say(f"Everything is saved in {project.file.path}.")
+        else:
+            self.perform("save_project" if project and project.file.path else "save_setup")
+
+    def offer_latest_project(self) -> None:
+        for path in recent_projects()[:1]:
+            self._offer(f"You last worked on “{path.stem}”.", "Go on", path)
+
     def save_setup(self) -> None:
         bookmark = self.workspace.bookmark if self.workspace else None
         if bookmark and (path := dialogs.ask_to_save(self, "Save", "set-up.json", _SETUP_FILES)):
@@ -222,6 +236,11 @@ class Window(QMainWindow):
         self.open_path(next(Path(url.toLocalFile()) for url in urls if url.isLocalFile()))
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if doing := self.filing and self.filing.unfinished:
+            question = f"{doing} is still under way, and quitting stops it. Your answers are saved."
+            if not dialogs.choose(self, "Quit?", question, {"yes": "quit anyway"}):
+                event.ignore()
+                return
         for child in self.findChildren(QWidget):
             if child.isWindow() and child.isVisible():
                 child.close()  # A lesson or a dialog may have a thread of its own.
@@ -254,7 +273,7 @@ class Window(QMainWindow):
         """The answers keep themselves. The bookmark and the list of recent projects do not."""
         if self.filing:
             self.filing.list_as_recent()
-            if self.workspaces and (bookmark := self.explore.bookmark):
+            if "Explore" in self.workspaces and (bookmark := self.explore.bookmark):
                 self.filing.keep_bookmark(self._with_ranking(bookmark))
 
     def _with_ranking(self, bookmark: Bookmark) -> Bookmark:
@@ -263,13 +282,15 @@ class Window(QMainWindow):
         has_ratings = bool(self.dataset and self.dataset.ratings)
         return replace(bookmark, ranking=ranking, is_in_rank=has_ratings and self.workspace is rank)
 
-    def _close_project(self) -> None:
+    def _close_workspaces(self, *titles: str) -> None:
         self._keep_project()
-        for workspace in self.workspaces.values():
+        for workspace in filter(None, (self.workspaces.pop(title, None) for title in titles)):
             workspace.shut()
             self._stack.removeWidget(workspace)
             workspace.deleteLater()
-        self.workspaces = {}
+
+    def _close_project(self) -> None:
+        self._close_workspaces(*TITLES)
         if self.filing:
             self.filing.shut()
             self.filing.deleteLater()
@@ -279,34 +300,40 @@ class Window(QMainWindow):
         """A data set or a project has been read."""
         dataset, bookmark = project.dataset, project.bookmark
         tab = TITLES.index(self.workspace.title) if self.workspace else 0
-        if project.person.is_answering or not dataset.targets:
+        if project.session.is_answering or not dataset.targets:
             tab = TITLES.index("Label")
         if dataset.ratings and not dataset.feature_names:
             tab = TITLES.index("Rank")
+        if self.filing:
+            self.offer.hide()
         self._close_project()
         self.dataset, self._opened_at = dataset, bookmark
         self.filing = Filing(self, project)
         self.filing.done.connect(self._filed)
         self.filing.failed.connect(self.report)
+        self.filing.noticed.connect(self._notice)
+        self.filing.offered.connect(self._offer)
         self.setWindowTitle(f"{dataset.name}{' (synthetic)' * dataset.synthetic} – Alcurio")
-        self.data.show_project(project)
-        self._add(explore := Explore(project, within_reach(bookmark, dataset)))
-        explore.transport.until_menu.addActions(
-            [a for n, a in self.menus.actions.items() if n.startswith("until_")]
-        )
-        self.menus.keep_current(explore.transport.until_menu)
+        self._add_explore(project, bookmark)
         self._show_tab(tab)
-        if project.file.path:
-            QTimer.singleShot(0, self.filing, self.filing.offer_to_locate)
-        elif dataset.notes:
-            self.toast.say(dataset.notes[0], "\n".join(dataset.notes) * (len(dataset.notes) > 1))
+        self._notices = list(project.notices if project.file.path else dataset.notes)
+        self._say("")
+        self.filing.look_around()
         then, self._then = self._then, None
         if then and then[0] is bookmark:
             self._show_tab(TITLES.index(then[1]))
             then[2](self.workspaces[then[1]])
-        elif self.workspace and self.workspace is not explore:
+        elif self.workspace and (tab or self.explore.viewer.by_person):
             self.workspace.enter(bookmark.setup)
-        self._resume_ranking(bookmark, bookmark.is_in_rank and not project.person.is_answering)
+        self._resume_ranking(bookmark, bookmark.is_in_rank and not project.session.is_answering)
+
+    def _add_explore(self, project: Project, bookmark: Bookmark) -> None:
+        self.data.show_project(project)
+        self._add(explore := Explore(project, within_reach(bookmark, project.dataset)))
+        explore.transport.until_menu.addActions(
+            [a for n, a in self.menus.actions.items() if n.startswith("until_")]
+        )
+        self.menus.keep_current(explore.transport.until_menu)
 
     def _resume_ranking(self, bookmark: Bookmark, in_front: bool) -> None:
         if bookmark.ranking and self.dataset and self.dataset.ratings:
@@ -361,14 +388,43 @@ class Window(QMainWindow):
 
     def _may_reveal(self, what: str) -> bool:
         """While the person is answering, only they can choose to see what would sway them."""
-        if not (self.filing and (person := self.filing.project.person).is_blind):
+        if not (self.filing and (session := self.filing.project.session).is_blind):
             return True
         question = f"{what} They could sway the answers that you have yet to give."
-        person.is_revealed = bool(dialogs.choose(self, "Reveal?", question, {"yes": "reveal them"}))
-        return person.is_revealed
+        session.is_revealed = bool(
+            dialogs.choose(self, "Reveal?", question, {"yes": "reveal them"})
+        )
+        return session.is_revealed
+
+    def _notice(self, notice: str) -> None:
+        """Those that come of a filing job are shown with its result, and any other at once."""
+        self._notices.append(notice)
+        if self.filing and not self.filing.unfinished:
+            self._filed("")
+
+    def _say(self, message: str) -> None:
+        """Show a message with the first of the waiting notices, and all of them under Details."""
+        notices, self._notices = [each for each in self._notices if each != message], []
+        if text := " ".join([message, *notices[:1]]).strip():
+            self.toast.say(text, "\n".join(notices) if notices[1:] else "")
+
+    def _offer(self, message: str, verb: str, then: Callable[[], None] | Path) -> None:
+        """`then` may be a project to open."""
+        action = partial(self.data.open_project, then) if isinstance(then, Path) else then
+        self.offer.propose(message, verb, action)
 
     def _filed(self, message: str) -> None:
-        self.toast.say(message)
+        if not self.filing:
+            return
+        project, front = self.filing.project, self.workspace
+        if project.dataset is not self.dataset and front:  # Its items or features have changed.
+            bookmark, self.dataset = self.explore.bookmark or self._opened_at, project.dataset
+            self._close_workspaces(*(title for title in TITLES if title not in _ANSWERING))
+            self._opened_at = bookmark
+            self._add_explore(project, bookmark)
+            self._show_tab(TITLES.index(front.title))
+            self.workspaces[front.title].enter(bookmark.setup)
+        self._say(message)
         self._keep_project()
         if self.workspace:
             self.workspace.refresh()

@@ -15,12 +15,14 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 
 import alcurio_gui as alcurio
+from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.window import Window
 from tests.benchmarks.labelling_jobs import choose_default, coverage
 from tests.benchmarks.sampler_tasks import DATA
+from tests.labelling import learner
 from tests.problems import blobs
 from tests.ui.driver import pause, press, settle, wait_until
 from tests.ui.null_sink import null_sink, parec
@@ -38,7 +40,7 @@ def labelling_window(data):
 
 
 def press_the_true_class(label):
-    truth = label.class_desk.work.task.truth[label.page.turn.item]
+    truth = learner(label.project).task.truth[label.project.dataset.rows[label.page.card.items[0]]]
     QTest.keyClick(label, str(truth + 1))
 
 
@@ -61,7 +63,9 @@ def latency(answers=60):
             window = labelling_window(data)
             label, delays, costs = window.workspace, [], []
             label.listener.started.connect(lambda: started.append(time.process_time()))
-            label.start.started.emit([("", name) for name in classes])
+            label._send(
+                label.presenter.start, Classes("emotion").renamed([("", c) for c in classes])
+            )
             settle(window)
             for _ in range(answers):
                 pause(250)
@@ -92,9 +96,9 @@ def freeze(answers=10):
     label, waits = window.workspace, []
     press(window, "Return")
     for _ in range(answers):
-        item, pressed = label.page.turn.item, time.perf_counter()
+        item, pressed = label.page.card.items, time.perf_counter()
         press_the_true_class(label)
-        wait_until(lambda item=item: label.page.turn.item != item)
+        wait_until(lambda item=item: label.page.card.items != item)
         waits.append(1e3 * (time.perf_counter() - pressed))
         pause(100)
     for keys in ("Ctrl+Z", "1", "Ctrl+1", "2", "Ctrl+2"):

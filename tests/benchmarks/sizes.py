@@ -13,7 +13,6 @@ import polars as pl
 from threadpoolctl import threadpool_limits
 
 import alcurio_gui as alcurio
-from alcurio_gui.labelling.answers import PAIRS
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.explore.inspector import CUT_TAB
 from tests.benchmarks.common import made_up, ms, seconds
@@ -164,15 +163,15 @@ def _label(window, size):
         return seconds(lambda: (act(), wait_until(lambda: is_wanted(window.workspace.page))))
 
     def next_question(key):
-        before = label.page.turn.item
-        return shows(lambda page: page.turn.item != before, label.card.answers.buttons[key].click)
+        before = label.page.card.items
+        return shows(lambda page: page.card.items != before, label.card.answers.buttons[key].click)
 
     yield "Label: opening", shows(bool, window.show_label)
     label = window.workspace
     response(label, label.start.start.click)
     yield "Label: the next item", np.median([next_question(k % 2) for k in range(40)])
-    to_pairs = lambda: label.sidebar.kind_picked.emit(PAIRS)  # noqa: E731
-    yield "Label: the first pair", shows(lambda page: page.topic.kind == PAIRS, to_pairs)
+    to_pairs = lambda: label.sidebar.question_picked.emit("pairs", "")  # noqa: E731
+    yield "Label: the first pair", shows(lambda page: page.question.kind == "pairs", to_pairs)
     response(label, label.start.start.click)
     yield "Label: the next pair", np.median([next_question(k % 3) for k in range(20)])
 

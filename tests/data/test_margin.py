@@ -19,6 +19,7 @@ def test_an_item_on_the_median_is_neither_learnt_from_nor_scored(margin):
     task = task_of(ratings, margin)
     assert 3 not in ratings[task.rows]
     assert task.test_truth.tolist() == [0, 0, 1, 1] * 5
+    assert len(task.left_out) == 60 - len(task.rows)
 
 
 @pytest.mark.parametrize("pattern", [[1.0, 1, 1, 2, 4], [1.0, 3, 5, 5, 5]])

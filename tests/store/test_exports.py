@@ -1,20 +1,18 @@
-import csv
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.cli import main
 from alcurio_gui.data.dataset import Audio
-from tests.labelling import answer, calls, recordings
+from tests.labelling import answer, calls, recordings, rows
 from tests.problems import blobs_csv
-
-
-def rows(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 @pytest.fixture
@@ -95,7 +93,7 @@ def test_an_import_keeps_the_person_s_answers_and_is_undone_as_one(project, out)
         ("label\na\nb\n", "needs a column named id or file"),
         ("id,x\nitem1,2\n", "no labels in a column named label"),
         ("id,label\nnobody,a\n", "matches an item"),
-        ("file,label\ncall0.wav,a\n", "several items"),
+        ("file,label\ncall0.wav,a\n", "add the column start"),
     ],
 )
 def test_a_bad_table_imports_nothing(project, out, text, message):
@@ -124,3 +122,78 @@ def test_an_export_never_replaces_the_data(tmp_path, capsys):
     Project.create(path, alcurio.load(table)).close()
     assert main(["export", str(path), "--out", str(table)]) == 1
     assert "The data was read from" in capsys.readouterr().err
+
+
+def test_an_export_never_replaces_a_table_that_answers_were_imported_from(project, out):
+    out.write_text(text := "id,label,remark\nitem1,a,mine\n")
+    project.import_labels(out)
+    with pytest.raises(AlcurioError, match="was read from"):
+        project.export(out)
+    assert out.read_text() == text
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+def test_an_export_imported_again_gives_back_everything(project, tmp_path, suffix):
+    answer(project, 5)
+    project.skip("item100", note='two; "voices"')
+    project.skip("item101", unusable=True)
+    project.tell("item102", "b", note="=1+1", who="ben")
+    project.tell_pair("item1", "item2", "same", note="close")
+    project.tell_pair("item4", "item3", "B is unusable")
+    with Project.create(tmp_path / "q.alcurio", project.dataset) as other:
+        for table in ("labels", "pairs"):
+            project.export(path := tmp_path / f"{table}{suffix}", table=table)
+            other.import_labels(path)
+            assert other.import_labels(path).added == 0
+        for table in ("labels", "pairs"):
+            found = []
+            for k, each in enumerate((project, other)):
+                each.export(tmp_path / f"{k}.csv", table=table)
+                found.append(pl.read_csv(tmp_path / f"{k}.csv"))
+            assert_frame_equal(*found, abs_tol=1e-4)
+
+
+def test_tied_votes_are_imported_each_with_its_annotator(project, out):
+    out.write_text("id,annotator,label\nitem1,ana,a\nitem1,ben,b\nitem2,ana,b\n")
+    assert project.import_labels(out).added == 3
+    votes = project.session.answers["classes:label"].votes["item1",]
+    assert {who: vote.value for who, vote in votes.items()} == {"ana": "a", "ben": "b"}
+
+
+def test_the_top_places_go_to_usable_items_and_unusable_ones_get_no_prediction(project, out):
+    answer(project, 20)
+    project.export(out, flag="b", top=3)
+    best = [row["id"] for row in rows(out) if row["predicted"] == "b"]
+    project.skip(best[0], unusable=True)
+    project.export(out, flag="b", top=3)
+    found = {row["id"]: row for row in rows(out)}
+    assert (found[best[0]]["predicted"], found[best[0]]["p_b"]) == ("", "")
+    assert [row["predicted"] for row in found.values()].count("b") == 3
+
+
+def test_applying_says_what_was_left_out_and_when_the_data_is_unlike(project, out):
+    answer(project, 20)
+    project.export(out, calls(features=50, notes=("left out x.wav",)))
+    assert project.notices == ["left out x.wav"]
+    shifted = calls(features=50)
+    shifted.features[:, :5] += 8
+    project.export(out, shifted)
+    assert "5 of 50 features lie far from where they did" in project.notices[-1]
+
+
+def test_the_command_names_the_recordings_that_it_could_not_apply_the_model_to(tmp_path, out):
+    path, new = tmp_path / "p.alcurio", recordings(tmp_path / "new", count=3)
+    with Project.create(path, alcurio.load(recordings(tmp_path / "wav"))) as project:
+        project.tell("secret-x0.wav", "angry")
+        project.tell("secret-y1.wav", "other")
+    (new / "broken.wav").write_bytes(b"RIFF")
+    command = [sys.executable, "-m", "alcurio_gui", "export", path, "--out", out, "--apply", new]
+    assert "broken.wav" in subprocess.run(command, capture_output=True, text=True).stderr
+
+
+def test_a_model_that_cannot_be_fitted_exports_no_probabilities_and_says_why(project, out):
+    project.adjust(model="QuadraticDiscriminantAnalysis", strategy="random")
+    answer(project, 20)
+    project.export(out)
+    assert {row["p_a"] for row in rows(out)} == {""}
+    assert "QuadraticDiscriminantAnalysis" in rows(out)[0]["rule"]

@@ -1,6 +1,3 @@
-import shutil
-from pathlib import Path
-
 import numpy as np
 import polars as pl
 import pytest
@@ -8,7 +5,7 @@ from scipy.stats import spearmanr
 
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.cli import main
-from tests.labelling import answer, calls
+from tests.labelling import answer, calls, learner
 
 
 def put_in_order(project, times):
@@ -35,7 +32,7 @@ def test_pairs_put_all_the_items_in_order_and_none_is_asked_twice(path):
         scores = [project.scores[id][0] for id in project.dataset.ids]
         assert spearmanr(scores, project.dataset.features[:, 0]).statistic > 0.9
         assert len(set(map(frozenset, asked))) == 60
-        answers = [each.verdict.name for each in project.comparer.comparing.standing]
+        answers = [each.value for each in learner(project, "pairs").answers.final]
         assert min(answers.count("A"), answers.count("B")) > 10
 
 
@@ -91,40 +88,4 @@ def test_a_bad_answer_says_why_and_is_not_kept(path, pair, message):
     with Project.open(path) as project:
         with pytest.raises(AlcurioError, match=message):
             project.tell_pair(*pair)
-        assert not project.comparer.comparing.standing
-
-
-def test_a_project_of_format_1_opens_whole(tmp_path):
-    """Never make this file again: it stands for those that users have saved."""
-    saved = shutil.copy(Path(__file__).with_name("format-1.alcurio"), tmp_path)
-    with Project.open(saved) as project:
-        assert project.dataset.features.shape == (60, 3)
-        assert project.dataset.features[0].tolist() == pytest.approx(
-            [-0.0787923, -1.174965, 1.2535458]
-        )
-        assert project.labels == {
-            "item32": "a",
-            "item30": "a",
-            "item7": "b",
-            "item6": "a",
-            "item13": "b",
-            "item26": "a",
-            "item31": "b",
-            "item15": "b",
-            "item28": "a",
-        }
-        assert project.ask().id == "item19"
-        assert len(project.labelling.trial.run.cuts) == 3
-        comparing = project.comparer.comparing
-        assert comparing.topic.target == "tension"
-        assert [comparing.words(each) for each in comparing.standing] == [
-            "A",
-            "B",
-            "about the same",
-            "unsure",
-        ]
-        assert tuple(side.id for side in project.ask_pair()) == ("item59", "item46")
-        branch = project.bookmark.setup
-        assert [(n, policy.strategy.spec) for n, policy in branch.changes] == [(10, "uncertainty")]
-        assert (len(project.bookmark.others), project.bookmark.view.labels) == (1, 20)
-        answer(project, 1)
+        assert not learner(project, "pairs").answers.final

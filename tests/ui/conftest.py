@@ -77,6 +77,7 @@ def open_window(nothing_leaks):
 
     yield opened
     for window in windows:
+        wait_until(lambda filing=window.filing: not (filing and filing.unfinished))
         window.close()
         window.deleteLater()
 

@@ -1,4 +1,6 @@
 import shutil
+import threading
+from unittest.mock import ANY
 
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -12,7 +14,7 @@ from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.label.classes import ClassDialog
 from alcurio_gui.ui.label.export_dialog import RuleDialog
 from alcurio_gui.ui.sound import Player
-from tests.labelling import recordings
+from tests.labelling import recordings, tone
 from tests.ui.driver import click, pick, press, settle, wait_until
 
 
@@ -29,8 +31,12 @@ def start(window, keys=""):
     return window.workspace
 
 
+def annotations(label):
+    return [past.annotation for past in reversed(label.page.report.history)]
+
+
 def said(label):
-    return [past.words for past in reversed(label.page.report.history)]
+    return [label.page.question.words(each.value) for each in annotations(label)]
 
 
 def all_text(window):
@@ -57,9 +63,9 @@ def test_unlabelled_recordings_are_named_labelled_and_resumed_by_keyboard(open_w
         press(window, key)
         assert "secret" not in all_text(window)
     assert said(label) == ["cross", "other", "unsure", "unusable", "cross"]
-    question = label.page.turn.item
+    question = label.page.card.items
     label = reopened(window, open_window).workspace
-    assert label.page.turn.item == question
+    assert label.page.card.items == question
     assert len(said(label)) == 5
     click(label.sidebar.reveal)
     assert "secret" in label.card.detail.text()
@@ -75,19 +81,19 @@ def test_an_answer_is_on_disk_when_the_next_question_shows(window, tmp_path):
 
 def test_explore_and_label_share_one_run_and_any_item_can_be_labelled_out_of_turn(window):
     label = start(window, "12")
-    question = label.page.turn.item
+    question = label.page.card.items
     press(window, "Ctrl+1")
     explore = window.explore
     assert explore.frame.scene.blind
-    assert explore.frame.step.question.item == question
+    assert explore.frame.card.items == question
     plot = explore.maps.findChild(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
     click(plot, plot.pixel(*explore.frame.scene.points[:, 7]))
     picked = explore.frame.item
     press(window, "2")
-    assert explore.frame.step.labelled[-1] == picked != question
+    assert explore.frame.step.labelled[-1] == picked != int(question[0])
     press(window, "Ctrl+2")
-    assert label.page.turn.item == question
-    assert label.page.report.history[0].answer.how == "volunteered"
+    assert label.page.card.items == question
+    assert label.page.report.history[0].annotation.how == "volunteered"
 
 
 def test_undo_history_and_notes_change_an_answer(open_window, table):
@@ -100,14 +106,14 @@ def test_undo_history_and_notes_change_an_answer(open_window, table):
     press(window, "1")
     press(window, "Ctrl+Z")
     assert said(label) == ["a", "b", "c"]
-    assert label.page.report.history[0].answer.note == "<b>take 2"
-    question = label.page.turn.item
+    assert label.page.report.history[0].annotation.note == "<b>take 2"
+    question = label.page.card.items
     click(label.tabs.buttons[1])
     click(label.history, label.history.row_box(2).center())
     assert label.card.prompt.text() == "You said “a”."
     press(window, "2")
-    assert said(label) == ["b", "c", "b"]
-    assert label.page.turn.item == question
+    assert said(label) == ["b", "b", "c"]
+    assert label.page.card.items == question
 
 
 def test_a_held_key_answers_once(window):
@@ -155,22 +161,23 @@ def test_each_target_has_its_own_answers(open_window, table):
     window = open_window(table)
     label = start(window, "123")
     pick(label.sidebar.target, "arousal")
-    assert (label.page.classes, said(label)) == (("low", "high"), [])
+    press(window, "Return")
+    assert (label.project.classes, said(label)) == (("low", "high"), [])
     pick(label.sidebar.target, "label")
     assert said(label) == ["a", "b", "c"]
 
 
 def test_a_refused_answer_is_reported_and_can_be_given_again(window, monkeypatch):
     label = start(window, "1")
-    question = label.page.turn.item
+    question = label.page.card.items
 
-    def refuse(_):
+    def refuse(**_):
         raise AlcurioError("The disk is full.")
 
     with monkeypatch.context() as patch:
-        patch.setattr(label.project.file, "add", refuse)
+        patch.setattr(label.project.file, "save", refuse)
         press(window, "2")
-    assert (window.toast.text.text(), label.page.turn.item) == ("The disk is full.", question)
+    assert (window.toast.text.text(), label.page.card.items) == ("The disk is full.", question)
     press(window, "2")
     assert said(label) == ["low", "high"]
 
@@ -202,11 +209,12 @@ def test_a_named_project_keeps_its_branches_and_exports(
     assert window.explore.bookmark == bookmark
 
 
-def test_moved_recordings_are_asked_for(open_window, tmp_path, answer_file_dialogs, monkeypatch):
+def test_moved_recordings_are_asked_for(open_window, tmp_path, answer_file_dialogs):
     start(window := open_window(recordings(tmp_path / "wav")), "1")
     answer_file_dialogs((tmp_path / "wav").rename(tmp_path / "moved"))
-    monkeypatch.setattr(dialogs, "choose", lambda *_: "yes")
     window = reopened(window, open_window)
+    wait_until(window.offer.isVisible)
+    click(window.offer.take)
     wait_until(lambda: window.workspace.listener.sound)
     assert window.filing.project.dataset.audio.folder == tmp_path / "moved"
 
@@ -228,17 +236,16 @@ def test_labels_in_another_encoding_are_imported_after_one_question(
 def test_a_note_on_an_earlier_answer_changes_nothing_else(window, ending):
     label = start(window, "12")
     wait_until(lambda: len(said(label)) == 2)
-    answers = label.project.person.answers
-    first, second = answers.standing(label.page.topic)
+    first, second = annotations(label)
     for key in ("H", "Down", "Down", "N"):
         press(window, key)
     QTest.keyClicks(QApplication.focusWidget(), "shouted")
     press(window, ending)
-    assert answers.standing(label.page.topic) == [first._replace(note="shouted"), second]
+    assert annotations(label) == [first._replace(note="shouted", id=ANY), second]
     window.perform("undo")
     settle(window)
     assert window.toast.text.text() == "Took back the note."
-    assert answers.standing(label.page.topic) == [first, second]
+    assert annotations(label) == [first, second]
 
 
 def test_a_project_made_ready_for_labelling_reopens_blind_after_a_visit_to_rank(
@@ -251,4 +258,94 @@ def test_a_project_made_ready_for_labelling_reopens_blind_after_a_visit_to_rank(
     settle(window)
     window = reopened(window, open_window)
     assert window.workspace.title == "Label"
-    assert window.filing.project.person.is_blind
+    assert window.filing.project.session.is_blind
+
+
+def test_undo_takes_back_the_answer_on_show_and_redo_restores_it(open_window, table):
+    label = start(window := open_window(table), "123")
+    for key in ("H", "Down", "Down", "Ctrl+Z"):
+        press(window, key)
+    assert (window.toast.text.text(), said(label)) == ("Took back “b”.", ["a", "c"])
+    press(window, "Ctrl+Shift+Z")
+    assert said(label) == ["a", "b", "c"]
+
+
+def test_a_class_edit_that_cannot_be_taken_stays_open_and_equal_names_merge(open_window, table):
+    label = start(window := open_window(table), "123")
+    press(window, "Ctrl+K")
+    dialog = label.findChild(ClassDialog)
+    for line in dialog.editor.lines:
+        line.setText("same")
+    QTest.keyClick(dialog.editor.lines[0], Qt.Key.Key_Return)
+    assert (dialog.isVisible(), dialog.about.text()[:17]) == (True, "Name at least two")
+    dialog.editor.lines[2].setText("other")
+    QTest.keyClick(dialog.editor.lines[0], Qt.Key.Key_Return)
+    settle(window)
+    assert said(label) == ["same", "same", "other"]
+
+
+def test_the_tenth_class_has_a_key_and_a_digit_s_button_reads_as_that_digit(open_window, tmp_path):
+    rows = "".join(f"{k % 12},{k}.5\n" for k in range(40))
+    (path := tmp_path / "digits.csv").write_text(f"label,x\n{rows}")
+    label = start(open_window(path), "1AF")
+    assert said(label) == ["0", "9", "11"]
+    assert label.card.answers.buttons[0].text().strip() == "0"
+
+
+def test_ctrl_s_saves_the_answers_once_there_are_any(window, answer_file_dialogs, tmp_path):
+    setup = answer_file_dialogs(tmp_path / "set-up.json")
+    press(window, "Ctrl+S")
+    start(window, "1")
+    project = answer_file_dialogs(tmp_path / "mine.alcurio")
+    for _ in range(2):
+        press(window, "Ctrl+S")
+    assert (setup.is_file(), window.toast.text.text()) == (
+        True,
+        f"Everything is saved in {project}.",
+    )
+
+
+def test_the_project_in_progress_is_offered_at_launch_and_with_its_data(open_window, table):
+    start(window := open_window(table), "12")
+    window.close()
+    for data in (table, "toy:pool=50,test=50"):
+        window = open_window(data)
+        if data is not table:
+            window.offer_latest_project()
+        wait_until(window.offer.isVisible)
+        click(window.offer.take)
+        assert len(window.filing.project.labels) == 2
+        window.close()
+
+
+def test_new_recordings_are_offered_and_changed_ones_come_up_for_review(open_window, tmp_path):
+    label = start(window := open_window(wav := recordings(tmp_path / "wav")), "12")
+    tone(wav / annotations(label)[0].items[0], 500)
+    recordings(wav, 3, first=20)
+    window = reopened(window, open_window)
+    wait_until(window.offer.isVisible)
+    assert window.offer.text.text() == "wav has 3 new recordings."
+    click(window.offer.take)
+    assert (window.toast.text.text(), len(window.explore.dataset)) == ("Added 3 items.", 15)
+    press(window, "V")
+    assert window.workspace.card.prompt.text() == "You said “angry”. Its sound has changed since."
+
+
+def test_a_replaced_file_is_mended_and_mentioned_without_another_answer(window):
+    label = start(window)
+    old = (path := label.project.file.path).read_bytes()
+    press(window, "1")
+    path.write_bytes(old)
+    wait_until(lambda: "with all your answers" in window.toast.text.text())
+    with Project.open(path, read_only=True) as saved:
+        assert len(saved.labels) == 1
+
+
+def test_quitting_during_long_work_asks_first(window, monkeypatch):
+    monkeypatch.setattr(dialogs, "choose", lambda *_: "")
+    done = threading.Event()
+    window.filing._send("Reading", lambda: done.wait() and "")
+    assert not window.close()
+    done.set()
+    settle(window)
+    assert window.close()

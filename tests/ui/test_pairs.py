@@ -14,7 +14,7 @@ def start_pairs(window):
 def test_recordings_are_compared_blind_by_keyboard_and_resumed(open_window, tmp_path):
     window = open_window(recordings(tmp_path / "wav"))
     label = start_pairs(window)
-    assert len(label.page.turn.sounds) == 2
+    assert len(label.page.card.sounds) == 2
     for key in "12301":
         press(window, key)
         assert "secret" not in all_text(window)
@@ -23,7 +23,7 @@ def test_recordings_are_compared_blind_by_keyboard_and_resumed(open_window, tmp_
     assert sorted(said(label)) == ["A", "B", "about the same", "unsure"]
     pair = label.project.ask_pair()
     label = reopened(window, open_window).workspace
-    assert (label.title, label.page.topic.kind) == ("Label", "pairs")
+    assert (label.title, label.page.question.kind) == ("Label", "pairs")
     assert label.project.ask_pair() == pair
 
 
@@ -37,10 +37,10 @@ def test_a_is_played_and_then_b_and_no_answer_counts_before_both(
     )
     window = open_window(recordings(tmp_path / "wav"))
     label = start_pairs(window)
-    a, b = label.page.turn.sounds
+    a, b = label.page.card.sounds
     wait_until(lambda: played)
     press(window, "1")
-    assert not label.page.has_answers
+    assert not label.page.can_undo
     assert "Hear both first" in window.toast.text.text()
     played[0][0].ended.emit()
     wait_until(lambda: len(played) > 1)
@@ -52,12 +52,12 @@ def test_a_is_played_and_then_b_and_no_answer_counts_before_both(
 def test_classes_and_pairs_share_a_project_and_explore_still_works(open_window, table):
     window = open_window(table)
     label = start_pairs(window)
-    assert all(side.values for side in label.page.turn.sides)
+    assert all(side.values for side in label.page.card.sides)
     press(window, "1")
     pick(label.sidebar.kind, "classes")
     press(window, "Return")
     press(window, "2")
-    assert label.project.tables == ["labels", "scores", "pairs"]
+    assert list(label.project.tables) == ["labels", "scores", "pairs"]
     pick(label.sidebar.kind, "pairs")
     press(window, "Ctrl+1")
     assert window.explore.frame.scene.blind

@@ -76,7 +76,9 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
     monkeypatch.setattr(dialogs, "ask_to_save", lambda _, __, name, ___: tmp_path / name)
     monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: None)
     monkeypatch.setattr(dialogs, "ask_folder", lambda *_: None)
-    monkeypatch.setattr(dialogs, "choose", lambda *args: "yes" * (args[1] == "Reveal?"))
+    monkeypatch.setattr(
+        dialogs, "choose", lambda *args: "yes" if args[1] in ("Reveal?", "Quit?") else ""
+    )
     make_toy = Toy.dataset
     monkeypatch.setattr(Toy, "dataset", lambda toy: make_toy(toy.but(pool=150, test=100)))
     window = open_window(sources[0].data)
@@ -106,7 +108,10 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
             usable = [each for each in widgets if each.isVisible() and each.isEnabled()]
             use(rng.choice(usable), rng)
         workspaces.add(window.workspace.title)
-        most_answers = max(most_answers, len(window.filing.project.person.answers))
+        most_answers = max(
+            most_answers,
+            sum(len(a.final) for a in list(window.filing.project.session.answers.values())),
+        )
         pause(rng.choice([0, 0, 0, 3]))
 
     assert switches_in_playback > 5

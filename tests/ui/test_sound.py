@@ -130,7 +130,7 @@ def test_without_the_sound_libraries_the_window_says_so(open_window, tmp_path, m
     press(window, "Return")
     assert "a system library is missing" in window.toast.text.text()
     press(window, "1")
-    assert window.workspace.page.has_answers
+    assert window.workspace.page.can_undo
 
 
 def test_a_stream_of_presses_cannot_label_unheard_clips(open_window, tmp_path, monkeypatch):
@@ -143,7 +143,7 @@ def test_a_stream_of_presses_cannot_label_unheard_clips(open_window, tmp_path, m
     window = open_window(recordings(tmp_path / "wav"))
     for key in ("Return", *"1111", "R", "Shift+R"):
         press(window, key)
-    assert not window.workspace.page.has_answers
+    assert not window.workspace.page.can_undo
     assert played == pytest.approx([6_400, 6_400, 6_400 / SLOWER], rel=0.06)
     monkeypatch.setattr(listener, "TOO_SOON", 0)
     press(window, "1")

@@ -8,8 +8,8 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 
-from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.viewer import Viewer
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.timeline import Timeline
 from alcurio_gui.ui.widgets.basics import IconButton, Picker, described, label, menu_button
@@ -23,11 +23,11 @@ _TICK_MS = 4
 
 
 class Transport(QWidget):
-    """Moves a controller through its run, by commands that `send` passes to `worker`."""
+    """Moves a viewer through its run, by commands that `send` passes to `worker`."""
 
-    def __init__(self, controller: Controller, worker: Worker, send: Callable[..., None]) -> None:
+    def __init__(self, viewer: Viewer, worker: Worker, send: Callable[..., None]) -> None:
         super().__init__()
-        self._controller, self._worker, self._send = controller, worker, send
+        self.viewer, self._worker, self._send = viewer, worker, send
         self._frame: Frame | None = None
         moves: dict[str, Callable[[], None]] = {
             "reset": partial(self.seek, 0),
@@ -83,13 +83,13 @@ class Transport(QWidget):
         self._send(command, *args)
 
     def seek(self, labels: int) -> None:
-        self.move_by(self._controller.seek, labels)
+        self.move_by(self.viewer.seek, labels)
 
     def advance(self, labels: int) -> None:
-        self.move_by(self._controller.advance, labels)
+        self.move_by(self.viewer.advance, labels)
 
     def advance_stage(self, direction: int) -> None:
-        self.move_by(self._controller.advance_stage, direction)
+        self.move_by(self.viewer.advance_stage, direction)
 
     def show_frame(self, frame: Frame, settled: bool) -> None:
         self._frame = frame
@@ -112,5 +112,5 @@ class Transport(QWidget):
         if self._owed >= 1 and self._worker.is_idle:
             due = min(int(self._owed), math.ceil(rate / 60))
             self._owed -= due
-            controller = self._controller
+            controller = self.viewer
             self._send(controller.advance_stage if speed == "stage" else controller.advance, due)

@@ -8,11 +8,13 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QInputDialog, QSplitter
 
-from alcurio_gui.labelling.answers import Verdict
+from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.presenters.commands import snapshot_command
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.presenters.session_viewer import SessionViewer
+from alcurio_gui.presenters.viewer import Viewer
 from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
@@ -29,6 +31,7 @@ from alcurio_gui.ui.widgets.curve_list import CurveList
 from alcurio_gui.ui.widgets.layouts import column, holding
 from alcurio_gui.ui.widgets.setup_panel import FIXED_FOR_A_PERSON, SetupPanel
 from alcurio_gui.ui.widgets.toast import ProgressToast
+from alcurio_gui.ui.worker import nothing
 from alcurio_gui.ui.workspace import Workspace, lay_out
 
 _TOOLS = ("replay", "undo", "name_classes")
@@ -43,21 +46,24 @@ class Explore(Workspace):
 
     def __init__(self, project: Project, bookmark: Bookmark) -> None:
         dataset = project.dataset
-        self.controller = controller = Controller(dataset, bookmark, project.person)
+        self.controller = controller = Controller(dataset, bookmark)
+        self._session, self.answering = project.session, SessionViewer(project)
+        is_simulated = dataset.targets and not project.session.is_answering
+        self.viewer: Viewer = controller if is_simulated else self.answering
+        self.answering.to_present()
+        self._simulated = bookmark  # the simulations wait while a person answers
         controller.has_curves = False  # Until the first map is on show.
         super().__init__(dataset, self._produce)
         self.frame: Frame | None = None
         self.worker.delivered.connect(self._show)
         self.worker.failed.connect(self._recover)
         self._then: Callable[[Frame], None] | None = None
-        self._heard: tuple[object, int | None] | None = None
-        self._is_in_front = True
+        self._heard: tuple[str, object] | None = None
+        self._is_in_front = not self.viewer.by_person  # A person's run is drawn only on request.
         self._fell_back = False
         # The engine works while the views are built.
         if dataset.feature_names:
-            self.worker.send(
-                controller.follow_person if dataset.targets else controller.hand_to_person
-            )
+            self.worker.send(nothing)
 
         self.runs = CurveList("Runs")
         self.settings = SetupPanel(dataset)
@@ -68,7 +74,7 @@ class Explore(Workspace):
         self.tools = {name: self.action_button(name, style="quiet") for name in _TOOLS}
         self.question = QuestionCard(self.listener, list(self.tools.values()))
         self.inspector = Inspector(self.action_button("next_stage"))
-        self.transport = Transport(controller, self.worker, self._send)
+        self.transport = Transport(self.viewer, self.worker, self._send)
         self._move = self.transport.move_by
         self._lay_out()
         if not dataset.feature_names:
@@ -100,14 +106,14 @@ class Explore(Workspace):
     def _connect(self) -> None:
         controller = self.controller
         for signal, command in (
-            (self.settings.changed, controller.adjust),
             (self.runs.picked, controller.pick),
             (self.runs.removed, controller.remove),
-            (self.question.answered, controller.answer),
-            (self.question.revealed, controller.reveal),
-            (self.inspector.inspecting, controller.inspect),
+            (self.question.answered, self.answering.answer),
+            (self.question.revealed, self.answering.reveal),
         ):
             signal.connect(partial(self._send, command))
+        self.settings.changed.connect(self._adjust)
+        self.inspector.inspecting.connect(self._inspect)
         for view in (self.maps, self.inspector):
             view.zone_hovered.connect(self.maps.hover_zone)
             view.zone_hovered.connect(self.inspector.hover_zone)
@@ -123,26 +129,32 @@ class Explore(Workspace):
 
     @property
     def bookmark(self) -> Bookmark | None:
-        return self.frame.bookmark if self.frame else None
+        return self._simulated if self.frame else None
 
     def go(self, bookmark: Bookmark) -> None:
+        self._session.is_answering = False
+        self._turn_to(self.controller)
         self._move(self.controller.go, bookmark)
 
     def enter(self, setup: Setup) -> None:
         self._is_in_front = True
+        if self.viewer.by_person:
+            self._session.begin_answering()
         self.refresh()
-        self._send(self.controller.adopt, setup)
+        self._send(nothing if self.viewer.by_person else partial(self.controller.adopt, setup))
 
     def refresh(self) -> None:
-        if self.controller.person.is_blind and not (self.frame and self.frame.scene.blind):
-            self._across.hide()  # Until the next frame, it would show true labels.
-        self._send(self.controller.follow_person)
+        if self._session.is_answering:
+            if self._session.is_blind and not (self.frame and self.frame.scene.blind):
+                self._across.hide()  # Until the next frame, it would show true labels.
+            self._turn_to(self.answering)
+            self._send(self.answering.to_present)
 
     def leave(self) -> None:
         self._is_in_front, self._heard = False, None
         self.listener.stop()
-        if self.controller.person.is_answering:  # Drawing their run would keep Label waiting.
-            self.worker.cancel(self.controller.follow_person)
+        if self._session.is_answering:  # Drawing their run would keep Label waiting.
+            self.worker.cancel(nothing)
         self.transport.play(False)
 
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
@@ -173,8 +185,8 @@ class Explore(Workspace):
             "copy_command": person,
             "present": person,
             "replay": "Select an item that has a recording." * (not frame.sound),
-            **dict.fromkeys(("unsure", "unusable"), data or "No item is asked." * (not frame.turn)),
-            "undo": data,
+            **dict.fromkeys(("unsure", "unusable"), data or "No item is asked." * (not frame.card)),
+            **dict.fromkeys(("undo", "redo"), data),
             "name_classes": data,
         }.get(action, "")
 
@@ -207,16 +219,16 @@ class Explore(Workspace):
         self.transport.position.selectAll()
 
     def until_cut(self) -> None:
-        self._move(self.controller.run_until, "cut")
+        self._move(self.viewer.run_until, "cut")
 
     def until_zone(self) -> None:
-        self._move(self.controller.run_until, "zone")
+        self._move(self.viewer.run_until, "zone")
 
     def until_item(self) -> None:
-        self._move(self.controller.run_until, "item")
+        self._move(self.viewer.run_until, "item")
 
     def until_drop(self) -> None:
-        self._move(self.controller.run_until, "drop")
+        self._move(self.viewer.run_until, "drop")
 
     def branch(self) -> None:
         self._move(self.controller.branch)
@@ -231,46 +243,51 @@ class Explore(Workspace):
             self._look({"zone": 0, "item": ""})
         self.transport.play(False)
         if self.progress.isVisible():
-            self.worker.cancel(self.controller.stop)
+            self.worker.cancel(self.viewer.stop)
 
     def side_by_side(self) -> None:
-        self._send(self.controller.toggle, "side_by_side")
+        self._send(self.viewer.toggle, "side_by_side")
 
     def unfold(self) -> None:
         assert self.frame
         self._look({"layout": "projection" if self.frame.scene.is_unfolded else "unfolded"})
 
     def show_truth(self) -> None:
-        self._send(self.controller.toggle, "truth")
+        self._send(self.viewer.toggle, "truth")
 
     def find_item(self) -> None:
         id, accepted = QInputDialog.getText(self, "Find an item", "The item's id:")
         if accepted:
-            self._send(self.controller.find, id.strip())
+            self._send(self.viewer.find, id.strip())
 
     def choose_oracle(self, by_person: int) -> None:
-        if self.frame and self.frame.by_person == bool(by_person):
-            return
-        self._move(self.controller.hand_to_person if by_person else self.controller.hand_to_data)
+        if by_person and not self.viewer.by_person:
+            self._session.begin_answering()
+            self._turn_to(self.answering)
+            self._move(self.answering.begin, self._simulated.setup)
+        elif not by_person:
+            self.go(self._simulated)
 
     def replay(self) -> None:
         self.listener.replay()
 
     def unsure(self) -> None:
-        self.question.answers.give(Verdict.UNSURE)
+        self.question.answers.give(Skip.UNSURE)
 
     def unusable(self) -> None:
-        self.question.answers.give(Verdict.UNUSABLE)
+        self.question.answers.give(Skip.UNUSABLE)
 
     def undo(self) -> None:
-        self._move(self.controller.undo)
+        self._move(self.answering.undo)
+
+    def redo(self) -> None:
+        self._move(partial(self.answering.undo, again=True))
 
     def name_classes(self) -> None:
         from alcurio_gui.ui.label.classes import ClassDialog
 
-        assert self.frame
-        dialog = ClassDialog(self, self.frame.scene.task.classes)
-        dialog.chosen.connect(partial(self._send, self.controller.name_classes))
+        dialog = ClassDialog(self, self.answering.question, self.dataset)
+        dialog.chosen.connect(partial(self._send, self.answering.edit))
         dialog.open()
 
     def present(self) -> None:
@@ -287,20 +304,20 @@ class Explore(Workspace):
 
     def export_figure(self) -> None:
         self._then = self._offer_figures
-        self._move(self.controller.inspect, True)
+        self._move(self.viewer.inspect, True)
 
     def _offer_figures(self, frame: Frame) -> None:
         from alcurio_gui.ui.export import ExportDialog
         from alcurio_gui.ui.figures import run_subjects
 
-        self._send(self.controller.inspect, self.inspector.is_inspecting)
+        self._send(self.viewer.inspect, self.inspector.is_inspecting)
         run = None if frame.by_person else (self.dataset, frame.bookmark)
         ExportDialog(self, run_subjects(frame), run).open()
 
     def export_log(self) -> None:
         def write(path: Path) -> None:
-            with self.controller.guard:
-                write_log(path, self.controller.trial)
+            with self.viewer.lock:
+                write_log(path, self.viewer.trial)
 
         if path := dialogs.ask_to_save(self, "Save the log", "run.jsonl", "JSON lines (*.jsonl)"):
             self.save(path, write)
@@ -310,28 +327,39 @@ class Explore(Workspace):
         QApplication.clipboard().setText(snapshot_command(self.frame.bookmark, {}))
         self.said.emit("Copied the command that draws this map.")
 
-    def _produce(self) -> Frame | None:
-        is_waiting = self.controller.labelling and not self._is_in_front
-        if is_waiting or not self.dataset.feature_names:
-            return None
-        with self.controller.guard:
-            return self.controller.frame()
+    def _turn_to(self, viewer: Viewer) -> None:
+        self.viewer = self.transport.viewer = viewer
 
-    def _guarded(self, command: Callable[[], object]) -> None:
-        with self.controller.guard:
-            command()
+    def _produce(self) -> Frame | None:
+        viewer = self.viewer
+        if (viewer.by_person and not self._is_in_front) or not self.dataset.feature_names:
+            return None
+        with viewer.lock:
+            return viewer.frame()
 
     def _send(self, command: Callable[..., object], *args: Any, **kwargs: Any) -> None:
-        self.worker.send(self._guarded, partial(command, *args, **kwargs))
+        def locked(viewer: Viewer) -> None:
+            with viewer.lock:
+                command(*args, **kwargs)
+
+        self.worker.send(locked, self.viewer)
         self.progress.watch()
 
+    def _adjust(self, values: dict[str, Any]) -> None:
+        self._send(self.viewer.adjust, values)
+
+    def _inspect(self, inspecting: bool) -> None:
+        for viewer in (self.controller, self.answering):
+            self._send(viewer.inspect, inspecting)
+
     def _look(self, changes: dict[str, Any]) -> None:
-        self._send(self.controller.look, **changes)
+        self._send(self.viewer.look, **changes)
 
     def _pick_on_map(self, lane: int, zone: int, item: int) -> None:
         if self.frame and lane in self.frame.scenes:
             id = self.frame.scenes[lane].task.id(item) if item >= 0 else ""
-            self._send(self.controller.pick, lane)
+            if not self.frame.by_person:
+                self._send(self.controller.pick, lane)
             self._look({"zone": zone, "item": id, "feature": ""})
 
     def _pick_cut(self, labels: int, zone: int) -> None:
@@ -347,21 +375,23 @@ class Explore(Workspace):
         self._look({"feature": feature, "axes": axes, "layout": layout})
 
     def _status(self) -> tuple[str, int, int] | None:
-        return None if self.worker.is_idle else ("Running", *self.controller.progress)
+        return None if self.worker.is_idle else ("Running", *self.viewer.progress)
 
     def _recover(self) -> None:
         """The controller has taken back the change that it refused."""
         self.transport.play(False)
         self.settings.forget()
         if self.frame:
+            self._session.is_answering = self.frame.by_person
+            self._turn_to(self.answering if self.frame.by_person else self.controller)
             self._show(self.frame)
         elif not self._fell_back:  # What cannot be simulated can still be labelled.
             self._fell_back = True
             self.choose_oracle(True)
 
-    def _show_turn(self, frame: Frame) -> None:
+    def _show_card(self, frame: Frame) -> None:
         self._across.show()
-        heard = frame.scene.task.target, frame.turn.item if frame.turn else frame.item
+        heard = frame.scene.task.target, frame.card.items if frame.card else frame.item
         if heard != self._heard and self._is_in_front:
             self._heard = heard
             self.listener.present(frame.sound)
@@ -376,6 +406,7 @@ class Explore(Workspace):
         if not self.frame:
             self._send(setattr, self.controller, "has_curves", True)
         previous, self.frame, settled = self.frame, frame, self.worker.is_idle
+        self._simulated = self._simulated if frame.by_person else frame.bookmark
         self.progress.finish()
         if not settled:
             self.progress.watch()
@@ -388,7 +419,7 @@ class Explore(Workspace):
             [(lane.title, k) for k, lane in enumerate(frame.lanes)], frame.current
         )
         if settled:
-            self._show_turn(frame)
+            self._show_card(frame)
             fixed = FIXED_FOR_A_PERSON if frame.by_person else {}
             self.settings.show_setup(frame.setup, frame.sigma, fixed, frame.scene.plane.names)
             self.oracle.select(frame.by_person)

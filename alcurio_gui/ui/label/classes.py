@@ -1,71 +1,88 @@
 """Naming the classes."""
 
-from collections.abc import Sequence
+from itertools import zip_longest
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
-from alcurio_gui.ui.widgets.basics import button, described, label
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.ui.widgets.basics import button, check_box, described, label
 from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, empty, holding, row, scrolling
 
+_ABOUT = (
+    "A class that you rename keeps its answers. Give two the same name to merge them, or empty a "
+    "line to delete its class. Undo takes any of this back."
+)
+
 
 class ClassEditor(QWidget):
-    """A line for each class. A class whose line is left empty is dropped."""
+    """A line for each class. A class whose line is left empty is deleted."""
 
     entered = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.lines: list[QLineEdit] = []
-        self._olds: list[str] = []
+        self._question = Classes("")
         self._rows = column(spacing=6)
         self.add = button("+  Add a class", "Add a line for another class.", self._add, "link")
-        self.setLayout(column(self._rows, row(22, self.add, None)))
+        self.use = check_box(
+            "Use the labels that the data has",
+            "They teach the model and are exported. Otherwise you label blind, and see how often "
+            "you agree with them.",
+        )
+        self.setLayout(column(self._rows, row(22, self.add, None), self.use))
 
-    @property
-    def classes(self) -> list[tuple[str, str]]:
-        """Each class's old name, or "" for a new one, and its new name."""
-        named = zip(self._olds, (line.text().strip() for line in self.lines), strict=True)
-        return [(old, new) for old, new in named if new]
+    def edited(self) -> Classes:
+        """The question as the lines have it now."""
+        olds = self._question.classes.values()
+        names = zip_longest(olds, (line.text() for line in self.lines), fillvalue="")
+        question = self._question.renamed(list(names))
+        is_switched = self.use.isChecked() != self._was_used
+        return question.with_blind(not self.use.isChecked()) if is_switched else question
 
-    def show_classes(self, classes: Sequence[str]) -> None:
-        if list(classes) != list(filter(None, self._olds)):
+    def show_question(self, question: Classes, dataset: Dataset) -> None:
+        if question != self._question:
             empty(self._rows)
-            self.lines, self._olds = [], []
-            for name in classes:
+            self.lines, self._question = [], question
+            for name in question.classes.values():
                 self._add_line(name)
+            self._was_used = not question.is_blind(dataset)
+            self.use.setChecked(self._was_used)
+            self.use.setVisible(question.name in dataset.labels)
 
     def _add(self) -> None:
         self._add_line("").setFocus()
 
     def _add_line(self, name: str) -> QLineEdit:
         number, line = len(self.lines) + 1, QLineEdit(name, placeholderText="No class")
-        described(line, f"Class {number}", "The class's name. Empty it to drop an unused class.")
+        described(line, f"Class {number}", "The class's name. Empty it to delete the class.")
         line.returnPressed.connect(self.entered)
         key = label(str(number), "muted")
         key.setFixedWidth(16)
         self._rows.addWidget(holding(row(key, line)))
         self.lines.append(line)
-        self._olds.append(name)
         return line
 
 
 class ClassDialog(QDialog):
-    chosen = Signal(list)
+    chosen = Signal(Classes)
 
-    def __init__(self, parent: QWidget, classes: Sequence[str]) -> None:
+    def __init__(self, parent: QWidget, question: Classes, dataset: Dataset) -> None:
         super().__init__(parent)
         self.setWindowTitle("Classes")
         self.editor = ClassEditor()
-        self.editor.show_classes(classes)
+        self.editor.show_question(question, dataset)
         cancel = button("Cancel", "Leave the classes as they are.", self.reject, "quiet")
         done = button("Done", "Label with these classes.", self._choose, "primary")
-        about = label("A class that you rename keeps its answers.", "muted")
+        self.about = label(_ABOUT, "muted", wrap=True)
         lines = scrolling(holding(column(self.editor, None)))
-        self.setLayout(column(about, lines, row(None, cancel, done), margins=18))
+        self.setLayout(column(self.about, lines, row(None, cancel, done), margins=18))
         done.setDefault(True)
-        self.resize(360, min(190 + 34 * len(classes), 560))
+        self.resize(360, min(250 + 34 * len(question.classes), 560))
         self.finished.connect(self.deleteLater)
 
     def focusNextPrevChild(self, is_forward: bool, /) -> bool:
@@ -73,5 +90,8 @@ class ClassDialog(QDialog):
         return super().focusNextPrevChild(is_forward)
 
     def _choose(self) -> None:
-        self.chosen.emit(self.editor.classes)
-        self.accept()
+        try:
+            self.chosen.emit(self.editor.edited())
+            self.accept()
+        except AlcurioError as error:
+            self.about.setText(str(error))

@@ -26,7 +26,7 @@ class RuleDialog(QDialog):
         self.flag.offer({"": "the most probable class", **flags}, "")
         self.form = Form(Rule.declared()[name] for name in ("threshold", "top"))
         cancel = button("Cancel", "Write nothing.", self.reject, "quiet")
-        save = button("Save as CSV…", "Choose the file to write.", self.accept, "primary")
+        save = button("Save as…", "Choose the file to write.", self.accept, "primary")
         pickers = (row(label(p.accessibleName()), None, p) for p in (self.rows, self.flag))
         self.setLayout(column(*pickers, 6, self.form, 10, row(None, cancel, save), margins=18))
         save.setDefault(True)

@@ -2,13 +2,13 @@
 
 from datetime import datetime
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QScrollArea
 
-from alcurio_gui.data.dataset import UNLABELLED
-from alcurio_gui.labelling.answers import How, Verdict
-from alcurio_gui.labelling.desk import Past
+from alcurio_gui.labelling.annotations import Annotation, How
+from alcurio_gui.labelling.question import Question
+from alcurio_gui.presenters.label_page import Past
 from alcurio_gui.ui.plots.drawing import RIGHT, text_width, write
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
@@ -19,7 +19,9 @@ _REMARKS = {How.IMPORTED: "imported", How.REVIEWED: "reviewed"}
 
 
 class AnswerList(Rows):
-    """Its parts are a desk's items."""
+    """Its parts are the answers' numbers."""
+
+    revisited = Signal(tuple)  # an answer's items, or none
 
     def __init__(self, name: str, heading: str, when_empty: str) -> None:
         super().__init__(name)
@@ -27,13 +29,22 @@ class AnswerList(Rows):
         self._heading, self._when_empty = heading, when_empty
         self.past: tuple[Past, ...] = ()
         self.area: QScrollArea = scrolling(self)
+        self.picked.connect(self._revisit)
 
-    def show_answers(self, past: tuple[Past, ...], selected: int = NOTHING) -> None:
-        parts = self.parts if past is self.past else [each.item for each in past]
-        moved, self.past, self.hint = selected != self.selected, past, self._when_empty * (not past)
+    def show_answers(
+        self, past: tuple[Past, ...], question: Question, shown: Annotation | None
+    ) -> None:
+        parts = self.parts if past is self.past else [each.number for each in past]
+        numbers = (each.number for each in past if shown and each.annotation.items == shown.items)
+        selected = next(numbers, NOTHING) if shown else NOTHING
+        moved, self.past, self._question = selected != self.selected, past, question
+        self.hint = "" if past else self._when_empty
         self.show_rows(parts, selected)
         if moved and selected in parts:
             self.area.ensureVisible(0, int(self.row_box(parts.index(selected)).center().y()))
+
+    def _revisit(self, number: int) -> None:
+        self.revisited.emit(next((p.annotation.items for p in self.past if p.number == number), ()))
 
     def draw_heading(self, painter: QPainter, box: QRectF) -> None:
         write(painter, box, self._heading, self.theme.muted)
@@ -49,14 +60,16 @@ class AnswerList(Rows):
             RIGHT,
         )
         box = box.adjusted(indent, 0, 0, 0)
-        if past.label != UNLABELLED:
-            marker(painter, QPointF(box.left() + 7, box.center().y()), past.label, theme)
-        when = datetime.fromisoformat(past.answer.when).astimezone()
+        answer, words = past.annotation, self._question.words(past.annotation.value)
+        label = next((o.label for o in self._question.options if o.said == words), None)
+        if label is not None and not answer.is_skip:
+            marker(painter, QPointF(box.left() + 7, box.center().y()), label, theme)
+        when = datetime.fromisoformat(answer.time).astimezone()
         clock = f"{when:%H:%M}" if when.date() == datetime.now().date() else f"{when:%d %b}"
         write(painter, box, clock, theme.muted, RIGHT)
         box = box.adjusted(20, 0, -48, 0)
-        is_pass = past.answer.verdict in (Verdict.UNSURE, Verdict.UNUSABLE)
-        write(painter, box, past.words, theme.muted if is_pass else theme.text)
-        if (room := box.width() - text_width(past.words) - 10) > 30:
-            remark = past.answer.note or _REMARKS.get(past.answer.how, "")
+        write(painter, box, words, theme.muted if answer.is_skip else theme.text)
+        if (room := box.width() - text_width(words) - 10) > 30:
+            remark = answer.note or _REMARKS.get(answer.how, "")
+            remark = "the sound has changed" if past.is_on_old_sound else remark
             write(painter, box.adjusted(box.width() - room, 0, 0, 0), remark, theme.muted)

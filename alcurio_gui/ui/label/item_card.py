@@ -7,24 +7,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QStackedWidget
 
-from alcurio_gui.labelling.class_desk import ClassPage
-from alcurio_gui.labelling.comparing import Reply
-from alcurio_gui.labelling.desk import Page
-from alcurio_gui.labelling.turn import Turn
+from alcurio_gui.presenters.cards import Card
+from alcurio_gui.presenters.label_page import Page
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.answering import AnswerBar, Option, class_options
+from alcurio_gui.ui.answering import AnswerBar
 from alcurio_gui.ui.label.views import SoundView, ValuesView
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.theme import font
 from alcurio_gui.ui.widgets.basics import allow, button, described, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
-# Laid out as the sides are.
-_PAIR_OPTIONS = [
-    Option("A", Reply.A.value),
-    Option("About the same", Reply.SAME.value),
-    Option("B", Reply.B.value),
-]
 _SIDES = {"A": "Left", "B": "Right"}  # and the keys that play them
 
 
@@ -34,7 +26,7 @@ class ItemCard(QFrame):
         super().__init__()
         self.setObjectName("card")
         self._back, self._listener = buttons["cancel"], listener
-        self._turn: Turn | None = None
+        self._card: Card | None = None
         self.prompt, self.detail = label(), label(style="muted")
         self.prompt.setFont(font(1.25, bold=True))
         self.sounds, self.values = [SoundView(listener) for _ in _SIDES], ValuesView()
@@ -69,49 +61,48 @@ class ItemCard(QFrame):
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
-    def show_turn(self, turn: Turn | None, page: Page, is_new: bool) -> None:
-        self._turn = turn
-        self._back.setVisible(bool(turn and not turn.is_question))
-        self._views.setCurrentWidget(self._heard if turn and turn.sounds else self.values)
-        self._words.setVisible(bool(turn and any(side.transcript for side in turn.sides)))
-        why_not = "There is no item to answer for." * (not turn)
+    def show_page(self, page: Page, is_new: bool, has_audio: bool) -> None:
+        card = self._card = page.card
+        self._back.setVisible(bool(card and not card.is_query))
+        self._views.setCurrentWidget(self._heard if card and card.sounds else self.values)
+        self._words.setVisible(bool(card and any(side.transcript for side in card.sides)))
+        why_not = "" if card else "There is no item to answer for."
         allow(self.note, why_not)
-        options = class_options(page.classes) if isinstance(page, ClassPage) else _PAIR_OPTIONS
-        self.answers.offer(options, why_not)
-        if not turn:
+        self.answers.offer(page.question.options, why_not)
+        if not card:
             self.prompt.setText("The run cannot go on" if page.problem else "Nothing left to ask")
             self.detail.clear()
             self.values.hint = str(page.problem or "Export the results, or review some answers.")
             self.values.update()
             return
-        self._show_words(turn, page)
-        self._show_sides(turn)
+        self._show_words(card, page, has_audio)
+        self._show_sides(card)
         if is_new:
-            self.note.setText(turn.earlier.note if turn.earlier else "")
+            self.note.setText(card.earlier.note if card.earlier else "")
 
-    def _show_words(self, turn: Turn, page: Page) -> None:
-        question, names = "Which class is this?", "Its name"
-        if len(turn.sides) > 1:
-            question, names = f"Which is higher in {page.topic.target}?", "Their names"
-        if turn.earlier:
-            doubt = " The model doubts it." * page.is_reviewing
-            question = f"You said “{turn.earlier_words}”.{doubt}"
-        self.prompt.setText(question)
-        keep = "Answer again to confirm or change it." * bool(turn.earlier)
-        hidden = f"{names} and the model's opinion are hidden, so that they cannot sway you."
-        lack = turn.no_sound * page.has_audio
-        self.detail.setText(turn.revealed or lack or keep or turn.rule or hidden)
+    def _show_words(self, card: Card, page: Page, has_audio: bool) -> None:
+        prompt, detail = page.question.prompt, card.rule
+        if card.earlier:
+            why = " The model doubts it." if page.is_reviewing else ""
+            why = " Its sound has changed since." if card.is_on_old_sound else why
+            prompt = f"You said “{card.earlier_words}”.{why}"
+            detail = "Answer again to confirm or change it."
+        self.prompt.setText(prompt)
+        hidden = "Names and the model's opinion are hidden, so that they cannot sway you."
+        self.detail.setText(
+            card.revealed or (card.no_sound if has_audio else "") or detail or hidden
+        )
 
-    def _show_sides(self, turn: Turn) -> None:
-        is_pair = len(turn.sides) > 1
+    def _show_sides(self, card: Card) -> None:
+        is_pair = len(card.sides) > 1
         for widget in (*self.players, self._panes[1], self.transcripts[1]):
             widget.setVisible(is_pair)
-        for k, side in enumerate(turn.sides):
+        for k, side in enumerate(card.sides):
             self.sounds[k].show_sound(side.sound, side.no_sound)
-            self.transcripts[k].setText(f"“{side.transcript}”" * bool(side.transcript))
+            self.transcripts[k].setText(side.transcript and f"“{side.transcript}”")
             allow(self.players[k], side.no_sound)
         self.values.hint = ""
-        self.values.show_values(*(side.values for side in turn.sides))
+        self.values.show_values(*(side.values for side in card.sides))
 
     def _player(self, side: int, name: str) -> QPushButton:
         key, arrow = _SIDES[name], "←→"[side]
@@ -123,5 +114,5 @@ class ItemCard(QFrame):
         return made
 
     def _play(self, side: int) -> None:
-        if self._turn and (sound := self._turn.sides[side].sound):
+        if self._card and (sound := self._card.sides[side].sound):
             self._listener.play_only(sound)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QRectF, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QPixmap
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.labelling.turn import Value
 from alcurio_gui.phrases import typeset
+from alcurio_gui.presenters.cards import Value
 from alcurio_gui.speech.listening import Sound
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.plots import drawing

@@ -1,34 +1,33 @@
-"""The Label workspace: the person's intent goes to a desk, and its pages to the views."""
+"""The Label workspace: the person's intent goes to a presenter, and its pages to the views."""
 
-from collections.abc import Callable
+import importlib
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 
+from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import interruptible
-from alcurio_gui.labelling.answers import CLASSES, PAIRS, Topic, Verdict
-from alcurio_gui.labelling.class_desk import ClassDesk, ClassPage, ClassReport
-from alcurio_gui.labelling.comparing import Reply
-from alcurio_gui.labelling.desk import Desk, Page
-from alcurio_gui.labelling.pair_desk import PairDesk, PairReport
+from alcurio_gui.labelling.annotations import Items, Skip
+from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.labelling.question import question_kinds
+from alcurio_gui.phrases import counted
+from alcurio_gui.presenters.label_page import LabelPresenter, Page, Report
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.listening import Sound, slowed
-from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.filing import why_not_file
 from alcurio_gui.ui.label.classes import ClassDialog
 from alcurio_gui.ui.label.history import AnswerList
 from alcurio_gui.ui.label.item_card import ItemCard
-from alcurio_gui.ui.label.pair_progress import PairProgressPage
-from alcurio_gui.ui.label.progress import ProgressPage
+from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.sidebar import Sidebar
 from alcurio_gui.ui.label.start import StartCard
 from alcurio_gui.ui.listener import Listener
-from alcurio_gui.ui.plots.sketch import NOTHING
 from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.widgets.toast import ProgressToast
@@ -37,7 +36,7 @@ from alcurio_gui.ui.workspace import Workspace, lay_out
 _TABS = {
     "Progress": "How good the predictions are, and whether to stop.",
     "History": "Every answer, to hear again and change.",
-    "Doubts": "The answers that the model finds least likely.",
+    "Review": "Answers whose sound has changed, and those that the model finds least likely.",
 }
 _BUTTONS = {
     "replay": "R   Replay",
@@ -45,7 +44,7 @@ _BUTTONS = {
     "undo": "Undo",
     "cancel": "Esc   Back to the question",
 }
-_FILING = ("import_labels", "apply_model", "save_project", "export_answers")
+_FILING = ("add_items", "import_labels", "apply_model", "export_answers")
 
 
 class Label(Workspace):
@@ -55,16 +54,11 @@ class Label(Workspace):
 
     def __init__(self, project: Project, setup: Setup) -> None:
         super().__init__(project.dataset, self._produce)
-        self.project, self._setup = project, setup
-        self.class_desk = ClassDesk(project.person, setup)
-        self._desks: dict[str, Desk] = {CLASSES: self.class_desk, PAIRS: PairDesk(project.comparer)}
-        self._kind = project.kind
+        self.project, self._setup, self.presenter = project, setup, LabelPresenter(project)
         self.page: Page | None = None
-        self._commands = 0  # A chore gives way as soon as this changes.
-        self._is_in_front = True
-        self._started: set[Topic] = set()  # those whose start page has been confirmed
-        self._presented: tuple[Topic, int] | None = None
-        self._is_busy = False
+        self._commands = 0  # The report gives way as soon as this changes.
+        self._is_in_front, self._is_busy = True, False
+        self._presented: tuple[str, Items] | None = None
         self.refresh()
 
         self.listener = Listener(self)
@@ -76,14 +70,21 @@ class Label(Workspace):
             name: button(ACTIONS[name].title, ACTIONS[name].hint, partial(self._request, name))
             for name in _FILING
         }
-        self.sidebar = Sidebar(self.buttons["name_classes"], list(self.filing.values()))
-        self.start, self.card = StartCard(project), ItemCard(self.listener, self.buttons)
-        self.tabs, self.standing = Tabs(_TABS), ProgressPage()
-        self.pair_standing, self._standings = PairProgressPage(), QStackedWidget()
+        self.panels: dict[str, KindPanel] = {
+            kind: importlib.import_module(f"{__package__}.kinds.{kind}").Panel(self)
+            for kind in sorted(question_kinds())
+        }
+        self.sidebar = Sidebar(
+            self.panels, self.buttons["name_classes"], list(self.filing.values())
+        )
+        self.start, self.card = (
+            StartCard(project, self.panels),
+            ItemCard(self.listener, self.buttons),
+        )
         self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
-        self.doubts = AnswerList("Doubts", "Most doubted first", "The model doubts no answer.")
-        self.status = label(style="muted")
-        self._stages, self._pages = QStackedWidget(), QStackedWidget()
+        self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
+        self.tabs, self.status = Tabs(_TABS), label(style="muted")
+        self._stages, self._pages, self._standings = (QStackedWidget() for _ in range(3))
         self._lay_out()
         if not project.dataset.feature_names:
             self.show_no_features("nothing to learn from your answers")
@@ -95,8 +96,8 @@ class Label(Workspace):
 
     def _lay_out(self) -> None:
         doubts = holding(column(self.doubts.area, self.buttons["review"]))
-        for standing in (self.standing, self.pair_standing):
-            self._standings.addWidget(standing)
+        for panel in self.panels.values():
+            self._standings.addWidget(panel.progress)
         for page in (self._standings, self.history.area, doubts):
             self._pages.addWidget(page)
         side = holding(column(row(self.tabs, None), self._pages, margins=12), "card")
@@ -115,11 +116,12 @@ class Label(Workspace):
         self.worker.delivered.connect(self._show)
         self.listener.refused.connect(self.said)
         self._slowed.connect(self._play_slowed)
-        self.sidebar.adjusted.connect(self._adjust)
-        self.sidebar.revealed.connect(self._reveal)
+        self.sidebar.reveal.clicked[bool].connect(partial(self._send, self.presenter.reveal))  # type: ignore[index]
         for picker in (self.sidebar, self.start):
-            picker.kind_picked.connect(self._switch)
-        self.sidebar.target_picked.connect(self._turn_to)
+            picker.question_picked.connect(partial(self._send, self.presenter.turn_to))
+        for panel in self.panels.values():
+            panel.adjusted.connect(partial(self._send, self.presenter.adjust))
+            panel.entered.connect(self._begin)
         self.start.started.connect(self._begin)
         self.start.project_picked.connect(self.project_wanted)
         self.card.answers.answered.connect(self._answer)
@@ -127,12 +129,7 @@ class Label(Workspace):
         self.card.note.editingFinished.connect(self._keep_note)
         self.tabs.picked.connect(self._pages.setCurrentIndex)
         for answers in (self.history, self.doubts):
-            answers.picked.connect(self._revisit)
-
-    @property
-    def desk(self) -> Desk:
-        """The one whose page is on show, which is the one that the person's commands are for."""
-        return self._desks[self.page.topic.kind if self.page else self._kind]
+            answers.revisited.connect(self._revisit)
 
     @property
     def bookmark(self) -> Bookmark:
@@ -144,8 +141,9 @@ class Label(Workspace):
         self.refresh()
 
     def refresh(self) -> None:
+        self.dataset = self.project.dataset
         if self.dataset.feature_names:
-            self._send(self._desks[self._kind].resume)
+            self._send(self.presenter.resume)
 
     def leave(self) -> None:
         self._is_in_front, self._presented = False, None
@@ -153,9 +151,10 @@ class Label(Workspace):
         self.listener.stop()
 
     def take_focus(self) -> None:
-        if self._stages.currentWidget() is self.start:
-            self.start.first.setFocus()
-            self.start.first.selectAll()
+        if self.page and not self.page.is_started:
+            first = self.panels[self.page.question.kind].first
+            first.setFocus()
+            first.selectAll()
         else:
             self.setFocus()
 
@@ -165,16 +164,19 @@ class Label(Workspace):
         super().shut()
 
     def why_not(self, action: str) -> str:
-        if not (page := self.page) or self._stages.currentWidget() is not self._work:
+        if not ((page := self.page) and page.is_started):
             return "Start labelling first."
-        no_item = "There is no item to answer for." * (not page.turn)
-        silent = no_item or (page.turn.no_sound if page.turn else "")
+        no_item = "" if page.card else "There is no item to answer for."
+        no_doubts = not (page.report and page.report.doubts)
         return {
-            **dict.fromkeys(("play", "replay", "slower"), silent),
-            **dict.fromkeys(("unsure", "unusable", "write_note"), no_item),
-            "name_classes": "Pairs have no classes." * (page.topic.kind == PAIRS),
-            "undo": "There is no answer to take back." * (not page.has_answers),
-            "review": "The model doubts no answer." * (not (page.report and page.report.doubts)),
+            **dict.fromkeys(
+                ("play", "replay", "slower"), page.card.no_sound if page.card else no_item
+            ),
+            **dict.fromkeys(("unsure", "unusable", "write_note", "retire"), no_item),
+            "name_classes": "" if page.question.kind == "classes" else "This has no classes.",
+            "undo": "" if page.can_undo else "There is nothing to take back.",
+            "redo": "" if page.can_redo else "There is nothing to redo.",
+            "review": "No answer needs a review." if no_doubts else "",
         }.get(action, "")
 
     def play(self) -> None:
@@ -188,20 +190,27 @@ class Label(Workspace):
             self._send(lambda: self._slowed.emit(sounds, list(map(slowed, sounds))))
 
     def unsure(self) -> None:
-        self.card.answers.give(Verdict.UNSURE)
+        self.card.answers.give(Skip.UNSURE)
 
     def unusable(self) -> None:
-        self.card.answers.give(Verdict.UNUSABLE)
+        self.card.answers.give(Skip.UNUSABLE)
+
+    def retire(self) -> None:
+        if self.page and self.page.card:
+            self._send(self.presenter.retire, self.page.card.items)
 
     def write_note(self) -> None:
         self.card.note.setFocus()
 
     def undo(self) -> None:
-        self._send(self.desk.undo)
+        self._send(self.presenter.undo)
+
+    def redo(self) -> None:
+        self._send(self.presenter.redo)
 
     def review(self) -> None:
         self.tabs.buttons[2].click()
-        self._send(self.desk.review)
+        self._send(self.presenter.review)
 
     def show_history(self) -> None:
         self.tabs.buttons[1].click()
@@ -212,61 +221,46 @@ class Label(Workspace):
         self.refresh()
 
     def name_classes(self) -> None:
-        assert isinstance(self.page, ClassPage)
-        dialog = ClassDialog(self, self.page.classes)
-        dialog.chosen.connect(partial(self._send, self.class_desk.name_classes))
-        dialog.open()
+        if self.page and isinstance(self.page.question, Classes):
+            dialog = ClassDialog(self, self.page.question, self.dataset)
+            dialog.chosen.connect(partial(self._send, self.presenter.edit))
+            dialog.open()
 
     def _request(self, action: str) -> None:
         self.requested.emit(action)
 
-    def _turn_to(self, target: str) -> None:
-        self._send(partial(self.desk.turn_to, target) if target else self.desk.refresh)
-
-    def _switch(self, kind: str) -> None:
-        self._kind = kind
-        self.refresh()
-
-    def _adjust(self, values: dict[str, Any]) -> None:
-        self._send(self.desk.adjust, values)
-
-    def _reveal(self, revealed: bool) -> None:
-        self._send(self.desk.reveal, revealed)
-
-    def _begin(self, named: list[tuple[str, str]] | str) -> None:
-        """With the classes, or with the pairs' dimension."""
-        desk = self.desk
-
-        def begin() -> None:
-            desk.turn_to(named) if isinstance(named, str) else self.class_desk.name_classes(named)
-            self.project.file.keep()  # Now, so that the first answer need not wait for it.
-            self.project.person.begin_answering()
-            self._started.add(desk.work.topic)
-
-        self._send(begin)
-
-    def _answer(self, said: str | Verdict) -> None:
+    def _begin(self) -> None:
         assert self.page
-        assert self.page.turn
-        answer = partial(self.desk.answer, self.page.turn.item, note=self.card.note.text().strip())
+        try:
+            question = self.panels[self.page.question.kind].worded(self.page.question)
+        except AlcurioError as error:
+            self.failed.emit(error)
+        else:
+            self._send(self.presenter.start, question)
+
+    def _answer(self, said: object) -> None:
+        if not (self.page and self.page.card):
+            return
+        items, note = self.page.card.items, self.card.note.text().strip()
         self.listener.stop()
-        if said is Verdict.UNUSABLE and self.page.topic.kind == PAIRS:
-            sides = {reply.value: reply.value for reply in (Reply.A_UNUSABLE, Reply.B_UNUSABLE)}
-            said = dialogs.choose(self, "Unusable", "Which one is to be set aside?", sides)
-        self._send(partial(answer, said) if said else self.desk.refresh)
+        if said is Skip.UNUSABLE:
+            said = self.panels[self.page.question.kind].say_unusable(self)
+        self._send(
+            partial(self.presenter.answer, items, said, note) if said else self.presenter.resume
+        )
 
     def _keep_note(self) -> None:
         """A note waits for the answer, unless the item has one."""
-        note, turn = self.card.note, self.page and self.page.turn
-        if turn and turn.earlier and note.isModified():
+        note, card = self.card.note, self.page and self.page.card
+        if card and card.earlier and note.isModified():
             note.setModified(False)
-            self._send(self.desk.annotate, turn.item, note.text().strip())
+            self._send(self.presenter.annotate, card.earlier, note.text().strip())
 
-    def _revisit(self, item: int) -> None:
+    def _revisit(self, items: Items) -> None:
         self._keep_note()
-        self._send(self.desk.resume if item == NOTHING else partial(self.desk.revisit, item))
+        self._send(partial(self.presenter.revisit, items) if items else self.presenter.resume)
 
-    def _play_slowed(self, sounds: tuple[Sound, ...], samples: Any) -> None:
+    def _play_slowed(self, sounds: Sequence[Sound], samples: Any) -> None:
         if tuple(sounds) == self.listener.sounds and self._is_in_front:
             self.listener.replay(*samples)
 
@@ -278,16 +272,16 @@ class Label(Workspace):
             self.progress.watch()
 
     def _locked(self, command: Callable[..., object], *args: Any) -> Any:
-        with self.project.person.lock:
+        with self.project.session.lock:
             return command(*args)
 
-    def _do_chore(self, commands: int) -> None:
+    def _report_further(self, commands: int) -> None:
         with interruptible(lambda: self._commands != commands):
             if self._commands == commands:
-                self._locked(self._desks[self._kind].do_chore)
+                self._locked(self.presenter.report_further)
 
     def _produce(self) -> object:
-        return self._locked(self._desks[self._kind].page)
+        return self._locked(self.presenter.page)
 
     def _status(self) -> tuple[str, int, int] | None:
         return ("Learning", 0, 0) if self._is_busy and not self.worker.is_idle else None
@@ -299,54 +293,45 @@ class Label(Workspace):
             return
         before, self.page, self._is_busy = self.page, page, False
         self.progress.finish()
-        is_under_way = page.has_answers or page.topic in self._started
-        if page.has_answers:
-            self._started.add(page.topic)
-        turn = page.turn if is_under_way else None
-        shown = (page.topic, turn.item) if turn else None
+        shown = (page.question.key, page.card.items) if page.card else None
         is_new, self._presented = shown != self._presented, shown
-        sounds = turn.sounds if turn else ()
+        sounds = page.card.sounds if page.card else ()
         if is_new or len(sounds) != len(self.listener.sounds):
             self.listener.present(*sounds)
         self.listener.renew(sounds)
-        self.card.show_turn(turn, page, is_new)
-        self._show_stage(page, is_under_way, bool(before and before.topic != page.topic))
-        self.sidebar.show_page(page)
-        self._show_report(page)
+        panel = self.panels[page.question.kind]
+        for view in (panel, self.sidebar, self.start):
+            view.show_page(page)
+        self.card.show_page(page, is_new, self.dataset.audio is not None)
+        self._standings.setCurrentWidget(panel.progress)
+        stage = self._work if page.is_started else self.start
+        has_turned = before and before.question.key != page.question.key and not page.is_started
+        if stage is not self._stages.currentWidget() or has_turned:
+            self._stages.setCurrentWidget(stage)
+            self.take_focus()
+        if page.report:
+            self._show_report(page.report, page)
         self._mark_buttons()
-        for name, each in self.filing.items():
-            allow(each, why_not_file(self.project, name))
         if page.problem and not (before and before.problem):
             self.failed.emit(page.problem)
-        if page.has_chores:
-            self.worker.send(self._do_chore, self._commands)
+        if not page.is_reported:
+            self.worker.send(self._report_further, self._commands)
         self.changed.emit()
 
     def _mark_buttons(self) -> None:
         for name, each in self.buttons.items():
             allow(each, self.why_not(name))
+        for name, each in self.filing.items():
+            allow(each, why_not_file(self.project, name))
 
-    def _show_stage(self, page: Page, is_under_way: bool, has_turned: bool) -> None:
-        stage = self._work if is_under_way else self.start
-        if not is_under_way:
-            self.start.show_page(page)
-        if stage is not self._stages.currentWidget() or (has_turned and not is_under_way):
-            self._stages.setCurrentWidget(stage)
-            self.take_focus()
-
-    def _show_report(self, page: Page) -> None:
-        if not (report := page.report):
-            return
-        if isinstance(report, ClassReport):
-            self.standing.show_report(report)
-        elif isinstance(report, PairReport):
-            self.pair_standing.show_progress(report.progress)
-        self._standings.setCurrentIndex(isinstance(report, PairReport))
-        selected = page.turn.item if page.turn and page.turn.earlier else NOTHING
-        self.history.show_answers(report.history, selected)
-        self.doubts.show_answers(report.doubts, selected)
-        file = self.project.file
-        where = f"  ·  saved in {file.path}" if file.is_named else ""
-        if file.path and not where:
-            where = f"  ·  saved as “{file.path.stem}”, under File ▸ Recent projects"
-        self.status.setText(f"{report.tally}{where}")
+    def _show_report(self, report: Report, page: Page) -> None:
+        self.panels[report.question.kind].show_report(report)
+        for answers, past in ((self.history, report.history), (self.doubts, report.doubts)):
+            answers.show_answers(past, report.question, page.card.earlier if page.card else None)
+        path, where = self.project.file.path, ""
+        if path and self.project.is_named:
+            where = f"  ·  saved in {path}"
+        elif path:
+            where = f"  ·  saved as “{path.stem}”, under File ▸ Recent projects. Ctrl+S names it"
+        tally = f"{counted(len(report.history), 'answer')}  ·  {counted(len(self.dataset), 'item')}"
+        self.status.setText(f"{tally}{where}")

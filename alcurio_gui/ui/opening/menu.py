@@ -15,7 +15,7 @@ from alcurio_gui.data.toys import SHAPES, Toy
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.project_file import SUFFIX, ProjectFile
+from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.project.recent import recent_projects
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
@@ -176,13 +176,13 @@ class DataMenu(QObject):
 
     def _read_data(self, bookmark: Bookmark) -> None:
         _close(self._result())
-        self._read = Project(
-            ProjectFile(read_source(bookmark.setup.source, self.progress.report)), bookmark
+        self._read = Project.unsaved(
+            read_source(bookmark.setup.source, self.progress.report), bookmark
         )
 
     def _read_project(self, path: Path) -> None:
         _close(self._result())
-        self._read = Project.open(path)
+        self._read = Project.open(path, progress=self.progress.report)
 
     def _list_downloads(self) -> None:
         from alcurio_gui.readers.corpora.downloads import DOWNLOADS
@@ -200,7 +200,7 @@ class DataMenu(QObject):
             self.recent.addAction("None yet").setEnabled(False)
 
     def _mark_revealing(self) -> None:
-        blind = bool(self._project and self._project.person.is_blind)
+        blind = bool(self._project and self._project.session.is_blind)
         hidden = "It could give answers away. Choose Reveal to see it." * blind
         no_file = "This data is from no file." * (
             not (self._shown and self._shown[1].path.exists())

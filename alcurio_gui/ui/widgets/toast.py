@@ -15,12 +15,12 @@ _PATIENCE_MS = 250  # Work that ends sooner shows no progress.
 
 
 class Floating(QFrame):
-    """Stays at the top of its parent: in the middle, or in the corner where nothing else is."""
+    """Stays in place over its parent: in the middle, or in a corner where nothing else is."""
 
-    def __init__(self, parent: QWidget, in_corner: bool) -> None:
+    def __init__(self, parent: QWidget, in_corner: bool, at_bottom: bool = False) -> None:
         super().__init__(parent)
         self.setObjectName("toast")
-        self._in_corner = in_corner
+        self._in_corner, self._at_bottom = in_corner, at_bottom
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         parent.installEventFilter(self)
@@ -44,6 +44,7 @@ class Floating(QFrame):
         height = self.heightForWidth(width)
         slack = parent.width() - width
         left, top = (slack - 12, 8) if self._in_corner else (slack // 2, 100)
+        top = parent.height() - height - 56 if self._at_bottom else top
         self.setGeometry(left, top, width, height)
 
 
@@ -74,6 +75,29 @@ class Toast(Floating):
 
     def _show_details(self) -> None:
         show_text(self, "Details", self._details)
+
+
+class Offer(Floating):
+    """A suggestion with a button. It stays until it is taken up or dismissed."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, in_corner=True, at_bottom=True)
+        self._then: Callable[[], object] = self.hide
+        self.take = button("Yes", "Take up this offer.", self._take_up, "primary")
+        dismiss = button("✕", "Dismiss", self.hide, "chip")
+        self.setLayout(layout := row(self.text, self.take, dismiss, margins=10))
+        layout.setStretch(0, 1)
+
+    def propose(self, message: str, verb: str, then: Callable[[], object]) -> None:
+        self._then = then
+        self.text.setText(message)
+        self.take.setText(verb)
+        self.take.setAccessibleName(verb)
+        self.appear()
+
+    def _take_up(self) -> None:
+        self.hide()
+        self._then()
 
 
 class ProgressToast(Floating):

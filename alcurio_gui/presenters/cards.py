@@ -1,15 +1,15 @@
-"""A turn: all that a person is shown of the item, or the pair, before them."""
+"""A card: all that a person is shown of the item, or the pair, before them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.data.dataset import UNLABELLED, Dataset
-from alcurio_gui.labelling.answers import Answer
-from alcurio_gui.labelling.labelling import Labelling
-from alcurio_gui.learn.logspace import probabilities
+from alcurio_gui.arrays import Floats
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.labelling.annotations import Annotation, Items
+from alcurio_gui.labelling.question import Option, Question
+from alcurio_gui.labelling.session import Session
 from alcurio_gui.speech.audio import ClipError
 from alcurio_gui.speech.listening import Sound, listen
 
@@ -38,11 +38,13 @@ class Side(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
-    item: int
-    is_question: bool  # or else the person picked it
-    earlier: Answer | None
+class Card:
+    items: Items
+    options: list[Option]
+    is_query: bool  # or else the person picked it
+    earlier: Annotation | None
     earlier_words: str
+    is_on_old_sound: bool  # whether the sound has changed since the earlier answer
     sides: tuple[Side, ...]  # the item, or A and B
     rule: str  # of a made-up problem
     revealed: str  # the id, the data's label and the model's opinion, if the person asked for them
@@ -52,42 +54,29 @@ class Turn:
         return tuple(side.sound for side in self.sides if side.sound)
 
     @property
-    def sound(self) -> Sound | None:
-        return next(iter(self.sounds), None)
-
-    @property
     def no_sound(self) -> str:
         """Why there is nothing to hear, or ""."""
         return "" if self.sounds else self.sides[0].no_sound
 
-    @property
-    def transcript(self) -> str:
-        return self.sides[0].transcript
 
-
-def turn_at(
-    labelling: Labelling, item: int, is_question: bool, dataset: Dataset, blind: bool
-) -> Turn:
-    """`dataset` says where the recordings are now."""
-    task, earlier = labelling.task, labelling.answer_to(item)
-    return Turn(
-        item=item,
-        is_question=is_question,
-        earlier=earlier,
-        earlier_words=labelling.words(earlier) if earlier else "",
-        sides=sides_of(dataset, task.rows, int(task.rows[item])),
-        rule=f"It is {task.dataset.truth.words}." if task.dataset.truth else "",
-        revealed="" if blind else _revealed(labelling, item),
-    )
-
-
-def sides_of(dataset: Dataset, pool: Ints, *rows: int) -> tuple[Side, ...]:
-    """One row or two. Two show the same features."""
+def card_for(session: Session, question: Question, items: Items, is_query: bool) -> Card:
+    dataset, earlier = session.dataset, session.own_answer(question, items)
+    rows = [dataset.rows[id] for id in items]
     heard = [hear(dataset, row) for row in rows]
-    is_silent = not any(sound for sound, _ in heard)
-    values = _values(dataset, pool, list(rows)) if is_silent else [() for _ in rows]
-    words = ["" if dataset.transcripts is None else dataset.transcripts[row] or "" for row in rows]
-    return tuple(Side(*heard[k], words[k], values[k]) for k in range(len(rows)))
+    values = [() for _ in rows] if any(sound for sound, _ in heard) else _values(dataset, rows)
+    words = ["" if dataset.transcripts is None else dataset.transcripts[row] for row in rows]
+    opinions = ([id, *session.learner(question).opinion(id)] for id in items)
+    return Card(
+        items=items,
+        options=question.options,
+        is_query=is_query,
+        earlier=earlier,
+        earlier_words=question.words(earlier.value) if earlier else "",
+        is_on_old_sound=bool(earlier and session.is_on_old_sound(earlier)),
+        sides=tuple(Side(*heard[k], words[k], values[k]) for k in range(len(rows))),
+        rule=f"It is {dataset.truth.words}." if dataset.truth and len(items) == 1 else "",
+        revealed="   |   ".join(map("  ·  ".join, opinions)) if session.is_revealed else "",
+    )
 
 
 def hear(dataset: Dataset, row: int) -> tuple[Sound | None, str]:
@@ -100,8 +89,8 @@ def hear(dataset: Dataset, row: int) -> tuple[Sound | None, str]:
         return None, f"Its recording cannot be played: {error.reason}."
 
 
-def _values(dataset: Dataset, rows: Ints, shown: list[int]) -> list[tuple[Value, ...]]:
-    own, pool = dataset.features[shown], dataset.features[rows[:: len(rows) // _SAMPLE + 1]]
+def _values(dataset: Dataset, shown: list[int]) -> list[tuple[Value, ...]]:
+    own, pool = dataset.features[shown], dataset.features[:: len(dataset) // _SAMPLE + 1]
     present = np.maximum(np.isfinite(pool).sum(axis=0), 1)
     below = np.array([(pool < v).sum(axis=0) + (pool == v).sum(axis=0) / 2 for v in own]) / present
     columns = np.arange(own.shape[1])
@@ -116,14 +105,3 @@ def _values(dataset: Dataset, rows: Ints, shown: list[int]) -> list[tuple[Value,
         for n, side in enumerate(values):
             side.append(Value(name, float(own[n, k]), below[n, k], float(places[n]), histogram))
     return list(map(tuple, values))
-
-
-def _revealed(labelling: Labelling, item: int) -> str:
-    task, weights = labelling.task, labelling.weights
-    parts = [task.id(item)]
-    if task.truth[item] != UNLABELLED:
-        parts.append(f"{task.classes[task.truth[item]]} in the data")
-    if weights is not None:
-        chances = probabilities(weights[:, [item]])[:, 0]
-        parts.append(f"P({task.classes[chances.argmax()]}) = {chances.max():.2f}")
-    return "  ·  ".join(parts)

@@ -1,0 +1,215 @@
+"""Asking which of two items has more of something, such as arousal."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from alcurio_gui.arrays import Columns, Floats
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.preparation import Preparation
+from alcurio_gui.data.task import Task, labelling_task, prepared_like
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, Skip, Value
+from alcurio_gui.labelling.columns import places, signatures
+from alcurio_gui.labelling.question import ActiveLearner, Option, Query, Question
+from alcurio_gui.phrases import counted, listing, typeset
+from alcurio_gui.ranking.choice import checked
+from alcurio_gui.ranking.pair_run import Judgement, Pair, PairRun, Preference
+from alcurio_gui.ranking.preference import Scores
+
+SAME = "about the same"
+UNUSABLE_SIDES = ("A is unusable", "B is unusable")
+LOOK_BACK = 25  # answers
+SETTLED = 0.95  # the correlation between the scores now and then
+
+_PREFERENCES: dict[Value, Preference] = {
+    "A": Preference.A,
+    "B": Preference.B,
+    SAME: Preference.SAME,
+}
+_SIGNS = {Preference.A: 1, Preference.B: -1}
+_CHECK_EVERY = 10  # answers; checking each would tell the person the data's answer to it
+_DOUBTED_FROM = 10  # answers
+
+
+class Pairs(Question):
+    kind = "pairs"
+    tables: ClassVar = {
+        "scores": "the order from pairs: each item's score, uncertainty and rank",
+        "pairs": "the answer for each pair",
+    }
+    item_columns = ("a", "b")
+    value_column = "answer"
+
+    @classmethod
+    def suggested(cls, dataset: Dataset, name: str = "") -> "Pairs":
+        return cls(name or next(iter(dataset.ratings), "arousal"))
+
+    @property
+    def prompt(self) -> str:
+        return f"Which is higher in {self.name}?"
+
+    @property
+    def options(self) -> list[Option]:
+        return [Option("A", "A"), Option(SAME.capitalize(), SAME), Option("B", "B")]
+
+    def read(self, said: object) -> Value:
+        values = ("A", "B", SAME, Skip.UNSURE.value, *UNUSABLE_SIDES)
+        spellings = {"same": SAME} | {value.casefold(): value for value in values}
+        if value := spellings.get(str(said).strip().casefold()):
+            return value
+        raise AlcurioError(f'The answer must be one of: {listing(values)}; not "{said}".')
+
+    def unusable(self, annotation: Annotation) -> Items:
+        sides = zip(annotation.items, UNUSABLE_SIDES, strict=True)
+        return tuple(id for id, side in sides if annotation.value in (side, Skip.UNUSABLE))
+
+    def learner(self, dataset: Dataset, settings: Document, log: list[Query]) -> "PairLearner":
+        return PairLearner(self, dataset, **settings)
+
+
+class PairProgress(NamedTuple):
+    counts: Counter[Value]  # of each answer
+    heard: int  # items
+    items: int
+    steadiness: float | None  # the scores' correlation with those of `LOOK_BACK` answers ago
+    agreement: tuple[int, int]  # with the order of the data's own ratings: agreed, checked
+
+    @property
+    def advice(self) -> str:
+        if self.steadiness is None:
+            return "Go on: it is too early to tell whether the order has settled."
+        state = "Go on: the order is still moving."
+        if self.steadiness >= SETTLED:
+            state = "The order has settled, so you could stop."
+        ago = counted(LOOK_BACK, "answer")
+        return f"{state} The scores correlate {self.steadiness:.2f} with those of {ago} ago."
+
+
+class PairLearner(ActiveLearner):
+    def __init__(
+        self, question: Pairs, dataset: Dataset, strategy: str = "information", seed: int = 0
+    ) -> None:
+        super().__init__(question, dataset)
+        self.strategy, self.seed = checked(strategy), seed
+        self._ratings = dataset.ratings.get(question.name.casefold())
+
+    @cached_property
+    def task(self) -> Task:
+        return labelling_task(self.dataset.bare(), Preparation(), ())
+
+    @cached_property
+    def run(self) -> PairRun:
+        return PairRun(self.task.pool, self.strategy, self.seed)
+
+    def learn_all(self, annotations: list[Annotation]) -> None:
+        self.run.retell(map(self._judgement, annotations))
+        self.run.unusable = {self.dataset.rows[id] for id in self.closed}
+
+    def learn(self, annotation: Annotation) -> None:
+        self.run.tell(*self._judgement(annotation))
+
+    def choose(self) -> list[Query]:
+        pair = self.run.ask()
+        return [Query(tuple(self.dataset.ids[list(pair)]))] if pair else []
+
+    def settings(self, changes: Mapping[str, Any]) -> Document:
+        if unknown := changes.keys() - {"strategy", "seed"}:
+            raise AlcurioError(f"Pairs have no setting called {listing(unknown)}.")
+        return {"strategy": self.strategy, "seed": self.seed, **changes}
+
+    def scores(self, new: Dataset | None = None) -> Scores:
+        """Of the project's items or new ones. NaN where unusable, and until there is an order."""
+        if not any(answer in _SIGNS for _, answer in self.run.judgements):
+            if new:
+                raise AlcurioError("There is no model to apply until a pair is answered A or B.")
+            return Scores(*np.full((2, len(self.dataset)), np.nan))
+        if new:
+            return self.run.scores(prepared_like(self.task, new))
+        scores = self.run.scores()
+        for values in scores:
+            values[list(self.run.unusable)] = np.nan
+        return scores
+
+    def opinion(self, id: str) -> list[str]:
+        row = self.dataset.rows[id]
+        rating = self._ratings.values[row] if self._ratings else np.nan
+        numbers = {"rated": rating, "score": self.scores().mean[row]}
+        return [f"{k} {typeset(v, '.3g')}" for k, v in numbers.items() if np.isfinite(v)]
+
+    def doubts(self) -> list[Annotation]:
+        if len(final := self.answers.final) < _DOUBTED_FROM:
+            return []
+        leads = self._leads(self.run.scores().mean)
+        doubted = (final[k] for k in np.argsort(leads, kind="stable") if leads[k] < 0)
+        return [each for each in doubted if each.how is not How.REVIEWED]
+
+    def progress(self) -> PairProgress:
+        final = self.answers.final
+        leads = self._leads(self._ratings.values) if self._ratings else np.empty(0)
+        leads = leads[: len(leads) // _CHECK_EVERY * _CHECK_EVERY]
+        return PairProgress(
+            Counter(Skip.UNUSABLE if self.question.unusable(a) else a.value for a in final),
+            heard=len({id for each in final for id in each.items}),
+            items=len(self.dataset),
+            steadiness=self._steadiness(),
+            agreement=(int((leads > 0).sum()), int((np.abs(leads) > 0).sum())),
+        )
+
+    def table(self, name: str, new: Dataset | None, **options: Any) -> Columns:
+        if options:
+            raise AlcurioError("Only labels can be flagged, or summed up for each recording.")
+        if new and name == "pairs":
+            raise AlcurioError("New data has no answered pairs. Export its scores.")
+        columns = self._pair_columns() if name == "pairs" else self._score_columns(new)
+        return columns | {"dimension": [self.question.name] * len(next(iter(columns.values())))}
+
+    def _score_columns(self, new: Dataset | None) -> Columns:
+        """A row for each item. Rank 1 is the highest."""
+        dataset, (mean, deviation) = new or self.dataset, self.scores(new)
+        rows, scored = np.arange(len(dataset)), np.isfinite(mean)
+        ranks = 1 + np.searchsorted(np.sort(-mean[scored]), -mean)
+        columns: Columns = {"id": dataset.ids, "score": mean, "deviation": deviation}
+        columns["rank"] = np.where(scored, ranks.astype(object), None)  # type: ignore[call-overload]
+        if not new:
+            higher, lower, same = np.zeros((3, len(rows)), int)
+            outcomes = {"A": (higher, lower), "B": (lower, higher), "same": (same, same)}
+            for pair, answer in self.run.judgements:
+                for row, counts in zip(pair, outcomes.get(answer, ()), strict=False):
+                    counts[row] += 1
+            unusable = np.isin(rows, list(self.run.unusable))
+            columns |= {"higher": higher, "lower": lower, "same": same, "unusable": unusable}
+        return columns | places(dataset, rows)
+
+    def _pair_columns(self) -> Columns:
+        """A row for each annotator's answer to a pair, with its sides as they were heard."""
+        votes = [each for votes in self.answers.votes.values() for each in votes.values()]
+        a, b = np.array([self._judgement(each).pair for each in votes], int).reshape(-1, 2).T
+        columns: Columns = {"a": self.dataset.ids[a], "b": self.dataset.ids[b]}
+        columns["answer"] = [each.value for each in votes]
+        for side, rows in (("a", a), ("b", b)):
+            columns |= {f"{side}_{k}": cells for k, cells in places(self.dataset, rows).items()}
+        return columns | signatures(votes)
+
+    def _judgement(self, annotation: Annotation) -> Judgement:
+        """A pair with an unusable item teaches nothing."""
+        is_usable = not any(id in self.closed for id in annotation.items)
+        preference = _PREFERENCES.get(annotation.value) if is_usable else None
+        pair = Pair(*(self.dataset.rows[id] for id in annotation.items))
+        return Judgement(pair, preference or Preference.UNSURE)
+
+    def _leads(self, values: Floats) -> Floats:
+        """For each answer, how far the item that it put higher is above the other; 0 if neither."""
+        judgements = self.run.judgements
+        return np.array([_SIGNS.get(s, 0) * (values[a] - values[b]) for (a, b), s in judgements])
+
+    def _steadiness(self) -> float | None:
+        earlier = [j for j in self.run.judgements if j.answer is not Preference.UNSURE][:-LOOK_BACK]
+        if sum(answer in _SIGNS for _, answer in earlier) < LOOK_BACK:
+            return None
+        now, then = self.run.scores().mean, self.run.scores_after(earlier).mean
+        sizes = np.linalg.norm(now) * np.linalg.norm(then)  # Both have a mean of 0.
+        return float(now @ then / sizes) if sizes else None

@@ -1,0 +1,185 @@
+"""What a kind of question provides: a `Question` that says what an answer is, and an
+`ActiveLearner` that learns from the answers and chooses what to ask next."""
+
+import importlib
+import pkgutil
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any, ClassVar, NamedTuple
+
+from alcurio_gui.arrays import Columns
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.labelling import kinds
+from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, Skip, Value
+
+
+class Option(NamedTuple):
+    """An answer that is offered on a button."""
+
+    text: str
+    said: str
+    label: int | None = None  # the class whose marker it bears
+
+
+class Query(NamedTuple):
+    """The items that an annotator is asked about. It is logged before it is shown."""
+
+    items: Items
+    how: How = How.ASKED
+    weight: float = 0.0  # as in an annotation
+    why: Document | None = None  # the learner's reasons, for Explore to show
+
+
+@dataclass(frozen=True)
+class Question(ABC):
+    """What is asked of the items, such as their emotion, or which of two is more aroused."""
+
+    kind: ClassVar[str]
+    tables: ClassVar[Mapping[str, str]]  # those that it exports, each described; the usual first
+    item_columns: ClassVar[tuple[str, ...]] = ("id",)  # the headers of an exported answer's items
+    value_column: ClassVar[str] = "label"
+
+    name: str
+    parts: Mapping[str, Any] = field(default_factory=dict)  # its definition, edited part by part
+
+    @cached_property
+    def key(self) -> str:
+        return f"{self.kind}:{self.name.casefold()}"
+
+    @classmethod
+    @abstractmethod
+    def suggested(cls, dataset: Dataset, name: str = "") -> "Question":
+        """A question to start from, named after the data's first fitting target by default."""
+
+    @property
+    @abstractmethod
+    def prompt(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def options(self) -> list[Option]: ...
+
+    @abstractmethod
+    def read(self, said: object) -> Value:
+        """Check what an annotator said, and return the value to store."""
+
+    @abstractmethod
+    def learner(self, dataset: Dataset, settings: Document, log: list[Query]) -> "ActiveLearner":
+        """A learner with its saved settings. It must do without whatever the log lacks."""
+
+    def words(self, value: Value) -> str:
+        """A stored value as a person reads it."""
+        return str(value)
+
+    def current(self, value: Value) -> Value | None:
+        """What a stored value means after the edits since, or None if it no longer is an answer."""
+        return value
+
+    def combine(self, votes: Collection[Annotation]) -> Annotation:
+        """The answer that stands for several annotators': the commonest, and then the latest."""
+        counts = Counter(vote.value for vote in votes if not vote.is_skip)
+        return max(votes, key=lambda vote: (counts[vote.value], vote.id))
+
+    def given(self, dataset: Dataset) -> Iterable[tuple[str, Value]]:
+        """The answers that came with the data and are to be used, by item."""
+        return ()
+
+    def unusable(self, annotation: Annotation) -> Items:
+        """The items that an answer sets aside."""
+        return annotation.items if annotation.value == Skip.UNUSABLE else ()
+
+
+class Answers:
+    """The annotations that stand for one question. A pair has one entry for both its orders."""
+
+    def __init__(self, question: Question) -> None:
+        self.question = question
+        self.votes: dict[Items, dict[str, Annotation]] = {}  # the latest of each annotator
+        self.final: list[Annotation] = []  # the votes combined, in the order of first answering
+        self.revision = object()  # replaced whenever `final` changes other than by growing
+        self._places: dict[Items, int] = {}
+
+    def get(self, items: Items) -> Annotation | None:
+        place = self._places.get(tuple(sorted(items)))
+        return None if place is None else self.final[place]
+
+    def add(self, annotation: Annotation) -> None:
+        key = tuple(sorted(annotation.items))
+        votes = self.votes.setdefault(key, {})
+        votes.pop("", None)  # The data's own label gives way to any annotator's.
+        votes[annotation.annotator] = annotation
+        if key in self._places:
+            self.final[self._places[key]] = self.question.combine(votes.values())
+            self.revision = object()
+        else:
+            self._places[key] = len(self.final)
+            self.final.append(annotation)
+
+
+class ActiveLearner(ABC):
+    """A question's model and strategy. What it has learnt follows from the answers alone."""
+
+    def __init__(self, question: Question, dataset: Dataset) -> None:
+        self.question, self.dataset = question, dataset
+        self.answers = Answers(question)
+        self.closed: Collection[str] = ()  # items that are retired, unusable or unmeasured
+        self.notices: list[str] = []  # what of the saved settings could not be followed
+        self._revision: object = None
+        self._learnt = 0
+
+    def follow(self, answers: Answers, closed: Collection[str]) -> None:
+        """Learn the answers that are new, or all of them if any earlier one has changed."""
+        is_rewritten = answers.revision is not self._revision or closed != self.closed
+        self.answers, self.closed = answers, closed
+        if not self.dataset.feature_names:  # They were lost. The answers can still be exported.
+            return
+        if is_rewritten:
+            self._revision = None
+            self.learn_all(answers.final)
+            self._revision, self._learnt = answers.revision, len(answers.final)
+        for annotation in answers.final[self._learnt :]:
+            self.learn(annotation)
+            self._learnt += 1
+
+    @abstractmethod
+    def learn_all(self, annotations: list[Annotation]) -> None:
+        """Forget every answer, and learn these."""
+
+    @abstractmethod
+    def learn(self, annotation: Annotation) -> None:
+        """Learn one more answer. If it is interrupted, nothing has changed."""
+
+    @abstractmethod
+    def choose(self) -> list[Query]:
+        """The next query, or a batch of them. None when nothing is left to ask."""
+
+    @abstractmethod
+    def settings(self, changes: Mapping[str, Any]) -> Document:
+        """Its settings to be saved, with some changed. It refuses any that it cannot follow."""
+
+    @abstractmethod
+    def opinion(self, id: str) -> list[str]:
+        """What the data and the model say of an item, for an annotator who asks to see it."""
+
+    @abstractmethod
+    def doubts(self) -> list[Annotation]:
+        """The answers that the model finds least likely, the worst first."""
+
+    @abstractmethod
+    def progress(self) -> Any:
+        """How the job stands, for this kind's widget to draw."""
+
+    @abstractmethod
+    def table(self, name: str, new: Dataset | None, **options: Any) -> Columns:
+        """One of the question's tables, about the project's items or about new data."""
+
+
+@cache
+def question_kinds() -> dict[str, type[Question]]:
+    """Every kind of question by name."""
+    for module in pkgutil.iter_modules(kinds.__path__):
+        importlib.import_module(f"{kinds.__name__}.{module.name}")
+    return {kind.kind: kind for kind in Question.__subclasses__()}

@@ -1,0 +1,108 @@
+"""A person's answers laid out as a run, one label at a time, for Explore and for their curve."""
+
+from itertools import groupby
+
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.labelling.annotations import Annotation, How
+from alcurio_gui.labelling.class_learner import ClassLearner
+from alcurio_gui.labelling.question import Query
+from alcurio_gui.labelling.reasons import read_reason
+from alcurio_gui.sampling.questions import FromZone, Given
+from alcurio_gui.sampling.questions import Question as Reason
+from alcurio_gui.sampling.setup import Policy
+from alcurio_gui.sampling.strategies.random import Random
+from alcurio_gui.sampling.trial import Trial
+
+# From so many labels on, a curve has a point every so many: a long job cannot refit for each.
+STRIDES = {0: 1, 50: 10, 500: 100}
+
+_UNASKED = {How.IMPORTED: "an imported label", How.DATA: "a label that the data has"}
+
+
+class SparseTrial(Trial):
+    """A trial whose curve has its points at `STRIDES`."""
+
+    def _has_point_at(self, labels: int) -> bool:
+        return not labels % next(n for since, n in reversed(STRIDES.items()) if since <= labels)
+
+
+class History:
+    """Follows a learner for as long as its answers only grow."""
+
+    def __init__(self, learner: ClassLearner) -> None:
+        self._learner, self._run, self._shown = learner, learner.run, 0
+        self.trial = SparseTrial(learner.setup, learner.task)
+        self._simulations: dict[bool, Trial] = {}
+
+    @classmethod
+    def of(cls, learner: ClassLearner, log: list[Query], earlier: "History | None") -> "History":
+        """The history up to now, carrying on from an earlier one if that still holds."""
+        history = earlier if earlier and earlier._run is learner.run else cls(learner)
+        history._catch_up({query.items: query for query in log})
+        return history
+
+    def pose(self, query: Query | None) -> None:
+        """Make a query the run's open question."""
+        run, task = self.trial.run, self.trial.task
+        run.withdraw()
+        if query and (item := task.item(query.items[0])) is not None:
+            run.pose(self._reason(item, query))
+        if run.setup.policy_at(run.labels + 1) != self._learner.setup.policy:
+            run.change(self._learner.setup.policy, task)
+
+    def simulated(self, at_random: bool) -> Trial:
+        """A run as long as the person's, with the data's own labels as the oracle."""
+        if at_random not in self._simulations:
+            setup = self._learner.setup
+            setup = setup.with_strategy(Random()) if at_random else setup
+            for labels, batch in STRIDES.items():
+                setup = setup.changed_at(labels, setup.policy.but(batch=batch))
+            self._simulations[at_random] = Trial(setup, self.trial.task)
+        self._simulations[at_random].reach(self.trial.run.labels)
+        return self._simulations[at_random]
+
+    def _catch_up(self, queries: dict[tuple[str, ...], Query]) -> None:
+        new = self._learner.answers.final[self._shown :]
+        # The labels that came together, in the data or in an import, are one batch.
+        for _, batch in groupby(new, lambda each: each.how if each.how in _UNASKED else each.id):
+            may_stop()
+            self._record(annotations := list(batch), queries)
+            self._shown += len(annotations)
+
+    def _record(self, batch: list[Annotation], queries: dict[tuple[str, ...], Query]) -> None:
+        learner, run, reasons, labels = self._learner, self.trial.run, [], []
+        for each in batch:
+            if (item := learner.task.item(each.items[0])) is None:
+                continue
+            if each.is_skip or each.items[0] in learner.closed:
+                run.bar(item)
+                continue
+            query = queries.get(each.items) if len(batch) == 1 else None
+            unasked = Given(item, _UNASKED.get(each.how, "an item that you picked"))
+            reasons.append(self._reason(item, query) if query else unasked)
+            labels.append(learner.codes[each.value])
+        if labels:
+            run.withdraw()
+            end, partition = run.labels + len(labels), run.known().partition
+            waiting = learner.cuts[len(partition.cuts) :] if partition else []
+            is_last = end == learner.run.labels
+            due = max(
+                (k for k, c in enumerate(waiting, 1) if is_last or c.labels <= end), default=0
+            )
+            run.record(reasons, labels, {cut.zone: cut.place for cut in waiting[:due]})
+
+    def _reason(self, item: int, query: Query) -> Reason:
+        """Why an item was asked, with the run set to the policy of that time."""
+        found = read_reason(query.why, self._learner.space)
+        self._adopt(found[1] if found else self._learner.setup.policy)
+        reason, partition = found and found[0], self.trial.run.known().partition
+        if isinstance(reason, FromZone):
+            zones = partition.zones if partition else ()
+            reason = reason if reason.zone in zones and len(zones) == len(reason.scores) else None
+        return reason or Given(item, "a question from before the answers or settings changed")
+
+    def _adopt(self, policy: Policy) -> None:
+        run = self.trial.run
+        run.withdraw()
+        if run.setup.policy_at(run.labels) != policy:
+            run.change(policy, self.trial.task)

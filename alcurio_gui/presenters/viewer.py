@@ -1,0 +1,211 @@
+"""Looking at a run: its position, the view of it, and the frames that show it.
+
+Commands only note what is wanted. The work is done by `frame`, which may be interrupted and called
+again, so a window can drive a viewer from one background thread and never wait.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.task import Task
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.presenters import searches
+from alcurio_gui.presenters.cards import Card, hear
+from alcurio_gui.presenters.explain import Narrator, stage_titles
+from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.inspection import inspect
+from alcurio_gui.presenters.scene import SceneMaker
+from alcurio_gui.presenters.step import Stage, Step, round_of, stages_at, step_at
+from alcurio_gui.project.bookmark import Bookmark, View
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.titles import caption
+from alcurio_gui.sampling.trial import Lane, Trial
+from alcurio_gui.speech.listening import Sound
+
+_STAGES = {stage.value.lower(): stage for stage in Stage}
+
+
+class Viewer(ABC):
+    """A subclass supplies the runs: `Controller` simulates them, `SessionViewer` has a person's."""
+
+    by_person = False
+    lock: AbstractContextManager[object] = nullcontext()  # to hold around commands and frames
+
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+        self.view, self.current = View(), 0
+        self._inspecting = False
+        self._working: tuple[Trial, int] | None = None
+        self._problems: dict[Trial, AlcurioError] = {}
+        self._scene_maker = SceneMaker()
+        self._search: searches.Search | None = None
+        self._notice = ""
+        self._shown_view: View | None = None
+
+    @property
+    @abstractmethod
+    def trial(self) -> Trial:
+        """The current run, as far as it has gone."""
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether ids, true labels and the model's opinions must stay out of sight."""
+        return False
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The labels reached and wanted by the work in hand. Any thread may read it."""
+        working = self._working
+        return (working[0].run.labels, working[1]) if working else (0, 0)
+
+    @abstractmethod
+    def adjust(self, values: Mapping[str, Any]) -> None:
+        """Change the current run's settings."""
+
+    def look(self, **changes: Any) -> None:
+        """Change the view."""
+        self.view = self.view.but(**changes)
+
+    def toggle(self, name: str) -> None:
+        """Switch one of the view's yes-or-no settings."""
+        self.look(**{name: not getattr(self.view, name)})
+
+    def inspect(self, inspecting: bool) -> None:
+        """Have frames carry the cut inspector's numbers, which take a while on a large zone."""
+        self._inspecting = inspecting
+
+    def find(self, id: str) -> None:
+        """Select an item, and the zone that holds it."""
+        trial = self.trial
+        if (item := trial.task.item(id)) is None:
+            raise AlcurioError(f'The pool has no item "{id}".')
+        partition = step_at(trial.run, self._reach(trial, self.view.labels)).partition
+        self.look(item=id, zone=partition.locate(item) if partition else 0)
+
+    def seek(self, labels: int) -> None:
+        """Go to a position, with its question drawn."""
+        self._search = None
+        self.look(labels=max(labels, 0), stage="b")
+
+    def advance(self, labels: int) -> None:
+        """Go forward, or back if negative."""
+        self.seek(min(self.view.labels, self.trial.run.budget) + labels)
+
+    def advance_stage(self, direction: int) -> None:
+        """Go one stage forward (1) or back (−1)."""
+        trial = self.trial
+        labels = self._reach(trial, self.view.labels)
+        stages = stages_at(trial.run, labels)
+        stage = _STAGES[self.view.stage]
+        index = stages.index(stage if stage in stages else Stage.DRAW) + direction
+        if 0 <= index < len(stages):
+            self.look(labels=labels, stage=stages[index].value)
+        elif direction < 0:
+            self.seek(labels - 1)
+        elif self._reach(trial, labels + 1) > labels:
+            self.look(labels=labels + 1, stage=Stage.ASK.value)
+
+    def run_until(self, goal: str) -> None:
+        """Go to the next `cut`, `drop` in AUC, or question in the selected `zone` or `item`."""
+        self._search = searches.Search(goal, self.view.labels, self.view.zone, self.view.item)
+
+    def stop(self) -> None:
+        """Give up on whatever is taking long, and go back to what was last shown."""
+        self._search, self.view = None, self._shown_view or self.view
+
+    def frame(self) -> Frame:
+        """Do what the commands asked for. A set-up that cannot run is taken back, and raises."""
+        try:
+            frame = self._frame()
+        except AlcurioError:
+            self.stop()
+            raise
+        self._shown_view, self._notice = self.view, ""
+        return frame
+
+    def _frame(self) -> Frame:
+        trial = self.trial
+        if search := self._search:
+            moves, self._notice = search.find(trial, lambda labels: self._reach(trial, labels))
+            self.view, self._search = self.view.but(**moves), None
+        labels = self._reach(trial, self.view.labels)
+        step = step_at(trial.run, labels, _STAGES[self.view.stage])
+        view = self.view = self.view.but(labels=labels, stage=step.stage.value)
+
+        lanes, blind, scenes = self._lanes(), self.is_blind, {}
+        for lane, (_, each, _) in enumerate(lanes):
+            reached = self._reach(each, labels)
+            if lane == self.current or view.side_by_side:
+                shown = step if lane == self.current else step_at(each.run, reached, step.stage)
+                scenes[lane] = self._scene_maker.scene(shown, each.task, view, blind)
+        setups = [setup for _, _, setup in lanes]
+        setup = setups.pop(self.current)
+        narrator = Narrator(step, trial.task, blind)
+        zone = view.zone or step.zone or 0
+        inspection = inspect(trial.run, narrator, zone, view.feature) if self._inspecting else None
+        item = trial.task.item(view.item) if view.item else None
+        card = self._card(step, item)
+        is_answerable = bool(step.question) and not (self.by_person and labels == trial.run.labels)
+        return Frame(
+            view=view,
+            lanes=tuple(Lane.of(*lane) for lane in lanes),
+            current=self.current,
+            baseline=self._baseline(trial, labels),
+            scenes=scenes,
+            sentence=narrator.sentence(),
+            reason=narrator.sentence(Stage.CHOOSE) if step.is_asking else "",
+            next_stage=_next_stage(step, is_answerable),
+            round=round_of(trial.run, step, is_answerable),
+            item=item,
+            inspection=inspection,
+            cuts=trial.run.cuts,
+            reached=trial.run.labels,
+            caption=caption(setup, trial.task, [step.policy.strategy.caveat(step.known)]),
+            sigma=trial.run.sigma(setup.policies[-1].policy),
+            notice=self._notice,
+            problem=self._problems.get(trial) if labels == trial.run.labels else None,
+            by_person=self.by_person,
+            card=card,
+            sound=card.sides[0].sound if card else self._sound(trial.task, item),
+            bookmark=Bookmark(setup, tuple(setups), view.but(place=self.current)),
+        )
+
+    def _sound(self, task: Task, item: int | None) -> Sound | None:
+        return None if item is None else hear(self.dataset, int(task.rows[item]))[0]
+
+    def _reach(self, trial: Trial, labels: int) -> int:
+        """Get a run as near to a position as it can go, with the question there asked."""
+        self._working = trial, min(labels, trial.run.budget)
+        if trial not in self._problems:
+            try:
+                self._advance(trial, labels)
+            except AlcurioError as problem:
+                self._problems[trial] = problem
+        return min(labels, trial.run.labels)
+
+    def _card(self, step: Step, selected: int | None) -> Card | None:
+        """What a person can answer now."""
+        return None
+
+    @abstractmethod
+    def _lanes(self) -> list[tuple[str, Trial, Setup]]:
+        """The runs that step together, each with its title and the set-up that it was given."""
+
+    @abstractmethod
+    def _advance(self, trial: Trial, labels: int) -> None: ...
+
+    @abstractmethod
+    def _baseline(self, trial: Trial, labels: int) -> Lane | None:
+        """Random sampling on the same task."""
+
+
+def _next_stage(step: Step, is_answerable: bool) -> str:
+    later = step.stages[step.stages.index(step.stage) + 1 :]
+    if not (later or is_answerable):
+        return ""
+    following = step.setup.policy_at(step.labels).strategy
+    names = stage_titles(step.policy.strategy) | stage_titles(following)
+    return names.get(later[0] if later else Stage.ASK, "Draw")

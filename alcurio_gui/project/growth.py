@@ -1,0 +1,70 @@
+"""Which of some items are new to a project, and the ids that they get."""
+
+import itertools
+from collections import Counter
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from alcurio_gui.data.combining import take
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.phrases import counted, listing
+
+
+def new_items(old: Dataset, data: Dataset, checksums: Mapping[str, str]) -> Dataset:
+    """The items of `data` that `old` lacks, under ids that are free.
+
+    Both have their audio in one folder, and `checksums` are of the recordings that are there. An
+    item with audio is known by its sound, and any other by its id. Where ids merely count the
+    rows, it is known by its features.
+    """
+    if old.audio and data.audio:
+        known = {*_places(old, {}), *_places(old, checksums)}
+        places = zip(_places(data, {}), _places(data, checksums), strict=True)
+        is_new = [known.isdisjoint(each) for each in places]
+    elif _counts_rows(data):
+        spare, is_new = Counter(_rows(old, data.feature_names)), []
+        for row in _rows(data, old.feature_names):
+            is_new.append(spare[row] <= 0)
+            spare[row] -= 1
+    else:
+        is_new = [id not in old.rows for id in data.ids]
+        ours, theirs = _rows(old, data.feature_names), _rows(data, old.feature_names)
+        pairs = zip(data.ids, theirs, strict=True)
+        if clashing := [id for id, row in pairs if id in old.rows and ours[old.rows[id]] != row]:
+            raise AlcurioError(
+                f"{data.name} has {counted(len(clashing), 'id')} that the project has with other "
+                f"features: {listing(clashing, 3)}. If they are other items, give them other ids. "
+                "If they were measured again, change the project's features. Nothing was added."
+            )
+    data = take(data, np.flatnonzero(is_new))
+    prefixes = (f"{data.name}/" if n == 1 else f"{data.name} ({n})/" for n in itertools.count(1))
+    for prefix in itertools.chain([""], prefixes):
+        if old.rows.keys().isdisjoint(ids := prefix + data.ids):
+            break
+    return replace(data, ids=ids)
+
+
+def _places(dataset: Dataset, checksums: Mapping[str, str]) -> list[Hashable]:
+    audio = dataset.audio
+    assert audio
+    names = (
+        checksums.get(file, file) or (None, id)
+        for file, id in zip(audio.files, dataset.ids, strict=True)
+    )
+    times = np.nan_to_num([audio.starts, audio.ends], nan=-1).round(3).tolist()
+    return list(zip(names, *times, audio.channels.tolist(), strict=True))
+
+
+def _counts_rows(dataset: Dataset) -> bool:
+    numbers = list(map(str, range(len(dataset) + 1)))
+    return dataset.ids.tolist() in (numbers[:-1], numbers[1:])
+
+
+def _rows(dataset: Dataset, shared_with: tuple[str, ...]) -> list[bytes]:
+    """Each item's values of the features that two data sets share."""
+    columns = {name: column for column, name in enumerate(dataset.feature_names)}
+    shared = [columns[name] for name in sorted(columns.keys() & set(shared_with))]
+    return [row.tobytes() for row in dataset.features[:, shared].astype(np.float32, order="C")]

@@ -1,0 +1,80 @@
+"""The saved files here stand for those that users have. Never make them again."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from alcurio_gui import Project
+from tests.labelling import answer, history, learner, rows
+
+HERE = Path(__file__).parent
+
+
+def test_a_project_of_format_1_opens_whole(tmp_path):
+    saved = shutil.copy(HERE / "format-1.alcurio", tmp_path)
+    with Project.open(saved) as project:
+        assert project.dataset.features.shape == (60, 3)
+        assert project.dataset.features[0].tolist() == pytest.approx(
+            [-0.0787923, -1.174965, 1.2535458]
+        )
+        assert project.labels == {
+            "item32": "a",
+            "item30": "a",
+            "item7": "b",
+            "item6": "a",
+            "item13": "b",
+            "item26": "a",
+            "item31": "b",
+            "item15": "b",
+            "item28": "a",
+        }
+        assert project.ask().id == "item19"
+        assert len(history(project).cuts) == 3
+        comparing = learner(project, "pairs")
+        assert comparing.question.name == "tension"
+        assert [each.value for each in comparing.answers.final] == [
+            "A",
+            "B",
+            "about the same",
+            "unsure",
+        ]
+        assert tuple(side.id for side in project.ask_pair()) == ("item59", "item46")
+        branch = project.bookmark.setup
+        assert [(n, policy.strategy.spec) for n, policy in branch.changes] == [(10, "uncertainty")]
+        assert (len(project.bookmark.others), project.bookmark.view.labels) == (1, 20)
+        answer(project, 1)
+
+
+def test_migration_keeps_every_answer_with_its_note_time_audit_and_history(tmp_path):
+    """The table beside the project is what 0.2.0 exported from it."""
+    saved = Path(shutil.copy(HERE / "format-1-audited.alcurio", tmp_path))
+    with Project.open(saved) as project:
+        project.adjust(audit=0.2)
+    assert (tmp_path / "format-1-audited (format 1).alcurio").read_bytes() == (
+        HERE / saved.name
+    ).read_bytes()
+    with Project.open(saved) as project:
+        for table in ("labels", "pairs"):
+            project.export(tmp_path / f"{table}.csv", table=table)
+        kept = "id", "label", "verdict", "how", "who", "when", "note"
+        ours, theirs = (
+            [[row[c] for c in kept] for row in rows(path)]
+            for path in (tmp_path / "labels.csv", HERE / "format-1-audited.csv")
+        )
+        assert ours == theirs
+        pairs = [(row["answer"], row["note"]) for row in rows(tmp_path / "pairs.csv")]
+        assert pairs == [("A", "loud"), ("B is unusable", ""), ("about the same", "")]
+        assert project.ask().id == "item49"
+        assert (len(history(project).cuts), project.progress().audited) == (8, 4)
+        labels = len(project.labels)
+        project.redo()
+        assert len(project.labels) == labels + 1
+        assert [project.undo() for _ in range(6)][-1] == "Took back 4 imported answers."
+
+
+def test_reading_a_project_of_format_1_leaves_it_as_it_is(tmp_path):
+    saved = Path(shutil.copy(HERE / "format-1.alcurio", tmp_path))
+    with Project.open(saved, read_only=True) as project:
+        project.export(tmp_path / "out.csv")
+    assert saved.read_bytes() == (HERE / saved.name).read_bytes()
