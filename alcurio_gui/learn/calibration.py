@@ -8,7 +8,7 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.logspace import log_sum
 
 _SLOPE, _SLOPE_SPREAD = 4.0, 0.5  # before any label; the spread is that of its logarithm
-_SHIFT_SPREAD = 0.5
+_SHIFT_SPREAD = 1.0
 
 
 class Calibration(NamedTuple):

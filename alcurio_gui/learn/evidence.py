@@ -7,9 +7,9 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.posterior import Posterior, inverse_root
 
-MOST_JUDGES = 200  # Labels by which the views are weighed. The work grows with their cube.
+MOST_JUDGES = 160  # Labels by which the views are weighed. The work grows with their cube.
 
-_ROUNDS = 5
+_ROUNDS = 4
 _LONGEST_STEP = 1.5
 _VIEW_SPREAD, _NOISE_SPREAD = 1.0, 0.5  # of a factor's logarithm, before any label
 
@@ -21,10 +21,12 @@ def weighed_posterior(
     noise: Floats,
     judges: Ints,
     freedom: int,
+    emphasis: Floats | float = 1.0,
 ) -> tuple[Posterior, float]:
-    """The posterior with each view weighed by some of the labels, and the factor for the noise.
+    """The posterior with each view weighed by the labels in `judges`, and the noise's factor.
 
     `x` has shape (labels, coordinates), `targets` (labels, outputs) and `noise` (labels,).
+    `emphasis` makes some labels count more in the posterior, without taking them for more exact.
     """
     factors: Floats = np.ones(len(views) + 1)
     if len(judges):
@@ -33,7 +35,8 @@ def weighed_posterior(
         spreads = np.r_[np.full(len(views), _VIEW_SPREAD), _NOISE_SPREAD]
         factors = learnt_factors(kernels, targets[judges], freedom, spreads)
     sizes = [columns.stop - columns.start for columns in views.values()]
-    return Posterior(x, noise * factors[-1], np.repeat(factors[:-1], sizes)), float(factors[-1])
+    prior, factor = np.repeat(factors[:-1], sizes), float(factors[-1])
+    return Posterior(x, noise * factor / emphasis, prior), factor
 
 
 def shuffled(x: Floats, y: Floats | Ints) -> Ints:

@@ -23,7 +23,7 @@ _SELF_UNTIL = 500  # and the number of labels by which that has fallen to nothin
 _SELF_ROUNDS = 4
 _SELF_SHARPNESS = 10.0
 _FOLDS = 10
-_MOST_TO_CALIBRATE = 1_000  # labels
+_MOST_TO_CALIBRATE = 500  # labels
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Fit:
     """The model after some labels, whatever their order. Calling it gives log probabilities.
 
     `x` holds the labelled items' coordinates. A score is near 1 − 1/classes where a class is
-    certain, and treats all classes as equally common. Only the classes in `possible` have one.
+    certain. Only the classes in `possible` have one.
     """
 
     def __init__(
@@ -74,7 +74,7 @@ class Fit:
         self._x, self._y = x[self._order], np.searchsorted(self.possible, y[self._order])
         self._named = named[:, self.possible]
 
-        self._counts = counts = np.bincount(self._y, minlength=len(self.possible))
+        counts = np.bincount(self._y, minlength=len(self.possible))
         relative = counts[self._y] * np.count_nonzero(counts) / max(len(y), 1)
         one_hot = np.eye(len(counts), dtype=np.float32)[self._y] - 1 / len(counts)
         self._residuals = one_hot - self._x @ self._named
@@ -82,9 +82,10 @@ class Fit:
             representation.views,
             self._x,
             self._residuals,
-            _NOISE * relative,
+            np.full(len(y), _NOISE),
             judges=fair_sample(self._y) if np.count_nonzero(counts) > 1 else self._y[:0],
             freedom=len(counts) - 1,
+            emphasis=relative**-0.5,
         )
         self.noise = _NOISE * factor
         self._supervised = self._named + self.posterior.coefficients(self._residuals)
@@ -98,11 +99,20 @@ class Fit:
         """Of shape (possible classes, points)."""
         return np.ascontiguousarray((coordinates @ self._coefficients).T, dtype=float)
 
+    def probabilities(self, coordinates: Floats) -> Floats:
+        """Calibrated, of shape (classes, points)."""
+        return probabilities(self._log_probabilities(self.scores(coordinates)))
+
+    def guesses(self, points: Floats) -> Floats:
+        """Probabilities at prepared points, of shape (classes, points): uncalibrated, so sooner."""
+        guesses = np.zeros((self._classes, len(points)))
+        scores = self.scores(self.representation(points))
+        guesses[self.possible] = probabilities(_SELF_SHARPNESS * scores)
+        return guesses
+
     def balanced(self, weights: Floats) -> Floats:
         """Log weights without the classes' shares. Their leader is best for balanced accuracy."""
-        shifts = np.zeros((self._classes, 1))
-        shifts[self.possible, 0] = self._calibration.shifts
-        return weights - shifts
+        return weights - self._log_shares
 
     def held_out(self) -> Floats:
         """Each labelled item's log probabilities without its label, of shape (classes, labels).
@@ -123,6 +133,12 @@ class Fit:
     def _calibration(self) -> Calibration:
         labels = np.arange(min(len(self._y), _MOST_TO_CALIBRATE))
         return Calibration.of(self._held_out_scores(labels), self._y[labels])
+
+    @cached_property
+    def _log_shares(self) -> Floats:
+        """Each class's share of the pool, as the model sees it, of shape (classes, 1)."""
+        weights = self._log_probabilities(self.scores(self.representation.sample))
+        return np.log(probabilities(weights).mean(axis=1, keepdims=True) + 1e-9)  # type: ignore[no-any-return]
 
     def _log_probabilities(self, scores: Floats) -> Floats:
         logits = self._calibration(scores)

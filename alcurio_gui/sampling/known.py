@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
+from alcurio_gui.learn.gaussian import Fit
 from alcurio_gui.learn.learner import Learner
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.model import Model
@@ -101,6 +102,12 @@ class Known:
     def probabilities(self) -> Floats:
         """The global model's probabilities on the pool, of shape (items, classes)."""
         return probabilities(self.weights).T
+
+    def gaussian_fit(self) -> Fit:
+        """The global model, fitted, where it is `gp`."""
+        fit = self.learner.fitted(self.labels)
+        assert isinstance(fit, Fit)
+        return fit
 
     def random(self) -> np.random.Generator:
         """A fresh generator that depends only on the seed and the position."""

@@ -8,7 +8,7 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.basis import Basis
 from alcurio_gui.learn.design import OptimalDesign, information, lead, likelihoods, stakes
-from alcurio_gui.learn.gaussian import Fit, GaussianProcess
+from alcurio_gui.learn.gaussian import GaussianProcess
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.posterior import VarianceReduction
@@ -18,11 +18,14 @@ DOUBTFUL_SHARE = 0.25
 FEWEST_CANDIDATES = 10
 MOST_CANDIDATES = 500
 MOST_TARGETS = 1_000
-MOST_SCANNED, CANDIDATES, TARGETS, TS, CS = 8_000, 200, 400, 4, 4
+
+_MOST_SCANNED, _GP_CANDIDATES, _GP_TARGETS = 4_000, 150, 300
+_LABELS_PER_FOCUS, _MOST_FOCUS = 15, 20
+_LEAN = 0.3  # How far the rarer of two classes should lead, at most, where doubt is greatest.
 
 
 class Shortlist(NamedTuple):
-    """Candidates from the most doubtful quarter of the unlabelled items."""
+    """Candidates from among the doubtful unlabelled items."""
 
     candidates: Ints
     targets: Ints  # the items whose variance stands for the whole pool's
@@ -37,25 +40,27 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def _by_posterior(cls, known: Known) -> "Shortlist":
-        rng, fit = known.random(), known.learner.fitted(known.labels)
-        assert isinstance(fit, Fit)
+        rng, fit = known.random(), known.gaussian_fit()
         points = fit.representation(known.features)
-        scanned = np.sort(_sample(known.unlabelled, MOST_SCANNED, rng))
-        leads = _leads(fit.scores(points[scanned]))
-        doubtful = scanned[np.argsort(leads + 1e-6 * rng.random(len(leads)))[:CANDIDATES]]
-        candidates = _distinct(doubtful, points, rng)
-        targets = _sample(known.pool.order, TARGETS, rng)
-
-        def doubt(items: Ints, sharp: float) -> Floats:
-            return np.exp(-sharp * _leads(fit.scores(points[items])))  # type: ignore[no-any-return]
-
+        scanned = _sample(known.unlabelled, _MOST_SCANNED, rng)
+        predicted = fit.probabilities(points[scanned])
+        doubts = doubt(predicted)
+        counts = np.bincount(known.answers, minlength=known.classes)
+        # Typical items teach most at first, and those on a boundary later.
+        focus = min(1 + known.labels / _LABELS_PER_FOCUS, _MOST_FOCUS)
+        worth = doubts**focus * (1 / (counts + 1) @ predicted) ** 2
+        worth /= worth.max(initial=1e-300)
+        # Gumbel noise makes this a draw without replacement, in proportion to worth².
+        drawn = np.argsort(-2 * np.log(worth) - rng.gumbel(size=len(worth)))[:_GP_CANDIDATES]
+        drawn = drawn[np.isin(scanned[drawn], _distinct(scanned[drawn], points, rng))]
+        candidates, targets = scanned[drawn], scanned[:_GP_TARGETS]
         design = VarianceReduction(
             fit.posterior,
             points[candidates],
             fit.noise,
             points[targets],
-            stakes=doubt(targets, TS),
-            worth=doubt(candidates, CS),
+            stakes=doubts[:_GP_TARGETS],
+            worth=worth[drawn],
         )
         return cls(candidates, targets, design)
 
@@ -82,10 +87,20 @@ class Shortlist(NamedTuple):
         return cls(candidates, targets, design)
 
 
-def _leads(scores: Floats) -> Floats:
-    """How far each point's best score is ahead of the next. With one class, it is not."""
-    ranked = np.sort(scores, axis=0)[-2:]
-    return ranked[-1] - ranked[0]  # type: ignore[no-any-return]
+def doubt(predicted: Floats) -> Floats:
+    """Near 1 where the two likeliest classes are level, and near 0 where one is certain.
+
+    `predicted` holds probabilities of shape (classes, items). If one of the two is much rarer, the
+    peak lies a little on its side, so that more of it is heard.
+    """
+    if len(predicted) < 2 or not predicted.size:
+        return np.ones(predicted.shape[1])
+    two = np.argsort(predicted, axis=0)[-2:]
+    second, first = np.take_along_axis(predicted, two, axis=0)
+    second_share, first_share = predicted.mean(axis=1)[two]
+    aim = _LEAN * (second_share - first_share) / (second_share + first_share)
+    off = first - second - aim
+    return (1 - np.abs(off) / np.where(off > 0, 1 - aim, 1)).clip(1e-6)  # type: ignore[no-any-return]
 
 
 @remembered

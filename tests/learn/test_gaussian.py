@@ -103,6 +103,22 @@ def test_a_boundary_may_bend():
     assert accuracy(task_of(points, (points.prod(axis=1) > 0).astype(int)), 100) > 0.88
 
 
+def test_a_rare_class_gets_its_share_of_decisions_and_honest_probabilities():
+    task = task_of(*table(3_000, (0.93, 0.07), apart=1.5))
+    assert accuracy(task, 300) > 0.8
+    rare = taught(task, range(300)).known().probabilities[300:, 1]
+    for part in (rare < 0.1, rare >= 0.1):
+        assert rare[part].mean() == pytest.approx(task.truth[300:][part].mean(), abs=0.06)
+
+
+def test_curiosity_plus_hears_much_of_a_rare_class():
+    task = task_of(*table(1_000, (0.93, 0.07)))
+    run = Run(SETUP, task)
+    for _ in range(60):
+        run.tell(int(task.truth[run.ask().item]))
+    assert run.known().answers.sum() >= 20
+
+
 def test_speakers_help_where_voices_differ():
     (features, codes), speakers = table(), np.arange(400) % 16
     features += np.random.default_rng(1).normal(0, 3, (16, 8))[speakers]

@@ -58,6 +58,12 @@ class CuriosityPlus(ZoneStrategy):
             return f"({gain}) ÷ {pending + 1}: {meaning}, shared among its questions in this batch"
         return f"{gain}: {meaning}"
 
+    def predictions(self, known: Known, zone: Zone, points: Floats) -> Floats:
+        """With `gp`, the global model stands in for each zone's own, which nobody need wait for."""
+        if isinstance(known.model, GaussianProcess) and self.sub_model == "same":
+            return known.gaussian_fit().guesses(points)
+        return super().predictions(known, zone, points)
+
     def evidence(self, known: Known, zone: Zone) -> tuple[Floats, Floats, Floats, float]:
         items, labels = _MOST_TO_CUT, len(zone.labelled)
         if isinstance(known.model, GaussianProcess):  # It is meant for a thousand features.
