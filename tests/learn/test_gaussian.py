@@ -104,11 +104,14 @@ def test_a_boundary_may_bend():
 
 
 def test_a_rare_class_gets_its_share_of_decisions_and_honest_probabilities():
-    task = task_of(*table(3_000, (0.93, 0.07), apart=1.5))
+    task = task_of(*table(8_000, (0.93, 0.07), apart=1.5))
     assert accuracy(task, 300) > 0.8
-    rare = taught(task, range(300)).known().probabilities[300:, 1]
+    # One model's twenty rare labels are too few to judge by, so ten models are pooled.
+    runs = [taught(task, range(start, start + 300)) for start in range(0, 3_000, 300)]
+    rare = np.concatenate([run.known().probabilities[3_000:, 1] for run in runs])
+    truth = np.tile(task.truth[3_000:], 10)
     for part in (rare < 0.1, rare >= 0.1):
-        assert rare[part].mean() == pytest.approx(task.truth[300:][part].mean(), abs=0.06)
+        assert rare[part].mean() == pytest.approx(truth[part].mean(), abs=0.06)
 
 
 def test_curiosity_plus_hears_much_of_a_rare_class():

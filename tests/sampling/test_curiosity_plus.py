@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -19,7 +18,10 @@ from tests.problems import asked, blobs
 PLUS = "curiosity-plus:split_at=8"
 
 
-@pytest.fixture(scope="module", params=[("logistic", 1, 2), ("parzen", 5, 3), ("GaussianNB", 3, 2)])
+@pytest.fixture(
+    scope="module",
+    params=[("logistic", 1, 2), ("parzen", 5, 3), ("GaussianNB", 3, 2), ("gp", 4, 3)],
+)
 def trial(request):
     model, batch, classes = request.param
     setup = Setup.of(strategy=PLUS, model=model, batch=batch, budget=36, start="none")
@@ -81,10 +83,11 @@ def test_a_batch_longer_than_the_shortlist_is_filled_at_random_and_says_so():
     assert len({question.item for question in batch.questions}) == 40
 
 
-def test_a_batch_holds_one_of_any_copies():
+@pytest.mark.parametrize("model", ["logistic", "gp"])
+def test_a_batch_holds_one_of_any_copies(model):
     data = blobs(items=600)
-    data = replace(data, features=data.features[np.arange(600) % 40])
-    trial = simulate(data, Setup.of(strategy=PLUS, model="logistic", batch=8, budget=34))
+    data.features[:400] = data.features[np.arange(400) % 40]
+    trial = simulate(data, Setup.of(strategy=PLUS, model=model, batch=8, budget=34))
     for batch in trial.run.batches[1:]:
         assert len({question.item % 40 for question in batch.questions}) == 8
 

@@ -54,6 +54,8 @@ class CuriosityPlus(ZoneStrategy):
             return "nothing, as none of the doubtful candidates is left in it"
         gain = f"{here:.3f} in the zone + {elsewhere:.3f} elsewhere"
         meaning = "the percentage of the pool's uncertainty that its best item should remove"
+        if isinstance(known.model, GaussianProcess):
+            meaning += ", scaled down unless that item is in doubt"
         if pending:
             return f"({gain}) ÷ {pending + 1}: {meaning}, shared among its questions in this batch"
         return f"{gain}: {meaning}"
