@@ -3,17 +3,19 @@
 It regresses one-hot classes on a `Representation`. docs/model.md describes the method.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.calibration import Calibration
 from alcurio_gui.learn.emotions import emotion_named
-from alcurio_gui.learn.evidence import fair_sample, shuffled, weighed_posterior
+from alcurio_gui.learn.evidence import Weighing, fair_sample, likeliest, shuffled
 from alcurio_gui.learn.logspace import NEVER, log_sum, probabilities
 from alcurio_gui.learn.model import Model, Predictor
+from alcurio_gui.learn.posterior import Posterior
 from alcurio_gui.learn.representation import Representation
 
 _NOISE = 0.5  # A label's variance, before the labels have had their say.
@@ -38,11 +40,12 @@ class GaussianProcess(Model):
     def fit(self, x: Floats, y: Ints, classes: int) -> "Fit":
         """Without a task's representation, it makes one from `x` alone."""
         representation = self.representation or Representation(x)
-        return Fit(representation, representation(x), y, classes, self.class_names)
+        return Fit(representation, cache(lambda each: each(x)), y, classes, self.class_names)
 
     def fit_items(self, pool: Floats, items: Ints, y: Ints, classes: int) -> "Fit":
         representation = self.representation or Representation(pool)
-        return Fit(representation, representation(pool)[items], y, classes, self.class_names)
+        coordinates = cache(lambda each: each(pool)[items])
+        return Fit(representation, coordinates, y, classes, self.class_names)
 
     def held_out(self, x: Floats, y: Ints, classes: int) -> Floats:
         return self.fit(x, y, classes).held_out()
@@ -54,40 +57,43 @@ class GaussianProcess(Model):
 class Fit:
     """The model after some labels, whatever their order. Calling it gives log probabilities.
 
-    `x` holds the labelled items' coordinates. A score is near 1 − 1/classes where a class is
-    certain. Only the classes in `possible` have one.
+    `coordinates` gives the labelled items' in a representation. A score is near 1 − 1/classes where
+    a class is certain. Only the classes in `possible` have one.
     """
 
     def __init__(
         self,
         representation: Representation,
-        x: Floats,
+        coordinates: Callable[[Representation], Floats],
         y: Ints,
         classes: int,
         names: tuple[str, ...] = (),
     ) -> None:
-        self.representation, self._classes = representation, classes
-        self._order = shuffled(x, y)
-        named = _named_coefficients(representation, names, classes)
+        self._classes = classes
+        self._order = order = shuffled(coordinates(representation), y)
         # Once names say something, a class can be predicted before its first label.
-        self.possible = np.arange(classes) if named.any() or not len(y) else np.unique(y)
-        self._x, self._y = x[self._order], np.searchsorted(self.possible, y[self._order])
-        self._named = named[:, self.possible]
-
+        are_telling = _named_coefficients(representation, names, classes).any()
+        self.possible = np.arange(classes) if are_telling or not len(y) else np.unique(y)
+        self._y = np.searchsorted(self.possible, y[order])
         counts = np.bincount(self._y, minlength=len(self.possible))
-        relative = counts[self._y] * np.count_nonzero(counts) / max(len(y), 1)
         one_hot = np.eye(len(counts), dtype=np.float32)[self._y] - 1 / len(counts)
+        judges = fair_sample(self._y) if np.count_nonzero(counts) > 1 else self._y[:0]
+
+        def named(each: Representation) -> Floats:
+            return _named_coefficients(each, names, classes)[:, self.possible]
+
+        def weigh(each: Representation) -> Weighing:
+            x, noise = coordinates(each)[order[judges]], np.full(len(judges), _NOISE)
+            residuals = one_hot[judges] - x @ named(each)
+            return Weighing.of(each.views, x, residuals, noise, freedom=len(counts) - 1)
+
+        self.representation, weighing = likeliest(representation, weigh)
+        self._x, self._named = coordinates(self.representation)[order], named(self.representation)
         self._residuals = one_hot - self._x @ self._named
-        self.posterior, factor = weighed_posterior(
-            representation.views,
-            self._x,
-            self._residuals,
-            np.full(len(y), _NOISE),
-            judges=fair_sample(self._y) if np.count_nonzero(counts) > 1 else self._y[:0],
-            freedom=len(counts) - 1,
-            emphasis=relative**-0.5,
-        )
-        self.noise = _NOISE * factor
+        self.noise = _NOISE * weighing.noise
+        # The labels of a rare class count for more.
+        commonness = counts[self._y] * np.count_nonzero(counts) / max(len(y), 1)
+        self.posterior = Posterior(self._x, self.noise * np.sqrt(commonness), weighing.prior)
         self._supervised = self._named + self.posterior.coefficients(self._residuals)
         self._self_share = _SELF_SHARE * max(1 - len(y) / _SELF_UNTIL, 0)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.evidence import MOST_JUDGES, shuffled, weighed_posterior
-from alcurio_gui.learn.posterior import VarianceReduction
+from alcurio_gui.learn.evidence import MOST_JUDGES, Weighing, likeliest, shuffled
+from alcurio_gui.learn.posterior import Posterior, VarianceReduction
 from alcurio_gui.learn.representation import Representation
 
 _NOISE = 0.7  # A rating's variance beside the views' weights, before the ratings have had a say.
@@ -30,20 +30,24 @@ class Regression:
         targets: Floats,
         noise: Floats | float = 1.0,
     ) -> None:
-        self._representation, self._pool = representation, representation(pool)
         items, targets = np.asarray(items, np.intp), np.asarray(targets, float)
-        order = shuffled(self._pool[items], targets)
-        x, targets = self._pool[items[order]], targets[order]
+        order = shuffled(representation(pool)[items], targets)
+        items, targets = items[order], targets[order]
         relative = np.broadcast_to(noise, len(items))[order] ** 2.0
         relative = (relative / (relative.mean() or 1)).clip(0.01) if len(items) else relative
         self._middle = float(targets.mean()) if len(items) else 0.0
         self._unit = (float(targets.std()) if len(items) else 0.0) or 1.0
         standard = ((targets - self._middle) / self._unit).astype(np.float32)[:, None]
-        judges = np.arange(min(len(items), MOST_JUDGES) if standard.any() else 0)
-        self._posterior, factor = weighed_posterior(
-            representation.views, x, standard, _NOISE * relative, judges, freedom=1
-        )
-        self._noise = _NOISE * factor
+        judges = slice(MOST_JUDGES if standard.any() else 0)
+
+        def weigh(each: Representation) -> Weighing:
+            x, variances = each(pool)[items[judges]], _NOISE * relative[judges]
+            return Weighing.of(each.views, x, standard[judges], variances, freedom=1)
+
+        self._representation, weighing = likeliest(representation, weigh)
+        self._pool, self._noise = self._representation(pool), _NOISE * weighing.noise
+        x = self._pool[items]
+        self._posterior = Posterior(x, self._noise * relative, weighing.prior)
         self._coefficients = self._posterior.coefficients(standard)[:, 0]
         # The kernel's scale is that at which the targets are as surprising as it expects.
         surprise = standard[:, 0] @ ((standard[:, 0] - x @ self._coefficients) / relative)

@@ -45,6 +45,8 @@ class Representation:
     - `wide` and `narrow`, Gaussian kernels that let a boundary bend, if there is no encoder;
     - `speakers`, each speaker's mean, which is then taken out of the views above;
     - `constant`.
+
+    Where speakers are known, `without_speakers` is the representation that ignores them.
     """
 
     def __init__(
@@ -56,12 +58,18 @@ class Representation:
         self.views: dict[str, slice] = {}
         self.width = 0
         self.emotions: tuple[str, ...] = ()
-        self._directions = self._flat_views(_bounded(training[self._sampled]), names)
-        flat = self._flat(training)
-
-        self._speakers, self._voices = None, np.empty((flat.shape[1], 0), np.float32)
-        of_item: Ints = np.zeros(len(flat), np.intp)
-        if speakers is not None and len(set(speakers) - {""}) > 1:
+        self.without_speakers: Representation | None = None
+        self._speakers: Speakers | None = None
+        of_item: Ints = np.zeros(len(training), np.intp)
+        if speakers is None or len(set(speakers) - {""}) < 2:
+            self._directions = self._flat_views(_bounded(training[self._sampled]), names)
+            flat, self._voices = self._flat(training), np.empty((self.width, 0), np.float32)
+        else:
+            self.without_speakers = plain = Representation(training, names)
+            self._directions, self.emotions = plain._directions, plain.emotions
+            self.width = self._directions.shape[1]
+            self.views = {name: at for name, at in plain.views.items() if at.stop <= self.width}
+            flat = plain(training)[:, : self.width]
             self._speakers = Speakers(training, flat, speakers)
             of_item = self._speakers.of(training)
             means = self._speakers.means[of_item[self._sampled]]

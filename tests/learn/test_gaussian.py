@@ -131,9 +131,9 @@ def test_speakers_help_where_voices_differ():
 
 def test_speakers_do_no_harm_where_each_has_one_class():
     features, codes = table()
-    speakers = codes * 10 + np.arange(400) % 5
-    with_them = accuracy(task_of(features, codes, speakers=speakers), 40)
-    assert with_them >= accuracy(task_of(features, codes), 40)
+    speakers = codes * 100 + np.arange(400) % 20
+    with_them = accuracy(task_of(features, codes, speakers=speakers), 15)
+    assert with_them >= accuracy(task_of(features, codes), 15)
 
 
 @pytest.mark.parametrize("how", [{}, {"components": 4}, {"per_speaker": True}])

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from alcurio_gui.learn.calibration import Calibration
-from alcurio_gui.learn.evidence import fair_sample, learnt_factors
+from alcurio_gui.learn.evidence import MOST_JUDGES, fair_sample, learnt_factors
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.posterior import Posterior, VarianceReduction, inverse_root
 
@@ -76,14 +76,14 @@ def test_the_view_that_explains_the_targets_gains_weight():
     useful, useless = rng.normal(size=(2, 150, 10)) / 10**0.5
     targets = useful @ rng.normal(size=(10, 4)) + 0.5 * rng.normal(size=(150, 4))
     kernels = useful @ useful.T, useless @ useless.T, np.eye(150)
-    first, second, noise = learnt_factors(kernels, targets, 4, np.ones(3))
+    (first, second, noise), _ = learnt_factors(kernels, targets, 4, np.ones(3))
     assert first > 10 * second
     assert noise / first == pytest.approx(0.25, rel=0.5)
 
 
 def test_a_rare_class_is_all_among_the_labels_that_weigh_the_views():
     y = np.r_[np.zeros(900, int), np.ones(9, int)]
-    assert np.bincount(y[fair_sample(y)]).tolist() == [191, 9]
+    assert np.bincount(y[fair_sample(y)]).tolist() == [MOST_JUDGES - 9, 9]
 
 
 def test_calibration_finds_the_slope_and_shifts_that_made_the_labels():
