@@ -47,15 +47,15 @@ def cpu_seconds(work, clips):
 
 
 def speed(folder, _):
-    clips = emodb()
+    clips = emodb()[::10]
     works = {name: lambda clip, name=name: sets.features(clip, name) for name in FEATURE_SETS}
     spent = dict.fromkeys(works, 0.0)
     for work in works.values():
         work(clips[0])
     # In turns, so that a busy spell on the machine falls on all alike.
-    for first in range(0, len(clips), 50):
+    for first in range(0, len(clips), 9):
         for name, work in works.items():
-            spent[name] += cpu_seconds(work, clips[first : first + 50])
+            spent[name] += cpu_seconds(work, clips[first : first + 9])
     seconds = sum(audio.probe(clip.path).duration for clip in clips)
     print(f"Speed on one core, reading included: {len(clips)} WAV files, {seconds:.0f} s")
     for name, cpu in spent.items():
@@ -65,8 +65,8 @@ def speed(folder, _):
 
     smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02)
     for rate in (8000, 44100):
-        copies = [Clip(folder / clip.path.name) for clip in clips[::4]]
-        for clip, copy in zip(clips[::4], copies, strict=True):
+        copies = [Clip(folder / clip.path.name) for clip in clips]
+        for clip, copy in zip(clips, copies, strict=True):
             soundfile.write(copy.path, audio.resample(*audio.read(clip), rate), rate)
         works["builtin"](copies[0])
         peer = cpu_seconds(lambda clip: smile(*audio.read(clip)), copies)
