@@ -20,8 +20,8 @@ from alcurio_gui.ui.window import Window
 
 IMAGES = Path(__file__).parent / "images"
 ANIMATION = (
-    "snapshot toy --strategy curiosity:alpha=0.6,split_at=14 --sigma 0.15 --seed 4 --budget 300 "
-    "--truth --plot both --theme light --width 190 --height 150 --dpi 110"
+    "snapshot demo --strategy curiosity:split_at=24 --budget 300 --labels 240 --layout unfolded "
+    "--theme light --width 230 --height 135 --dpi 110"
 )
 
 

@@ -76,9 +76,14 @@ def words_for(names: Sequence[str], is_speech: bool) -> list[Words]:
     known = [_speech_words(name) for name in names]
     is_speech = is_speech or len({words.topic for words in known if words}) > 1
     return [
-        words if words and is_speech else _higher(name)._replace(weight=_TECHNICAL)
+        words if words and is_speech else _quoted(name)
         for name, words in zip(names, known, strict=True)
     ]
+
+
+def _quoted(name: str) -> Words:
+    unbroken = name.replace(", ", ",\N{NO-BREAK SPACE}")  # A list of phrases is cut at ", ".
+    return _higher(unbroken)._replace(weight=_TECHNICAL)
 
 
 def _spaced(name: str) -> str:

@@ -172,6 +172,6 @@ def test_data_with_two_features_opens_in_its_own_plane(open_window, tmp_path):
 )
 def test_a_command_that_describes_a_run_keeps_its_meaning(table, monkeypatch, options, plane):
     opened = []
-    monkeypatch.setattr(app, "open_window", lambda bookmark, *_: opened.append(bookmark))
+    monkeypatch.setattr(app, "open_window", lambda bookmark, *_, **__: opened.append(bookmark))
     assert main([str(table), *options.split()]) == 0
     assert opened[0].setup.plane == plane

@@ -83,7 +83,7 @@ class Classroom(QWidget):
         )
         self._side = holding(side)
         plots = column(self.maps, self.curves, spacing=0, margins=8)
-        plots.setStretch(0, 3)
+        plots.setStretch(0, 4)
         plots.setStretch(1, 1)
         self.setLayout(
             column(row(self._side, holding(plots, "card"), spacing=20), self.transport, margins=16)

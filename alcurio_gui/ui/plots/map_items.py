@@ -59,6 +59,8 @@ class ItemPainter:
         """
         coding, partition = scene.dots.coding, scene.step.partition
         colours = theme.colours(coding, LEVELS * max(len(scene.task.classes), 1), "dot")
+        if scene.surface and scene.surface.shade:  # It says the same, and labels must stand out.
+            colours = colours * (1, 1, 1, 0.55)
         cloud = self._cloud("pool", points, scene, view)
         if not (partition and (zone := partition.zone(lit))) or coding is Coding.ERRORS:
             cloud.draw(painter, scene.dots.codes.take, colours, view.is_figure, scene.standouts)
@@ -100,7 +102,7 @@ class ItemPainter:
         """A marker for each label, the rarest class on top. Outside a `lit` zone they are dim."""
         step = scene.step
         room = view.area.width() * view.area.height() / 2 ** (step.labels + 100).bit_length()
-        size = round(np.clip(0.31 * room**0.5, 5, 13))
+        size = round(np.clip(0.31 * room**0.5, 6, 13))
         pixels = _pixels(points[:, step.labelled], view)
         is_lit = np.ones(len(pixels), dtype=bool)
         if lit and step.partition and scene.zone_of is not None:

@@ -83,12 +83,15 @@ class ZoneShapes:
         for id, texts in self.names.items():
             shade = scene.zone_shade
             backing = faded(theme.tint(shade.codes.item(id)) if shade else theme.paper, 0.75)
+            own_tag = next(filter(self.rects[id].contains, tags), None)
             for row, (box, text, scale, _) in enumerate(texts):
-                is_tagged = not row and any(map(self.rects[id].contains, tags))
-                if not (is_tagged or any(map(box.intersects, tags))):
-                    if id != scene.step.zone:
-                        painter.fillRect(box, backing)
-                    write(painter, box, text, theme.border, CENTRE, scale, bold=not row)
+                if own_tag and box.intersects(own_tag):
+                    box = box.translated(3, own_tag.bottom() + 1 - box.top())
+                if (own_tag and not row) or any(map(box.intersects, tags)):
+                    continue
+                if id != scene.step.zone:
+                    painter.fillRect(box, backing)
+                write(painter, box, text, theme.border, CENTRE, scale, bold=not row)
         for box, text, scale, is_upright in self.rules.values():
             if any(map(box.intersects, tags)):
                 continue
