@@ -68,6 +68,16 @@ class Curves:
             return self.values[:, 0]
         return np.asarray(np.trapezoid(self.values, self.labels) / np.ptp(self.labels))
 
+    def gains_over(self, other: "Curves") -> Floats:
+        """Each repeat's difference in area, over the stretch of labels that both curves cover."""
+        first = max(self.labels[0], other.labels[0])
+        last = max(min(self.labels[-1], other.labels[-1]), first)
+        return self._between(first, last).areas - other._between(first, last).areas
+
+    def _between(self, first: int, last: int) -> "Curves":
+        labels = np.unique(self.labels.clip(first, last))
+        return Curves(labels, self.values[:, self.labels.searchsorted(labels, "right") - 1])
+
     def labels_to_reach(self, goals: Floats) -> Interval:
         """From where the mean curve stays at the mean of the repeats' `goals`; inf for never.
 

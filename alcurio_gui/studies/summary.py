@@ -119,7 +119,7 @@ class Summary:
         if random:
             baseline = Curves.of(random[: len(own)], measure)
             goals = baseline.values[:, -1]
-            gain = confidence(curves.areas - baseline.areas) if plan.own != plan.random else None
+            gain = confidence(curves.gains_over(baseline)) if plan.own != plan.random else None
         if not isinstance(protocol.goal, str):
             goals = np.full(len(own), protocol.goal)
         ceilings = [each.curve(measure)[-1] for each in whole]

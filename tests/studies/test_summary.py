@@ -102,3 +102,12 @@ def test_a_sweep_covers_the_grid_and_suggests_values():
     assert cells == [(a, s) for s in ("auto", 0.5) for a in (0, 0.25, 0.5, 0.75, 1)]
     with pytest.raises(AlcurioError, match="cannot be swept"):
         sweeps.parse_axis("sigma", Setup.of(model="logistic"))
+
+
+def test_a_curve_that_starts_later_gains_nothing_by_missing_the_low_scores():
+    labels = np.arange(2, 50)
+    rising = np.tile(1 - 1 / labels, (3, 1))
+    early, late = Curves(labels, rising), Curves(labels[10:], rising[:, 10:])
+    assert late.areas[0] > early.areas[0] + 0.01
+    assert late.gains_over(early) == pytest.approx(0)
+    assert Curves(labels, rising + 0.1).gains_over(late) == pytest.approx(0.1)
