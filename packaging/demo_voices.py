@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import onnxruntime
 import pyworld  # type: ignore[import-not-found]
-from huggingface_hub import hf_hub_download
+from huggingface_hub import hf_hub_download  # type: ignore[import-not-found, unused-ignore]
 from piper import PiperVoice  # type: ignore[import-not-found]
 from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d

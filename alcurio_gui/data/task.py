@@ -62,7 +62,8 @@ class Task:
         known = self.truth != UNLABELLED
         if len(np.unique(self.truth[known])) < 2:
             raise AlcurioError("Cross-validating σ needs labelled items of two classes.")
-        return cross_validated_sigma(self.pool[known], self.truth[known], len(self.classes))
+        groups = self.dataset.groups.codes[self.rows[known]]
+        return cross_validated_sigma(self.pool[known], self.truth[known], len(self.classes), groups)
 
 
 def find_target(dataset: Dataset, name: str) -> str:

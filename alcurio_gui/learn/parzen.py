@@ -58,12 +58,14 @@ class Parzen(Model):
     def _fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
         return lambda points: self.add(np.full((classes, len(points)), NEVER), points, x, y)
 
-    def leave_one_out(self, x: Floats, y: Ints, classes: int) -> Floats:
-        """Each labelled item's weights from the votes of all the others."""
+    def leave_one_out(self, x: Floats, y: Ints, classes: int, groups: Ints | None = None) -> Floats:
+        """Each labelled item's weights from the votes of all the others, or of all other groups."""
         weights = np.full((classes, len(x)), NEVER)
         for part in blocks(len(x), len(x)):
             kernel = self.log_kernel(x, x[part])
             np.fill_diagonal(kernel[part], NEVER)
+            if groups is not None:
+                kernel[groups[:, None] == groups[part]] = NEVER
             for label in np.unique(y):
                 weights[label, part] = log_sum(kernel[y == label])
         return weights
@@ -104,14 +106,21 @@ def automatic_sigma(pool: Floats) -> float:
     return float(np.sqrt(np.partition(squares, rank)[rank]))
 
 
-def cross_validated_sigma(pool: Floats, labels: Ints, classes: int) -> float:
-    """The σ of best leave-one-out AUC. Like the paper's (§4.3), it reads the pool's labels."""
+def cross_validated_sigma(
+    pool: Floats, labels: Ints, classes: int, groups: Ints | None = None
+) -> float:
+    """The σ of best leave-one-out AUC. Like the paper's (§4.3), it reads the pool's labels.
+
+    An item is left out with its whole group, such as its speaker, since a test item's is unheard.
+    """
     # The first item of each class joins the sample, so that a rare class is never absent.
     rows = np.union1d(_sample(len(pool), 3 * _SAMPLE), np.unique(labels, return_index=True)[1])
     x, y = pool[rows], labels[rows]
     auc = Auc(y)
+    apart = groups[rows] if groups is not None and np.ptp(groups[rows]) else None
     sigmas = automatic_sigma(pool) * 2 ** np.arange(-4, 2.5, 0.5)
-    return float(max(sigmas, key=lambda sigma: auc(Parzen(sigma).leave_one_out(x, y, classes))))
+    scores = [auc(Parzen(sigma).leave_one_out(x, y, classes, apart)) for sigma in sigmas]
+    return float(sigmas[np.argmax(scores)])
 
 
 def _sample(items: int, most: int) -> Ints:

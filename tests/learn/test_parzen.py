@@ -131,3 +131,13 @@ def test_cross_validation_takes_a_narrower_window_for_a_finer_pattern():
     noise = np.random.default_rng(1).normal(size=600)
     fine, coarse = (pool[:, 0] * 10).astype(int) % 2, (pool[:, 0] + noise / 3 > 0.5).astype(int)
     assert cross_validated_sigma(pool, fine, 2) < cross_validated_sigma(pool, coarse, 2) / 2
+
+
+def test_cross_validation_is_not_misled_by_near_copies_within_a_group():
+    rng = np.random.default_rng(0)
+    centres = rng.uniform(size=(150, 2))
+    labels = (centres[:, 0] + rng.normal(size=150) / 3 > 0.5).astype(int)
+    groups = np.repeat(np.arange(150), 4)
+    pool = centres[groups] + rng.normal(size=(600, 2)) / 300
+    by_item, by_group = (cross_validated_sigma(pool, labels[groups], 2, g) for g in (None, groups))
+    assert by_group > 4 * by_item
