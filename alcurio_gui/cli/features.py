@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="FOLDER", help="Recordings, or a corpus.")
     parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv", help="The table.")
     parser.add_argument("--jobs", type=JOBS.read, metavar="N", help=JOBS.help)
+    parser.add_argument("--scheduler", default="", metavar="ADDRESS", help="Use this Dask cluster.")
     add_settings(parser, Source, without=["data"])
 
 
@@ -28,26 +29,26 @@ def run(args: argparse.Namespace) -> None:
     if args.out.suffix.lower() != ".csv" or args.out.is_dir():
         raise AlcurioError(f"{args.out}: the table must be a file whose name ends in .csv.")
     make_folder(args.out.parent)
-    notice = FEATURE_SETS[source.set].notice
-    print_notes(filter(None, [notice]))  # Before the work, since it may be a reason to stop.
-    dataset = _read(source, args.jobs)
+    terms = FEATURE_SETS[source.set].terms
+    print_notes(filter(None, [terms]))  # Before the work, since they may be a reason to stop.
+    dataset = _read(source, args.jobs, args.scheduler)
     if not dataset.feature_names:
         raise AlcurioError(f"{source.data} has no recordings to measure.")
     spare(dataset.inputs, args.out)
     # Without its dialogues, the table would be split inside them.
     dialogues = {} if dataset.dialogues is None else {"dialogue": dataset.dialogues}
     write_table(args.out, dataset_columns(dataset) | dialogues)
-    print_notes(note for note in dataset.notes if note != notice)
+    print_notes(note for note in dataset.notes if note != terms)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
 
 
-def _read(source: Source, jobs: int | None) -> Dataset:
+def _read(source: Source, jobs: int | None, scheduler: str) -> Dataset:
     try:
         with progress_bar() as progress:
-            return read_source(source, progress, jobs)
+            return read_source(source, progress, jobs, scheduler)
     except NeedsChoice as question:
         if question.setting != "subfolders":
             raise
         # The features are the same whatever the answer, and the column `file` keeps the folders.
         print(f"{question}\nGoing on with --subfolders ignore.", file=sys.stderr)
-        return _read(question.answer(source, "ignore"), jobs)
+        return _read(question.answer(source, "ignore"), jobs, scheduler)

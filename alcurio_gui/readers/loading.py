@@ -18,15 +18,19 @@ def load(data: str | Path, **options: Any) -> Dataset:
     return read_source(Source.from_settings({"data": str(data), **options}, "load"))
 
 
-def read_source(source: Source, progress: Progress = unwatched, jobs: int | None = None) -> Dataset:
-    """Read a source, measuring audio on `jobs` cores. Raises `NeedsChoice` to ask the user."""
-    dataset = replace(
-        _read(source, progress, jobs), origin={"data": source.data, **source.absolute().unusual()}
-    )
+def read_source(
+    source: Source, progress: Progress = unwatched, jobs: int | None = None, scheduler: str = ""
+) -> Dataset:
+    """Read a source, measuring audio on `jobs` cores or on a Dask `scheduler`'s workers.
+
+    Raises `NeedsChoice` to ask the user.
+    """
+    origin = {"data": source.data, **source.absolute().unusual()}
+    dataset = replace(_read(source, progress, jobs, scheduler), origin=origin)
     return with_scales(with_merged_classes(dataset, source.merge), source.scale)
 
 
-def _read(source: Source, progress: Progress, jobs: int | None) -> Dataset:
+def _read(source: Source, progress: Progress, jobs: int | None, scheduler: str) -> Dataset:
     # Each reader is imported on use, so that the window opens without waiting for polars.
     if source.is_toy:
         return Toy.from_settings(split_spec(source.data)[1], "toy").dataset()
@@ -39,4 +43,4 @@ def _read(source: Source, progress: Progress, jobs: int | None) -> Dataset:
     from alcurio_gui.readers.reading import read_path
     from alcurio_gui.readers.speakers import with_named_groups
 
-    return with_named_groups(read_path(source, progress, jobs), source)
+    return with_named_groups(read_path(source, progress, jobs, scheduler), source)

@@ -18,7 +18,7 @@ from alcurio_gui.readers.tables import (
 )
 
 
-def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:
+def read_path(source: Source, progress: Progress, jobs: int | None, scheduler: str) -> Dataset:
     if not source.data:  # As a path, it would be the current folder.
         raise AlcurioError("The data's name is empty. Name toy, demo, a table or a folder.")
     path = source.path
@@ -32,7 +32,7 @@ def read_path(source: Source, progress: Progress, jobs: int | None) -> Dataset:
             raise AlcurioError(f"{path.name} has no column file that names recordings in {folder}.")
     check_rules(source.role, table.headers)
     if (path.is_dir() or lacks_features(table)) and has_audio(table, folder):
-        measure(table, folder, source, progress, jobs)
+        measure(table, folder, source, progress, jobs, scheduler)
     else:
         add_dialogue_variables(table)
     return as_dataset(table, name, folder)

@@ -31,7 +31,7 @@ _UNITS = {"file": "each whole recording", "silence": "each speaking turn, found 
 
 
 def measure(
-    table: Table, folder: Path, source: Source, progress: Progress, jobs: int | None
+    table: Table, folder: Path, source: Source, progress: Progress, jobs: int | None, scheduler: str
 ) -> None:
     """Cut the table's files into items, add their features, and leave out those that have none."""
     from alcurio_gui.speech.extraction import FEATURE_SETS, extract
@@ -42,14 +42,14 @@ def measure(
     add_dialogue_variables(table)
     places = audio_of(table.frame, folder)
     clips = [places.clip(item) for item in range(len(table.frame))]
-    measured = extract(clips, source.set, jobs, progress)
+    measured = extract(clips, source.set, jobs, progress, scheduler)
     names = [f"feature:{name}" for name in measured.names]
     features = pl.from_numpy(measured.values.astype(float), names, orient="row")
     own = {c: f"{c} (table)" for c in names if c in table}
     table.frame = features.hstack(table.frame.rename(own))
     _leave_out(table, map(measured.problems.get, clips))
-    if notice := FEATURE_SETS[source.set].notice:
-        table.notes.append(notice)
+    if terms := FEATURE_SETS[source.set].terms:
+        table.notes.append(terms)
 
 
 def _cut(table: Table, folder: Path, source: Source, progress: Progress) -> None:

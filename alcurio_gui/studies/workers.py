@@ -19,6 +19,7 @@ from alcurio_gui.interrupts import Interrupted, interruptible
 from alcurio_gui.processes import SharedArray, process_pool, usable_cores
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks
+from alcurio_gui.speech.workers import connect
 from alcurio_gui.studies.outcome import Outcome, outcome
 
 Job = Future[Outcome | None]  # None if it was stopped
@@ -95,14 +96,7 @@ class Cluster:
     """A Dask cluster whose workers have the same Alcurio installed."""
 
     def __init__(self, dataset: Dataset, address: str) -> None:
-        try:
-            from distributed import Client
-
-            self._client = Client(address, timeout=10, set_as_default=False)
-        except ImportError as error:
-            raise AlcurioError('A cluster needs Dask: pip install ".[cluster]"') from error
-        except (OSError, ValueError) as error:
-            raise AlcurioError(f"No Dask scheduler answers at {address}: {error}") from error
+        self._client = connect(address)
         self.slots = 2 * max(sum(self._client.nthreads().values()), 1)
         # As a task's result, and not scattered, it can be had again when a worker dies.
         bare = _bare(dataset)

@@ -3,7 +3,7 @@
 python -m tests.benchmarks.samplers [PART ...] [--repeats N] [--again STRATEGY ...]
 
 The parts are development, held-out, calls, defaults, options and latency; by default, all.
-Needs the `peers` and `embeddings` extras, and EmoDB and CREMA-D in ALCURIO_TEST_DATA.
+Needs the `peers` extra, and EmoDB and CREMA-D in ALCURIO_TEST_DATA.
 Features and finished runs are kept in `samplers` in the cache folder, so after changing a
 strategy name it with --again, and after changing anything else delete that folder.
 """

@@ -53,3 +53,10 @@ def test_a_question_names_the_option_to_add(calls, tmp_path, capsys):
     assert main(["features", str(calls), "--out", str(tmp_path / "a.csv")]) == 1
     assert "--unit silence" in capsys.readouterr().err
     assert not (tmp_path / "a.csv").exists()
+
+
+def test_the_scheduler_is_given_the_work(calls, capsys):
+    out = calls.parent / "all.csv"
+    assert main(["features", str(calls), "--scheduler", "nonsense://", "--out", str(out)]) == 1
+    assert "No Dask scheduler answers" in capsys.readouterr().err
+    assert not out.exists()
