@@ -55,12 +55,13 @@ class Annotation(NamedTuple):
 class Edit(NamedTuple):
     """A new value for one part of a question, such as a class. The latest edit of a part holds."""
 
-    subject: str  # a question's key, or RETIRED
+    subject: str  # a question's key, RETIRED or MENDED
     part: str
     value: Any
 
 
 RETIRED = "retired"  # The subject whose parts are items' ids, each true or false.
+MENDED = "mended"  # The subject whose parts are turns' ids, each with its new place.
 
 
 class Action(NamedTuple):

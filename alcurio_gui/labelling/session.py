@@ -11,6 +11,7 @@ import numpy as np
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import (
+    MENDED,
     RETIRED,
     Action,
     Annotation,
@@ -48,6 +49,7 @@ class Session:
         self.annotator, self.lock = annotator, threading.RLock()
         self.is_answering = bool(store.actions)
         self.is_revealed = False
+        self.on_mend: Callable[[], None] = self._replay  # to `reload` with the turns in force
         self._store, self._notify = store, notify
         self._learners: dict[str, ActiveLearner] = {}
 
@@ -184,6 +186,10 @@ class Session:
         summary = f"the {'retiring' if retired else 'return'} of {counted(len(ids), 'item')}"
         self._act(summary, edits=[Edit(RETIRED, id, retired) for id in ids])
 
+    def edit(self, summary: str, edits: Sequence[Edit]) -> None:
+        """Keep some valid edits, as one action."""
+        self._act(summary, edits=edits)
+
     def undoable(self) -> Action | None:
         """This annotator's latest action that is in force, whatever its question."""
         return next((action for action in self._own_actions() if not action.undoes), None)
@@ -285,6 +291,8 @@ class Session:
         if question and len(numbered) == 1 and self._is_plain(question, numbered[0]):
             self._history[id] = self._in_force[id] = action
             self.answers[question.key].add(numbered[0])
+        elif any(edit.subject == MENDED for edit in about.edits):
+            self.on_mend()
         else:
             self._replay()
 

@@ -93,6 +93,21 @@ def pieces(clip: Clip, seconds: float) -> Iterator[tuple[Floats, int]]:
             yield samples, file.rate
 
 
+def all_channels(path: Path, seconds: int) -> Iterator[Floats]:
+    """A whole recording in pieces of (samples, channels). All but the last are `seconds` long."""
+    with _opened(path) as file:
+        size, waiting, count = seconds * file.rate, [], 0
+        for block in file.blocks(*_span(Clip(path), file)):
+            waiting.append(block)
+            count += len(block)
+            while count >= size:
+                piece, rest = np.split(np.concatenate(waiting), [size])
+                waiting, count = [rest], len(rest)
+                yield piece
+        if count:
+            yield np.concatenate(waiting)
+
+
 def resample(samples: Floats, rate: int, to: int = RATE) -> Floats:
     """The same sound at another rate."""
     if rate == to:
