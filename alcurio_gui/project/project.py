@@ -19,6 +19,7 @@ from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.labelling.kinds.pairs import PairLearner
 from alcurio_gui.labelling.question import Query, Question, question_kinds
+from alcurio_gui.labelling.scales import begin_scale
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import listing
 from alcurio_gui.project import bookmarks
@@ -172,6 +173,20 @@ class Project:
         """Pass over an item, as unsure or as unusable. It is not asked again."""
         self.tell(id, Skip.UNUSABLE if unusable else Skip.UNSURE, note)
 
+    def rate(
+        self,
+        dimension: str,
+        scale: Sequence[int] | None = None,
+        ends: Sequence[str] | None = None,
+        blind: bool | None = None,
+    ) -> None:
+        """Have `ask` and `tell` be about ratings, on a scale such as (1, 7) with named `ends`.
+
+        The data's own ratings are used as answers, unless `blind` or every item has one.
+        """
+        begin_scale(self.session, dimension, scale, ends, blind)
+        self._target = ""
+
     def compare(self, dimension: str, strategy: str = "") -> None:
         """Ask for pairs on a dimension, chosen at `random`, by `uncertainty` or `information`."""
         question, self._target = self.session.turn_to("pairs", dimension), ""
@@ -287,7 +302,7 @@ class Project:
     ) -> None:
         """Write a table; or, given `new` data, the model's predictions for that.
 
-        `table` is `labels`, `scores` or `pairs`; by default it follows the latest answer.
+        `table` is `labels`, `ratings`, `scores` or `pairs`; by default, that of the latest answer.
         `rule` may name a class to `flag`, with a `threshold` or a number for the `top`.
         """
         from alcurio_gui.project.exports import export_columns, write_export
