@@ -5,7 +5,7 @@ import importlib
 import pkgutil
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, ClassVar, NamedTuple
@@ -127,6 +127,8 @@ class ActiveLearner(ABC):
         self.answers = Answers(question)
         self.closed: Collection[str] = ()  # items that are retired, unusable or unmeasured
         self.notices: list[str] = []  # what of the saved settings could not be followed
+        # Given a kind, the learner of that kind's question of the same name, if there is one.
+        self.sibling: Callable[[str], ActiveLearner | None] = lambda kind: None
         self._revision: object = None
         self._learnt = 0
 

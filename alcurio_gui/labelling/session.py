@@ -4,6 +4,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -139,11 +140,19 @@ class Session:
             raise AlcurioError(f"{self.dataset.name} has no features to learn from. Measure some.")
         if not (waiting := self._still_waiting(question)):
             for query in self.learner(question).choose():
-                entry = {"question": question.key, "annotator": self.annotator, "query": query}
-                self._store.save(log={self._new_id(): entry})
-                self._logs[question.key].append(query)
-                waiting.append(query)
+                self.put(question, query)
         return waiting[0] if waiting else None
+
+    def put(self, question: Question, query: Query) -> None:
+        """Log a query, which then waits for its answer."""
+        entry = {"question": question.key, "annotator": self.annotator, "query": query}
+        self._store.save(log={self._new_id(): entry})
+        self._logs[question.key].append(query)
+        self._waiting[question.key].append(query)
+
+    def waiting(self, question: Question) -> list[Query]:
+        """The queries that this annotator has been put and has yet to answer, oldest first."""
+        return list(self._still_waiting(question))
 
     def tell(
         self, question: Question, items: Items, said: object, note: str = "", annotator: str = ""
@@ -232,7 +241,12 @@ class Session:
             )
             for notice in learner.notices:
                 self._notify(notice)
+        learner.sibling = partial(self._sibling, question.name)
         return learner
+
+    def _sibling(self, name: str, kind: str) -> ActiveLearner | None:
+        question = self.question(kind, name=name)
+        return question and self.learner(question)
 
     def _sound(self, items: Items, first: bool = False) -> str:
         fingerprints = [self._sounds(id)[0 if first else 1] for id in items]
