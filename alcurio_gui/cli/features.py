@@ -9,7 +9,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import make_folder, spare
 from alcurio_gui.phrases import counted
-from alcurio_gui.project.tables import dataset_columns, write_table
+from alcurio_gui.project.tables import check_format, dataset_columns, write_table
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
@@ -18,7 +18,9 @@ from alcurio_gui.speech.sets import FEATURE_SETS
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="FOLDER", help="Recordings, or a corpus.")
-    parser.add_argument("--out", type=Path, required=True, metavar="TABLE.csv", help="The table.")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="TABLE.csv", help="CSV, TSV, xlsx or Parquet."
+    )
     parser.add_argument("--jobs", type=JOBS.read, metavar="N", help=JOBS.help)
     parser.add_argument("--scheduler", default="", metavar="ADDRESS", help="Use this Dask cluster.")
     add_settings(parser, Source, without=["data"])
@@ -26,8 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     source = read_settings(args, Source)
-    if args.out.suffix.lower() != ".csv" or args.out.is_dir():
-        raise AlcurioError(f"{args.out}: the table must be a file whose name ends in .csv.")
+    if not args.out.suffix or args.out.is_dir():
+        raise AlcurioError(f"{args.out}: the table must be a file, such as features.csv.")
+    check_format(args.out)
     make_folder(args.out.parent)
     terms = FEATURE_SETS[source.set].terms
     print_notes(filter(None, [terms]))  # Before the work, since they may be a reason to stop.
@@ -35,9 +38,7 @@ def run(args: argparse.Namespace) -> None:
     if not dataset.feature_names:
         raise AlcurioError(f"{source.data} has no recordings to measure.")
     spare(dataset.inputs, args.out)
-    # Without its dialogues, the table would be split inside them.
-    dialogues = {} if dataset.dialogues is None else {"dialogue": dataset.dialogues}
-    write_table(args.out, dataset_columns(dataset) | dialogues)
+    write_table(args.out, dataset_columns(dataset))
     print_notes(note for note in dataset.notes if note != terms)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
 
@@ -50,5 +51,6 @@ def _read(source: Source, jobs: int | None, scheduler: str) -> Dataset:
         if question.setting != "subfolders":
             raise
         # The features are the same whatever the answer, and the column `file` keeps the folders.
-        print(f"{question}\nGoing on with --subfolders ignore.", file=sys.stderr)
-        return _read(question.answer(source, "ignore"), jobs, scheduler)
+        unlabelled = list(question.choices)[-1]
+        print(f"{question}\nGoing on with --subfolders {unlabelled}.", file=sys.stderr)
+        return _read(question.answer(source, unlabelled), jobs, scheduler)

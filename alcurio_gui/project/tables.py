@@ -77,6 +77,8 @@ def dataset_columns(dataset: Dataset) -> Columns:
     columns = _places(dataset)
     if dataset.speakers is not None:
         columns["speaker"] = dataset.speakers
+    if dataset.dialogues is not None:
+        columns["dialogue"] = dataset.dialogues
     if dataset.is_test is not None:
         columns["split"] = np.where(dataset.is_test, "test", "train")
     if dataset.transcripts is not None:

@@ -26,7 +26,7 @@ def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
         labels={n: _labels(frame[f"label:{n}"]) for n in _likeliest_first(table.all("label"))},
         ratings=_ratings(table),
         speakers=_speakers(table) if "speaker" in table else None,
-        dialogues=_texts(_known(frame["dialogue"])) if "dialogue" in table else None,
+        dialogues=_dialogues(frame) if "dialogue" in table else None,
         is_test=_is_test(table) if "split" in table else None,
         audio=audio_of(frame, folder) if "file" in table else None,
         transcripts=_texts(frame["transcript"]) if "transcript" in table else None,
@@ -108,6 +108,14 @@ def _known(names: pl.Series) -> pl.Series:
     """Null for a name that stands for nobody in particular."""
     unknown = [name for name in names.unique().drop_nulls() if name.lower() in _UNKNOWN]
     return names.replace(unknown, None) if unknown else names
+
+
+def _dialogues(frame: pl.DataFrame) -> Texts:
+    """Where the speaker is unknown, the dialogues that were cut from one recording count as one."""
+    dialogues = _known(frame["dialogue"])
+    if "origin" in frame:
+        dialogues = frame["origin"].zip_with(frame["speaker"].is_null(), dialogues)
+    return _texts(dialogues)
 
 
 def _speakers(table: Table) -> Texts | None:

@@ -10,13 +10,15 @@ import polars as pl
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers import raters
+from alcurio_gui.readers.annotations.parsing import is_annotation_file, read_annotation_file
+from alcurio_gui.readers.annotations.turns import file_sheet
 from alcurio_gui.readers.cells import categories, texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.corpora.layouts import in_plain_columns
 from alcurio_gui.readers.formats import read_sheet
 from alcurio_gui.readers.formats.sheet import UNNAMED, Sheet
 from alcurio_gui.readers.names import Guess, Role, by_name, is_said, words
-from alcurio_gui.readers.numbers import Numbers, are_numbers, given
+from alcurio_gui.readers.numbers import Numbers, are_numbers, are_times, given
 from alcurio_gui.readers.roles import (
     CHANNELS,
     EMPTY,
@@ -27,6 +29,7 @@ from alcurio_gui.readers.roles import (
 )
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table, clip_ids
+from alcurio_gui.readers.times import is_duration, per_second
 from alcurio_gui.readers.unlabelled import without_marks
 
 NO_FEATURES = "numbers in a table of labels"
@@ -41,13 +44,29 @@ _NUMERIC = (Role.FEATURE, Role.RATING, Role.VOTE, Role.START, Role.END)
 
 def open_sheet(path: Path, source: Source, features: bool = True) -> tuple[Sheet, dict[str, Guess]]:
     """A table's cells and their roles. Without `features`, only the user's rules make one."""
+    if is_annotation_file(path):
+        return with_roles(file_sheet(read_annotation_file(path, source), source), source, features)
     sheet = read_sheet(path, source, lambda name: by_name(name, source.role).role not in _NUMERIC)
-    sheet = in_plain_columns(sheet)
+    return with_roles(in_plain_columns(sheet), source, features)
+
+
+def with_roles(sheet: Sheet, source: Source, features: bool) -> tuple[Sheet, dict[str, Guess]]:
     guesses = guess_roles(sheet.frame, source.role)
     if not source.joined:  # The target may be in another table, and this a recoding of it.
         find_numbered_label(guesses, sheet.frame)
     sheet = without_marks(_with_one_test_set(sheet, guesses, source), guesses, source.minus_one)
     return sheet, guesses if features else without_features(guesses)
+
+
+def with_file(
+    sheet: Sheet, guesses: dict[str, Guess], recording: str
+) -> tuple[Sheet, dict[str, Guess]]:
+    """A table of one recording's segments, with a column that names it unless it has one."""
+    if having(guesses, Role.FILE):
+        return sheet, guesses
+    frame = sheet.frame.with_columns(file=pl.lit(recording))
+    guesses = guesses | {"file": Guess(Role.FILE, "the table is named after it", "file")}
+    return replace(sheet, frame=frame, is_annotation=True), guesses
 
 
 def without_features(guesses: dict[str, Guess]) -> dict[str, Guess]:
@@ -91,7 +110,8 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
         sheet.name, pl.DataFrame(), list(sheet.notes), list(guesses), [sheet.path.resolve()]
     )
     cells = dict(zip(guesses, sheet.frame.get_columns(), strict=True))
-    numbers = Numbers(sheet, map(cells.__getitem__, having(guesses, *_NUMERIC)), decimal)
+    numeric = [*having(guesses, *_NUMERIC), *filter(is_duration, having(guesses, Role.IGNORE))]
+    numbers = Numbers(sheet, map(cells.__getitem__, numeric), decimal)
     columns = {f"key:{words(header)}": texts(cells[header]) for header in id_columns(guesses)}
     votes: dict[str, dict[str, pl.Series]] = defaultdict(dict)
     for header, guess in guesses.items():
@@ -108,6 +128,15 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
         pooled = raters.across_columns(table, name, {r: read(c) for r, c in by_rater.items()})
         columns.setdefault(pooled.name, pooled)
     table.frame = pl.DataFrame(columns or {"id": _row_numbers(len(sheet.frame))})
+    if duration := _duration(table, guesses, cells):
+        lengths = numbers.seconds(cells[duration]) / per_second(duration)
+        starts = table.frame["start"].fill_null(lengths * 0)
+        table.put(start=starts, end=(starts + lengths).round(9))
+        if guesses[duration].role == Role.IGNORE:
+            table.frame = table.frame.drop(f"detail:{duration}")
+            guesses = {header: guess for header, guess in guesses.items() if header != duration}
+    if sheet.is_annotation:
+        recordings_as_dialogues(table)
     table.chosen = {g.name for g in guesses.values() if g.chosen and g.role == Role.FEATURE}
     if {Role.SPLIT, Role.DIALOGUE} <= {guess.role for guess in guesses.values() if guess.in_id}:
         # Dialogue 0 of the test set is not dialogue 0 of the pool.
@@ -117,6 +146,24 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
     if sheet.scale:
         table.scales = dict.fromkeys(table.all("rating") | table.all("votes"), sheet.scale)
     return table
+
+
+def _duration(table: Table, guesses: dict[str, Guess], cells: dict[str, pl.Series]) -> str:
+    """The column that says how long the segments are, where they have starts but no ends."""
+    if "start" not in table or "end" in table:
+        return ""
+    usable = (
+        h for h, g in guesses.items() if g.why != EMPTY and not (g.chosen and g.role == Role.IGNORE)
+    )
+    return next((h for h in usable if is_duration(h) and are_times(cells[h])), "")
+
+
+def recordings_as_dialogues(table: Table) -> None:
+    """A recording with several transcribed turns is a dialogue."""
+    if "dialogue" in table or not all(c in table for c in ("file", "start", "transcript")):
+        return
+    if table.frame.n_unique("file") < table.frame.n_unique(["file", "start"]):
+        table.put(dialogue=table.frame["file"])
 
 
 def _column(
@@ -133,7 +180,7 @@ def _column(
         case Role.IGNORE:
             return f"detail:{cells.name}", texts(cells)
         case Role.START | Role.END | Role.TURN:
-            values = numbers.seconds(cells) / (1000 if words(cells.name).endswith(" ms") else 1)
+            values = numbers.seconds(cells) / per_second(cells.name)
         case Role.SPEAKER | Role.RATER | Role.DIALOGUE:
             values = _names(cells, table)
         case Role.SPLIT:

@@ -12,8 +12,9 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, may_stop
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers import formats
-from alcurio_gui.readers.companions import add_tables
-from alcurio_gui.readers.corpora import acted, msp, semaine
+from alcurio_gui.readers.companions import add_companions
+from alcurio_gui.readers.corpora import acted, dialogues, msp, semaine
+from alcurio_gui.readers.formats.text import POINTER, is_pointer
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.subfolders import read_subfolders
 from alcurio_gui.readers.table import Table
@@ -29,19 +30,20 @@ def read_folder(source: Source, progress: Progress) -> Table:
     folder = source.path
     table = Table(folder.resolve().name, pl.DataFrame())
     files = _files(folder, table, progress)
-    sounds = [file for file in files if _suffix(file) in SUFFIXES]
+    sounds = _without_pointers([f for f in files if _suffix(f) in SUFFIXES], folder, table)
     table.frame = pl.DataFrame(
         {"id": sounds, "file": sounds}, dict.fromkeys(("id", "file"), pl.String)
     )
     is_semaine = source.corpus == "auto" and semaine.read(table, folder, files, progress)
     is_msp = not is_semaine and source.corpus == "auto" and msp.read(table, source, files)
-    known = is_semaine or is_msp or acted.read(table, source, files)
+    has_turns = is_semaine or (source.corpus == "auto" and dialogues.read(table, source, files))
+    known = has_turns or is_msp or acted.read(table, source, files)
     if table.frame.is_empty():
         raise _no_audio(source, files, table.notes)
-    add_tables(table, source, files, known)
+    add_companions(table, source, files, known, progress)
     if not known or source.subfolders != "ask":
         read_subfolders(table, source.subfolders)
-    if not is_semaine:  # Its sessions hold thousands of other files.
+    if not has_turns:  # Their sessions hold thousands of other files.
         _note_passed_over(table, folder, files)
     return table
 
@@ -52,9 +54,23 @@ def recordings_in(folder: Path) -> list[str]:
     return [file for file in files if _suffix(file) in SUFFIXES]
 
 
+def _without_pointers(sounds: list[str], folder: Path, table: Table) -> list[str]:
+    """A repository that was cloned without Git LFS has a few lines of text for each recording."""
+    pointers = dict.fromkeys(file for file in sounds if is_pointer(folder / file))
+    if pointers:
+        which = counted(len(pointers), "recording")
+        table.note(f"left out {which}, each {POINTER}: {listing(pointers, 5)}.")
+    return [file for file in sounds if file not in pointers]
+
+
 def _no_audio(source: Source, files: list[str], notes: list[str]) -> AlcurioError:
-    tables = listing(file for file in files if _suffix(file) in formats.SUFFIXES)
-    found = f"To use a table, open that: {tables}." if tables else f"It has {listing(files, 5)}."
+    openable = tuple(suffix.lower() for suffix in formats.SUFFIXES)
+    tables = listing(file for file in files if file.lower().endswith(openable))
+    found = (
+        f"To use a table or an annotation file, open that: {tables}."
+        if tables
+        else f"It has {listing(files, 5)}."
+    )
     advice = notes or ([found] if files else [])
     return AlcurioError(" ".join([f"{source.data} holds no audio that can be read.", *advice]))
 
@@ -74,7 +90,7 @@ def _note_passed_over(table: Table, folder: Path, files: list[str]) -> None:
     kinds = Counter(map(_suffix, others))
     if others := sorted(others, key=lambda file: kinds[_suffix(file)]):
         table.note(
-            f"passed over {counted(len(others), 'file')} in no audio format that Alcurio reads: "
+            f"passed over {counted(len(others), 'file')}, neither audio nor annotations in use: "
             f"{listing(others, 20)}."
         )
 

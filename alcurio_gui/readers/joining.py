@@ -23,7 +23,14 @@ def _tail(parts: int) -> Callable[[pl.Series], pl.Series]:
     return lambda names: _loosely(names).str.split("/").list.tail(parts).list.join("/")
 
 
-_SPELLINGS = (pl.Series.clone, _loosely, _tail(4), _tail(3), _tail(2), _tail(1))
+def _as_uploaded(names: pl.Series) -> pl.Series:
+    """A web server, such as Label Studio's, saves "call (2).wav" as "call_2.wav"."""
+    return _loosely(names.str.replace_all(" ", "_").str.replace_all(r"[^\w./-]", "")).str.extract(
+        "([^/]*)$"
+    )
+
+
+_SPELLINGS = (pl.Series.clone, _loosely, _tail(4), _tail(3), _tail(2), _tail(1), _as_uploaded)
 
 
 def matches(left: pl.DataFrame, right: pl.DataFrame) -> pl.Series:
@@ -44,6 +51,11 @@ def matches(left: pl.DataFrame, right: pl.DataFrame) -> pl.Series:
         if not found.has_nulls() or found.drop_nulls().n_unique() == len(right):
             break
     return found
+
+
+def recordings_named(names: pl.Series, recordings: pl.Series) -> pl.Series:
+    """For each name, the one of the recordings that it means, or null."""
+    return recordings.gather(matches(names.to_frame(), recordings.to_frame()))
 
 
 def _keys(frame: pl.DataFrame, spelling: Callable[[pl.Series], pl.Series]) -> pl.Series:
@@ -113,10 +125,11 @@ def join(table: Table, other: Table) -> None:
         theirs = theirs.drop(_PLACE, strict=False)
     theirs = theirs.drop("id", strict=False)
     if theirs.width:
-        _overlay(table, theirs.select(pl.all().gather(rows)), other.name)
+        overlay(table, theirs.select(pl.all().gather(rows)), other.name)
 
 
-def _overlay(table: Table, theirs: pl.DataFrame, name: str) -> None:
+def overlay(table: Table, theirs: pl.DataFrame, name: str) -> None:
+    """Add columns that have a row for each item. `name` is where they are from."""
     shared = [column for column in theirs.columns if column in table]
     for column in shared:
         if differing := (theirs[column] != table.frame[column]).sum():

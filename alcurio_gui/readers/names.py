@@ -45,7 +45,8 @@ _RATERS = "rater|annotator|listener|worker|judge|coder|evaluator"
 _SPEAKERS = "speaker|spkr?|actor|talker|subject|participant|caller"
 _SAID = "label|emotion|class"
 _RATED = "arousal|valence|dominance|activation|sentiment|rating"
-_UNITS = "(?: ?time)?(?: s| sec| seconds| ms)?"
+# Of a time. ELAN writes "Begin Time - hh:mm:ss.ms", "- ss.msec" or "- msec".
+UNITS = "(?: ?time)?(?: in)?(?: s| secs?| seconds|(?: hh mm)?(?: ss)? m(?:s|secs?|illiseconds))?"
 # Whole names, in lower case with spaces between the words.
 _NAMED = {
     Role.ID: "id|uu?id|(?:item|utt|utterance|clip|sample|segment|seg) ?id|item|name|key",
@@ -56,8 +57,8 @@ _NAMED = {
     Role.RATING: "score|mood|anger|angry|happy|happiness|sad|sadness|fear|disgust|surprise|neutral"
     "|contempt|anxiety|frustration",
     Role.RATER: f"(?:{_RATERS})(?: ?(?:id|name))?",
-    Role.START: f"(?:start|begin|onset){_UNITS}",
-    Role.END: f"(?:end|stop){_UNITS}",
+    Role.START: f"(?:start|begin|onset){UNITS}|tmin",
+    Role.END: f"(?:end|stop){UNITS}|tmax",
     Role.CHANNEL: "channel",
     Role.TRANSCRIPT: "transcript(?:ion)?|text|utterance|sentence",
     Role.DIALOGUE: "(?:dialog|dialogue|conversation|call)(?: ?id)?",
@@ -136,6 +137,11 @@ def _guessed(header: str) -> Guess:
     if person := _ABOUT_PERSON.fullmatch(name):
         return Guess(Role.IGNORE, f"about the {person[1]}", header)
     return Guess(Role.FEATURE, "numbers", header)
+
+
+def is_output(header: str) -> bool:
+    """Whether a name is one that a model's predictions have."""
+    return bool(_OUTPUT.fullmatch(words(header)))
 
 
 def is_measurement(header: str) -> bool:

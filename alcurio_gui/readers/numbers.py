@@ -10,11 +10,17 @@ from alcurio_gui.readers.cells import MISSING, texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.formats.sheet import SURELY_COMMA, Sheet
 
-_NO_NUMBER = [*MISSING, "none", "-", "–", "—", ".", "--undefined--"]  # The last is Praat's.
+_NO_NUMBER = [*MISSING, "none", "nat", "-", "–", "—", ".", "--undefined--"]  # The last is Praat's.
 _NO_NUMBER += ["#div/0!", "#null!", "#num!", "#value!", "#ref!", "#name?"]  # spreadsheets' errors
 _THOUSANDS = r"^[-+]?[1-9]\d{{0,2}}(?:[{}]\d{{3}})+{}$"
 _ANCHOR = r"^([-+]?\d+) *[-–:=] *\p{L}.*$"  # a step of a rating scale, such as "9 - Most"
-_CLOCK = r"^(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)$"
+_SECONDS = r"(?<seconds>\d+(?:[.,]\d+)?)"
+_TIMES = (
+    rf"^(?:(?<days>\d+) days?,? )?(?:(?<hours>\d+):)?(?<minutes>\d+):{_SECONDS}$",  # also pandas'
+    rf"^P(?:(?<days>\d+)D)?T(?:(?<hours>\d+)H)?(?:(?<minutes>\d+)M)?(?:{_SECONDS}S)?$",  # ISO 8601
+    rf"^(?:(?<days>\d+) days?|{_SECONDS} ?s(?:ec)?|(?<milliseconds>\d+(?:[.,]\d+)?) ?ms)$",
+)
+_LENGTHS = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1, "milliseconds": 0.001}
 # Wider than what can be read, so that "(12)" or "5%" is refused by name and not taken for text.
 _MEANT_AS_NUMBER = (
     r"(?i)^[-+−–(]? ?(?:inf|(?:\d{1,3}(?:[.,'\s]\d{3})+|\d+)(?:[.,]\d*)?|[.,]\d+)"
@@ -38,7 +44,7 @@ def are_numbers(cells: pl.Series, also: str = _ANCHOR) -> bool:
 
 
 def are_times(cells: pl.Series) -> bool:
-    return are_numbers(cells, also=_CLOCK)
+    return are_numbers(cells, also=re.sub(r"\?<\w+>", "", "|".join(_TIMES)))
 
 
 class Numbers:
@@ -69,12 +75,17 @@ class Numbers:
         return values if values.is_finite().all() else values.set(~values.is_finite(), None)
 
     def seconds(self, cells: pl.Series) -> pl.Series:
-        """Times, written in seconds or as on a clock: 1:02:03.5."""
+        """Times, written in seconds, with a unit, or as on a clock: 0 days 01:02:03.5."""
         if cells.dtype != pl.String:
             return self.ratings(cells)
-        parts = texts(cells).str.extract_groups(_CLOCK).struct.unnest()
-        hours, minutes, seconds = (p.str.replace(",", ".").cast(float, strict=False) for p in parts)
-        clock = 3600 * hours.fill_null(0) + 60 * minutes + seconds
+        clock = pl.repeat(None, len(cells), dtype=pl.Float64, eager=True)
+        for pattern in _TIMES:
+            parts = texts(cells).str.extract_groups(pattern).struct.unnest()
+            lengths = [
+                p.str.replace(",", ".").cast(float, strict=False) * _LENGTHS[p.name] for p in parts
+            ]
+            found = pl.when(texts(cells).str.contains(pattern)).then(pl.sum_horizontal(lengths))
+            clock = clock.fill_null(pl.select(found).to_series())
         return self.ratings(cells.set(clock.is_not_null(), None)).fill_null(clock)
 
     def _simply(self, cells: pl.Series) -> pl.Series:

@@ -13,6 +13,7 @@ from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers.assembly import audio_of
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.dialogue import add_dialogue_variables
+from alcurio_gui.readers.formats.text import POINTER, is_pointer
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table, clip_ids
 from alcurio_gui.speech import audio
@@ -103,7 +104,7 @@ def _probe(table: Table, folder: Path, progress: Progress) -> dict[str, Recordin
         try:
             recordings[file] = audio.probe(folder / file)
         except ClipError as bad:
-            problems[file] = bad.reason
+            problems[file] = POINTER if is_pointer(folder / file) else bad.reason
     _leave_out(table, map(problems.get, table.frame["file"]))
     return recordings
 

@@ -8,15 +8,17 @@ from collections.abc import Sequence
 import polars as pl
 
 from alcurio_gui.readers.cells import MISSING, texts
-from alcurio_gui.readers.names import Guess, Role, by_name, is_said, words
+from alcurio_gui.readers.names import UNITS, Guess, Role, by_name, is_said, words
 from alcurio_gui.readers.numbers import are_numbers, are_times, given
 from alcurio_gui.readers.recodings import MOST_CODES
+from alcurio_gui.readers.times import is_duration
 from alcurio_gui.speech.audio import SUFFIXES
 
 EMPTY = "empty"
-AUDIO_SUFFIX = rf"\.(?:{'|'.join(suffix[1:] for suffix in sorted(SUFFIXES))}|m4a)$"
+AUDIO_SUFFIX = rf"\.(?:{'|'.join(suffix[1:] for suffix in sorted(SUFFIXES))})$"
 CHANNELS = {"left": 1, "l": 1, "a": 1, "right": 2, "r": 2, "b": 2}
 
+_OFFSET = re.compile(f"offset{UNITS}")
 _FRACTION = re.compile(r"\s*[-+]?\d*[.,]\d*[1-9]")
 # How a corpus was made or stored. Such a name counts only over whole numbers.
 _BOOKKEEPING = re.compile(
@@ -51,6 +53,7 @@ def guess_roles(frame: pl.DataFrame, rules: Sequence[str]) -> dict[str, Guess]:
         settled = guess.role == Role.FEATURE and isinstance(first, float) and first % 1 > 0
         settled = settled and not header.lower().endswith(("agreement", "time"))
         guesses[header] = guess if guess.chosen or settled else _by_cells(guess, cells)
+    _offset(guesses, frame)
     _short_dimensions(guesses)
     _own_export(guesses)
     _lone_votes(guesses, frame)
@@ -152,6 +155,19 @@ def _are_fractions(cells: pl.Series) -> bool:
 def _are_channels(cells: pl.Series) -> bool:
     names = given(cells.unique()).drop_nulls().str.to_lowercase()
     return (names.is_in([*CHANNELS, "mix"]) | names.str.contains(r"^\d\d?$")).all()
+
+
+def _offset(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
+    """After an onset, an offset is the end. Before a duration, as in NeMo, it is the start."""
+    headers = [header for header in frame.columns[:50] if not guesses[header].chosen]
+    offsets = [h for h in headers if _OFFSET.fullmatch(words(h)) and guesses[h].why != EMPTY]
+    if not offsets or having(guesses, Role.END) or not are_times(frame[offsets[0]]):
+        return
+    starts = having(guesses, Role.START)
+    if starts and words(starts[0]).startswith("onset"):
+        guesses[offsets[0]] = Guess(Role.END, "by its name, after an onset", offsets[0])
+    elif not starts and having(guesses, Role.FILE) and any(map(is_duration, headers)):
+        guesses[offsets[0]] = Guess(Role.START, "by its name, with a duration", offsets[0])
 
 
 def _short_dimensions(guesses: dict[str, Guess]) -> None:

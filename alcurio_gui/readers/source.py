@@ -64,6 +64,26 @@ class Source(Settings):
         "What an item is: a whole file, a turn between silences, or a row of a segment table.",
         words=("ask", "file", "silence", "table"),
     )
+    annotations: tuple[str, ...] = setting(
+        (),
+        "The annotation files to use, by their ending, such as .TextGrid,.srt; or none.",
+        singly=True,
+    )
+    tier: tuple[str, ...] = setting(
+        (),
+        "TIER=ROLE: label, rating, transcript, speaker, participant, turns, id or ignore.",
+        label="Tiers",
+    )
+    turns: str = setting(
+        "",
+        "The tier whose segments are the items, or pauses to join single words into turns.",
+        label="Turns from",
+    )
+    times: str = setting(
+        "auto",
+        "The unit of a table's starts and ends, where their headers name none.",
+        words=("auto", "seconds", "milliseconds"),
+    )
     subfolders: str = setting(
         "ask",
         "What sub-folders' names are, level by level: label, speaker/label, split/label, ignore.",
@@ -77,7 +97,7 @@ class Source(Settings):
     corpus: str = setting(
         "auto",
         "The corpus whose file names give speakers and emotions, or none to read no names.",
-        words=("auto", "none", "emodb", "crema-d", "ravdess", "ravdess-song", "banglaser"),
+        words=("auto", "none", "emodb", "crema-d", "ravdess", "ravdess-song", "banglaser", "tess"),
     )
 
     @property
@@ -122,5 +142,8 @@ class Source(Settings):
 
 
 def _names(name: str, file: Path) -> bool:
-    """Whether a name is `*`, the file's own name, or a path to it."""
-    return name in ("*", file.name) or Path(name).expanduser().resolve() == file.resolve()
+    """Whether a name is `*`, such as `*.srt`, the file's own name, or a path to it."""
+    return (
+        name in ("*", f"*{file.suffix}", file.name)
+        or Path(name).expanduser().resolve() == file.resolve()
+    )

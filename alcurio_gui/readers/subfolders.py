@@ -22,10 +22,15 @@ def read_subfolders(table: Table, pattern: str) -> None:
     # A folder that holds everything, such as wav/, says nothing about any item.
     levels = list(itertools.dropwhile(lambda level: level.n_unique() == 1, levels))
     if pattern == "ask":
-        has_target = any(table.all(kind) for kind in ("label", "rating", "votes"))
-        if not has_target and any(level.drop_nulls().n_unique() > 1 for level in levels):
-            raise _subfolder_question(table, levels)
-        return
+        is_split = bool(levels) and all(map(side, levels[0].unique().drop_nulls()))
+        is_split = is_split and levels[0].drop_nulls().n_unique() > 1
+        others = levels[1:] if is_split else levels
+        if not table.has_target and any(level.drop_nulls().n_unique() > 1 for level in others):
+            raise _subfolder_question(table, others, is_split)
+        if not is_split or "split" in table:
+            return
+        table.note("took the split from the sub-folders' names.")
+        pattern = "split"
     roles = pattern.lower().split("/")
     if not set(roles) <= set(_LEVELS):
         raise AlcurioError(
@@ -43,15 +48,18 @@ def read_subfolders(table: Table, pattern: str) -> None:
             table.put(names.alias(column))
 
 
-def _subfolder_question(table: Table, levels: list[pl.Series]) -> NeedsChoice:
+def _subfolder_question(table: Table, levels: list[pl.Series], is_split: bool) -> NeedsChoice:
+    """`levels` are those below the split, if there is one. The last choice adds no labels."""
     names = [listing(in_order(level.unique().drop_nulls()), 4) for level in levels]
     choices = {"label": f"classes: {names[0]}", "speaker": f"speakers: {names[0]}"}
     if len(levels) > 1:
-        is_split = all(map(side, levels[0].unique().drop_nulls()))
         choices |= {
-            "split/label" if is_split else "speaker/label": f"{names[0]}, then classes: {names[1]}",
+            "speaker/label": f"{names[0]}, then classes: {names[1]}",
             "label/speaker": f"classes: {names[0]}, then speakers: {names[1]}",
             "ignore/" * (len(levels) - 1) + "label": f"classes: {names[-1]}",
         }
     question = f"{table.name} has sub-folders. What do their names stand for?"
-    return NeedsChoice("subfolders", question, choices | {"ignore": "nothing"})
+    choices["ignore"] = "nothing"
+    if is_split:
+        choices = {f"split/{roles}": f"the split, then {what}" for roles, what in choices.items()}
+    return NeedsChoice("subfolders", question, choices)

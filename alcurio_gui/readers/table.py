@@ -14,10 +14,10 @@ from alcurio_gui.readers.cells import texts
 class Table:
     """One row per item, with columns named for their roles.
 
-    `id`, `file`, `speaker`, `split`, `start`, `end`, `channel`, `transcript`, `dialogue` and `turn`
-    occur at most once. The others are named KIND:NAME: `feature:f0`, `label:emotion`,
-    `rating:arousal`, `votes:arousal` (a list of rater and value), `key:item` (a part of the id) and
-    `detail:age` (text that is kept, but never learnt from).
+    `id`, `file`, `speaker`, `split`, `start`, `end`, `channel`, `transcript`, `dialogue`, `turn`
+    and `origin` (what several dialogues were cut from) occur at most once. The others are named
+    KIND:NAME: `feature:f0`, `label:emotion`, `rating:arousal`, `votes:arousal` (a list of rater and
+    value), `key:item` (a part of the id) and `detail:age` (text that is never learnt from).
     """
 
     name: str
@@ -37,6 +37,10 @@ class Table:
         """The columns of one kind, by their own names."""
         prefix = f"{kind}:"
         return {c[len(prefix) :]: c for c in self.frame.columns if c.startswith(prefix)}
+
+    @property
+    def has_target(self) -> bool:
+        return any(self.all(kind) for kind in ("label", "rating", "votes"))
 
     def put(self, *columns: pl.Series | pl.Expr, **named: pl.Series | pl.Expr) -> None:
         self.frame = self.frame.with_columns(*columns, **named)

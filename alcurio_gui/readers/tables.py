@@ -1,15 +1,30 @@
 """A source's table and those joined to it, as one table with only true features."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from alcurio_gui.readers.columns import NO_FEATURES, as_table, open_sheet, without_features
+import polars as pl
+
+from alcurio_gui.readers.annotations import beside
+from alcurio_gui.readers.annotations.parsing import is_annotation_file
+from alcurio_gui.readers.cells import texts
+from alcurio_gui.readers.columns import (
+    NO_FEATURES,
+    as_table,
+    open_sheet,
+    with_file,
+    without_features,
+)
+from alcurio_gui.readers.folders import recordings_in
 from alcurio_gui.readers.formats.sheet import Sheet
-from alcurio_gui.readers.joining import join
+from alcurio_gui.readers.joining import join, recordings_named
 from alcurio_gui.readers.leaks import set_leaks_aside
 from alcurio_gui.readers.names import Guess, Role, is_measurement, is_metadata
 from alcurio_gui.readers.roles import having
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table
+from alcurio_gui.readers.times import in_seconds
+from alcurio_gui.speech.audio import SUFFIXES
 
 Opened = tuple[Sheet, dict[str, Guess]]
 
@@ -20,14 +35,55 @@ def open_sheets(source: Source) -> list[Opened]:
     """The source's table, unless it is a folder, and then each joined table."""
     if source.path.is_dir():
         return [open_sheet(path, source, features=False) for path in source.joined]
-    return [open_sheet(path, source) for path in [source.path, *source.joined]]
+    first, *others = (open_sheet(path, source) for path in [source.path, *source.joined])
+    return [_located(*first, source), *others]
+
+
+def _located(sheet: Sheet, guesses: dict[str, Guess], source: Source) -> Opened:
+    """With the paths of the recordings that an annotation tool's file names, or is named after."""
+    folder, files = audio_folder(source), having(guesses, Role.FILE)
+    if not files and having(guesses, Role.START) and len(having(guesses, Role.FEATURE)) < 2:
+        recording = _namesake(source)
+        return with_file(sheet, guesses, recording) if recording else (sheet, guesses)
+    if not (files and sheet.is_annotation and folder.is_dir()):
+        return sheet, guesses
+    names = texts(sheet.frame[files[0]])
+    if all((folder / name).is_file() for name in names.drop_nulls().head(100)):
+        return sheet, guesses
+    is_of_one = is_annotation_file(source.path) and names.n_unique() == 1
+    if is_of_one and (recording := _namesake(source)):
+        found = pl.repeat(recording, len(names), eager=True)
+    else:
+        found = recordings_named(names, pl.Series(recordings_in(folder), dtype=pl.String))
+    if not found.count():
+        sheet.notes.append(
+            f"{sheet.name}: no recording such as {names[0]} is in its folder. To hear and measure "
+            "the items, add --audio-folder."
+        )
+    frame = sheet.frame.with_columns(found.fill_null(names).alias(files[0]))
+    return replace(sheet, frame=frame), guesses
+
+
+def _namesake(source: Source) -> str:
+    folder = audio_folder(source)
+    if source.audio_folder:
+        return beside.namesake(source.path, recordings_in(folder))
+    near = [file.name for file in folder.iterdir() if file.suffix.lower() in SUFFIXES]
+    return beside.Namesakes(near).of(source.path.name)[0]
 
 
 def combined(sheets: list[Opened], source: Source) -> Table:
     """Join the tables. Beside their recordings, they keep features only if they have real ones."""
     table = as_table(*sheets[0], source.decimal)
+    in_seconds(table, audio_folder(source), source)
     set_leaks_aside(table)
+    annotated = [s.path for s, _ in sheets[1:] if "file" in table and is_annotation_file(s.path)]
+    if files := [beside.joined(path, table, source) for path in annotated]:
+        beside.describe(table, *beside.chosen(files, source), source)
+        set_leaks_aside(table)
     for sheet, guesses in sheets[1:]:
+        if sheet.path in annotated:
+            continue
         theirs = [guesses[header].name for header in having(guesses, Role.FEATURE)]
         ours = list(table.all("feature"))
         if ours and (_are_features(ours) or not _are_features(theirs)):
@@ -36,7 +92,9 @@ def combined(sheets: list[Opened], source: Source) -> Table:
         elif theirs:
             facts = [name for name in ours if is_metadata(name) and name not in table.chosen]
             table.set_aside(dict.fromkeys(facts, NO_FEATURES))
-        join(table, as_table(sheet, guesses, source.decimal))
+        other = as_table(sheet, guesses, source.decimal)
+        in_seconds(other, audio_folder(source), source)
+        join(table, other)
         set_leaks_aside(table)
     names = list(table.all("feature"))
     if not _are_features(names) and has_audio(table, audio_folder(source)):

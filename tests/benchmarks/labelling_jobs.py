@@ -1,12 +1,12 @@
 """Labelling jobs on CREMA-D from no labels, with the data's own labels as the person."""
 
 import numpy as np
+from alcurio_gui.labelling.labelling import recommended
+from alcurio_gui.labelling.person import Person
 from sklearn.metrics import average_precision_score
 
 import alcurio_gui as alcurio
 from alcurio_gui.labelling.assessment import assess
-from alcurio_gui.labelling.labelling import recommended
-from alcurio_gui.labelling.person import Person
 from alcurio_gui.learn.logspace import log_odds, probabilities
 from tests.benchmarks.sampler_tasks import Problem
 

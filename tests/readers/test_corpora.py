@@ -3,6 +3,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from alcurio_gui.data.splits import kept_apart
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.folders import read_folder
@@ -117,7 +118,8 @@ def test_semaine_averages_each_raters_trace_over_each_turn(folder, record, write
     assert (list(data.transcripts), list(data.audio.starts)) == (["good day", "bye"], [0, 2])
     assert list(arousal.values) == [0.25, -0.5]
     assert list(arousal.votes.raters) == ["R5", "R6", "R5"]
-    assert list(data.speakers) == ["recording 1"] * 2
+    assert (data.speakers, list(data.dialogues)) == (None, ["recording 1"] * 2)
+    assert "speakers kept apart" not in kept_apart(data)
     assert all(name in " ".join(data.notes) for name in ("R5S1TUCPoDV.txt", "Sessions/3"))
 
 

@@ -36,6 +36,12 @@ _UNMISTAKABLE = (
         "ANG DIS FEA HAP NEU SAD",
         "anger disgust fear happiness neutral sadness",
     ),
+    Naming(
+        "TESS",
+        r"^(?<speaker>[OY]AF)_[A-Za-z]+_(?<emotion>angry|disgust|fear|happy|neutral|ps|sad)$",
+        "ps",
+        "surprise",
+    ),
 )
 _RAVDESS = Naming(
     "RAVDESS",
@@ -122,12 +128,13 @@ def _speech_or_song(table: Table, songs: bool) -> None:
 
 
 def _stems(table: Table) -> pl.Series:
-    # CREMA-D has one file 1040_ITH_SAD_X, which its tables spell with XX.
-    return table.frame["file"].str.extract(r"([^/]*)\.[^.]*$").str.replace("_X$", "_XX")
+    stems = table.frame["file"].str.extract(r"([^/]*)\.[^.]*$")
+    # CREMA-D and TESS each misspell one name: 1040_ITH_SAD_X, and OA_bite_neutral.
+    return stems.str.replace("_X$", "_XX").str.replace("^OA_bite", "OAF_bite")
 
 
 def _drop_copies(table: Table, naming: Naming) -> None:
-    """CREMA-D comes as both WAV and MP3, and RAVDESS often with a second copy of itself."""
+    """CREMA-D comes as both WAV and MP3, and RAVDESS and TESS often with a copy of themselves."""
     stem, is_wav = pl.col("stem"), pl.col("file").str.to_lowercase().str.ends_with(".wav")
     clips = table.frame.with_columns(stem=_stems(table)).with_row_index()
     clips = clips.sort(is_wav, descending=True, maintain_order=True)

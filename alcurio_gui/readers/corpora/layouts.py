@@ -6,6 +6,7 @@ import polars as pl
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.cells import texts
+from alcurio_gui.readers.formats import label_studio
 from alcurio_gui.readers.formats.sheet import Sheet
 
 _CREMA_VOTES = {
@@ -34,7 +35,7 @@ _MSP_SCALE = (1.0, 7.0)
 
 
 def in_plain_columns(sheet: Sheet) -> Sheet:
-    """The sheet itself, unless it is CREMA-D's votes or one of MSP-Podcast's label files."""
+    """The sheet itself, unless it is Label Studio's, CREMA-D's votes or MSP-Podcast's labels."""
     headers = {header.lower(): header for header in sheet.frame.columns[:40]}
     if headers.keys() >= {"filename", "emovote", "meanemoresp"}:
         return _crema_votes(sheet, headers)
@@ -42,7 +43,7 @@ def in_plain_columns(sheet: Sheet) -> Sheet:
         return _msp_detailed(sheet, headers["emodetail"])
     if headers.keys() >= {"emoclass", "emoact", "emoval"}:
         return _msp_consensus(sheet, headers)
-    return sheet
+    return label_studio.in_plain_columns(sheet) if label_studio.is_export(headers) else sheet
 
 
 def _crema_votes(sheet: Sheet, headers: dict[str, str]) -> Sheet:

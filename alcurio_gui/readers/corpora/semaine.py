@@ -39,15 +39,15 @@ def read(table: Table, folder: Path, files: list[str], progress: Progress) -> bo
             lacking.append(session)
     votes = {f"votes:{name}": _VOTES for name in _DIMENSIONS.values()}
     votes = {column: kind for column, kind in votes.items() if any(t.get(column) for t in turns)}
-    texts = dict.fromkeys(("id", "file", "speaker", "dialogue", "transcript"), pl.String)
+    texts = dict.fromkeys(("id", "file", "speaker", "origin", "dialogue", "transcript"), pl.String)
     table.frame = pl.DataFrame(turns, {**texts, "start": pl.Float64, "end": pl.Float64, **votes})
     table.scales = dict.fromkeys(_DIMENSIONS.values(), (-1.0, 1.0))
     table.is_cut = True
     table.note("read as SEMAINE.")
-    if nameless := {t["dialogue"] for t in turns if not t["speaker"].startswith("user ")}:
+    if nameless := {t["dialogue"] for t in turns if not t["speaker"]}:
         table.note(
-            f"session.xml names no user in {counted(len(nameless), 'session')}. There each "
-            "recording counts as a speaker, though a person may be in several."
+            f"session.xml names no user in {counted(len(nameless), 'session')}. Their "
+            "recordings are kept apart, but a person may be in several."
         )
     if lacking:
         table.note(f"left out {listing(lacking)}, which lack the user's audio or aligned words.")
@@ -58,7 +58,7 @@ def _session(
     folder: Path, sound: str, words: str, traces: dict[tuple[str, str], Floats]
 ) -> Iterator[dict[str, Any]]:
     session = (folder / sound).resolve().parent
-    speaker = _speaker(session)
+    speaker, recording = _user_and_recording(session)
     for number, (start, end, transcript) in enumerate(_turns(_text(folder / words)), 1):
         votes = defaultdict(list)
         for (dimension, rater), trace in traces.items():
@@ -69,6 +69,7 @@ def _session(
             "id": f"{session.name}/{number}",
             "file": sound,
             "speaker": speaker,
+            "origin": recording,
             "dialogue": session.name,
             "transcript": transcript,
             "start": start,
@@ -77,14 +78,15 @@ def _session(
         }
 
 
-def _speaker(session: Path) -> str:
-    """The session's user, or failing that its recording, which has one user throughout."""
+def _user_and_recording(session: Path) -> tuple[str | None, str]:
+    """The session's user, if it names one, and the recording that it is a part of."""
     about = _text(path) if (path := session / "session.xml").is_file() else ""
+    found = re.search(r'recording="(\w+)"', about)
+    recording = f"recording {found[1]}" if found else f"session {session.name}"
     for subject in re.findall(r"<subject\b[^>]*>", about):
         if '"user"' in subject.lower() and (number := re.search(r'\bid="(\w+)"', subject)):
-            return f"user {number[1]}"
-    recording = re.search(r'recording="(\w+)"', about)
-    return f"recording {recording[1]}" if recording else f"session {session.name}"
+            return f"user {number[1]}", recording
+    return None, recording
 
 
 def _text(path: Path) -> str:

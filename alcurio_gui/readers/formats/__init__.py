@@ -8,7 +8,9 @@ from alcurio_gui.phrases import listing
 from alcurio_gui.readers.formats.arff import is_arff, read_arff
 from alcurio_gui.readers.formats.delimited import read_delimited
 from alcurio_gui.readers.formats.parquet import read_parquet
+from alcurio_gui.readers.formats.records import read_records
 from alcurio_gui.readers.formats.sheet import Sheet
+from alcurio_gui.readers.formats.text import refuse_pointer
 from alcurio_gui.readers.formats.workbook import read_workbook
 from alcurio_gui.readers.source import Source
 
@@ -16,19 +18,24 @@ _READERS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt"), read_delimited),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), read_workbook),
     **dict.fromkeys((".parquet", ".pq"), read_parquet),
+    **dict.fromkeys((".json", ".jsonl", ".ndjson", ".gz"), read_records),
     ".arff": read_arff,
 }
-SUFFIXES = tuple(_READERS)
+TABLES = (*(suffix for suffix in _READERS if suffix != ".gz"), ".jsonl.gz", ".json.gz")
+SUFFIXES = (*TABLES, ".TextGrid", ".eaf", ".rttm", ".srt", ".vtt")  # of all that can be opened
 
 
 def read_sheet(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
     """Read a table. Columns for which `is_text` holds keep their spelling: 007 stays 007."""
     if not path.is_file():
         raise AlcurioError(f"{path}: no such file or folder.")
-    if not (reader := _READERS.get(path.suffix.lower())):
+    if not path.name.lower().endswith(TABLES):
         raise AlcurioError(
-            f"{path.name} is not a table ({listing(SUFFIXES)}). For audio, open its folder."
+            f"{path.name} is not a table or an annotation file ({listing(SUFFIXES, 30)}). "
+            "For audio, open its folder."
         )
+    refuse_pointer(path)
+    reader = _READERS[path.suffix.lower()]
     try:
         if reader is read_delimited and is_arff(path, source):
             reader = read_arff

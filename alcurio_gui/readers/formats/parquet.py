@@ -17,8 +17,13 @@ def read_parquet(path: Path, source: Source, is_text: Callable[[str], bool]) -> 
         frame = scan.collect()
     except pl.exceptions.PolarsError as error:
         raise AlcurioError(f"{path.name} is damaged, or is not a Parquet file.") from error
+    return flat_sheet(path, frame.get_columns())
+
+
+def flat_sheet(path: Path, found: list[pl.Series]) -> Sheet:
+    """A sheet of typed columns, without those that hold neither numbers nor text."""
     columns, notes = [], []
-    for cells in frame.get_columns():
+    for cells in found:
         if not (flat := _flat(cells)):
             notes.append(f"{path.name}: column {cells.name} holds {cells.dtype}, and was left out.")
         columns += flat

@@ -37,6 +37,7 @@ class Sheet:
     rows: Ints  # each row's number as a spreadsheet shows it
     notes: list[str] = field(default_factory=list)
     scale: tuple[float, float] | None = None  # of its ratings, where the format fixes one
+    is_annotation: bool = False  # an annotation tool's, which may name recordings by no real path
 
     @classmethod
     def below(cls, path: Path, frame: pl.DataFrame, header: int, titled: bool = False) -> Self:

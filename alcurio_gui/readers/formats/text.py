@@ -14,6 +14,9 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.source import Source
 
+POINTER = "only a Git LFS pointer (fetch the real files with git lfs pull)"
+
+_POINTER_START = b"version https://git-lfs.github.com/spec/"
 _ENCODINGS = {
     "cp1252": "Windows, western Europe and the Americas",
     "cp1250": "Windows, central Europe",
@@ -71,6 +74,30 @@ class TextFile:
         choices = {self.prefix + each: where for each, where in _ENCODINGS.items()}
         question = f"{name} is not {encoding} text. Which encoding was it saved in?"
         return NeedsChoice("encoding", question, choices)
+
+
+def first_lines(path: Path) -> list[str]:
+    """The ASCII characters of a file's first lines that are not blank, to tell its format by."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(4_000)
+    except OSError as error:
+        raise AlcurioError(f"{path} could not be read: {error.strerror or error}.") from error
+    lines = start.replace(b"\0", b"").decode("ascii", "ignore").splitlines()
+    return [line for line in lines if line.strip()][:20] or [""]
+
+
+def is_pointer(path: Path) -> bool:
+    """Whether Git LFS left this in the place of the file itself."""
+    try:
+        return path.stat().st_size < 1024 and path.read_bytes().startswith(_POINTER_START)
+    except OSError:
+        return False  # Whoever reads it will say why it can't be read.
+
+
+def refuse_pointer(path: Path) -> None:
+    if is_pointer(path):
+        raise AlcurioError(f"{path.name} is {POINTER}.")
 
 
 def _prefix(path: Path, source: Source) -> str:

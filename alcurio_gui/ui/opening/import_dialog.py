@@ -33,8 +33,19 @@ from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 from alcurio_gui.ui.worker import Worker, nothing
 
-_FOR_TABLES = ("decimal", "encoding", "sheet", "scale")
-_FOR_AUDIO = ("set", "channel", "unit", "subfolders", "corpus", "audio_folder")
+_FOR_TABLES = ("decimal", "encoding", "sheet", "scale", "minus_one", "test_set")
+_FOR_AUDIO = (
+    "set",
+    "channel",
+    "unit",
+    "subfolders",
+    "corpus",
+    "audio_folder",
+    "annotations",
+    "tier",
+    "turns",
+    "times",
+)
 _MOST_CLASSES = 200
 
 
@@ -70,8 +81,11 @@ class ImportDialog(QDialog):
             self.roles.addAction(role.value)
         self.options = Form(Source.declared()[name] for name in (*_FOR_TABLES, *_FOR_AUDIO))
         self.options.controls["scale"].editor.setProperty("placeholderText", "arousal=1:7")
+        self.options.controls["tier"].editor.setProperty("placeholderText", "mood=label")
         self.join = button(
-            "Join a table…", "Add labels, ratings or turns from another table.", self._join
+            "Join a table…",
+            "Add labels, ratings or turns from a table or an annotation file.",
+            self._join,
         )
         self.unjoin = button("Remove joins", "Use no further tables.", self._unjoin, "quiet")
         self.speakers = button(

@@ -1,0 +1,1 @@
+"""Annotation files: timed tiers of words, speakers and labels, which become turns."""
