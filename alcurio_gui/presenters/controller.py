@@ -99,7 +99,7 @@ class Controller(Viewer):
     def _simulation(self, setup: Setup, task: Task | None = None) -> Trial:
         task = task or self._tasks(setup)
         if (setup, task) not in self._trials:
-            trial = Trial(setup, task)
+            trial = Trial(setup, task, every_measure=True)
             if setup.changes:
                 fork = setup.changes[-1].labels
                 kin = [
@@ -119,8 +119,8 @@ class Controller(Viewer):
             trial.run.ask()
 
     def _baseline(self, trial: Trial, labels: int) -> Lane | None:
-        setup = trial.run.setup.with_strategy(Random()).essential()
-        if not trial.aucs or setup == trial.run.setup.essential():
+        setup = trial.run.setup.with_strategy(Random()).essential(decisions=True)
+        if not trial.aucs or setup == trial.run.setup.essential(decisions=True):
             return None
         twin = self._simulation(setup, trial.task)
         self._reach(twin, labels)

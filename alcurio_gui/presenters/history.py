@@ -31,7 +31,7 @@ class History:
 
     def __init__(self, learner: ClassLearner) -> None:
         self._learner, self._run, self._shown = learner, learner.run, 0
-        self.trial = SparseTrial(learner.setup, learner.task)
+        self.trial = SparseTrial(learner.setup, learner.task, every_measure=True)
         self._simulations: dict[bool, Trial] = {}
 
     @classmethod
@@ -57,7 +57,7 @@ class History:
             setup = setup.with_strategy(Random()) if at_random else setup
             for labels, batch in STRIDES.items():
                 setup = setup.changed_at(labels, setup.policy.but(batch=batch))
-            self._simulations[at_random] = Trial(setup, self.trial.task)
+            self._simulations[at_random] = Trial(setup, self.trial.task, every_measure=True)
         self._simulations[at_random].reach(self.trial.run.labels)
         return self._simulations[at_random]
 

@@ -7,6 +7,7 @@ from typing import Any
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.source import Source
+from alcurio_gui.sampling.measures import ABOUT_MEASURES, MEASURES
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import Settings, setting
 
@@ -36,6 +37,7 @@ class View(Settings):
             *("utility", "model", "sub-model", "errors", "none"),
         ),
     )
+    measure: str = setting("auc", f"What the curve shows. {ABOUT_MEASURES}", words=tuple(MEASURES))
     zone: int = setting(0, "The number of a zone to select; it may since have been cut.", low=0)
     item: str = setting("", "The id of an item to select.")
     feature: str = setting("", "The feature along which to inspect the selected zone's cuts.")

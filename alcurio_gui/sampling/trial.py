@@ -1,7 +1,7 @@
 """A run with the data as its oracle, scored on the test set as it goes."""
 
 import bisect
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,8 @@ from alcurio_gui.learn.learner import Forecast, Learner
 from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.processes import keep_freed_memory
 from alcurio_gui.sampling.known import Stream, chance
-from alcurio_gui.sampling.run import Batch, Run, check_class_count
+from alcurio_gui.sampling.measures import MEASURES, DecisionScorer
+from alcurio_gui.sampling.run import Run, check_class_count
 from alcurio_gui.sampling.setup import Setup
 
 
@@ -46,19 +47,24 @@ class Tasks:
 class Trial:
     """A run, its task, and its learning curve."""
 
-    def __init__(
-        self, setup: Setup, task: Task, observe: Callable[[Batch, Floats], None] = lambda *_: None
-    ) -> None:
-        """`observe` is shown each batch with the model's weights on the test set after it."""
-        self._observe = observe
+    def __init__(self, setup: Setup, task: Task, every_measure: bool = False) -> None:
+        """Without `every_measure`, only the AUC is scored, which is quicker."""
         self.task = task
         self.run = Run(setup, task)
         self.positions: list[int] = []  # the number of labels after each scored batch
-        self.aucs: list[float] = []
+        self.curves: dict[str, list[float]] = {
+            measure: [] for measure in (MEASURES if every_measure else ["auc"])
+        }
+        self._score_decisions = DecisionScorer(task) if every_measure else None
         self._scored = 0  # the position up to which the curve is complete
         self._oracle = _answers(setup, task)
         self._auc = Auc(task.test_truth)
         self._forecasts: dict[Learner, Forecast] = {}
+
+    @property
+    def aucs(self) -> list[float]:
+        """The AUC at each of `positions`."""
+        return self.curves["auc"]
 
     def reach(self, labels: int, scored: bool = True) -> None:
         """Let the data answer until the run has this many labels, or has ended."""
@@ -96,8 +102,9 @@ class Trial:
                 if learner not in self._forecasts:
                     self._forecasts[learner] = Forecast(learner, self.task.test)
                 weights = self._forecasts[learner].at(batch.end)
-                self._observe(batch, weights)
-                self.aucs.append(self._auc(weights))
+                scores = self._score_decisions(batch, weights) if self._score_decisions else {}
+                for measure, score in (scores | {"auc": self._auc(weights)}).items():
+                    self.curves[measure].append(score)
                 self.positions.append(batch.end)
             self._scored = batch.end
 
@@ -112,7 +119,8 @@ class Trial:
             self.run.record(batch.questions, batch.answers, batch.cuts)
         self._scored = min(self.run.labels, parent._scored)
         shared = bisect.bisect(parent.positions, self.run.labels)
-        self.positions, self.aucs = parent.positions[:shared], parent.aucs[:shared]
+        self.positions = parent.positions[:shared]
+        self.curves = {measure: parent.curves[measure][:shared] for measure in self.curves}
         self.score()
 
 
@@ -122,12 +130,21 @@ class Lane(NamedTuple):
     title: str
     setup: Setup
     labels: Floats  # its curve, as far as it is known
-    aucs: Floats
+    curves: Mapping[str, Floats]  # by measure
 
     @classmethod
     def of(cls, title: str, trial: Trial, setup: Setup | None = None) -> "Lane":
-        curve = np.array(trial.positions, dtype=float), np.array(trial.aucs)
-        return cls(title, setup or trial.run.setup, *curve)
+        curves = {measure: np.array(scores) for measure, scores in trial.curves.items()}
+        return cls(title, setup or trial.run.setup, np.array(trial.positions, dtype=float), curves)
+
+    @property
+    def aucs(self) -> Floats:
+        return self.curves["auc"]
+
+    def scores_at(self, labels: int) -> dict[str, float]:
+        """Each measure's latest value at a position; nothing before the curve begins."""
+        points = int(self.labels.searchsorted(labels, "right"))
+        return {name: float(curve[points - 1]) for name, curve in self.curves.items() if points}
 
 
 def _answers(setup: Setup, task: Task) -> Ints:

@@ -18,8 +18,9 @@ import numpy as np
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.paths import cache_folder
 from alcurio_gui.readers.source import Source
+from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.studies.outcome import MEASURES, Outcome
+from alcurio_gui.studies.outcome import Outcome
 
 _MOST_RUNS = 30_000
 _LIBRARIES = ("alcurio-gui", "numpy", "scipy", "scikit-learn", "scikit-activeml")

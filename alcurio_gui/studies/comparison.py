@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 from alcurio_gui.data.dataset import Dataset
@@ -48,6 +47,7 @@ class Standings:
     done: int
     total: int
     is_running: bool
+    adopted: Setup  # the one that came from Explore, with any changes made to it here
 
     @property
     def setup(self) -> Setup:
@@ -71,6 +71,8 @@ class Comparison:
         self._sweep: tuple[str, ...] = ()
         self._traces: dict[int, Summary] = {}
         self._current = len(self._strategies) - 1
+        self._adopted: int | None = None  # the curve of the strategy that Explore shows
+        self._explored = setup.policy.strategy  # stands in for that curve once it is removed
         self._last: Standings | None = None
         self._asked: object = None
         self._plans: list[Plan] = []
@@ -85,7 +87,10 @@ class Comparison:
         """Compare on this set-up, with its strategy among the curves."""
         policy = setup.policies[-1].policy
         self._base = setup.changed_at(0, policy).but(repeat=0)
+        if self._adopted is not None and policy.strategy == self._strategies[self._adopted]:
+            return  # The highlight, and any sweep of it, stay where the user put them.
         kin = [k for k, each in enumerate(self._strategies) if each.name == policy.strategy.name]
+        self._explored, self._adopted = policy.strategy, None
         if policy.strategy in self._strategies:
             self._current = self._strategies.index(policy.strategy)
         elif len(kin) == 1:
@@ -93,10 +98,13 @@ class Comparison:
             self._strategies[self._current] = policy.strategy
         elif len(self._strategies) < MOST_CURVES:
             self.add(policy.strategy)
+        else:
+            return
+        self._adopted = self._current
 
     def load(self, setup: Setup, strategies: Sequence[Strategy], protocol: Protocol) -> None:
         """Start afresh, as a preset does."""
-        self._strategies, self._sweep = list(strategies), ()
+        self._strategies, self._sweep, self._adopted = list(strategies), (), None
         self.protocol, self._last, self.is_paused = protocol, None, False
         self.adopt(setup)
 
@@ -127,7 +135,11 @@ class Comparison:
 
     def remove(self, curve: int) -> None:
         if len(self._strategies) > 1 and curve < len(self._strategies):
-            del self._strategies[curve]
+            removed = self._strategies.pop(curve)
+            if curve == self._adopted:
+                self._explored, self._adopted = removed, None
+            elif self._adopted is not None and curve < self._adopted:
+                self._adopted -= 1
             self._current, self._last = max(self._current - (curve <= self._current), 0), None
 
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
@@ -149,12 +161,8 @@ class Comparison:
         axes = tuple(sweeps.parse_axis(spec, setup) for spec in specs)
         cells = sweeps.grid(setup, axes) if axes else [((), each) for each in setups]
         curves = [each for _, each in cells]
-        decisions = protocol.measure in ("balanced_accuracy", "f1")
-        if (asked := (curves, protocol.repeats, decisions, self.is_paused)) != self._asked:
-            plan = partial(
-                Plan.of, dataset=self.dataset, repeats=protocol.repeats, decisions=decisions
-            )
-            self._plans = list(map(plan, curves))
+        if (asked := (curves, protocol.repeats, self.is_paused)) != self._asked:
+            self._plans = [Plan.of(each, self.dataset, protocol.repeats) for each in curves]
             self._runs = by_repeat(runs for kind in zip(*self._plans, strict=True) for runs in kind)
             self._study.want([] if self.is_paused else self._runs)
             self._asked = asked
@@ -182,8 +190,17 @@ class Comparison:
             )
         )
         done, running = sum(run in outcomes for run in self._runs), self._study.missing > 0
+        adopted = self._explored if self._adopted is None else self._strategies[self._adopted]
         self._last = Standings(
-            tuple(setups), self._current, axes, entries, protocol, done, len(self._runs), running
+            setups=tuple(setups),
+            current=self._current,
+            axes=axes,
+            entries=entries,
+            protocol=protocol,
+            done=done,
+            total=len(self._runs),
+            is_running=running,
+            adopted=self._base.with_strategy(adopted),
         )
         return self._last
 

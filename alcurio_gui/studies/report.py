@@ -8,8 +8,8 @@ import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.files import write_json
+from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.studies.outcome import MEASURES
 from alcurio_gui.studies.summary import SCOPE, Protocol, Summary
 from alcurio_gui.studies.sweeps import EXPLORATORY
 

@@ -118,9 +118,9 @@ class Study:
         self._workers, self._running = None, {}
 
 
-def repeats_of(setup: Setup, repeats: int, decisions: bool = True) -> list[Setup]:
+def repeats_of(setup: Setup, repeats: int) -> list[Setup]:
     """The runs behind a curve. Those of one repeat share their split and draws across curves."""
-    bare = setup.essential(decisions)
+    bare = setup.essential(decisions=True)
     return [bare.but(repeat=repeat) for repeat in range(repeats)]
 
 

@@ -10,10 +10,11 @@ import numpy as np
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.splits import has_split
 from alcurio_gui.phrases import typeset
+from alcurio_gui.sampling.measures import ABOUT_MEASURES, MEASURES
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.settings import Settings, setting
-from alcurio_gui.studies.outcome import MEASURES, Outcome
+from alcurio_gui.studies.outcome import Outcome
 from alcurio_gui.studies.statistics import Curves, Interval, confidence, spread
 from alcurio_gui.studies.study import repeats_of
 
@@ -34,12 +35,7 @@ class Protocol(Settings):
         high=2_000,
         slider=(2, 200),
     )
-    measure: str = setting(
-        "auc",
-        "What is compared. f1 is the rarer class's, or with more classes their mean. "
-        "found counts the labelled items of the pool's rarest class.",
-        words=tuple(MEASURES),
-    )
+    measure: str = setting("auc", f"What is compared. {ABOUT_MEASURES}", words=tuple(MEASURES))
     band: str = setting(
         "confidence",
         "What the band around a curve shows: the 95% confidence interval of the mean, "
@@ -69,13 +65,13 @@ class Plan(NamedTuple):
     whole_pool: list[Setup]
 
     @classmethod
-    def of(cls, setup: Setup, dataset: Dataset, repeats: int, decisions: bool = True) -> "Plan":
+    def of(cls, setup: Setup, dataset: Dataset, repeats: int) -> "Plan":
         random = setup.with_strategy(Random())
         at_once = {"start": "none", "budget": _EVERYTHING, "batch": _EVERYTHING}
         whole_pool = random.before(0).updated(at_once)
         differs = setup.noise or not has_split(dataset)
         counts = (setup, repeats), (random, repeats), (whole_pool, repeats if differs else 1)
-        return cls(*(repeats_of(each, count, decisions) for each, count in counts))
+        return cls(*(repeats_of(each, count) for each, count in counts))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +89,7 @@ class Summary:
     gain: Interval | None  # in area, over random sampling in the same repeats
     verdict: str
     whole_pool: float | None
+    random: Curves | None  # random sampling, in the same repeats
 
     @classmethod
     def of(
@@ -115,7 +112,7 @@ class Summary:
             return before
         measure = protocol.measure
         curves = Curves.of(own, measure)
-        goals, gain = None, None
+        goals, gain, baseline = None, None, None
         if random:
             baseline = Curves.of(random[: len(own)], measure)
             goals = baseline.values[:, -1]
@@ -138,7 +135,12 @@ class Summary:
             gain=gain,
             verdict=verdict(gain, protocol.least_that_matters) if gain else "",
             whole_pool=float(np.mean(ceilings)) if ceilings else None,
+            random=baseline,
         )
+
+    def at_end(self, measure: str) -> float:
+        """The mean of any measure's last value."""
+        return float(np.mean([each.curve(measure)[-1] for each in self.outcomes]))
 
 
 def verdict(gain: Interval, least: float) -> str:

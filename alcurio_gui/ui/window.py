@@ -99,8 +99,8 @@ class Window(QMainWindow):
 
     @property
     def setup(self) -> Setup:
-        """The set-up on show."""
-        return ((self.workspace and self.workspace.bookmark) or self._opened_at).setup
+        """The set-up that the workspaces share."""
+        return ((self.workspace and self.workspace.handed_on) or self._opened_at).setup
 
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme

@@ -50,6 +50,11 @@ class Workspace(QWidget):
         raise NotImplementedError
 
     @property
+    def handed_on(self) -> Bookmark | None:
+        """What the next workspace takes over."""
+        return self.bookmark
+
+    @property
     def front(self) -> "Workspace":
         """The one that takes the actions: itself, or a page within it."""
         return self

@@ -31,7 +31,7 @@ def test_the_hard_measures_agree_with_scikit_learn(classes, decision):
     f1 = f1_score(*pair, average="binary" if classes == 2 else "macro")
     rare = np.bincount(task.truth).argmin()
     assert result.scores[1:, -1] == pytest.approx(
-        [balanced_accuracy_score(*pair), f1, (y == rare).sum()]
+        [balanced_accuracy_score(*pair), f1, (y == rare).sum(), np.mean(pair[0] == pair[1])]
     )
 
 

@@ -5,6 +5,9 @@ from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.cli import main
 from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.compare.plot import colours, on_show
+from alcurio_gui.ui.plots.curves import shaded
+from alcurio_gui.ui.theme import LIGHT
 from tests.ui.driver import (
     click,
     copied_command,
@@ -165,3 +168,31 @@ def test_suggested_values_stay_when_a_swept_run_is_opened(window, compare):
     settle(window)
     press(window, "Ctrl+3")
     assert [entry.swept for entry in finished(window)] == before
+
+
+def test_highlighting_or_removing_a_row_leaves_explores_run_alone(window, compare):
+    explored = window.explore.frame.setup
+    click(compare.curves, compare.curves.row_box(2).center())
+    press(window, "Ctrl+1")
+    assert window.explore.frame.setup == explored
+    press(window, "Ctrl+3")
+    assert compare.standings.setup.policy.strategy.name == "uncertainty"
+    for row in (0, 0):
+        compare.curves.removed.emit(row)
+        settle(window)
+        assert window.setup == explored
+
+
+@pytest.mark.parametrize(("sweep", "randoms"), [("alpha=0,0.5,1", 1), ("sigma=0.1,0.2,0.4", 3)])
+def test_a_sweep_keeps_its_strategys_colour_and_randoms_curve(window, compare, sweep, randoms):
+    random = finished(window)[0].summary.band.mean
+    compare.sweep.changed.emit([sweep])
+    finished(window)
+    standings, drawn = compare.standings, compare.plot.table()
+    shown = on_show(standings, 0)
+    assert {each.colour for each in shown} == {colours(standings.setups)[standings.current]}
+    assert len({shaded(LIGHT, each.colour, each.shade) for each in shown}) == 3
+    assert len({title for title in drawn["curve"] if title.startswith("random")}) == randoms
+    rows = zip(drawn["curve"], drawn["value"], strict=True)
+    same = [value for title, value in rows if title in ("random", "random, σ 0.2")]
+    assert same == pytest.approx(random)

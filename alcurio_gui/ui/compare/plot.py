@@ -1,14 +1,15 @@
 """A comparison's curves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from alcurio_gui.phrases import counted
+from alcurio_gui.sampling.measures import MEASURES, how_often_right
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.studies.comparison import Contender, Standings
-from alcurio_gui.studies.outcome import MEASURES
 from alcurio_gui.studies.summary import SCOPE
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.theme import BASELINE
@@ -21,34 +22,53 @@ def colours(setups: Sequence[Setup]) -> list[int]:
     return [BASELINE if each and sum(random) == 1 else next(numbers) for each in random]
 
 
-def on_show(standings: Standings, row: int) -> dict[int, Contender]:
-    """The entries to draw, by colour. Of a sweep over two settings, that is one row."""
-    entries = standings.entries
-    if standings.axes:
-        width = len(standings.axes[0].values)
-        entries = entries[row * width : (row + 1) * width] or entries[:width]
-    return dict(zip(colours([entry.setup for entry in entries]), entries, strict=True))
+class Shown(NamedTuple):
+    """An entry with the look of its line."""
+
+    entry: Contender
+    colour: int
+    shade: float
+
+
+def on_show(standings: Standings, row: int) -> list[Shown]:
+    """The entries to draw. A sweep shows one row, in shades of its strategy's colour."""
+    entries, own = standings.entries, colours(standings.setups)
+    if not standings.axes:
+        return [Shown(entry, colour, 0) for entry, colour in zip(entries, own, strict=True)]
+    width = len(standings.axes[0].values)
+    entries = entries[row * width : (row + 1) * width] or entries[:width]
+    shades = np.linspace(-1, 1, width).tolist() if width > 1 else [0]
+    pairs = zip(entries, shades, strict=True)
+    return [Shown(entry, own[standings.current], shade) for entry, shade in pairs]
 
 
 class ComparisonPlot(CurvePlot):
+    """A curve's key is its place in `on_show`."""
+
     def show_standings(self, standings: Standings, row: int = 0) -> None:
-        entries, measure = on_show(standings, row), standings.protocol.measure
+        shown, measure = on_show(standings, row), standings.protocol.measure
+        entries = [each.entry for each in shown]
         style = ".1f" if measure == "found" else ".3f"
-        curves = []
-        for colour, entry in entries.items():
+        curves: list[Curve] = []
+        if standings.axes and not isinstance(standings.setup.policy.strategy, Random):
+            curves += _random_curves(shown, style)
+        for key, (entry, colour, shade) in enumerate(shown):
             if (trace := entry.trace) and not self.is_exporting:
-                curves.append(
-                    Curve("", colour, trace.curves.labels * 1.0, trace.band.mean, is_trace=True)
-                )
+                labels = trace.curves.labels * 1.0
+                curves.append(Curve("", colour, labels, trace.band.mean, is_trace=True))
             if summary := entry.summary:
                 labels, (mean, low, high) = summary.curves.labels * 1.0, summary.band
                 is_lit = entry.setup == standings.setup and not self.is_exporting
                 title = f"{entry.title}  {mean[-1]:{style}}"
-                curves.append(Curve(title, colour, labels, mean, (low, high), is_current=is_lit))
+                if not self.is_exporting:
+                    right = map(summary.at_end, ("accuracy", "balanced_accuracy"))
+                    title += f" · {', '.join(how_often_right(*right))}"
+                curve = Curve(title, colour, labels, mean, (low, high), shade=shade, key=key)
+                curves.append(curve._replace(is_current=is_lit))
         reach = max(
             (c.labels[-1] for c in curves if not c.is_trace), default=standings.setup.budget
         )
-        ceilings = {e.summary.whole_pool for e in entries.values() if e.summary} - {None}
+        ceilings = {e.summary.whole_pool for e in entries if e.summary} - {None}
         # Where the curves have different ceilings there is no one line, and all that the pool
         # holds of a class would dwarf what a run can find.
         if len(ceilings) == 1 and measure != "found":
@@ -59,8 +79,23 @@ class ComparisonPlot(CurvePlot):
         self.hint = "" if curves else waiting
         confidence = standings.protocol.band == "confidence"
         band = "95% confidence intervals" if confidence else "±2 standard deviations"
-        notes = caption(standings, list(entries.values()), band)
+        notes = caption(standings, entries, band)
         self.show_curves(curves, int(reach), "labels", MEASURES[measure], notes)
+
+
+def _random_curves(shown: list[Shown], style: str) -> Iterator[Curve]:
+    """Random sampling beside a sweep: one curve, or one for each value if that changes it."""
+    twins = {
+        entry.setup.with_strategy(Random()).essential(decisions=True): (entry.title, random, shade)
+        for entry, _, shade in shown
+        if entry.summary and (random := entry.summary.random)
+    }
+    for title, random, shade in twins.values():
+        curve = Curve("", BASELINE, random.labels * 1.0, random.values.mean(axis=0))
+        if len(twins) == 1:
+            yield curve._replace(title=f"random  {curve.values[-1]:{style}}")
+        else:
+            yield curve._replace(title=f"random, {title}", shade=shade, group="random, for each")
 
 
 def caption(standings: Standings, entries: list[Contender], band: str) -> str:

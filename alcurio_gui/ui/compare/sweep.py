@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from alcurio_gui.arrays import Columns
 from alcurio_gui.presenters.tints import LEVELS, Coding
+from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.comparison import Standings
-from alcurio_gui.studies.outcome import MEASURES
 from alcurio_gui.studies.report import optimum
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, pen, write

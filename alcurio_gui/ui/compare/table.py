@@ -10,6 +10,7 @@ from alcurio_gui.arrays import Columns
 from alcurio_gui.studies.comparison import Standings
 from alcurio_gui.studies.summary import NO_DIFFERENCE, table_headings, table_row
 from alcurio_gui.ui.compare.plot import caption, on_show
+from alcurio_gui.ui.plots.curves import shaded
 from alcurio_gui.ui.plots.drawing import caption_height, pen, text_width, write, write_caption
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 
@@ -25,17 +26,18 @@ class SummaryTable(Rows):
         self._headings: list[str] = []
 
     def show_standings(self, standings: Standings, row: int = 0) -> None:
-        protocol, entries = standings.protocol, on_show(standings, row)
+        protocol, shown = standings.protocol, on_show(standings, row)
+        entries = [each.entry for each in shown]
         # Looked at after every repeat, an interval would now and then exclude 0 by chance.
         is_final = not standings.is_running
         self._rows = [
-            (colour, entry.title, table_row(summary, protocol), summary.verdict * is_final)
-            for colour, entry in entries.items()
+            ((colour, shade), entry.title, table_row(summary, protocol), summary.verdict * is_final)
+            for entry, colour, shade in shown
             if (summary := entry.summary)
         ]
-        summaries = [entry.summary for entry in entries.values() if entry.summary]
+        summaries = [entry.summary for entry in entries if entry.summary]
         self._headings = table_headings(summaries, protocol) if summaries else []
-        self._caption = caption(standings, list(entries.values()), "95% intervals")
+        self._caption = caption(standings, entries, "95% intervals")
         self.row_height = 36 if self.is_exporting else Rows.row_height
         self.show_rows(list(range(len(self._rows))), NOTHING)
         if not self.is_exporting:  # It keeps its height while the rows come in.
@@ -62,10 +64,10 @@ class SummaryTable(Rows):
             write(painter, self._cell(box, column), heading, self.theme.muted)
 
     def draw_row(self, painter: QPainter, box: QRectF, row: int) -> None:
-        (colour, title, cells, verdict), theme = self._rows[row], self.theme
+        (look, title, cells, verdict), theme = self._rows[row], self.theme
         painter.setPen(pen(theme.control))
         painter.drawLine(box.topLeft() + QPointF(0, 0.5), box.topRight() + QPointF(0, 0.5))
-        painter.setPen(pen(theme.of_curve(colour), 3))
+        painter.setPen(pen(shaded(theme, *look), 3))
         left = QPointF(box.left(), box.center().y())
         painter.drawLine(left, left + QPointF(14, 0))
         write(painter, self._cell(box, 0).adjusted(21, 0, 0, 0), title, theme.text)

@@ -97,6 +97,11 @@ class Compare(Workspace):
         return Bookmark(self.standings.setup, view=View(labels=self.standings.setup.budget))
 
     @property
+    def handed_on(self) -> Bookmark | None:
+        """The run that came from Explore, whichever curve is highlighted."""
+        return Bookmark(self.standings.adopted) if self.standings else None
+
+    @property
     def front(self) -> Workspace:
         return self.pairs if self.pairs and self._pages.currentIndex() else self
 
@@ -187,9 +192,10 @@ class Compare(Workspace):
         QApplication.clipboard().setText(compare_command(setups, options))
         self.said.emit("Copied the command that runs this comparison.")
 
-    def _open_run(self, labels: int, colour: int, value: float) -> None:
+    def _open_run(self, labels: int, curve: int, value: float) -> None:
         """Of the nearest curve's repeats, the one that passes nearest to the click."""
-        entry = on_show(self.standings, self._row).get(colour) if self.standings else None
+        shown = on_show(self.standings, self._row) if self.standings else []
+        entry = shown[curve].entry if 0 <= curve < len(shown) else None
         if entry and entry.summary:
             curves = entry.summary.curves
             position = max(int(curves.labels.searchsorted(labels, "right")) - 1, 0)

@@ -19,12 +19,12 @@ from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.explore.curve_card import CurveCard
 from alcurio_gui.ui.explore.inspector import CUT_TAB, Inspector
 from alcurio_gui.ui.explore.map_bar import MapBar
 from alcurio_gui.ui.explore.question import QuestionCard
 from alcurio_gui.ui.explore.transport import Transport
 from alcurio_gui.ui.listener import Listener
-from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.widgets.basics import Tabs, allow, label
 from alcurio_gui.ui.widgets.curve_list import CurveList
@@ -69,7 +69,8 @@ class Explore(Workspace):
         self.settings = SetupPanel(dataset)
         self.oracle = Tabs(_ORACLES, style="")
         self.what_if = {name: self.action_button(name) for name in ("branch", "add_run")}
-        self.map_bar, self.maps, self.curves = MapBar(), Maps(), RunCurves()
+        self.map_bar, self.maps, self.curve_card = MapBar(), Maps(), CurveCard()
+        self.curves = self.curve_card.plot
         self.listener = Listener(self)
         self.tools = {name: self.action_button(name, style="quiet") for name in _TOOLS}
         self.question = QuestionCard(self.listener, list(self.tools.values()))
@@ -93,7 +94,7 @@ class Explore(Workspace):
         middle = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
         middle.addWidget(holding(upper := column(holding(map_card, "card"), self.question)))
         upper.setStretch(0, 1)
-        middle.addWidget(holding(column(self.curves, margins=6), "card"))
+        middle.addWidget(holding(column(self.curve_card, margins=6), "card"))
         middle.setSizes([800, 200])
         self._across = across = QSplitter(handleWidth=8, childrenCollapsible=False)
         across.addWidget(middle)
@@ -118,6 +119,7 @@ class Explore(Workspace):
             view.zone_hovered.connect(self.maps.hover_zone)
             view.zone_hovered.connect(self.inspector.hover_zone)
         self.map_bar.looked.connect(self._look)
+        self.curve_card.looked.connect(self._look)
         self.inspector.looked.connect(self._look)
         self.inspector.feature_picked.connect(self._inspect_feature)
         self.maps.picked.connect(self._pick_on_map)
@@ -410,7 +412,7 @@ class Explore(Workspace):
         self.progress.finish()
         if not settled:
             self.progress.watch()
-        for view in (self.maps, self.curves, self.inspector, self.map_bar):
+        for view in (self.maps, self.curve_card, self.inspector, self.map_bar):
             view.show_frame(frame)
         self.transport.show_frame(frame, settled)
         self.question.setVisible(frame.by_person)

@@ -5,14 +5,18 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
 
 from alcurio_gui.arrays import Columns, Floats
 from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import LegendEntry, pen, stroke
 from alcurio_gui.ui.plots.plot import Plot
-from alcurio_gui.ui.theme import BASELINE, faded
+from alcurio_gui.ui.theme import BASELINE, Theme, faded
+
+NO_CURVE = -1
+SHORT_NAMES = MEASURES | {"balanced_accuracy": "balanced", "found": "found"}
 
 
 class Curve(NamedTuple):
@@ -24,12 +28,23 @@ class Curve(NamedTuple):
     is_trace: bool = False  # drawn faintly, and left out of the legend
     is_current: bool = False
     is_reference: bool = False  # dashed, and out of reach of the pointer
+    group: str = ""  # Curves of one group are thin, and share this entry in the legend.
+    shade: float = 0  # see `shaded`
+    key: int = NO_CURVE  # what a click on it reports
+
+
+def shaded(theme: Theme, colour: int, shade: float) -> str:
+    """A curve's colour: paler towards a shade of −1, and nearer to the text's towards 1."""
+    own, other = QColor(theme.of_curve(colour)), QColor(theme.text if shade > 0 else theme.paper)
+    share = abs(shade) * 0.5
+    rgb = np.array([[each.red(), each.green(), each.blue()] for each in (own, other)])
+    return QColor(*map(round, rgb[0] + share * (rgb[1] - rgb[0]))).name()
 
 
 class CurvePlot(Plot):
     """Curves against the number of labels, with their values under the pointer."""
 
-    clicked = Signal(int, int, float)  # the number of labels, the nearest curve's colour, the value
+    clicked = Signal(int, int, float)  # the number of labels, the nearest curve's key, the value
 
     def __init__(self) -> None:
         self._curves: Sequence[Curve] = ()
@@ -48,10 +63,10 @@ class CurvePlot(Plot):
     def refresh(self) -> None:
         if self._curves:
             self.show_range((0, self._budget * 1.01), self._value_range())
+        listed = {c.group or k: c for k, c in enumerate(self._curves) if not c.is_trace}
         legend = [
-            LegendEntry(curve.title, line=self._pen(curve), bold=curve.is_current)
-            for curve in self._curves
-            if not curve.is_trace
+            LegendEntry(curve.group or curve.title, line=self._pen(curve), bold=curve.is_current)
+            for curve in listed.values()
         ]
         x, y, caption = self._texts
         self.annotate(x, y, legend, caption)
@@ -75,10 +90,10 @@ class CurvePlot(Plot):
         for curve in self._curves:
             if curve.band and np.isfinite(curve.band).all():
                 low, high = (self._line(curve.labels, edge) for edge in curve.band)
-                painter.setBrush(faded(self.theme.of_curve(curve.colour), strength))
+                painter.setBrush(faded(self._colour(curve), strength))
                 painter.drawPolygon(drawing.polygon(np.vstack([low, high[::-1]])))
         for curve in sorted(self._curves, key=lambda each: (not each.is_trace, each.is_current)):
-            colour, line = self.theme.of_curve(curve.colour), self._line(curve.labels, curve.values)
+            colour, line = self._colour(curve), self._line(curve.labels, curve.values)
             stroke(painter, line, self._pen(curve))
             if not (curve.is_trace or curve.is_reference):
                 painter.setBrush(faded(colour, 1))
@@ -109,7 +124,7 @@ class CurvePlot(Plot):
         at = event.position() / self.zoom
         if self.area.contains(at) and not self.hint:
             gaps = {k: abs(self.pixel(0, value).y() - at.y()) for k, value in self._readings(at)}
-            nearest = self._curves[min(gaps, key=gaps.__getitem__)].colour if gaps else BASELINE
+            nearest = self._curves[min(gaps, key=gaps.__getitem__)].key if gaps else NO_CURVE
             self.clicked.emit(
                 self._labels_at(at), nearest, self.to_pixels.inverted()[0].map(at).y()
             )
@@ -128,13 +143,16 @@ class CurvePlot(Plot):
         ]
         return sorted(readings, key=lambda reading: -reading[1])
 
+    def _colour(self, curve: Curve) -> str:
+        return shaded(self.theme, curve.colour, curve.shade)
+
     def _pen(self, curve: Curve) -> QPen:
-        colour = self.theme.of_curve(curve.colour)
+        colour = self._colour(curve)
         if curve.is_trace:
             return pen(faded(colour, 0.35), 1)
         if curve.is_reference:
             return pen(colour, 1.2, dashed=True)
-        return pen(colour, 2.5 if curve.is_current else 1.8)
+        return pen(colour, 2.5 if curve.is_current else 1.1 if curve.group else 1.8)
 
     def _line(self, labels: Floats, values: Floats) -> Floats:
         """At most a point for each pixel, and always the last."""
@@ -154,21 +172,22 @@ class CurvePlot(Plot):
 
 
 class RunCurves(CurvePlot):
-    """The AUC of each run so far, against random sampling."""
+    """Each run's score so far by the view's measure, against random sampling."""
 
     stands_alone = True  # As a figure, it then carries the caption that a map beside it would.
 
     def show_frame(self, frame: Frame) -> None:
         lanes = [(BASELINE, frame.baseline)] if frame.baseline else []
-        curves = []
+        curves, measure = [], frame.view.measure
+        style = ".0f" if measure == "found" else ".3f"
         for colour, lane in [*lanes, *enumerate(frame.lanes)]:
             now = int(lane.labels.searchsorted(frame.step.known.labels, "right"))
-            ahead = max(now - 1, 0)
-            curves.append(Curve("", colour, lane.labels[ahead:], lane.aucs[ahead:], is_trace=True))
+            ahead, scores = max(now - 1, 0), lane.curves[measure]
+            curves.append(Curve("", colour, lane.labels[ahead:], scores[ahead:], is_trace=True))
             if now:
-                title, current = f"{lane.title}  {lane.aucs[now - 1]:.3f}", colour == frame.current
+                title, current = f"{lane.title}  {scores[now - 1]:{style}}", colour == frame.current
                 curves.append(
-                    Curve(title, colour, lane.labels[:now], lane.aucs[:now], is_current=current)
+                    Curve(title, colour, lane.labels[:now], scores[:now], is_current=current)
                 )
         task = frame.scene.task
         if not len(task.test_truth):
@@ -178,10 +197,9 @@ class RunCurves(CurvePlot):
             self.hint = "" if has_begun else "The curve starts with the first labels."
         budget = min(max(lane.setup.budget for lane in frame.lanes), len(task.pool))
         reach = max(50, 2 ** frame.reached.bit_length()) if frame.by_person else budget
-        measure = f"AUC {task.split}" if frame.by_person and not task.dataset.truth else "AUC"
-        notes = (
-            ("labels", measure, frame.caption)
-            if self.is_exporting and self.stands_alone
-            else ("", "AUC")
-        )
-        self.show_curves(curves, reach, *notes)
+        name = MEASURES[measure]
+        if self.is_exporting and self.stands_alone:
+            name += f" {task.split}" if frame.by_person and not task.dataset.truth else ""
+            self.show_curves(curves, reach, "labels", name, frame.caption)
+        else:
+            self.show_curves(curves, reach, "", SHORT_NAMES[measure])

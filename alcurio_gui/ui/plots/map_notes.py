@@ -50,7 +50,7 @@ def legend(frame: Frame, lane: int, theme: Theme, is_figure: bool) -> list[Legen
         return key(frame, theme, is_figure)
     title, partition = frame.lanes[lane].title, frame.scenes[lane].step.partition
     title += f" · {counted(len(partition.zones), 'zone')}" if partition else ""
-    return [LegendEntry(title, line=pen(theme.of_curve(lane), 3), bold=lane == frame.current)]
+    return [LegendEntry(title, bold=lane == frame.current)]  # A hue here would read as a class.
 
 
 def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
