@@ -13,15 +13,17 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
 
 
-def new_items(old: Dataset, data: Dataset, checksums: Mapping[str, str]) -> Dataset:
+def new_items(
+    old: Dataset, versions: Dataset, data: Dataset, checksums: Mapping[str, str]
+) -> Dataset:
     """The items of `data` that `old` lacks, under ids that are free.
 
-    Both have their audio in one folder, and `checksums` are of the recordings that are there. An
-    item with audio is known by its sound, and any other by its id. Where ids merely count the
-    rows, it is known by its features.
+    `versions` has every place that `old`'s items have had. All have their audio in one folder, and
+    `checksums` are of the recordings that are there. An item with audio is known by its sound, and
+    any other by its id. Where ids merely count the rows, it is known by its features.
     """
     if old.audio and data.audio:
-        known = {*_places(old, {}), *_places(old, checksums)}
+        known = {*_places(versions, {}), *_places(versions, checksums)}
         places = zip(_places(data, {}), _places(data, checksums), strict=True)
         is_new = [known.isdisjoint(each) for each in places]
     elif _counts_rows(data):
@@ -45,6 +47,22 @@ def new_items(old: Dataset, data: Dataset, checksums: Mapping[str, str]) -> Data
         if old.rows.keys().isdisjoint(ids := prefix + data.ids):
             break
     return replace(data, ids=ids)
+
+
+def clear_of(mended: Dataset, data: Dataset, checksums: Mapping[str, str]) -> Dataset:
+    """The items of `data` that share no sound with some mended turns."""
+    ours, theirs = mended.audio, data.audio
+    assert ours
+    assert theirs
+    recordings = np.array([checksums.get(file, file) for file in theirs.files], object)
+    shares = np.zeros(len(data), bool)
+    for file, start, end, channel in zip(
+        ours.files, ours.starts, ours.ends, ours.channels, strict=True
+    ):
+        is_apart = (theirs.starts >= end) | (theirs.ends <= start)  # An end may be NaN.
+        is_on_it = (recordings == checksums.get(file, file)) & (theirs.channels == channel)
+        shares |= is_on_it & ~is_apart
+    return take(data, np.flatnonzero(~shares))
 
 
 def _places(dataset: Dataset, checksums: Mapping[str, str]) -> list[Hashable]:

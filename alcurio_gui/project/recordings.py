@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.interrupts import Progress
 from alcurio_gui.speech.audio import SUFFIXES
 
@@ -68,6 +69,14 @@ def sounds_in(folder: Path) -> Iterable[str]:
         prefix = f"{Path(root).relative_to(folder).as_posix()}/".removeprefix("./")
         sounds = (name for name in names if name[name.rfind(".") :].lower() in SUFFIXES)
         yield from (prefix + name for name in sounds if not name.startswith("."))
+
+
+def is_audio_missing(dataset: Dataset) -> bool:
+    """Whether the data names recordings, and none of a sample of them is there."""
+    if not (audio := dataset.audio):
+        return False
+    sample = audio.files[:: len(audio.files) // 50 + 1]
+    return not any(name and (audio.folder / name).is_file() for name in sample)
 
 
 def relative(path: Path, folder: Path) -> str:

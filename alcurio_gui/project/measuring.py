@@ -1,0 +1,82 @@
+"""Features for items that join a project, measured as those of its other items were."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from alcurio_gui.arrays import Ints
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress
+from alcurio_gui.phrases import listing
+from alcurio_gui.project.feature_sets import TABLE, FeatureSet, measured, sets_in
+from alcurio_gui.project.recordings import is_audio_missing
+from alcurio_gui.project.stored_items import StoredItems
+from alcurio_gui.speech.sets import FEATURE_SETS, extractor, features
+
+Measured = tuple[list[FeatureSet], list[str]]  # the sets, and notes for the user
+
+
+def measure_rows(
+    items: Dataset, rows: Ints, names: Sequence[str], progress: Progress, **how: Any
+) -> Measured:
+    """Those of the named sets that come from audio. `how` goes to `extract`."""
+    found = [measured(items, rows, n, progress, **how) for n in names if n != TABLE and len(rows)]
+    return [each for each, _ in found], list({note: 0 for _, notes in found for note in notes})
+
+
+def features_for(stored: StoredItems, new: Dataset, progress: Progress) -> Measured:
+    """The sets in use for new items: from their table, or else from their audio."""
+    columns = {name: column for column, name in enumerate(new.feature_names)}
+    own = {each.name: each.version for each in sets_in(new)}
+    in_use = stored.in_use
+    sets: list[FeatureSet] = []
+    notes: list[str] = []
+    for name, last in {each.name: each for each in stored.sets if each.name in in_use}.items():
+        missing = [column for column in last.columns if column not in columns]
+        if not missing:
+            values = new.features[:, [columns[column] for column in last.columns]]
+            sets.append(FeatureSet(name, own.get(name, ""), new.ids, last.columns, values))
+        elif name != TABLE and new.audio and not is_audio_missing(new):
+            found, problems = measure_rows(new, np.arange(len(new)), [name], progress)
+            sets, notes = sets + found, notes + problems
+        elif name == in_use[0]:
+            raise AlcurioError(
+                f"{new.name} lacks features that the project uses: {listing(missing, 5)}. "
+                "Measure it in the same way. Nothing was added."
+            )
+        else:
+            notes.append(f"{new.name} lacks {listing(missing, 5)}, which count as average.")
+    return _with_the_outdated(stored, sets, notes, progress)
+
+
+def features_of_turns(stored: StoredItems, turns: Dataset, progress: Progress) -> Measured:
+    """The sets in use for a few clips, with no wait for workers. A bad clip raises `ClipError`."""
+    assert turns.audio
+    sets = []
+    for name in filter(FEATURE_SETS.__contains__, stored.in_use):
+        FEATURE_SETS[name].fingerprint()  # It says what to install, if anything is missing.
+        FEATURE_SETS[name].download(progress)
+        values = np.array([features(turns.audio.clip(row), name) for row in range(len(turns))])
+        version, columns = FEATURE_SETS[name].version, extractor(name).names
+        sets.append(FeatureSet(name, version, turns.ids, columns, values))
+    return _with_the_outdated(stored, sets, [], progress)
+
+
+def _with_the_outdated(
+    stored: StoredItems, sets: list[FeatureSet], notes: list[str], progress: Progress
+) -> Measured:
+    """Add the earlier items' features, where they were measured otherwise than the new sets."""
+    earlier = stored.versions
+    newer = {each.name for each in sets if each.version and _is_outdated(stored.sets, each.name)}
+    if not (newer and earlier.audio) or is_audio_missing(earlier):
+        return sets, notes
+    again, _ = measure_rows(earlier, np.arange(len(earlier)), sorted(newer), progress)
+    note = "The earlier items were measured again, so that all are measured alike."
+    return sets + again, [*notes, note]
+
+
+def _is_outdated(sets: Sequence[FeatureSet], name: str) -> bool:
+    versions = {id: each.version for each in sets if each.name == name for id in each.ids}
+    return set(versions.values()) != {FEATURE_SETS[name].version}
