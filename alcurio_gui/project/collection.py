@@ -1,6 +1,6 @@
 """Changing a project's items and features, and keeping them true to their recordings."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -68,7 +68,7 @@ class Collection(StoredItems):
             name for name, seen in known.items() if seen.checksum != self._seen[name].checksum
         }
         rows = np.flatnonzero([name in altered for name in self._names.tolist()])
-        due = np.union1d(rows, self._unmeasured())
+        due = np.union1d(rows, self._unmeasured(found))
         sets, problems = measure_rows(self.versions, due, self.in_use, progress)
         sounds, changed = dict(self._file.documents.get("sounds", {})), []
         remeasured = {id for each in sets for id in each.ids}
@@ -171,11 +171,12 @@ class Collection(StoredItems):
     def _wanted(self) -> dict[str, Seen | None]:
         return {name: self._seen.get(name) for name in self._names.tolist() if name}
 
-    def _unmeasured(self) -> Ints:
+    def _unmeasured(self, at_hand: Container[str]) -> Ints:
         """The rows of `versions` whose mends came without their features, as by a merge."""
         wanted = {mend.version(id) for id, mend in self.ever_mended}
         names = FEATURE_SETS.keys() & self.in_use if wanted else set()
         lacking: set[str] = set()
         for name in names:
             lacking |= wanted.difference(*(each.ids for each in self.sets if each.name == name))
-        return np.array(sorted(self.versions.rows[version] for version in lacking), np.intp)
+        rows = (self.versions.rows[version] for version in lacking)
+        return np.array([row for row in rows if self._names[row] in at_hand], np.intp)
