@@ -1,18 +1,47 @@
-"""Speaking turns, found by the silences between them."""
+"""Speaking turns, found by voice or by the silences between them."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from alcurio_gui.arrays import Floats
-from alcurio_gui.interrupts import Progress
-from alcurio_gui.speech import audio
+from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.speech import audio, voice
 from alcurio_gui.speech.audio import Clip
 
 SHORTEST = 0.2  # seconds; less sound than this is a click or a breath
 MARGIN = 0.15  # seconds kept on each side, for soft beginnings and endings
 _STEPS = 50  # levels measured per second
+_BEGINS, _GOES_ON = 0.5, 0.35  # probabilities of a voice, as Silero recommends them
+_SHORTEST_VOICE = 0.15  # seconds, as of a quick "no"
+
+
+def by_voice(
+    path: Path,
+    channels: Sequence[int] | None = None,
+    pause: float = 0.5,
+    progress: Progress | None = None,
+) -> list[Clip]:
+    """The stretches of speech that are at least `pause` seconds apart, in order of starting.
+
+    Each of the `channels` has its own, less the others' crosstalk. By default all are mixed.
+    Music, tones and noise have none. `progress` may raise to cancel.
+    """
+    for channel in channels or ():
+        audio.read(Clip(path, 0, 0, channel))  # This refuses a channel that the file lacks.
+    heard = voice.activity(path, channels is None, progress or unwatched)
+    duration, turns = audio.probe(path).duration, []
+    for each in [None] if channels is None else channels:
+        probabilities = heard.probabilities[each or 0]
+        if each is not None and len(probabilities):
+            probabilities = np.where(voice.crosstalk(heard, each), 0, probabilities)
+        for run in _runs(np.flatnonzero(probabilities > _GOES_ON), pause / voice.STEP):
+            if np.count_nonzero(probabilities[run] > _BEGINS) * voice.STEP >= _SHORTEST_VOICE:
+                start, end = run[0] * voice.STEP, (run[-1] + 1) * voice.STEP
+                turns.append(Clip(path, *_widened(start, end, pause, duration), each))
+    return sorted(turns, key=lambda turn: turn.start)
 
 
 def by_silence(
@@ -37,18 +66,22 @@ def by_silence(
             progress(f"Finding turns in {path.name}", heard // rate, math.floor(duration))
 
     level = np.concatenate(levels)
-    loud = np.flatnonzero(level > _threshold(level)) * step / rate
-    margin = min(MARGIN, pause / 2)
+    loud, seconds = np.flatnonzero(level > _threshold(level)), step / rate
     return [
-        Clip(
-            path,
-            round(max(0.0, float(run[0]) - margin), 3),
-            round(min(duration, float(run[-1]) + step / rate + margin), 3),
-            channel,
-        )
-        for run in np.split(loud, np.flatnonzero(np.diff(loud) > pause) + 1)
+        Clip(path, *_widened(run[0] * seconds, (run[-1] + 1) * seconds, pause, duration), channel)
+        for run in _runs(loud, pause / seconds)
         if len(run) >= SHORTEST * _STEPS
     ]
+
+
+def _runs(frames: Ints, gap: float) -> list[Ints]:
+    """Rising frame numbers, parted wherever two are more than `gap` apart."""
+    return np.split(frames, np.flatnonzero(np.diff(frames) > gap) + 1)
+
+
+def _widened(start: float, end: float, pause: float, duration: float) -> tuple[float, float]:
+    margin = min(MARGIN, pause / 2)
+    return round(max(0.0, float(start) - margin), 3), round(min(duration, float(end) + margin), 3)
 
 
 def _threshold(level: Floats) -> float:

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 from alcurio_gui.speech import audio
-from alcurio_gui.speech.audio import RATE, Clip
-from alcurio_gui.speech.turns import MARGIN, by_silence
+from alcurio_gui.speech.audio import RATE, Clip, ClipError
+from alcurio_gui.speech.turns import MARGIN, by_silence, by_voice
+from tests import calls
 from tests.speech.sounds import noise, silence, voice
 
 
@@ -65,3 +66,57 @@ def test_real_sentences_between_pauses_come_back_one_each(real_data, save):
     found = by_silence(save(sound + noise(len(sound) / RATE, 0.003)))
     lengths = [turn.end - turn.start for turn in found]
     np.testing.assert_allclose(lengths, [len(each) / RATE for each in sentences], atol=0.4)
+
+
+def assert_found(found, said):
+    assert [turn.channel for turn in found] == [turn[0] for turn in said]
+    np.testing.assert_allclose(spans(found), [turn[1:3] for turn in said], atol=0.35)
+
+
+@pytest.mark.parametrize(
+    ("leak", "delay", "gains"), [(0, 0, (1, 1)), (0.1, 0, (1, 0.15)), (0.25, 800, (1, 1))]
+)
+def test_crosstalk_is_no_turn_however_late_or_unevenly_recorded(save, leak, delay, gains):
+    sound, said = calls.call()
+    heard = (sound + leak * np.roll(sound[:, ::-1], delay, axis=0)) * gains
+    assert_found(by_voice(save(heard, rate=calls.RATE), [0, 1]), said)
+
+
+def test_a_side_that_never_speaks_has_no_turns(save):
+    sound, said = calls.call()
+    heard = np.column_stack([sound[:, 0], sound[:, 0] / 10])
+    assert_found(by_voice(save(heard, rate=calls.RATE), [0, 1]), said[::2])
+
+
+def test_two_who_speak_at_once_both_have_a_turn(save):
+    sound, said = calls.call()
+    sound[:, 1] = np.roll(sound[:, 1], round(-3.5 * calls.RATE))
+    said = [(side, start - 3.5 * side, end - 3.5 * side) for side, start, end, _ in said]
+    assert_found(by_voice(save(sound + sound[:, ::-1] / 10, rate=calls.RATE), [0, 1]), said)
+
+
+def test_one_sound_on_both_channels_is_not_taken_for_crosstalk(save):
+    sound, said = calls.call()
+    path = save(sound[:, [0, 0]], rate=calls.RATE)
+    assert_found(by_voice(path, [1]), [(1, *turn[1:]) for turn in said[::2]])
+    assert_found(by_voice(path), [(None, *turn[1:]) for turn in said[::2]])
+
+
+def test_tones_noise_and_silence_have_no_voice(save):
+    time = np.arange(RATE // 2) / RATE
+    tune = [0.2 * np.sin(2 * np.pi * 220 * 2 ** (k / 12) * time) for k in (0, 4, 7, 12, 7, 4)]
+    assert by_voice(save(np.concatenate([*tune, silence(), noise(), silence()]))) == []
+    assert by_voice(save(np.zeros((0, 2))), [0, 1]) == []
+    with pytest.raises(ClipError, match="no channel 3"):
+        by_voice(save(np.zeros((RATE, 2))), [2])
+
+
+def test_the_turns_of_real_calls_are_found_through_crosstalk(real_data, save):
+    from tests.benchmarks import turns
+
+    found, spoken, false, made = sum(
+        turns.tally(by_voice(save(turns.with_crosstalk(sound), rate=turns.RATE), [0, 1]), truth)
+        for sound, truth in turns.calls(real_data / "harper-valley")
+    )
+    assert found >= 0.9 * spoken
+    assert false <= 0.1 * made
