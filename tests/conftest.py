@@ -1,10 +1,13 @@
 import os
 
+import numpy as np
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from alcurio_gui.sampling import catalogue
+from alcurio_gui.speech import extraction, sets
+from alcurio_gui.speech.audio import ClipError
 from tests.problems import REAL_DATA
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -34,3 +37,20 @@ def no_plugins_left_over():
     yield
     catalogue.plugins.clear()
     catalogue.strategies.cache_clear()
+
+
+@pytest.fixture
+def measured_here(monkeypatch):
+    """Spares the workers' start."""
+
+    def extract(clips, name, *_, **__):
+        names, problems = sets.extractor(name).names, {}
+        values = np.full((len(clips), len(names)), np.nan, np.float32)
+        for row, clip in enumerate(clips):
+            try:
+                values[row] = sets.features(clip, name)
+            except ClipError as error:
+                problems[clip] = error.reason
+        return extraction.Extracted(names, values, problems, ~np.isnan(values[:, 0]))
+
+    monkeypatch.setattr(extraction, "extract", extract)

@@ -27,6 +27,7 @@ from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.recent import unnamed_folder, unnamed_path
+from alcurio_gui.project.turns import Turns
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.audio import Clip
@@ -55,6 +56,7 @@ class Project:
         self.on_notice: Callable[[str], None] = logging.getLogger("alcurio_gui").warning
         self.session = Session(file, annotator.strip() or getpass.getuser(), self.notify)
         self.items = Collection(file, self.session.lock, self._reload)
+        self.turns = Turns(self.items, self.session, self.keep, self.notify)
         self.bookmark = Bookmark()  # the window's set-ups and view
         self._has_unread_bookmark = False
         self._target = ""  # the only one that may be exported, if it was opened at one

@@ -1,5 +1,6 @@
 """From recordings to measured items: which channel, which unit, and which clips are of no use."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -28,7 +29,11 @@ _CHANNELS = {
     "right": "the right channel",
     "each": "each channel by itself, as with one speaker on each",
 }
-_UNITS = {"file": "each whole recording", "silence": "each speaking turn, found by silence"}
+_UNITS = {
+    "voice": "each speaking turn, found by voice (recommended)",
+    "file": "each whole recording",
+    "silence": "each sound between silences, speech or not",
+}
 
 
 def measure(
@@ -68,8 +73,8 @@ def _cut(table: Table, folder: Path, source: Source, progress: Progress) -> None
             f"{long[0]}. Join a table of file, start and end, or say what an item is.",
             _UNITS,
         )
-    if source.unit == "silence" and not segmented:
-        _split_by_silence(table, folder, progress)
+    if source.unit in ("voice", "silence") and not segmented:
+        _split_into_turns(table, folder, source.unit, progress)
     elif not segmented:
         table.put(duration=pl.Series([recordings[file].duration for file in table.frame["file"]]))
     elif long and "start" in table and "end" in table:
@@ -88,9 +93,9 @@ def _split_unlisted(
     if is_whole.all() or not wanted.any():
         return
     unlisted = Table(table.name, frame.filter(wanted), table.notes)
-    table.note(f"cut {listing(unlisted.frame['file'].unique().sort(), 5)} into turns at silences.")
+    table.note(f"cut {listing(unlisted.frame['file'].unique().sort(), 5)} into turns by voice.")
     try:
-        _split_by_silence(unlisted, folder, progress)
+        _split_into_turns(unlisted, folder, "voice", progress)
     except AlcurioError:
         table.note(f"left out {listing(frame['id'].filter(wanted))}, with no speech.")
     table.frame = pl.concat([frame.filter(~wanted), unlisted.frame], how="diagonal_relaxed")
@@ -145,17 +150,26 @@ def _sides_differ(path: Path, channels: int) -> bool:
     return bool((sides @ sides[0] < 0.9 * np.sqrt(energies * energies[0])).any())
 
 
-def _split_by_silence(table: Table, folder: Path, progress: Progress) -> None:
-    from alcurio_gui.speech.turns import by_silence
+def _split_into_turns(table: Table, folder: Path, unit: str, progress: Progress) -> None:
+    from alcurio_gui.speech.turns import by_silence, by_voice
+
+    @functools.lru_cache(1)  # A recording's channels follow each other, and are heard together.
+    def spoken(path: Path, is_mixed: bool) -> list[Clip]:
+        channels = None if is_mixed else range(audio.probe(path).channels)
+        return by_voice(path, channels, progress=progress)
+
+    def turns_in(clip: Clip) -> list[Clip]:
+        if unit == "silence":
+            return by_silence(clip.path, clip.channel, progress=progress)
+        return [t for t in spoken(clip.path, clip.channel is None) if t.channel == clip.channel]
 
     places = audio_of(table.frame, folder)
     turns: list[list[Clip]] = []
     problems: list[str | None] = []
     for row in range(len(table.frame)):
         progress("Finding turns", row, len(table.frame))
-        clip = places.clip(row)
         try:
-            turns.append(by_silence(clip.path, clip.channel, progress=progress))
+            turns.append(turns_in(places.clip(row)))
             problems.append(None if turns[-1] else "no speech")
         except ClipError as bad:
             turns.append([])

@@ -61,8 +61,8 @@ class Source(Settings):
     )
     unit: str = setting(
         "ask",
-        "What an item is: a whole file, a turn between silences, or a row of a segment table.",
-        words=("ask", "file", "silence", "table"),
+        "What an item is: a turn found by voice or by silence, a whole file, or a table's row.",
+        words=("ask", "voice", "file", "silence", "table"),
     )
     annotations: tuple[str, ...] = setting(
         (),

@@ -2,11 +2,13 @@ import os
 import pickle
 
 import pytest
+import soundfile
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
+from tests.calls import RATE, call
 
 
 def test_nested_files_are_found_and_bad_ones_are_listed(folder, record, write):
@@ -138,13 +140,25 @@ def test_an_export_beside_the_audio_hides_no_recording_added_later(folder, recor
     assert list(folder(unit="table").ids) == ["old.wav"]
 
 
-def test_a_long_call_that_the_table_of_turns_lacks_is_cut_at_its_silences(folder, record, write):
+def test_each_side_of_a_call_is_cut_into_its_own_turns_by_voice(folder, tmp_path):
+    sound, _ = call(turns=8)
+    soundfile.write(tmp_path / "call.wav", sound + 0.1 * sound[:, ::-1], RATE)
+    with pytest.raises(NeedsChoice, match=r"--unit voice.*recommended"):
+        folder(channel="each")
+    data = folder(channel="each", unit="voice")
+    assert list(data.audio.channels) == [0] * 4 + [1] * 4
+    assert list(data.audio.starts) == pytest.approx([1, 9, 17, 25, 5, 13, 21, 29], abs=0.4)
+    assert list(folder(channel="right", unit="voice").audio.starts) == list(data.audio.starts[4:])
+
+
+def test_a_long_call_that_the_table_of_turns_lacks_is_cut_by_voice(folder, record, write, tmp_path):
     record("old.wav", "##..##")
-    record("new.wav", "..####" + "." * 56 + "##..")
+    soundfile.write(tmp_path / "new.wav", call(turns=8)[0][:, 0], RATE)
     write("turns.csv", "file,start,end,text\nold.wav,0,1,hello\nold.wav,2,3,bye\n")
     data = folder()
-    assert list(data.audio.files) == ["old.wav", "old.wav", "new.wav", "new.wav"]
-    assert (data.features.tolist(), len(set(data.ids))) == ([[1], [1], [2], [1]], 4)
+    assert list(data.audio.files) == ["old.wav"] * 2 + ["new.wav"] * 4
+    assert list(data.audio.starts) == pytest.approx([0, 2, 1, 9, 17, 25], abs=0.4)
+    assert len(set(data.ids)) == 6
 
 
 def test_files_that_are_passed_over_are_named_with_the_rare_kinds_first(folder, record, write):

@@ -10,28 +10,12 @@ from alcurio_gui import AlcurioError, Project, load
 from alcurio_gui.cli import main
 from alcurio_gui.data.combining import concatenate, take
 from alcurio_gui.data.dataset import Labels, Rating, Votes
-from alcurio_gui.speech import extraction, sets
-from alcurio_gui.speech.audio import ClipError
 from tests.labelling import answer, calls, recordings, rows, tone
 
 X0, Y1 = "secret-x0.wav", "secret-y1.wav"
 
 
-@pytest.fixture(autouse=True)
-def measured_here(monkeypatch):
-    """Spares the workers' start."""
-
-    def extract(clips, name, jobs=None, progress=None, **_):
-        names, problems = sets.extractor(name).names, {}
-        values = np.full((len(clips), len(names)), np.nan, np.float32)
-        for row, clip in enumerate(clips):
-            try:
-                values[row] = sets.features(clip, name)
-            except ClipError as error:
-                problems[clip] = error.reason
-        return extraction.Extracted(names, values, problems, ~np.isnan(values[:, 0]))
-
-    monkeypatch.setattr(extraction, "extract", extract)
+pytestmark = pytest.mark.usefixtures("measured_here")
 
 
 @pytest.fixture
