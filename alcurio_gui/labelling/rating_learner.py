@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from alcurio_gui.arrays import Columns
+from alcurio_gui.arrays import Columns, Floats, Ints
 from alcurio_gui.data.dataset import Dataset, Rating
 from alcurio_gui.data.preparation import Preparation
 from alcurio_gui.data.task import Task, labelling_task, prepared_like
@@ -22,7 +22,14 @@ from alcurio_gui.ranking.preference import Scores
 from alcurio_gui.settings import Settings, setting
 
 STRATEGIES = ("information", "random")
+LOOK_BACK = 25  # ratings
+PAIR_SIGNS: dict[Value, int] = {"A": 1, "B": -1, "about the same": 0}  # by a pair's answer
 
+_JUDGED_FROM = 20  # ratings
+_SETTLED = 0.1  # the change in the predictions, as a share of their error
+_USEFUL = 0.95  # the model's error, as a share of that of guessing the mean
+_DOUBTED = 2.5  # standard deviations of the errors
+_CHECK_EVERY = 10  # ratings; checking each would tell the person the data's rating of it
 _RATERS_SHARE = 0.6  # Of a rating's noise, this averages out. The rest the features cannot tell.
 
 
@@ -36,8 +43,26 @@ class Asking(Settings):
 
 
 class RatingProgress(NamedTuple):
-    counts: Counter[Value]  # of each answer
+    """Each figure is in points of the scale, and None while it is too early to tell."""
+
+    rated: int  # items
     items: int
+    pairs: int  # answered on the same dimension, and learnt from too
+    error: float | None  # of a rating that the model has not learnt from, on average
+    plain_error: float | None  # the same for always guessing the mean
+    change: float | None  # in the predictions over the last `LOOK_BACK` ratings, on average
+    is_settled: bool
+    correlation: tuple[float, int] | None  # with the data's own ratings, and on how many items
+
+    @property
+    def advice(self) -> str:
+        if self.change is None or self.error is None or self.plain_error is None:
+            return "Go on: it is too early to tell how good the predictions are."
+        if self.error > _USEFUL * self.plain_error:
+            return "The model predicts little better than the mean. Go on, or change the features."
+        if self.is_settled:
+            return "The predictions have settled, so you could stop."
+        return "Go on: the predictions are still moving."
 
 
 class RatingLearner(ActiveLearner):
@@ -54,6 +79,7 @@ class RatingLearner(ActiveLearner):
         super().__init__(question, dataset)
         self.scale, self._in_data, self.asking = scale, in_data, Asking().taking(settings)
         self._model: Regression | None = None
+        self._pairs: Ints = np.empty((0, 3), np.intp)  # those that the model has learnt
 
     @cached_property
     def task(self) -> Task:
@@ -88,32 +114,32 @@ class RatingLearner(ActiveLearner):
             )
         return asking.settings()
 
+    @property
+    def has_model(self) -> bool:
+        return bool(self.dataset.feature_names and self._rated())
+
     def fitted(self) -> Regression:
-        """The model of all the ratings. An item counts more for having more votes."""
-        if not self._model:
-            rated = self._rated()
-            votes = np.array([self._votes(each) for each in rated])
-            self._model = Regression(
-                self.task.space.representation,
-                self.task.pool,
-                np.array([self.dataset.rows[each.items[0]] for each in rated], int),
-                np.array([each.value for each in rated], float),
-                np.sqrt(1 - _RATERS_SHARE + _RATERS_SHARE / votes),
-            )
+        """The model of all the ratings, and of the pairs on the same dimension."""
+        pairs = self._answered_pairs()
+        if not (self._model and np.array_equal(pairs, self._pairs)):
+            self._model, self._pairs = self._fit(self._rated(), pairs), pairs
         return self._model
 
     def scores(self, new: Dataset | None = None) -> Scores:
-        """Predicted ratings of the project's items or new ones. NaN where there is none."""
-        if not (self.dataset.feature_names and self._rated()):
+        """Predicted ratings of the project's items or new ones. NaN where there is none.
+
+        The deviation is that of an answer around the prediction.
+        """
+        if not self.has_model:
             if new:
                 raise AlcurioError("There is no model to apply: it needs features and ratings.")
             return Scores(*np.full((2, len(self.dataset)), np.nan))
-        points = prepared_like(self.task, new) if new else self.task.pool
-        mean, deviation = self.fitted().predict(points)
+        model = self.fitted()
+        mean, deviation = model.predict(prepared_like(self.task, new) if new else self.task.pool)
         if not new:
             closed = [self.dataset.rows[id] for id in self.closed]
             mean[closed] = deviation[closed] = np.nan
-        return Scores(mean.clip(*self.scale), deviation)
+        return Scores(within(mean, *self.scale), np.hypot(deviation, model.noise))
 
     def opinion(self, id: str) -> list[str]:
         row, parts = self.dataset.rows[id], []
@@ -125,10 +151,33 @@ class RatingLearner(ActiveLearner):
         return parts
 
     def doubts(self) -> list[Annotation]:
-        return []
+        if len(rated := self._rated()) < _JUDGED_FROM or not self.has_model:
+            return []
+        errors = self._errors(rated)
+        least = max(_DOUBTED * np.sqrt(np.mean(errors**2)), (self.scale[1] - self.scale[0]) / 4)
+        doubted = (rated[k] for k in np.argsort(-errors, kind="stable") if errors[k] > least)
+        return [each for each in doubted if each.how is not How.REVIEWED]
 
     def progress(self) -> RatingProgress:
-        return RatingProgress(Counter(each.value for each in self.answers.final), len(self.dataset))
+        rated, pairs, error, plain, change = self._rated(), self._answered_pairs(), None, None, None
+        if len(rated) >= _JUDGED_FROM and self.has_model:
+            values = _values(rated)
+            error = float(self._errors(rated).mean())
+            plain = float(np.abs(values - values.mean()).mean() * len(rated) / (len(rated) - 1))
+        if len(rated) >= _JUDGED_FROM + LOOK_BACK and self.has_model:
+            then = self._fit(rated[:-LOOK_BACK], pairs).predict(self.task.pool)[0]
+            change = float(np.nanmean(np.abs(self.scores().mean - within(then, *self.scale))))
+        is_settled = change is not None and error is not None and change <= _SETTLED * error
+        return RatingProgress(
+            len(rated),
+            len(self.dataset),
+            len(pairs),
+            error,
+            plain,
+            change,
+            is_settled,
+            self._correlation(rated),
+        )
 
     def table(self, name: str, new: Dataset | None, **options: Any) -> Columns:
         if options:
@@ -144,6 +193,46 @@ class RatingLearner(ActiveLearner):
             columns |= {"verdict": verdicts, **signatures(answers)}
         return columns | {"dimension": [self.question.name] * len(dataset)}
 
+    def _fit(self, rated: list[Annotation], pairs: Ints) -> Regression:
+        """An item counts more for having more votes."""
+        votes = np.array([self._votes(each) for each in rated])
+        return Regression(
+            self.task.space.representation,
+            self.task.pool,
+            self._rows(rated),
+            _values(rated),
+            noise=np.sqrt(1 - _RATERS_SHARE + _RATERS_SHARE / votes),
+            spread=(self.scale[1] - self.scale[0]) / 4,
+            pairs=pairs,
+        )
+
+    def _answered_pairs(self) -> Ints:
+        """Of shape (pairs, 3): the rows of A and B, and which is higher as a sign."""
+        learner, rows = self.sibling("pairs"), self.dataset.rows
+        pairs = [
+            (*(rows[id] for id in each.items), PAIR_SIGNS[each.value])
+            for each in (learner.answers.final if learner else ())
+            if each.value in PAIR_SIGNS and not any(id in self.closed for id in each.items)
+        ]
+        return np.array(pairs, np.intp).reshape(-1, 3)
+
+    def _errors(self, rated: list[Annotation]) -> Floats:
+        """How far each rating is from what all the other answers predict."""
+        return np.abs(_values(rated) - within(self.fitted().held_out(), *self.scale))
+
+    def _correlation(self, rated: list[Annotation]) -> tuple[float, int] | None:
+        rated = [each for each in rated if each.how is not How.DATA]
+        if not self._in_data:
+            return None
+        both = np.stack([_values(rated), self._in_data.values[self._rows(rated)]])
+        both = both[:, np.isfinite(both[1])]
+        both = both[:, : both.shape[1] // _CHECK_EVERY * _CHECK_EVERY]
+        is_varied = both.size and np.ptp(both, axis=1).all()
+        return (float(np.corrcoef(both)[0, 1]), both.shape[1]) if is_varied else None
+
+    def _rows(self, annotations: list[Annotation]) -> Ints:
+        return np.array([self.dataset.rows[each.items[0]] for each in annotations], np.intp)
+
     def _rated(self) -> list[Annotation]:
         return [a for a in self.answers.final if not a.is_skip and a.items[0] not in self.closed]
 
@@ -157,3 +246,14 @@ class RatingLearner(ActiveLearner):
     def _votes_in_data(self) -> Counter[int]:
         votes = self._in_data.votes if self._in_data else None
         return Counter(votes.items.tolist() if votes else ())
+
+
+def within(values: Floats, low: float, high: float) -> Floats:
+    """Values kept on a scale. Those near or past an end bend towards it, and keep their order."""
+    bend = (high - low) / 12
+    inner = values.clip(low + bend, high - bend)
+    return np.asarray(inner + (values - inner) / (1 + np.abs(values - inner) / bend))
+
+
+def _values(annotations: list[Annotation]) -> Floats:
+    return np.array([each.value for each in annotations], float)

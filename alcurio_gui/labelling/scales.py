@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.annotations import How
 from alcurio_gui.labelling.kinds.ratings import Ratings
 from alcurio_gui.labelling.session import Session
 
@@ -21,11 +22,8 @@ def begin_scale(
     question = old if isinstance(old, Ratings) else Ratings.suggested(session.dataset, name)
     if scale is not None:
         question = question.with_scale(scale)
-    if isinstance(old, Ratings) and old.scale != question.scale:
-        raise AlcurioError(
-            f"{old.name} is already rated {old.span}, so it cannot be rated {question.span}. "
-            "Keep that scale, or give the new one another name."
-        )
+    if isinstance(old, Ratings):
+        _check_same_scale(old, question)
     if ends is not None:
         question = question.with_ends(ends)
     if blind is None and not old and (classes := session.question("classes")):
@@ -36,3 +34,19 @@ def begin_scale(
     session.define(question)
     session.turn_to(question.kind, question.name)
     return question
+
+
+def check_scale(session: Session, question: Ratings) -> None:
+    """Refuse a scale that clashes with the ratings given so far. Without any, it may change."""
+    old, answers = session.questions.get(question.key), session.answers.get(question.key)
+    if isinstance(old, Ratings) and answers and any(a.how != How.DATA for a in answers.final):
+        _check_same_scale(old, question)
+    question.check_against(session.dataset)
+
+
+def _check_same_scale(old: Ratings, new: Ratings) -> None:
+    if old.scale != new.scale:
+        raise AlcurioError(
+            f"{old.name} is already rated {old.span}, so it cannot be rated {new.span}. "
+            "Keep that scale, or give the new one another name."
+        )

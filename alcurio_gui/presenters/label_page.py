@@ -3,7 +3,7 @@
 The next card comes first. The report on the job follows in the background, and may be interrupted.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -12,7 +12,11 @@ import numpy as np
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Items
 from alcurio_gui.labelling.class_learner import ClassLearner
-from alcurio_gui.labelling.question import Question, question_kinds
+from alcurio_gui.labelling.guidelines import Guidelines
+from alcurio_gui.labelling.kinds.ratings import Ratings
+from alcurio_gui.labelling.question import Query, Question, question_kinds
+from alcurio_gui.labelling.scales import check_scale
+from alcurio_gui.labelling.together import ask_together, asked_with, next_in_turn, single_questions
 from alcurio_gui.presenters.cards import Card, card_for
 from alcurio_gui.presenters.history import History
 from alcurio_gui.presenters.session_viewer import settings_of
@@ -46,6 +50,10 @@ class Page:
     question: Question
     is_started: bool  # or else the question is still being worded
     targets: tuple[str, ...]  # the names that a question of this kind could have
+    together: Mapping[str, str]  # by key, the questions on this listen and the answers so far
+    others: tuple[Question, ...]  # all that could share the listen, this one included
+    guidelines: Guidelines
+    is_guided: bool  # whether any question on this listen has guidelines
     settings: Document  # the learner's
     card: Card | None  # None when nothing is left to label, or on a problem
     problem: AlcurioError | None
@@ -65,20 +73,23 @@ class LabelPresenter:
         self._project, self._session = project, project.session
         self._draft: Question | None = None
         self._started: set[str] = set()
-        self._report: Report | None = None
+        self._shown: Question | None = None  # the started question that was last on show
+        self._chosen: str  # the key of a question that is to come out of turn
+        self._reports: dict[str, Report] = {}
         self._history: History | None = None
         self._notice = ""
         self.resume()
 
     @property
     def question(self) -> Question:
-        return self._draft or self._session.question() or self._suggested("classes")
+        shown = self._shown and self._session.questions.get(self._shown.key)
+        return self._draft or shown or self._session.question() or self._suggested("classes")
 
     def resume(self) -> None:
         """Go back to the query. Something may have changed, here or in another workspace."""
         self._picked: Items | None = None
         self._card: Card | None = None
-        self._is_reviewing = False
+        self._is_reviewing, self._chosen = False, ""
         self._reporting: list[Callable[[], None]] = [self._assess, self._draw_curves]
 
     def turn_to(self, kind: str, name: str = "") -> None:
@@ -88,9 +99,12 @@ class LabelPresenter:
         if is_begun:
             self._session.turn_to(kind, name)
         self.resume()
+        self._shown, self._chosen = None, is_begun.key if is_begun else ""
 
     def start(self, question: Question) -> None:
         session, is_new = self._session, question.key not in self._session.questions
+        if isinstance(question, Ratings):
+            check_scale(session, question)
         self._project.keep()  # Now, so that the first answer need not wait for it.
         session.define(question)
         if is_new and question.kind == "classes" and session.dataset.truth:
@@ -98,14 +112,27 @@ class LabelPresenter:
         session.begin_answering()
         self._started.add(question.key)
         self.turn_to(question.kind, question.name)
+        self._chosen = ""
 
     def edit(self, question: Question) -> None:
         self._session.define(question)
         self.resume()
 
+    def guide(self, key: str, guidelines: Guidelines) -> None:
+        session = self._session
+        self.edit(guidelines.given_to(session.questions[key], session.dataset))
+
+    def ask_together(self, keys: Sequence[str]) -> None:
+        """Have these questions share a listen. With none, the one on show is asked alone."""
+        questions = [self._session.questions[key] for key in keys] or [self.question]
+        ask_together(self._session, questions)
+        self.turn_to(questions[0].kind, questions[0].name)
+        self._chosen = ""
+
     def adjust(self, values: Mapping[str, Any]) -> None:
-        self._session.adjust(self.question, values)
+        self._session.adjust(question := self.question, values)
         self.resume()
+        self._chosen = question.key
 
     def reveal(self, revealed: bool) -> None:
         self._session.begin_answering()
@@ -161,29 +188,33 @@ class LabelPresenter:
             raise
 
     def page(self) -> Page:
-        session, question, query, problem, settings = self._session, self.question, None, None, {}
-        answers = session.answers.get(question.key)
-        if answers and any(each.how is not How.DATA for each in answers.final[-1:]):
-            self._started.add(question.key)
-        if is_started := question.key in self._started:
+        session, question, query, problem = self._session, self._current(), None, None
+        together = asked_with(session, question)
+        if is_started := self._is_started(question):
             try:
-                query = self._project.query(question)
+                question, query = self._next(question, together)
             except AlcurioError as error:  # The settings stay in reach, so that it can be mended.
                 problem = error
-            settings = session.settings(question)
         items = self._picked or (query and query.items)
-        if not (items and self._card and self._card.items == items):
+        if not (items and self._card and self._card.items == items and question == self._shown):
             self._card = card_for(session, question, items, not self._picked) if items else None
+        self._shown = question if is_started else None
+        report = self._reports.get(question.key)
         notice, self._notice = self._notice, ""
         names = [each.name for each in session.questions.values() if each.kind == question.kind]
+        targets = session.dataset.ratings if question.kind == "ratings" else session.dataset.targets
         return Page(
             question=question,
             is_started=is_started,
-            targets=tuple(dict.fromkeys([*session.dataset.targets, *names, question.name])),
-            settings=settings,
+            targets=tuple(dict.fromkeys([*targets, *names, question.name])),
+            together={q.key: self._said(q, items) for q in together} if together[1:] else {},
+            others=tuple(single_questions(session)),
+            guidelines=Guidelines.of(question, session.dataset),
+            is_guided=any(any(Guidelines.of(each, session.dataset)) for each in together),
+            settings=session.settings(question) if is_started else {},
             card=self._card,
             problem=problem,
-            report=self._report if self._report and self._report.question == question else None,
+            report=report if report and report.question == question else None,
             is_blind=not session.is_revealed,
             is_reviewing=self._is_reviewing,
             is_reported=not (is_started and self._reporting) or problem is not None,
@@ -191,6 +222,29 @@ class LabelPresenter:
             can_redo=session.redoable() is not None,
             notice=notice,
         )
+
+    def _current(self) -> Question:
+        """The question last worked on, in any workspace. One that Explore only offered is not."""
+        latest = self._session.question()
+        is_in_use = latest and not (self._draft or self._picked) and self._is_started(latest)
+        is_moved = latest and self._shown and latest not in asked_with(self._session, self._shown)
+        return latest if latest and is_in_use and is_moved else self.question
+
+    def _is_started(self, question: Question) -> bool:
+        answers = self._session.answers.get(question.key)
+        if answers and any(each.how is not How.DATA for each in answers.final[-1:]):
+            self._started.add(question.key)
+        return question.key in self._started or len(asked_with(self._session, question)) > 1
+
+    def _next(self, question: Question, together: list[Question]) -> tuple[Question, Query | None]:
+        if len(together) == 1:
+            return question, self._project.query(question)
+        due, query = next_in_turn(self._session, together, self._project.query) or (question, None)
+        return question if self._picked or self._chosen == question.key else due, query
+
+    def _said(self, question: Question, items: Items | None) -> str:
+        answer = self._session.own_answer(question, items) if items else None
+        return question.words(answer.value) if answer else ""
 
     def _suggested(self, kind: str, name: str = "") -> Question:
         target = name or (
@@ -213,13 +267,15 @@ class LabelPresenter:
         session, question = self._session, self.question
         past = {a.id: Past(n, a, session.is_on_old_sound(a)) for n, a in enumerate(self._own(), 1)}
         doubts = tuple(past[each.id] for each in self._doubted())
-        curves = self._report.curves if self._report and self._report.question == question else ()
+        before = self._reports.get(question.key)
+        curves = before.curves if before and before.question == question else ()
         progress = session.learner(question).progress()
-        self._report = Report(question, tuple(reversed(past.values())), doubts, progress, curves)
+        history = tuple(reversed(past.values()))
+        self._reports[question.key] = Report(question, history, doubts, progress, curves)
 
     def _draw_curves(self) -> None:
         learner, question = self._session.learner(self.question), self.question
-        if not (self._report and isinstance(learner, ClassLearner)):
+        if not ((report := self._reports.get(question.key)) and isinstance(learner, ClassLearner)):
             return
         is_kept_back = learner.answers.final[:1] and learner.answers.final[0].how is not How.DATA
         if is_kept_back and len(np.unique(learner.task.test_truth)) > 1:
@@ -229,4 +285,5 @@ class LabelPresenter:
             history.trial.score()
             rivals = dict.fromkeys([learner.setup.policy.strategy.name, "random"])
             lanes = (Lane.of(name, history.simulated(name == "random")) for name in rivals)
-            self._report = replace(self._report, curves=(Lane.of("you", history.trial), *lanes))
+            curves = (Lane.of("you", history.trial), *lanes)
+            self._reports[question.key] = replace(report, curves=curves)

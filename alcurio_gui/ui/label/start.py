@@ -40,9 +40,8 @@ class StartCard(QFrame):
             for kind, each in panels.items()
         }
         forms = (panel.form for panel in panels.values())
-        form = column(
-            self._heading, self._about, 6, *forms, 8, row(self.start, None, *self.instead.values())
-        )
+        ways = row(self.start, None, label("Or", "muted"), *self.instead.values(), spacing=10)
+        form = column(self._heading, self._about, 6, *forms, 8, ways)
         if recent := [p for p in recent_projects() if p != project.file.path][:_MOST_RECENT]:
             form.addSpacing(18)
             form.addWidget(label("Or go on with another project", "muted"))

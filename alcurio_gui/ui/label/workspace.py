@@ -12,21 +12,26 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import interruptible
 from alcurio_gui.labelling.annotations import Items, Skip
 from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.labelling.kinds.ratings import Ratings
 from alcurio_gui.labelling.question import question_kinds
 from alcurio_gui.phrases import counted
+from alcurio_gui.presenters.cards import hear
 from alcurio_gui.presenters.label_page import LabelPresenter, Page, Report
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.listening import Sound, slowed
 from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.answering import keys_for
 from alcurio_gui.ui.filing import why_not_file
 from alcurio_gui.ui.label.classes import ClassDialog
+from alcurio_gui.ui.label.guidelines import GuidelinesCard, GuidelinesDialog
 from alcurio_gui.ui.label.history import AnswerList
 from alcurio_gui.ui.label.item_card import ItemCard
 from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.sidebar import Sidebar
 from alcurio_gui.ui.label.start import StartCard
+from alcurio_gui.ui.label.together import TogetherBar
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row
@@ -51,6 +56,7 @@ class Label(Workspace):
     title = "Label"
 
     _slowed = Signal(object, object)
+    _example_read = Signal(object, str)  # its sound, or why it has none
 
     def __init__(self, project: Project, setup: Setup) -> None:
         super().__init__(project.dataset, self._produce)
@@ -66,6 +72,11 @@ class Label(Workspace):
             name: self.action_button(name, text, "quiet") for name, text in _BUTTONS.items()
         }
         self.buttons |= {name: self.action_button(name) for name in ("name_classes", "review")}
+        self.buttons["write_guidelines"] = button(
+            "Guidelines…",
+            "Write this question's guidelines, and pick example clips.",
+            self.write_guidelines,
+        )
         self.filing = {
             name: button(ACTIONS[name].title, ACTIONS[name].hint, partial(self._request, name))
             for name in _FILING
@@ -75,12 +86,16 @@ class Label(Workspace):
             for kind in sorted(question_kinds())
         }
         self.sidebar = Sidebar(
-            self.panels, self.buttons["name_classes"], list(self.filing.values())
+            self.panels,
+            self.buttons["name_classes"],
+            self.buttons["write_guidelines"],
+            list(self.filing.values()),
         )
         self.start, self.card = (
             StartCard(project, self.panels),
             ItemCard(self.listener, self.buttons),
         )
+        self.together, self.guidelines = TogetherBar(), GuidelinesCard()
         self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
         self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
         self.tabs, self.status = Tabs(_TABS), label(style="muted")
@@ -103,7 +118,8 @@ class Label(Workspace):
         side = holding(column(row(self.tabs, None), self._pages, margins=12), "card")
         side.setMinimumWidth(270)
         self._work = QSplitter(handleWidth=8, childrenCollapsible=False)
-        self._work.addWidget(self.card)
+        self._work.addWidget(holding(asked := column(self.together, self.card, self.guidelines)))
+        asked.setStretch(1, 1)
         self._work.addWidget(side)
         self._work.setSizes([7_000, 3_000])
         for stage in (holding(column(), "card"), self.start, self._work):
@@ -116,8 +132,11 @@ class Label(Workspace):
         self.worker.delivered.connect(self._show)
         self.listener.refused.connect(self.said)
         self._slowed.connect(self._play_slowed)
+        self._example_read.connect(self._play_example)
+        self.guidelines.example_picked.connect(self._read_example)
+        self.sidebar.together.chosen.connect(partial(self._send, self.presenter.ask_together))
         self.sidebar.reveal.clicked[bool].connect(partial(self._send, self.presenter.reveal))  # type: ignore[index]
-        for picker in (self.sidebar, self.start):
+        for picker in (self.sidebar, self.start, self.together):
             picker.question_picked.connect(partial(self._send, self.presenter.turn_to))
         for panel in self.panels.values():
             panel.adjusted.connect(partial(self._send, self.presenter.adjust))
@@ -149,6 +168,7 @@ class Label(Workspace):
         self._is_in_front, self._presented = False, None
         self._commands += 1
         self.listener.stop()
+        self.card.answers.free_zero(False)
 
     def take_focus(self) -> None:
         if self.page and not self.page.is_started:
@@ -226,6 +246,13 @@ class Label(Workspace):
             dialog.chosen.connect(partial(self._send, self.presenter.edit))
             dialog.open()
 
+    def write_guidelines(self) -> None:
+        if self.page:
+            dialog = GuidelinesDialog(self, self.page)
+            dialog.chosen.connect(partial(self._send, self.presenter.guide, self.page.question.key))
+            dialog.example_picked.connect(self._read_example)
+            dialog.open()
+
     def _request(self, action: str) -> None:
         self.requested.emit(action)
 
@@ -242,7 +269,8 @@ class Label(Workspace):
         if not (self.page and self.page.card):
             return
         items, note = self.page.card.items, self.card.note.text().strip()
-        self.listener.stop()
+        if not self.page.together:  # Or else the clip plays on, for the next question.
+            self.listener.stop()
         if said is Skip.UNUSABLE:
             said = self.panels[self.page.question.kind].say_unusable(self)
         self._send(
@@ -263,6 +291,16 @@ class Label(Workspace):
     def _play_slowed(self, sounds: Sequence[Sound], samples: Any) -> None:
         if tuple(sounds) == self.listener.sounds and self._is_in_front:
             self.listener.replay(*samples)
+
+    def _read_example(self, id: str) -> None:
+        dataset = self.dataset
+        self._send(lambda: self._example_read.emit(*hear(dataset, dataset.rows[id])))
+
+    def _play_example(self, sound: Sound | None, why_none: str) -> None:
+        if not sound:
+            self.said.emit(why_none)
+        elif self._is_in_front:
+            self.listener.play_only(sound)
 
     def _send(self, command: Callable[..., object], *args: Any) -> None:
         self._commands += 1
@@ -294,15 +332,18 @@ class Label(Workspace):
         before, self.page, self._is_busy = self.page, page, False
         self.progress.finish()
         shown = (page.question.key, page.card.items) if page.card else None
-        is_new, self._presented = shown != self._presented, shown
+        is_new = shown != self._presented
+        is_heard = page.together and shown and self._presented and shown[1] == self._presented[1]
+        self._presented = shown
         sounds = page.card.sounds if page.card else ()
-        if is_new or len(sounds) != len(self.listener.sounds):
+        if (is_new and not is_heard) or len(sounds) != len(self.listener.sounds):
             self.listener.present(*sounds)
         self.listener.renew(sounds)
         panel = self.panels[page.question.kind]
-        for view in (panel, self.sidebar, self.start):
+        for view in (panel, self.sidebar, self.start, self.together, self.guidelines):
             view.show_page(page)
         self.card.show_page(page, is_new, self.dataset.audio is not None)
+        self._show_scale(page)
         self._standings.setCurrentWidget(panel.progress)
         stage = self._work if page.is_started else self.start
         has_turned = before and before.question.key != page.question.key and not page.is_started
@@ -317,6 +358,14 @@ class Label(Workspace):
         if not page.is_reported:
             self.worker.send(self._report_further, self._commands)
         self.changed.emit()
+
+    def _show_scale(self, page: Page) -> None:
+        """Unsure keeps one key through all the questions of a listen."""
+        asked = [page.question, *(each for each in page.others if each.key in page.together)]
+        scales = [each for each in asked if isinstance(each, Ratings)]
+        ends = page.question.ends if isinstance(page.question, Ratings) else ()
+        self.card.answers.show_ends(ends, keep_room=bool(scales))
+        self.card.answers.free_zero(any("0" in keys_for(each.options) for each in scales))
 
     def _mark_buttons(self) -> None:
         for name, each in self.buttons.items():

@@ -117,7 +117,7 @@ def _basis(assessment: Assessment) -> str:
 
 
 class Panel(KindPanel):
-    title, link, heading = "one item's class", "Give classes instead", "Name the classes"
+    title, link, heading = "one item's class", "Give classes", "Name the classes"
     about = (
         "You will {way} one item at a time, and answer with a number key. Alcurio asks for those "
         "it can learn most from, and predicts the rest."

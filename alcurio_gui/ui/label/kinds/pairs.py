@@ -1,53 +1,24 @@
 """The widgets for asking which of two items has more of something."""
 
-from collections import Counter
-
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.annotations import Skip, Value
+from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.labelling.kinds.pairs import SAME, UNUSABLE_SIDES, PairProgress, Pairs
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.presenters.label_page import Page, Report
 from alcurio_gui.ranking.choice import STRATEGIES
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.label.panel import KindPanel
-from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
-from alcurio_gui.ui.plots.sketch import Picture
+from alcurio_gui.ui.label.tally import Tally
 from alcurio_gui.ui.widgets.basics import Picker, described, label, titled
 from alcurio_gui.ui.widgets.layouts import column, holding
 
-_LINE = 24
 _WORDS = ("A", SAME, "B", *Skip)
 
 
-class Tally(Picture):
-    """How often each answer was given."""
-
-    def __init__(self) -> None:
-        super().__init__("Your answers")
-        about = "The sides are in random order, so A and B should come out about equal."
-        described(self, self.accessibleName(), about)
-        self.counts: Counter[Value] = Counter()
-        self.setFixedHeight(len(_WORDS) * _LINE)
-
-    def draw(self, painter: QPainter, exposed: QRectF) -> None:
-        theme, most = self.theme, max(self.counts.values(), default=1)
-        for k, words in enumerate(_WORDS):
-            box = QRectF(0, k * _LINE, self.width() - 4, _LINE)
-            write(painter, box, words, theme.text)
-            write(painter, box, f"{self.counts[words]:,}", theme.muted, RIGHT)
-            bar = QRectF(116, box.center().y() - 4, box.width() - 156, 8)
-            fill(painter, bar, theme.control, 4)
-            if share := self.counts[words] / most:
-                bar.setWidth(bar.width() * share)
-                fill(painter, bar, theme.accent, 4)
-
-
 class Panel(KindPanel):
-    title, link, heading = "which of a pair", "Compare pairs instead", "Name what to compare"
+    title, link, heading = "which of a pair", "Compare pairs", "Name what to compare"
     about = (
         "You will {way} two items at a time, and say with a number key which has more of it. "
         "From your answers Alcurio puts all {items} in order."
@@ -65,7 +36,8 @@ class Panel(KindPanel):
         )
         self.settings, self.more = QWidget(), titled(self.strategy)
         self.advice, self.basis = label(wrap=True, bold=True), label(style="muted", wrap=True)
-        self.tally = Tally()
+        about = "The sides are in random order, so A and B should come out about equal."
+        self.tally = Tally(about, indent=116)
         self.progress = holding(column(self.advice, self.tally, self.basis, None, spacing=14))
         self.first.returnPressed.connect(self.entered)
         self.strategy.picked.connect(self._pick)
@@ -87,8 +59,7 @@ class Panel(KindPanel):
     def show_report(self, report: Report) -> None:
         progress: PairProgress = report.progress
         self.advice.setText(progress.advice)
-        self.tally.counts = progress.counts
-        self.tally.update()
+        self.tally.show_counts({words: progress.counts[words] for words in _WORDS})
         agreed, checked = progress.agreement
         agreement = f" You agree with the data's ratings on {agreed:,} of {checked:,}."
         self.basis.setText(

@@ -1,0 +1,78 @@
+"""Several questions on one listen: each item is asked all of them in turn.
+
+The first of them has the part `together`, which holds the keys of them all in order.
+"""
+
+from collections.abc import Callable, Sequence
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.annotations import Edit, Items
+from alcurio_gui.labelling.question import Query, Question
+from alcurio_gui.labelling.session import Session
+from alcurio_gui.phrases import listing
+
+_PART = "together"
+
+
+def single_questions(session: Session) -> list[Question]:
+    """Those that are asked of one item at a time, in the order in which they were made."""
+    return [each for each in session.questions.values() if len(each.item_columns) == 1]
+
+
+def named(session: Session, name: str, among: Sequence[Question] = ()) -> Question:
+    """The question of a name or a key. Of several, the one in `among` or the last worked on."""
+    for questions in (among, single_questions(session)):
+        wanted = name.strip().casefold()
+        if found := [each for each in questions if wanted in (each.name.casefold(), each.key)]:
+            return session.question(*(q.kind for q in found), name=found[0].name) or found[0]
+    there = listing(dict.fromkeys(each.name for each in single_questions(session))) or "none"
+    raise AlcurioError(f'No classes or ratings are called "{name}". The project has: {there}.')
+
+
+def asked_with(session: Session, question: Question) -> list[Question]:
+    """The questions that share a listen with one, in order. It is among them, or else alone."""
+    for each in session.questions.values():
+        if question.key in (keys := each.parts.get(_PART) or ()):
+            return [session.questions[key] for key in keys if key in session.questions]
+    return [question]
+
+
+def ask_together(session: Session, questions: Sequence[Question]) -> None:
+    """Have some questions share a listen, with each other and no other. One alone is set apart."""
+    keys = list(dict.fromkeys(each.key for each in questions))
+    old = {
+        each.key: each.parts[_PART]
+        for each in session.questions.values()
+        if not set(keys).isdisjoint(each.parts.get(_PART) or ())
+    }
+    new = {keys[0]: keys} if len(keys) > 1 else {}
+    if new != old:
+        session.edit("", [Edit(key, _PART, new.get(key)) for key in old | new])
+
+
+def next_in_turn(
+    session: Session, questions: Sequence[Question], ask: Callable[[Question], Query | None]
+) -> tuple[Question, Query] | None:
+    """The question to answer now, and its query. `ask` has one question choose an item.
+
+    The questions take turns to choose, so that each model gets the items that it learns most from.
+    """
+    if not (items := _begun(session, questions)):
+        first = len(session.log(questions[0])) % len(questions)
+        if not (
+            query := next(filter(None, map(ask, [*questions[first:], *questions[:first]])), None)
+        ):
+            return None
+        items = query.items
+    for each in questions:
+        is_put = any(query.items == items for query in session.log(each))
+        if not (is_put or session.own_answer(each, items)):
+            session.put(each, Query(items))
+    return next((q, w) for q in questions for w in session.waiting(q) if w.items == items)
+
+
+def _begun(session: Session, questions: Sequence[Question]) -> Items | None:
+    """The item that awaits an answer. One that is half answered comes first."""
+    waiting = [query.items for each in questions for query in session.waiting(each)]
+    half = (items for items in waiting if any(session.own_answer(q, items) for q in questions))
+    return next(half, None) or next(iter(waiting), None)
