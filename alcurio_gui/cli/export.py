@@ -1,4 +1,4 @@
-"""Write a project's labels, scores or pairs as a table, or its predictions for new data."""
+"""Write a project's answers as a table or as annotation files, or its predictions for new data."""
 
 import argparse
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 from alcurio_gui.cli.options import add_plugins, add_settings, given, progress_bar, read_settings
 from alcurio_gui.labelling.predictions import Rule
 from alcurio_gui.labelling.question import question_kinds
+from alcurio_gui.project.annotation_formats import FORMATS
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.tables import check_format
 from alcurio_gui.readers.loading import read_source
@@ -15,7 +16,15 @@ from alcurio_gui.sampling.catalogue import load_plugin
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("project", type=Path, metavar="PROJECT.alcurio")
-    parser.add_argument("--out", type=Path, required=True, metavar="LABELS.csv")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="LABELS.csv", help="With --format, a folder."
+    )
+    parser.add_argument(
+        "--format",
+        type=str.lower,
+        choices=list(FORMATS),
+        help="Write an annotation file for each recording, or audformat's tables.",
+    )
     parser.add_argument("--target", default="", help="By default, the one last worked on.")
     parser.add_argument(
         "--table",
@@ -42,7 +51,8 @@ def run(args: argparse.Namespace) -> None:
     rule = read_settings(args, Rule)
     for path in args.plugin:
         load_plugin(path)
-    check_format(args.out)
+    if not args.format:
+        check_format(args.out)
     with Project.open(args.project, args.target, read_only=True) as project:
         new = None
         if args.apply:
@@ -50,4 +60,6 @@ def run(args: argparse.Namespace) -> None:
                 new = read_source(
                     project.source_for(args.apply).but(**given(args, Source)), progress
                 )
-        project.export(args.out, new, args.per_recording, args.table, **rule.unusual())
+        project.export(
+            args.out, new, args.per_recording, args.table, args.format or "", **rule.unusual()
+        )

@@ -300,20 +300,28 @@ class Project:
         new: Dataset | None = None,
         per_recording: bool = False,
         table: str = "",
+        format: str = "",
         **rule: Any,
     ) -> None:
         """Write a table; or, given `new` data, the model's predictions for that.
 
         `table` is `labels`, `ratings`, `scores` or `pairs`; by default, that of the latest answer.
         `rule` may name a class to `flag`, with a `threshold` or a number for the `top`.
+        With the `format` textgrid, eaf, audacity or audformat, `path` is a folder for such files.
         """
+        from alcurio_gui.project.annotation_files import write_annotations
         from alcurio_gui.project.exports import export_columns, write_export
 
         options = rule | {"per_recording": True} if per_recording else rule
         question, table = self._table(table or ("labels" if options else ""))
         columns, notes = export_columns(self.session, question, table, new, options)
         imported = map(Path, self.file.documents.get("imported", ()))
-        write_export(Path(path).expanduser(), columns, imported, self.dataset, new or self.dataset)
+        path, written = Path(path).expanduser(), new or self.dataset
+        if format:
+            inputs = [*imported, *self.dataset.inputs, *written.inputs]
+            write_annotations(path, format, columns, written, inputs)
+        else:
+            write_export(path, columns, imported, self.dataset, written)
         self.notify(
             *notes, *(new.notes if new else ()), *(unlike(self.dataset, new) if new else ())
         )

@@ -245,6 +245,8 @@ def _identify(table: Table, sheet: Sheet, id_headers: list[str]) -> None:
             ids += "/" + part
     elif "file" in table:
         ids = clip_ids(table.frame)
+        if sheet.is_annotation and "start" in table and "end" in table:
+            ids = _told_apart(ids, table.frame)
     else:
         ids = _row_numbers(len(table.frame))
     if ids.has_nulls():
@@ -257,6 +259,16 @@ def _identify(table: Table, sheet: Sheet, id_headers: list[str]) -> None:
         raters.across_rows(table)
     elif _has_repeats(ids):
         _settle_repeats(table, sheet, id_headers)
+
+
+def _told_apart(ids: pl.Series, turns: pl.DataFrame) -> pl.Series:
+    """Turns that start together go by their ends, or else by their speakers: call.wav@2-3.5."""
+    marks = [("-", turns["end"].round(3))]
+    marks += [("/", turns["speaker"])] if "speaker" in turns and "rater" not in turns else []
+    for sign, cells in marks:
+        differ = pl.DataFrame([ids, cells]).select(pl.col(cells.name).n_unique().over("id") > 1)
+        ids = (ids + (sign + texts(cells)).fill_null("")).zip_with(differ.to_series(), ids)
+    return ids
 
 
 def _has_repeats(ids: pl.Series) -> bool:

@@ -10,7 +10,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers import formats
-from alcurio_gui.readers.annotations import beside
+from alcurio_gui.readers.annotations import beside, using
 from alcurio_gui.readers.annotations.parsing import is_annotation_file
 from alcurio_gui.readers.annotations.tiers import AnnotationFile
 from alcurio_gui.readers.choices import NeedsChoice
@@ -34,9 +34,9 @@ def add_companions(
     table: Table, source: Source, files: list[str], is_corpus: bool, progress: Progress
 ) -> None:
     """Cut the recordings into the turns that tables or annotation files list, and join the rest."""
-    paths = [path for path in source.joined if not is_annotation_file(path)]
+    paths = beside.joined_tables(source)
     others = [_joined(path, table, source) for path in paths]
-    annotated = [beside.joined(path, table, source) for path in source.joined if path not in paths]
+    annotated = beside.joined(table, source)
     found = [] if source.join else _tables_beside(table, source.path, files)
     if not is_corpus:
         others += _about_recordings(table, source, found)
@@ -44,8 +44,8 @@ def add_companions(
         table.note(f"a table beside a corpus is used only if you join it: {listing(unused)}.")
     has_turns = is_corpus or any(map(_is_segments, others)) or source.unit == "silence"
     if source.annotations or not (has_turns or annotated or "none" in source.join):
-        unread = [file for file in files if source.path / file not in paths]
-        annotated += beside.find(table, source, unread, progress)
+        unread = [file for file in files if source.path / file not in source.joined]
+        annotated += beside.find(table, source, unread, progress, source.path)
     for other in filter(_is_segments, others):
         _add_segments(table, other, source)
     rest = [other for other in others if not _is_segments(other)]
@@ -67,15 +67,15 @@ def _add_segments(table: Table, segments: Table, source: Source) -> None:
 
 def _annotate(table: Table, files: list[AnnotationFile], source: Source, is_labelled: bool) -> None:
     """Make the files' turns the items or, where the items are settled, add what the files say."""
-    files, layers = beside.chosen(files, source)
+    files, layers = using.chosen(files, source)
     ends = (each.end for layer in layers for own in layer.segments.values() for each in own)
     # Short clips that are labelled as wholes stay whole, though they come with subtitles.
     are_clips = is_labelled and not any(x.is_target for x in layers) and max(ends) <= LONG
     stay_whole = source.unit == "file" or (are_clips and source.unit == "ask" and not source.turns)
     if "start" in table or stay_whole:
-        beside.describe(table, files, layers, source)
+        using.describe(table, files, layers, source)
         return
-    turns = beside.as_turns(files, layers, source)
+    turns = using.as_turns(files, layers, source)
     _add_segments(table, turns, source)
     if "start" in table:
         names = listing((file.path.name for file in files), 5)
@@ -171,9 +171,11 @@ def _database(table: Table, segmented: list[Table], filewise: list[Table]) -> li
             _keep_both(earlier, other)
     if len(segmented) < 2:
         return tables
-    places = pl.concat(each.frame["file", "start", "end"] for each in segmented)
-    places = places.unique(["file", "start"]).sort("file", "start")
-    return [Table(table.name, places.with_columns(clip_ids(places))), *tables]
+    frames = [each.frame for each in segmented]
+    places = pl.concat(frames, how="diagonal_relaxed").unique("id", maintain_order=True)
+    place = pl.selectors.matches(r"^(?:id|key:.*|file|start|end|channel)$")
+    places = places.select(place).sort("file", "start", maintain_order=True)
+    return [Table(table.name, places), *tables]
 
 
 def _keep_both(earlier: Table, later: Table) -> None:

@@ -10,7 +10,6 @@ from alcurio_gui.readers.names import check_rules
 from alcurio_gui.readers.recordings import measure
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.tables import (
-    audio_folder,
     combined,
     has_audio,
     lacks_features,
@@ -26,7 +25,7 @@ def read_path(source: Source, progress: Progress, jobs: int | None, scheduler: s
         name, folder = path.resolve().name, path
         table = read_folder(source, progress)
     else:
-        name, folder = path.stem, audio_folder(source)
+        name, folder = path.stem, source.recordings_folder
         table = combined(open_sheets(source), source)
         if source.audio_folder and not has_audio(table, folder):
             raise AlcurioError(f"{path.name} has no column file that names recordings in {folder}.")

@@ -20,7 +20,8 @@ class Source(Settings):
         (), "COLUMN=ROLE, in place of the guessed role, such as mood=label or 'mfcc*=ignore'."
     )
     join: tuple[str, ...] = setting(
-        (), "A further table of labels, ratings or turns; none ignores those beside the audio."
+        (),
+        "A further table, annotation file or folder of those; none ignores those beside the audio.",
     )
     merge: tuple[str, ...] = setting(
         (), "NEW=OLD,OLD makes one class of several, such as negative=anger,fear or 'other=*'."
@@ -116,6 +117,13 @@ class Source(Settings):
     def joined(self) -> list[Path]:
         """The tables that the user asked to join."""
         return [Path(name).expanduser() for name in self.join if name != "none"]
+
+    @property
+    def recordings_folder(self) -> Path:
+        """Where the recordings' names start from."""
+        if self.path.is_dir():
+            return self.path
+        return Path(self.audio_folder or self.path.parent).expanduser()
 
     def with_paths(self, change: Callable[[str], str]) -> "Source":
         """The same with each file's or folder's name changed."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from alcurio_gui.readers.annotations import beside
+from alcurio_gui.readers.annotations import beside, using
 from alcurio_gui.readers.annotations.parsing import is_annotation_file
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.columns import (
@@ -34,14 +34,16 @@ _FEWEST_UNNAMED = 6  # so many columns of numbers are features, whatever they ar
 def open_sheets(source: Source) -> list[Opened]:
     """The source's table, unless it is a folder, and then each joined table."""
     if source.path.is_dir():
-        return [open_sheet(path, source, features=False) for path in source.joined]
-    first, *others = (open_sheet(path, source) for path in [source.path, *source.joined])
+        return [open_sheet(path, source, features=False) for path in beside.joined_tables(source)]
+    first, *others = (
+        open_sheet(path, source) for path in [source.path, *beside.joined_tables(source)]
+    )
     return [_located(*first, source), *others]
 
 
 def _located(sheet: Sheet, guesses: dict[str, Guess], source: Source) -> Opened:
     """With the paths of the recordings that an annotation tool's file names, or is named after."""
-    folder, files = audio_folder(source), having(guesses, Role.FILE)
+    folder, files = source.recordings_folder, having(guesses, Role.FILE)
     if not files and having(guesses, Role.START) and len(having(guesses, Role.FEATURE)) < 2:
         recording = _namesake(source)
         return with_file(sheet, guesses, recording) if recording else (sheet, guesses)
@@ -65,7 +67,7 @@ def _located(sheet: Sheet, guesses: dict[str, Guess], source: Source) -> Opened:
 
 
 def _namesake(source: Source) -> str:
-    folder = audio_folder(source)
+    folder = source.recordings_folder
     if source.audio_folder:
         return beside.namesake(source.path, recordings_in(folder))
     near = [file.name for file in folder.iterdir() if file.suffix.lower() in SUFFIXES]
@@ -75,15 +77,12 @@ def _namesake(source: Source) -> str:
 def combined(sheets: list[Opened], source: Source) -> Table:
     """Join the tables. Beside their recordings, they keep features only if they have real ones."""
     table = as_table(*sheets[0], source.decimal)
-    in_seconds(table, audio_folder(source), source)
+    in_seconds(table, source.recordings_folder, source)
     set_leaks_aside(table)
-    annotated = [s.path for s, _ in sheets[1:] if "file" in table and is_annotation_file(s.path)]
-    if files := [beside.joined(path, table, source) for path in annotated]:
-        beside.describe(table, *beside.chosen(files, source), source)
+    if files := beside.joined(table, source):
+        using.describe(table, *using.chosen(files, source), source)
         set_leaks_aside(table)
     for sheet, guesses in sheets[1:]:
-        if sheet.path in annotated:
-            continue
         theirs = [guesses[header].name for header in having(guesses, Role.FEATURE)]
         ours = list(table.all("feature"))
         if ours and (_are_features(ours) or not _are_features(theirs)):
@@ -93,11 +92,11 @@ def combined(sheets: list[Opened], source: Source) -> Table:
             facts = [name for name in ours if is_metadata(name) and name not in table.chosen]
             table.set_aside(dict.fromkeys(facts, NO_FEATURES))
         other = as_table(sheet, guesses, source.decimal)
-        in_seconds(other, audio_folder(source), source)
+        in_seconds(other, source.recordings_folder, source)
         join(table, other)
         set_leaks_aside(table)
     names = list(table.all("feature"))
-    if not _are_features(names) and has_audio(table, audio_folder(source)):
+    if not _are_features(names) and has_audio(table, source.recordings_folder):
         is_chosen = any(not is_metadata(name) for name in table.chosen)
         unchosen = [] if is_chosen else [name for name in names if name not in table.chosen]
         table.set_aside(dict.fromkeys(unchosen, NO_FEATURES))
@@ -107,10 +106,6 @@ def combined(sheets: list[Opened], source: Source) -> Table:
 def lacks_features(table: Table) -> bool:
     """Whether it has none, or only facts such as age that the user wants beside measured ones."""
     return all(name in table.chosen and is_metadata(name) for name in table.all("feature"))
-
-
-def audio_folder(source: Source) -> Path:
-    return Path(source.audio_folder or source.path.parent).expanduser()
 
 
 def has_audio(table: Table, folder: Path) -> bool:

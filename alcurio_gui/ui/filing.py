@@ -157,18 +157,23 @@ class Filing(QObject):
         table = next(iter(tables))
         if len(tables) > 1:
             table = dialogs.choose(self._window, title, "Which table?", tables)
-        options = self._ask_rule(title) if table == "labels" else {}
+        has_formats = bool(self.project.dataset.audio) and table not in ("", "pairs")
+        options = self._ask_rule(title, table) if table == "labels" or has_formats else {}
         if not table or options is None:
             return None
+        if "format" in options:
+            folder = dialogs.ask_folder(self._window, f"{title}: choose a folder")
+            return (folder, options | {"table": table}) if folder else None
         name = f"{stem} {'predictions' if is_new and table == 'labels' else table}.csv"
         path = dialogs.ask_to_save(self._window, title, name, _TABLE_FILES)
         return (path, options | {"table": table}) if path else None
 
-    def _ask_rule(self, title: str) -> dict[str, Any] | None:
+    def _ask_rule(self, title: str, table: str) -> dict[str, Any] | None:
         from alcurio_gui.ui.label.export_dialog import RuleDialog
 
         project = self.project
-        dialog = RuleDialog(self._window, title, project.classes, bool(project.dataset.audio))
+        classes = project.classes if table == "labels" else ()
+        dialog = RuleDialog(self._window, title, classes, bool(project.dataset.audio))
         accepted, options = dialog.exec(), dialog.options
         dialog.deleteLater()
         return options if accepted else None

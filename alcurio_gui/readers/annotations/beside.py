@@ -1,35 +1,27 @@
-"""The annotation files of a folder: finding each one's recording, and choosing among them."""
+"""The annotation files of a folder: reading them, and finding each one's recording."""
 
-import itertools
-import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import polars as pl
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import Progress
-from alcurio_gui.phrases import counted, listing
+from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.phrases import listing
 from alcurio_gui.readers.annotations import parsing
-from alcurio_gui.readers.annotations.layers import Layer, layers_of
 from alcurio_gui.readers.annotations.tiers import AnnotationFile, Segment, Tier
-from alcurio_gui.readers.annotations.turns import Turns, turn_sheet
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.columns import (
     NO_FEATURES,
     as_table,
     open_sheet,
-    recordings_as_dialogues,
     with_file,
-    with_roles,
 )
-from alcurio_gui.readers.formats.sheet import Sheet
 from alcurio_gui.readers.formats.text import first_lines
-from alcurio_gui.readers.joining import overlay, recordings_named
+from alcurio_gui.readers.joining import recordings_named
 from alcurio_gui.readers.names import Role
 from alcurio_gui.readers.roles import having
 from alcurio_gui.readers.source import Source
@@ -77,7 +69,7 @@ def _nearness(ours: PurePosixPath, theirs: PurePosixPath) -> tuple[bool, int]:
 
 
 def find(
-    table: Table, source: Source, files: list[str], progress: Progress
+    table: Table, source: Source, files: list[str], progress: Progress, folder: Path
 ) -> list[AnnotationFile]:
     """Read the folder's annotation files, with each tier's `recording` one of the table's files."""
     wanted = _wanted(source)
@@ -88,7 +80,7 @@ def find(
     namesakes, found = Namesakes(recordings.to_list()), []
     for done, name in enumerate(candidates):
         progress("Reading annotations", done, len(candidates))
-        (recording, kind), path = namesakes.of(name), source.path / name
+        (recording, kind), path = namesakes.of(name), folder / name
         if wanted and kind.lower() not in wanted:
             continue
         if not (recording or name.lower().endswith(_NAME_THEIR_OWN)):
@@ -107,24 +99,48 @@ def find(
     return sorted(found, key=lambda file: _SUFFIXES.index(file.path.suffix.lower()))
 
 
-def joined(path: Path, table: Table, source: Source) -> AnnotationFile:
-    """Read a file that the user named. Where there is one recording, it is about that one."""
+def joined_tables(source: Source) -> list[Path]:
+    """Those of the joined paths that are neither annotation files nor folders of them."""
+    return [p for p in source.joined if not (p.is_dir() or parsing.is_annotation_file(p))]
+
+
+def joined(table: Table, source: Source) -> list[AnnotationFile]:
+    """Read the annotation files that the user named, or whose folder they named."""
+    tables = joined_tables(source)
+    if not (paths := [path for path in source.joined if path not in tables]):
+        return []
+    if "file" not in table:
+        raise AlcurioError(f"{table.name} has no column file, so {paths[0].name} can't be joined.")
     recordings = table.frame["file"].drop_nulls().unique(maintain_order=True)
-    recording = namesake(path, recordings.to_list())
-    file = parsing.read_annotation_file(path, source)
-    if not _assign(file, recording, recordings, table):
-        raise AlcurioError(
-            f"{path.name} has no turns for a recording in {table.name}. Name it after its "
-            f"recording, as in {PurePosixPath(recordings[0]).stem}{path.suffix}."
-        )
-    file.kind = path.suffix
-    return file
+    namesakes, files = Namesakes(recordings.to_list()), []
+    for path in paths:
+        if path.is_dir():
+            names = sorted(f.relative_to(path).as_posix() for f in path.rglob("[!.]*"))
+            own = find(table, source, names, unwatched, path)
+            used = {file.path for file in own}
+            if others := [n for n in names if path / n not in used and (path / n).is_file()]:
+                table.note(f"passed over these in {path.name}: {listing(others)}.")
+        else:
+            recording = namesakes.of(path.as_posix())[0] or _only(recordings.to_list())
+            file = parsing.read_annotation_file(path, source)
+            file.kind = path.suffix
+            own = [file] if _assign(file, recording, recordings, table) else []
+        if not own:
+            raise AlcurioError(
+                f"{path.name} has no turns for a recording in {table.name}. Name each file after "
+                f"its recording, as in {PurePosixPath(recordings[0]).stem}.TextGrid."
+            )
+        files += own
+    return files
+
+
+def _only(recordings: list[str]) -> str:
+    return recordings[0] if len(recordings) == 1 else ""
 
 
 def namesake(path: Path, recordings: list[str]) -> str:
     """The recording that a file of the user's choice is named after, or else the only one."""
-    found = Namesakes(recordings).of(path.as_posix())[0]
-    return found or (recordings[0] if len(recordings) == 1 else "")
+    return Namesakes(recordings).of(path.as_posix())[0] or _only(recordings)
 
 
 def _wanted(source: Source) -> set[str]:
@@ -158,7 +174,9 @@ def _from_table(path: Path, recording: str, source: Source) -> AnnotationFile | 
     table = as_table(*with_file(sheet, guesses, recording), source.decimal)
     if "end" not in table:
         return None
-    in_seconds(table, source.path, source, pl.repeat(recording, len(table.frame), eager=True))
+    in_seconds(
+        table, source.recordings_folder, source, pl.repeat(recording, len(table.frame), eager=True)
+    )
     frame = table.frame.drop_nulls(["start", "end"])
     for name, column in table.all("votes").items():
         means = frame[column].list.eval(pl.element().struct["value"]).list.mean()
@@ -192,109 +210,3 @@ def _assign(file: AnnotationFile, recording: str, recordings: pl.Series, table: 
     for tier in file.tiers:
         tier.recording = found[tier.recording]
     return bool(file.tiers)
-
-
-def chosen(files: list[AnnotationFile], source: Source) -> tuple[list[AnnotationFile], list[Layer]]:
-    """The files to use and their layers. Raises `NeedsChoice` where two kinds compete."""
-    by_kind = defaultdict(list)
-    for file in files:
-        by_kind[file.kind].append(file)
-    copies = {b for a, b in itertools.combinations(by_kind, 2) if _repeats(by_kind[b], by_kind[a])}
-    files = [file for file in files if file.kind not in copies]
-    kinds = [kind for kind in by_kind if kind not in copies]
-    if source.annotations or source.joined or len(kinds) < 2:
-        return files, layers_of(files, source)
-    gives = {kind: set(_gives(by_kind[kind], source)) for kind in kinds}
-    rivals = {
-        k
-        for pair in itertools.combinations(kinds, 2)
-        if gives[pair[0]] & gives[pair[1]]
-        for k in pair
-    }
-    if not rivals:
-        return files, layers_of(files, source)
-    others = [kind for kind in kinds if kind not in rivals]
-    further = f", with {listing(others)}" if others else ""
-    choices = {
-        ",".join([kind, *others]): f"{counted(len(by_kind[kind]), f'{kind} file')}{further}"
-        for kind in kinds
-        if kind in rivals
-    }
-    question = (
-        f"Recordings in {source.path.resolve().name} have annotation files that differ, such as "
-        f"{listing(by_kind[kind][0].path.name for kind in kinds if kind in rivals)}. "
-        "Which are to be used?"
-    )
-    raise NeedsChoice("annotations", question, choices | {"none": "none of them"})
-
-
-def _repeats(copies: list[AnnotationFile], originals: list[AnnotationFile]) -> bool:
-    """Whether files say nothing that others don't, as with the five that Whisper writes."""
-    known = defaultdict(list)
-    for recording, each in _segments(originals):
-        known[recording, each.text, round(each.start)].append(each)
-    return all(
-        any(
-            abs(other.start - each.start) + abs(other.end - each.end) < 0.005
-            and each.speaker in ("", other.speaker)
-            and each.channel in (None, other.channel)
-            for second in (-1, 0, 1)
-            for other in known[recording, each.text, round(each.start) + second]
-        )
-        for recording, each in _segments(copies)
-    )
-
-
-def _segments(files: list[AnnotationFile]) -> Iterator[tuple[str, Segment]]:
-    for tier in (tier for file in files for tier in file.tiers):
-        yield from ((tier.recording, segment) for segment in tier.segments)
-
-
-def _gives(files: list[AnnotationFile], source: Source) -> Iterator[tuple[str, str]]:
-    """Each recording with what the files say of it. An unclear tier may hold labels."""
-    for layer in layers_of(files, source.but(tier=("*=label",))):
-        if layer.role not in ("ignore", "turns"):
-            yield from (
-                (name, "target" if layer.is_target else layer.role) for name in layer.segments
-            )
-
-
-def as_turns(files: list[AnnotationFile], layers: list[Layer], source: Source) -> Table:
-    """The files' turns, as a table of segments."""
-    return _as_table(turn_sheet(_title(files), files, layers, source, None), files, source)
-
-
-def describe(
-    table: Table, files: list[AnnotationFile], layers: list[Layer], source: Source
-) -> None:
-    """Add what the files say of the table's items, which stay as they are."""
-    given: Turns = defaultdict(list)
-    rows = defaultdict(list)
-    places = table.frame.select(
-        pl.selectors.by_name("file", "start", "end", "channel", require_all=False)
-    )
-    for row, item in enumerate(places.iter_rows(named=True)):
-        start, end = item.get("start") or 0.0, item.get("end") or math.inf
-        given[item["file"]].append(Segment(start, end, channel=item.get("channel")))
-        rows[item["file"]].append(row)
-    sheet = turn_sheet(_title(files), files, layers, source, given)
-    order = pl.Series([row for own in rows.values() for row in own])
-    frame = sheet.frame.drop("file", "start", "end", "channel", strict=False)
-    frame = frame.with_columns(id=order).sort("id")
-    said = _as_table(Sheet(sheet.path, frame, sheet.rows, sheet.notes), files, source)
-    table.draw_on(said)
-    if (theirs := said.frame.drop("id", "key:id")).width:
-        overlay(table, theirs, said.name)
-        recordings_as_dialogues(table)
-
-
-def _title(files: list[AnnotationFile]) -> Path:
-    """A name for messages about the files: the one file's, or such as *.TextGrid."""
-    kinds = listing(dict.fromkeys(f"*{file.kind}" for file in files))
-    return files[0].path if len(files) == 1 else Path(kinds)
-
-
-def _as_table(sheet: Sheet, files: list[AnnotationFile], source: Source) -> Table:
-    table = as_table(*with_roles(sheet, source, features=False), source.decimal)
-    table.inputs = [file.path.resolve() for file in files]
-    return table

@@ -42,6 +42,7 @@ class Layer:
     unit: str = ""  # "words" or "phones", where its segments are less than turns
     segments: dict[str, list[Segment]] = field(default_factory=lambda: defaultdict(list))
     is_alone: bool = True  # in each of its files
+    is_guessed: bool = False  # its role, from nothing but its texts
 
     @property
     def title(self) -> str:
@@ -64,8 +65,11 @@ class Layer:
         return [each.text for segments in self.segments.values() for each in segments if each.text]
 
 
-def layers_of(files: list[AnnotationFile], source: Source) -> list[Layer]:
-    """The files' tiers with their roles. Raises `NeedsChoice` for one that is not plain."""
+def layers_of(files: list[AnnotationFile], source: Source, is_all: bool) -> list[Layer]:
+    """The files' tiers with their roles. Raises `NeedsChoice` for one that is not plain.
+
+    If the files are all that the source has, a rule that names none of their tiers is refused.
+    """
     rules = [_rule(rule) for rule in source.tier]
     layers: dict[tuple[str, str], Layer] = {}
     for file in files:
@@ -81,7 +85,7 @@ def layers_of(files: list[AnnotationFile], source: Source) -> list[Layer]:
                 for each in tier.segments
             ]
     found = list(layers.values())
-    for pattern, _ in rules:
+    for pattern, _ in rules if is_all else ():
         if not any(_matches(pattern, layer) for layer in found):
             there = listing(dict.fromkeys(layer.title for layer in found), 20)
             raise AlcurioError(f'There is no tier "{pattern}". The tiers: {there}.')
@@ -91,7 +95,8 @@ def layers_of(files: list[AnnotationFile], source: Source) -> list[Layer]:
         )
         if layer.unit == "words" and _words_each(layer.texts()) > 1.5:
             layer.role, layer.unit = "transcript", ""
-        layer.role = _role(layer, rules)
+        role = _role(layer, rules)
+        layer.role, layer.is_guessed = role or _by_texts(layer.texts()), not role
     return _with_participants(found)
 
 
@@ -146,6 +151,7 @@ def _by_name(name: str) -> str:
 
 
 def _role(layer: Layer, rules: list[tuple[str, str]]) -> str:
+    """By a rule or by its name. For a file's only tier it may be "", to let the texts tell."""
     chosen = [role for pattern, role in rules if pattern != "*" and _matches(pattern, layer)]
     if chosen:
         return chosen[-1]
@@ -155,13 +161,13 @@ def _role(layer: Layer, rules: list[tuple[str, str]]) -> str:
     if not role and _is_participants(layer):
         return "participant"
     if role == "turns" and not is_output(layer.name):
-        return _by_texts(layer.texts())
+        return ""  # A tier of turns may have anything written in them.
     if role or not layer.texts():
         return role or "turns"
     if others := [role for pattern, role in rules if pattern == "*"]:
         return others[-1]
     if layer.is_alone:
-        return _by_texts(layer.texts())
+        return ""
     examples = listing(f'"{text[:30]}"' for text in list(dict.fromkeys(layer.texts()))[:3])
     choices = {f"{layer.title}={role}": meaning for role, meaning in ROLES.items() if role != "id"}
     choices["*=participant"] = "one speaker's turns, and so does every other unclear tier"

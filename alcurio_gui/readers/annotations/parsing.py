@@ -121,6 +121,10 @@ def _read_audacity(path: Path, source: Source) -> AnnotationFile:
         text, channel = unplaced((found[3] or "").strip())
         tier = predictions if text.startswith(f"{PREDICTED}: ") else labels
         tier.segments.append(Segment(_seconds(found[1]), _seconds(found[2]), text, "", channel))
+    if predictions.segments:  # Alcurio wrote it, so the other lines are answers.
+        are_ratings = all(re.fullmatch(rf"\S+ {_TIME}", each.text) for each in predictions.segments)
+        is_rated = are_ratings and any("." in each.text for each in predictions.segments)
+        labels.name = "rating" if is_rated else "label"
     return AnnotationFile(path, [labels, predictions])
 
 

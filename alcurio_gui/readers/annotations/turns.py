@@ -73,7 +73,7 @@ def turn_sheet(
         for header, cells in ((layer.header, texts), ("speaker", voices)):
             before = columns.get(header, cells)
             columns[header] = [old or new for old, new in zip(before, cells, strict=True)]
-    notes = _notes(files, [layer for layer in layers if layer not in used])
+    notes = _notes(files, layers, used)
     recordings = [recording for recording, _ in rows]
     notes += _keep_voices_local(columns["speaker"], recordings)
     if len(set(columns.get("id", []))) < len(rows) or given:
@@ -100,7 +100,9 @@ def file_sheet(file: AnnotationFile, source: Source) -> Sheet:
     file.kind = file.path.suffix
     for tier in file.tiers:
         tier.recording = tier.recording or file.path.stem
-    return turn_sheet(file.path, [file], layers_of([file], source), source, None)
+    return turn_sheet(
+        file.path, [file], layers_of([file], source, is_all=not source.joined), source, None
+    )
 
 
 def _used(layers: list[Layer]) -> list[Layer]:
@@ -184,10 +186,14 @@ def _cuts_finer(fine: Layer, coarse: Layer) -> bool:
     """Whether over a tenth of one layer's segments each hold several of the other's."""
     several = total = 0
     for name, wholes in coarse.segments.items():
+        parts = fine.segments.get(name, [])
+        if {whole[:2] for whole in wholes} <= {part[:2] for part in parts}:
+            total += len(wholes)
+            continue
         timeline = _Timeline(wholes)
         inside = Counter(
             row
-            for part in fine.segments.get(name, [])
+            for part in parts
             for row, seconds in timeline.shared(part).items()
             if 2 * seconds > part.end - part.start
         )
@@ -253,9 +259,13 @@ def _keep_voices_local(speakers: list[str], recordings: list[str]) -> list[str]:
     ]
 
 
-def _notes(files: list[AnnotationFile], unused: list[Layer]) -> list[str]:
-    notes = []
-    if unused:
+def _notes(files: list[AnnotationFile], layers: list[Layer], used: list[Layer]) -> list[str]:
+    notes = [
+        f"took the texts for a transcript. If they are classes, add --tier {layer.title}=label."
+        for layer in used
+        if layer.is_guessed and layer.role == "transcript"
+    ]
+    if unused := [layer for layer in layers if layer not in used]:
         notes.append(f"tiers not used: {listing(dict.fromkeys(x.title for x in unused), 20)}.")
     if points := dict.fromkeys(name or file.path.name for file in files for name in file.points):
         notes.append(f"left out the points in time of {listing(points)}, which are no turns.")

@@ -76,6 +76,7 @@ class ImportDialog(QDialog):
             "Classes", "Give several classes one new name to merge them.", ["Class", "Becomes"]
         )
         self.classes.setEditTriggers(QAbstractItemView.EditTrigger.AllEditTriggers)
+        self.classes.setMinimumHeight(160)
         self.roles = QMenu(self)
         for role in Role:
             self.roles.addAction(role.value)
