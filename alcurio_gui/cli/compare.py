@@ -12,12 +12,12 @@ from alcurio_gui.cli.options import (
     print_notes,
     progress_bar,
     read_bookmark,
+    read_data,
     read_settings,
     require_data,
 )
 from alcurio_gui.files import results_in
 from alcurio_gui.project.bookmark import Bookmark
-from alcurio_gui.readers.loading import read_source
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies import sweeps
@@ -47,7 +47,9 @@ def run(args: argparse.Namespace) -> None:
     names = dict.fromkeys(args.strategies or ["random", base.policy.strategy.spec])
     curves = list(_curves({n: base.with_strategy(parse_strategy(n)) for n in names}, args.sweep))
     with progress_bar() as progress:
-        dataset = read_source(base.source, progress, args.jobs)
+        dataset, target = read_data(base.source, progress, base.preparation.target, jobs=args.jobs)
+        if target != base.preparation.target:
+            curves = [(name, setup.updated({"target": target}), at) for name, setup, at in curves]
         results_in(args.out, REPORT, dataset.inputs)
         plans = [Plan.of(setup, dataset, protocol.repeats) for _, setup, _ in curves]
         runs = by_repeat(runs for plan in plans for runs in plan)

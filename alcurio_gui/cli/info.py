@@ -3,9 +3,14 @@
 import argparse
 import json
 
-from alcurio_gui.cli.options import add_settings, progress_bar, read_settings, require_data
+from alcurio_gui.cli.options import (
+    add_settings,
+    progress_bar,
+    read_data,
+    read_settings,
+    require_data,
+)
 from alcurio_gui.data.description import as_text, describe
-from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 
 
@@ -17,5 +22,5 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     require_data(args)
     with progress_bar() as progress:
-        facts = describe(read_source(read_settings(args, Source), progress))
+        facts = describe(read_data(read_settings(args, Source), progress)[0])
     print(json.dumps(facts, indent=2) if args.json else as_text(facts))

@@ -10,12 +10,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from alcurio_gui.cli import Parser
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.preparation import Preparation
+from alcurio_gui.data.targets import with_merged_classes, with_scales
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.phrases import listing
 from alcurio_gui.presenters.commands import option
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark, View
+from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
 from alcurio_gui.sampling.setup import Policy, Setup
@@ -114,7 +118,37 @@ def read_bookmark(args: argparse.Namespace, base: Bookmark) -> Bookmark:
 
 def require_data(args: argparse.Namespace) -> None:
     if args.data is None and not getattr(args, "setup", None):
-        raise AlcurioError("Name the DATA: toy, demo, a table or a folder.")
+        raise AlcurioError("Name the DATA: toy, demo, a table, a folder or a project.")
+
+
+def read_data(
+    source: Source,
+    progress: Progress,
+    target: str = "",
+    rated: bool = False,
+    jobs: int | None = None,
+) -> tuple[Dataset, str]:
+    """The data, and the name of its target. A project's targets include its own answers.
+
+    Of a project, the target is by default the one last answered; if `rated`, its ratings or pairs.
+    """
+    from alcurio_gui.project.answered import Answered
+    from alcurio_gui.project.project import Project
+    from alcurio_gui.project.project_file import SUFFIX
+
+    if source.path.suffix.lower() != SUFFIX or source.path.is_dir():
+        return read_source(source, progress, jobs), target
+    if unused := source.unusual().keys() - {"data", "merge", "scale"}:
+        raise AlcurioError(
+            f"A project has been read already, so {listing(map(option, unused))} cannot apply."
+        )
+    with Project.open(source.path, read_only=True, progress=progress) as project:
+        answered = Answered.of(project.session)
+        target, dataset = answered.target(target, rated), answered.dataset
+    own = f"The target is the project's own {target}. Scores hold for the items that were asked."
+    notes = [own] if target in answered.questions else []
+    dataset = with_scales(with_merged_classes(dataset, source.merge), source.scale)
+    return replace(dataset, notes=notes, inputs=(*dataset.inputs, source.path)), target
 
 
 @contextmanager

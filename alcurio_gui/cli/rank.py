@@ -7,6 +7,7 @@ from alcurio_gui.cli.options import (
     add_settings,
     print_notes,
     progress_bar,
+    read_data,
     read_settings,
     require_data,
 )
@@ -16,7 +17,6 @@ from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.ranking.precision import KS
 from alcurio_gui.ranking.protocol import Design
-from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_jobs import over_folds
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Findings, MethodStudy, Training
@@ -47,7 +47,10 @@ def run(args: argparse.Namespace) -> None:
     design, asking = read_settings(args, Design), read_settings(args, Asking)
     margins, pairs = sorted(set(args.margin or MARGINS)), sorted(set(args.pairs or PAIRS))
     with progress_bar() as progress:
-        dataset = read_source(read_settings(args, Source), progress)
+        dataset, target = read_data(
+            read_settings(args, Source), progress, design.target, rated=True
+        )
+        design = design.but(target=target)
         yields = MarginStudy(dataset, design.target).over(margins)
         results_in(args.out, RANK_REPORT, dataset.inputs)
         findings = MethodStudy(dataset, design, margins, pairs, progress).finish()

@@ -8,6 +8,7 @@ from alcurio_gui.cli.options import (
     add_settings,
     print_notes,
     progress_bar,
+    read_data,
     read_settings,
     require_data,
 )
@@ -17,7 +18,6 @@ from alcurio_gui.presenters.commands import option
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.ranking.reliability import Agreement
-from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_methods import MARGINS, Training
 from alcurio_gui.studies.rank_report import MARGIN_REPORT, write_ranking
@@ -43,9 +43,10 @@ def add_several(
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
+    target = read_settings(args, Design).target
     with progress_bar() as progress:
-        dataset = read_source(read_settings(args, Source), progress)
-    study = MarginStudy(dataset, read_settings(args, Design).target)
+        dataset, target = read_data(read_settings(args, Source), progress, target, rated=True)
+    study = MarginStudy(dataset, target)
     if study.why_no_agreement:
         raise AlcurioError(study.why_no_agreement)
     yields = study.over(dict.fromkeys(args.margin or MARGINS))

@@ -179,9 +179,12 @@ class RatingLearner(ActiveLearner):
             self._correlation(rated),
         )
 
-    def table(self, name: str, new: Dataset | None, **options: Any) -> Columns:
+    def table(
+        self, name: str, new: Dataset | None, per_recording: bool = False, **options: Any
+    ) -> Columns:
+        """A row for each item, or for each recording."""
         if options:
-            raise AlcurioError("Only labels can be flagged, or summed up for each recording.")
+            raise AlcurioError("Only classes can be flagged.")
         dataset, (mean, deviation) = new or self.dataset, self.scores(new)
         answers = [None if new else self.answers.get((id,)) for id in dataset.ids]
         labels = np.array([a.value if a and not a.is_skip else np.nan for a in answers], float)
@@ -191,7 +194,8 @@ class RatingLearner(ActiveLearner):
         if not new:
             verdicts = [(a.value if a.is_skip else "rating") if a else "" for a in answers]
             columns |= {"verdict": verdicts, **signatures(answers)}
-        return columns | {"dimension": [self.question.name] * len(dataset)}
+        columns = _by_recording(columns) if per_recording else columns
+        return columns | {"dimension": [self.question.name] * len(next(iter(columns.values())))}
 
     def _fit(self, rated: list[Annotation], pairs: Ints) -> Regression:
         """An item counts more for having more votes."""
@@ -253,6 +257,23 @@ def within(values: Floats, low: float, high: float) -> Floats:
     bend = (high - low) / 12
     inner = values.clip(low + bend, high - bend)
     return np.asarray(inner + (values - inner) / (1 + np.abs(values - inner) / bend))
+
+
+def _by_recording(items: Columns) -> Columns:
+    """An item counts by its rating, or else by its prediction."""
+    if "file" not in items:
+        raise AlcurioError("This data names no recordings, so there is nothing to roll up.")
+    files, inside = np.unique([name or "" for name in items["file"]], return_inverse=True)
+    is_rated = np.isfinite(items["label"])
+    values = np.where(is_rated, items["label"], items["predicted"])
+    counts = np.bincount(inside, np.isfinite(values))
+    columns: Columns = {"file": files.tolist(), "items": np.bincount(inside)}
+    columns["answered"] = np.bincount(inside[is_rated], minlength=len(files))
+    columns["mean"] = np.bincount(inside, np.nan_to_num(values)) / np.where(counts, counts, np.nan)
+    for name, extreme in (("lowest", np.fmin), ("highest", np.fmax)):
+        columns[name] = found = np.full(len(files), np.nan)
+        extreme.at(found, inside, values)
+    return columns
 
 
 def _values(annotations: list[Annotation]) -> Floats:

@@ -3,10 +3,10 @@
 The first of them has the part `together`, which holds the keys of them all in order.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.annotations import Edit, Items
+from alcurio_gui.labelling.annotations import Edit, Items, Skip
 from alcurio_gui.labelling.question import Query, Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import listing
@@ -57,6 +57,8 @@ def next_in_turn(
 
     The questions take turns to choose, so that each model gets the items that it learns most from.
     """
+    if len(questions) == 1:
+        return (questions[0], query) if (query := ask(questions[0])) else None
     if not (items := _begun(session, questions)):
         first = len(session.log(questions[0])) % len(questions)
         if not (
@@ -69,6 +71,34 @@ def next_in_turn(
         if not (is_put or session.own_answer(each, items)):
             session.put(each, Query(items))
     return next((q, w) for q in questions for w in session.waiting(q) if w.items == items)
+
+
+def due_for(session: Session, questions: Sequence[Question], id: str) -> Question:
+    """The question that an answer about an item is for, if it does not say."""
+    waiting = (q for q in questions if any(w.items == (id,) for w in session.waiting(q)))
+    unanswered = (q for q in questions if not session.own_answer(q, (id,)))
+    if (
+        due := questions[0]
+        if len(questions) == 1
+        else next(waiting, None) or next(unanswered, None)
+    ):
+        return due
+    raise AlcurioError(
+        f'"{id}" has all its answers. Say which to change, as in {{"{questions[-1].name}": …}}.'
+    )
+
+
+def by_name(
+    session: Session, answers: Mapping[str, object], among: Sequence[Question]
+) -> list[tuple[Question, object]]:
+    """Each answer with its question, once all of them are known to be valid."""
+    found = []
+    for name, said in answers.items():
+        question = named(session, name, among)
+        if not isinstance(said, Skip):
+            question.read(said)
+        found.append((question, said))
+    return found
 
 
 def _begun(session: Session, questions: Sequence[Question]) -> Items | None:

@@ -237,8 +237,6 @@ class LabelPresenter:
         return question.key in self._started or len(asked_with(self._session, question)) > 1
 
     def _next(self, question: Question, together: list[Question]) -> tuple[Question, Query | None]:
-        if len(together) == 1:
-            return question, self._project.query(question)
         due, query = next_in_turn(self._session, together, self._project.query) or (question, None)
         return question if self._picked or self._chosen == question.key else due, query
 

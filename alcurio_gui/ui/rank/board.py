@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QSizePolicy, QStacked
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.ui.plots.drawing import CENTRE
 from alcurio_gui.ui.rank.labels import AtMargin, RatingPlot, ReliabilityPlot, RetentionPlot
+from alcurio_gui.ui.rank.order import Order, OrderView
 from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
 from alcurio_gui.ui.rank.retrieval import RetrievalView
 from alcurio_gui.ui.rank.sweep import SweepTable
@@ -16,6 +17,7 @@ _TABS = {
     "Sweep": "Every margin against every number of pairs.",
     "Retrieval": "The items in ranked order, to hear and to save.",
     "Choosing pairs": "How many comparisons an oracle must answer, by how pairs are chosen.",
+    "Order": "All the items as the project's own ratings and pairs order them, to hear.",
 }
 
 
@@ -42,13 +44,15 @@ class Board(Section):
         self.ratings, self.retention = RatingPlot(), RetentionPlot()
         self.reliability, self.precision = ReliabilityPlot(), PrecisionPlot()
         self.sweep, self.retrieval = SweepTable(), RetrievalView(dataset)
-        self.strategies = StrategyPlot()
+        self.strategies, self.order = StrategyPlot(), OrderView(dataset)
+        self._order: Order | None = None
         self.tabs, self.pages = Tabs(_TABS), QStackedWidget()
         self.save = button("Save…", "Save the whole ranking as CSV.", style="link")
         self.save.hide()
-        for page in (self.sweep, self.retrieval, self.strategies):
+        for page in (self.sweep, self.retrieval, self.strategies, self.order):
             self.pages.addWidget(page)
         self.tabs.picked.connect(self._show_page)
+        self.tabs.buttons[-1].hide()
 
         above = _thirds(
             _card("Ratings", self.ratings),
@@ -68,10 +72,21 @@ class Board(Section):
         for view in (self.ratings, self.retention, self.reliability):
             view.show_labels(labels)
 
+    def show_order(self, order: Order | None) -> None:
+        """A project's own target has a tab more, which comes to the front when it appears."""
+        tab, had_order, self._order = self.tabs.buttons[-1], bool(self._order), order
+        self.order.show_order(order)
+        tab.setVisible(bool(order))
+        if order and not had_order:
+            self.learning.show_problem("")
+            tab.click()
+        elif tab.isChecked() and not order:
+            self.tabs.buttons[0].click()
+
     def show_learnt(self, learnt: Learnt, is_paused: bool) -> None:
         _, findings, curves = learnt
-        self.learning.show_problem(findings.problem)
-        waiting = "Stopped. Press Run to go on." if is_paused else "Training…"
+        self.learning.show_problem("" if self._order else findings.problem)
+        waiting = findings.problem or ("Stopped. Press Run to go on." if is_paused else "Training…")
         # The last margin's picture stays until the next is ready, so that a slider never blinks.
         if findings.is_current or not findings.results or is_paused:
             self.precision.show_findings(findings, waiting)

@@ -18,22 +18,21 @@ from alcurio_gui.ui.widgets.basics import described, label
 from alcurio_gui.ui.widgets.layouts import holding, row, scrolling
 
 _NUMBER = 48
+_HELD_OUT = "Scored by Rank-SVMs that were not trained on the item's fold."
 _PLAY = np.array([(-3, -4.5), (-3, 4.5), (4.5, 0)])
 
 
 class End(Rows):
     """One half of the ranking, from its end inwards. Its parts are the data set's rows."""
 
-    def __init__(self, title: str, dataset: Dataset) -> None:
+    def __init__(self, title: str, dataset: Dataset, about: str) -> None:
         super().__init__(title)
         self._dataset = dataset
         self._scores: Floats = np.zeros(0)
         self._ratings: Floats = np.zeros(0)
         self.playing = NOTHING
         hear = "Click one to hear it." if dataset.audio else "This data has no recordings to play."
-        described(
-            self, title, f"Scored by Rank-SVMs that were not trained on the item's fold. {hear}"
-        )
+        described(self, title, f"{about} {hear}")
 
     def show_items(self, rows: Ints, scores: Floats, ratings: Floats) -> None:
         self._scores, self._ratings = scores, ratings
@@ -79,12 +78,12 @@ class End(Rows):
 class RetrievalView(QStackedWidget):
     failed = Signal(Exception)
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, about: str = _HELD_OUT) -> None:
         super().__init__()
         self._audio = dataset.audio
         self._shown: object = None
         self.player = Player(self)
-        self.ends = End("Highest", dataset), End("Lowest", dataset)
+        self.ends = End("Highest", dataset, about), End("Lowest", dataset, about)
         self._areas = [scrolling(end) for end in self.ends]
         self.hint = label(style="muted", wrap=True)
         self.hint.setAlignment(CENTRE)
@@ -100,10 +99,14 @@ class RetrievalView(QStackedWidget):
         self.hint.setText(findings.problems.get(findings.training.methods[0], waiting))
         self.setCurrentIndex(retrieval is not None)
         if retrieval and experiment and retrieval is not self._shown:
-            self._shown, half = retrieval, len(retrieval.rows) // 2
-            for end, part in zip(self.ends, (np.s_[:half], np.s_[: half - 1 : -1]), strict=True):
-                ratings = experiment.splits.rating.values
-                end.show_items(retrieval.rows[part], retrieval.scores[part], ratings)
+            self._shown = retrieval
+            self.show_ranking(retrieval.rows, retrieval.scores, experiment.splits.rating.values)
+
+    def show_ranking(self, rows: Ints, scores: Floats, ratings: Floats) -> None:
+        """`rows` and their `scores` are highest first. `ratings` are the whole data set's."""
+        half = len(rows) // 2
+        for end, part in zip(self.ends, (np.s_[:half], np.s_[: half - 1 : -1]), strict=True):
+            end.show_items(rows[part], scores[part], ratings)
 
     def stop(self) -> None:
         self.player.stop()

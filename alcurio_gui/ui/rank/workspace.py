@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.commands import ranking_command
+from alcurio_gui.project.answered import Answered, source_of
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
@@ -21,6 +22,7 @@ from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.plots.sketch import NOTHING
 from alcurio_gui.ui.rank.board import Board
 from alcurio_gui.ui.rank.labels import AtMargin, RatingPlot, ReliabilityPlot, RetentionPlot
+from alcurio_gui.ui.rank.order import Order
 from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
 from alcurio_gui.ui.rank.sidebar import Sidebar
 from alcurio_gui.ui.rank.sweep import SweepTable
@@ -32,11 +34,16 @@ from alcurio_gui.ui.workspace import Workspace, lay_out
 class Rank(Workspace):
     title = "Rank"
 
-    def __init__(self, dataset: Dataset, setup: Setup) -> None:
+    def __init__(self, data: Dataset | Answered, setup: Setup) -> None:
+        answered = data if isinstance(data, Answered) else None
+        dataset = data.dataset if isinstance(data, Answered) else data
         super().__init__(dataset, self._produce)
         self._setup = setup
+        self._orders = cache(partial(_order, answered))
         self._studies = cache(partial(MarginStudy, dataset))
-        design = Design(target=next(iter(dataset.ratings), ""))
+        design = Design(
+            target=(answered and answered.target(rated=True)) or next(iter(dataset.ratings), "")
+        )
         self.wishes = self._looked_at = Wishes(design, Training(), Asking())
         self.labels: AtMargin | None = None
         self.trainer = Trainer(dataset, self.wishes, self)
@@ -53,6 +60,7 @@ class Rank(Workspace):
         board.pages.currentChanged.connect(self._resume)
         board.save.clicked.connect(self._save_ranking)
         board.retrieval.failed.connect(self.failed)
+        board.order.failed.connect(self.failed)
         self.worker.delivered.connect(self._show_labels)
         self.trainer.learnt.connect(self._show_learnt)
         self.trainer.selecting.connect(self.bar.show_progress)
@@ -70,17 +78,24 @@ class Rank(Workspace):
         self._setup = setup
         self._resume()
 
+    def succeed(self, old: Workspace) -> None:
+        """Take over the settings, but for the rating: that is the one that was answered since."""
+        assert isinstance(old, Rank)
+        self.adjust({k: v for k, v in old.wishes.settings().items() if k != "target"})
+
     def leave(self) -> None:
         self.cancel()
 
     def shut(self) -> None:
         self.board.retrieval.stop()
+        self.board.order.stop()
         self.trainer.worker.close()
         super().shut()
 
     def adjust(self, values: Mapping[str, Any]) -> None:
         """Change some settings, by name."""
         design, training, asking, _ = self.wishes
+        values = {**values, "target": values.get("target") or design.target}
         in_sight = self.board.pages.currentWidget() is self.board.strategies
         self.wishes = Wishes(
             design.taking(values), training.taking(values), asking.taking(values), in_sight
@@ -104,6 +119,7 @@ class Rank(Workspace):
 
     def cancel(self) -> None:
         self.board.retrieval.stop()
+        self.board.order.stop()
         self.trainer.pause()
 
     def export_figure(self) -> None:
@@ -140,7 +156,9 @@ class Rank(Workspace):
             values["pairs"] = tuple(sorted({*PAIRS, training.pairs}))
             if with_strategies:
                 settings |= {"oracle": training.margin, **asking.unusual()}
-        command = ranking_command(name, self._setup.source, settings | values)
+        command = ranking_command(
+            name, source_of(self.dataset, design.target, self._setup.source), settings | values
+        )
         QApplication.clipboard().setText(command)
         self.said.emit("Copied the command that runs this study.")
 
@@ -170,15 +188,18 @@ class Rank(Workspace):
     def _look_at(self, wishes: Wishes) -> None:
         self._looked_at = wishes
 
-    def _produce(self) -> AtMargin | str:
+    def _produce(self) -> tuple[AtMargin | str, Order | None]:
         design, training, *_ = self._looked_at
         try:
             study, margin = self._studies(design.target), training.margin
         except AlcurioError as error:
-            return str(error)
-        return AtMargin(study, study.curves, study.at(margin), study.classes(margin))
+            return str(error), None
+        labels = AtMargin(study, study.curves, study.at(margin), study.classes(margin))
+        return labels, self._orders(study.target)
 
-    def _show_labels(self, labels: AtMargin | str) -> None:
+    def _show_labels(self, produced: tuple[AtMargin | str, Order | None]) -> None:
+        labels, order = produced
+        self.board.show_order(order)
         self.labels = None if isinstance(labels, str) else labels
         self.board.show_problem(labels if isinstance(labels, str) else "")
         if self.labels:
@@ -190,3 +211,9 @@ class Rank(Workspace):
         self.bar.show_state(has_work and not is_paused, has_work)
         doing = ("Stopped" if is_paused else "Training") if has_work else "Trained"
         self.bar.show_progress(doing, *learnt.progress)
+
+
+def _order(answered: Answered | None, target: str) -> Order | None:
+    if not (answered and (scores := answered.order(target))):
+        return None
+    return Order(scores.mean, answered.dataset.ratings[target].values)

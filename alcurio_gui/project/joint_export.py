@@ -1,0 +1,70 @@
+"""One table with the answers to all of a project's questions."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from alcurio_gui.arrays import Columns
+from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.question import Question
+from alcurio_gui.labelling.session import Session
+from alcurio_gui.labelling.together import asked_with, single_questions
+from alcurio_gui.project.exports import export_columns
+
+ALL = "all"
+
+_SHARED = ("id", "file", "start", "end", "channel", "speaker", "transcript", "items")
+
+
+def joint_table(session: Session) -> dict[str, str]:
+    """Its name and description, once there are two questions to put in it."""
+    asked = [each for each in single_questions(session) if _is_asked(session, each)]
+    is_answered = any(session.answers[each.key].final for each in asked)
+    return {ALL: "all the questions, side by side"} if asked[1:] and is_answered else {}
+
+
+def joint_columns(
+    session: Session, new: Dataset | None, options: Mapping[str, Any]
+) -> tuple[Columns, list[str]]:
+    """A row for each item, and notes. A question's `label` is named after it, as `arousal`, and
+    its other columns follow as `arousal_predicted` and so on. A rule applies to the classes."""
+    questions = [each for each in session.questions.values() if _is_asked(session, each)]
+    if options.get("per_recording"):
+        questions = [each for each in questions if each.kind != "pairs"]
+    if not questions:
+        raise AlcurioError("The project has no answers to export.")
+    rows = {name: value for name, value in options.items() if name == "per_recording"}
+    key, notes = "file" if rows else "id", []
+    shared: Columns = {}
+    own: Columns = {}
+    for question in questions:
+        table, chosen = next(iter(question.tables)), options if question.kind == "classes" else rows
+        columns, more = export_columns(session, question, table, new, chosen)
+        notes += more
+        if not shared:
+            shared = {name: columns[name] for name in _SHARED if name in columns}
+        places = {item: place for place, item in enumerate(columns[key])}
+        order = [places.get(item) for item in shared[key]]
+        stem = _stem(question, questions)
+        for name in [name for name in columns if name not in (*_SHARED, "dimension")]:
+            cells = list(columns[name])
+            header = stem if name == "label" else f"{stem}_{name}"
+            while header in own:  # Another question may be called arousal_predicted.
+                header += "_"
+            own[header] = [None if place is None else cells[place] for place in order]
+    return {key: shared[key], **own, **shared}, list(dict.fromkeys(notes))
+
+
+def _is_asked(session: Session, question: Question) -> bool:
+    return bool(session.answers[question.key].final or asked_with(session, question)[1:])
+
+
+def _stem(question: Question, questions: list[Question]) -> str:
+    """Its name, with its kind where the name alone could mean something else."""
+    taken = {each.name.casefold() for each in questions if each.kind == "ratings"}
+    is_taken = question.kind != "ratings" and question.name.casefold() in taken
+    return (
+        f"{question.name}_{question.kind}"
+        if is_taken or question.name in _SHARED
+        else question.name
+    )
