@@ -11,6 +11,8 @@ from alcurio_gui.labelling.question import Query, Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import listing
 
+ALL = "all"  # the table that has every question
+
 _PART = "together"
 
 
@@ -27,6 +29,12 @@ def named(session: Session, name: str, among: Sequence[Question] = ()) -> Questi
             return session.question(*(q.kind for q in found), name=found[0].name) or found[0]
     there = listing(dict.fromkeys(each.name for each in single_questions(session))) or "none"
     raise AlcurioError(f'No classes or ratings are called "{name}". The project has: {there}.')
+
+
+def all_named(session: Session, names: Sequence[str]) -> list[Question]:
+    if not names:
+        raise AlcurioError("Name the questions that are to share a listen.")
+    return [named(session, name) for name in names]
 
 
 def asked_with(session: Session, question: Question) -> list[Question]:
@@ -48,6 +56,7 @@ def ask_together(session: Session, questions: Sequence[Question]) -> None:
     new = {keys[0]: keys} if len(keys) > 1 else {}
     if new != old:
         session.edit("", [Edit(key, _PART, new.get(key)) for key in old | new])
+    session.turn_to(questions[0].kind, questions[0].name)
 
 
 def next_in_turn(
@@ -88,17 +97,39 @@ def due_for(session: Session, questions: Sequence[Question], id: str) -> Questio
     )
 
 
-def by_name(
-    session: Session, answers: Mapping[str, object], among: Sequence[Question]
+def addressed(
+    session: Session, questions: Sequence[Question], id: str, said: object
 ) -> list[tuple[Question, object]]:
-    """Each answer with its question, once all of them are known to be valid."""
-    found = []
-    for name, said in answers.items():
-        question = named(session, name, among)
-        if not isinstance(said, Skip):
-            question.read(said)
-        found.append((question, said))
+    """One answer about an item, or a mapping of them by name, each with its question.
+
+    If any of them is not valid, none is returned.
+    """
+    if said is Skip.UNUSABLE:  # It sets the item aside for them all.
+        return [(questions[0], said)]
+    if not isinstance(said, Mapping):
+        return [(due_for(session, questions, id), said)]
+    found = [(named(session, name, questions), answer) for name, answer in said.items()]
+    for question, answer in found:
+        if not isinstance(answer, Skip):
+            question.read(answer)
     return found
+
+
+def is_in_use(session: Session, question: Question) -> bool:
+    """Whether it has answers, or shares a listen."""
+    return bool(session.answers[question.key].final or asked_with(session, question)[1:])
+
+
+def is_joint(session: Session) -> bool:
+    """Whether the question last worked on shares its listen."""
+    return bool((latest := session.question()) and asked_with(session, latest)[1:])
+
+
+def joint_table(session: Session) -> dict[str, str]:
+    """The name and description of the table of all questions, once there are two to put in it."""
+    used = [each for each in single_questions(session) if is_in_use(session, each)]
+    is_answered = any(session.answers[each.key].final for each in used)
+    return {ALL: "all the questions, side by side"} if used[1:] and is_answered else {}
 
 
 def _begun(session: Session, questions: Sequence[Question]) -> Items | None:

@@ -126,8 +126,9 @@ class LabelPresenter:
         """Have these questions share a listen. With none, the one on show is asked alone."""
         questions = [self._session.questions[key] for key in keys] or [self.question]
         ask_together(self._session, questions)
-        self.turn_to(questions[0].kind, questions[0].name)
-        self._chosen = ""
+        self._started.update(each.key for each in questions)
+        self._shown = None
+        self.resume()
 
     def adjust(self, values: Mapping[str, Any]) -> None:
         self._session.adjust(question := self.question, values)

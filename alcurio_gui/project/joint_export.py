@@ -8,19 +8,10 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.session import Session
-from alcurio_gui.labelling.together import asked_with, single_questions
+from alcurio_gui.labelling.together import is_in_use
 from alcurio_gui.project.exports import export_columns
 
-ALL = "all"
-
 _SHARED = ("id", "file", "start", "end", "channel", "speaker", "transcript", "items")
-
-
-def joint_table(session: Session) -> dict[str, str]:
-    """Its name and description, once there are two questions to put in it."""
-    asked = [each for each in single_questions(session) if _is_asked(session, each)]
-    is_answered = any(session.answers[each.key].final for each in asked)
-    return {ALL: "all the questions, side by side"} if asked[1:] and is_answered else {}
 
 
 def joint_columns(
@@ -28,7 +19,7 @@ def joint_columns(
 ) -> tuple[Columns, list[str]]:
     """A row for each item, and notes. A question's `label` is named after it, as `arousal`, and
     its other columns follow as `arousal_predicted` and so on. A rule applies to the classes."""
-    questions = [each for each in session.questions.values() if _is_asked(session, each)]
+    questions = [each for each in session.questions.values() if is_in_use(session, each)]
     if options.get("per_recording"):
         questions = [each for each in questions if each.kind != "pairs"]
     if not questions:
@@ -53,10 +44,6 @@ def joint_columns(
                 header += "_"
             own[header] = [None if place is None else cells[place] for place in order]
     return {key: shared[key], **own, **shared}, list(dict.fromkeys(notes))
-
-
-def _is_asked(session: Session, question: Question) -> bool:
-    return bool(session.answers[question.key].final or asked_with(session, question)[1:])
 
 
 def _stem(question: Question, questions: list[Question]) -> str:
