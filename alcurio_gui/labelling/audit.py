@@ -1,36 +1,32 @@
-"""Precision and recall without a test set.
+"""Questions drawn at random, which keep the estimate of the predictions' quality honest.
 
-A score on the items that a strategy chose is biased, because it chose the hard ones. So a few
-questions are drawn at random instead, with known probabilities, and each is judged by a model that
-was taught without it. Weighted back, they stand for the items that are still unanswered.
+A strategy asks for hard items. Audits show how far the other items differ from those.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from alcurio_gui.arrays import Bools, Floats
+from alcurio_gui.arrays import Floats
+from alcurio_gui.learn.gaussian import Fit
 from alcurio_gui.learn.logspace import doubt
-
-LEVEL = 0.95
+from alcurio_gui.sampling.known import Known
 
 _MOST_BOOST = 10  # A predicted class is drawn at most this many times as often as its size says.
 _DOUBTFUL = 0.25  # This share of each predicted class, the least sure, is drawn twice as often.
-_FEWEST = 5  # audit items, as their weights count them, below which it is too early to tell
-_DRAWS = 4_000
+_MOST_SCANNED = 4_000  # items
 
 
-class Estimate(NamedTuple):
-    estimate: float
-    low: float
-    high: float
-
-
-class Quality(NamedTuple):
-    """One class's predictions. None means that it is too early to tell."""
-
-    precision: Estimate | None = None
-    recall: Estimate | None = None
+def draw(known: Known, seed: int) -> tuple[int, float]:
+    """An unlabelled item, and 1 / the probability with which it was drawn."""
+    unlabelled, fit = known.unlabelled, known.learner.fitted(known.labels)
+    rng = np.random.default_rng([seed, len(unlabelled)])
+    items = rng.choice(unlabelled, min(len(unlabelled), _MOST_SCANNED), replace=False)
+    if isinstance(fit, Fit):  # It need not score the whole pool.
+        weights = np.log(fit.probabilities(fit.representation(known.features)[items]) + 1e-300)
+    else:
+        weights = known.weights[:, items]
+    shares = probabilities(weights)
+    drawn = rng.choice(len(items), p=shares)
+    return int(items[drawn]), float(len(unlabelled) / len(items) / shares[drawn])
 
 
 def probabilities(weights: Floats) -> Floats:
@@ -43,33 +39,3 @@ def probabilities(weights: Floats) -> Floats:
         share = min(1 / len(weights), _MOST_BOOST * inside.mean())
         result[inside] = share * boost / boost.sum()
     return result / float(result.sum())
-
-
-def quality(flagged: Bools, inside: Bools, is_member: Bools, weights: Floats) -> Quality:
-    """How well `flagged`, over the unanswered items, finds a class.
-
-    Of each audit item, `inside` says if it is flagged, and `is_member` if it has the class.
-    """
-    rng = np.random.default_rng(0)
-    hits = _share(is_member[inside], weights[inside], rng)
-    misses = _share(is_member[~inside], weights[~inside], rng)
-    if hits is None:
-        return Quality()
-    if misses is None or not is_member.any():
-        return Quality(_interval(hits))
-    found, missed = hits * flagged.sum(), misses * (~flagged).sum()
-    return Quality(_interval(hits), _interval(found / (found + missed)))
-
-
-def _share(is_member: Bools, weights: Floats, rng: np.random.Generator) -> Floats | None:
-    """Draws from the Jeffreys posterior of a weighted share, at Kish's effective sample size."""
-    if not len(weights) or (size := weights.sum() ** 2 / (weights @ weights)) < _FEWEST:
-        return None
-    share = np.average(is_member, weights=weights)
-    return rng.beta(size * share + 0.5, size * (1 - share) + 0.5, _DRAWS)
-
-
-def _interval(draws: Floats) -> Estimate:
-    """Rounded outward to whole percents, so that it can reach 0 and 1."""
-    low, middle, high = np.quantile(draws, [(1 - LEVEL) / 2, 0.5, (1 + LEVEL) / 2]) * 100
-    return Estimate(float(middle) / 100, float(np.floor(low)) / 100, float(np.ceil(high)) / 100)

@@ -14,11 +14,13 @@ from alcurio_gui.data.task import Task, labelling_task, prepared_like
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling import audit
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Value
-from alcurio_gui.labelling.assessment import Assessment, Labelled, assess, doubted
+from alcurio_gui.labelling.assessment import Assessment, assess, doubted
 from alcurio_gui.labelling.columns import places, signatures
 from alcurio_gui.labelling.predictions import Rule, predict, recording_columns
+from alcurio_gui.labelling.prepared import prepared
+from alcurio_gui.labelling.quality import Labelled
 from alcurio_gui.labelling.question import ActiveLearner, Query, Question
-from alcurio_gui.labelling.reasons import MadeCut, cuts_in, reason_document, space_of
+from alcurio_gui.labelling.reasons import MadeCut, cuts_in, pool_sizes, reason_document, space_of
 from alcurio_gui.learn.logspace import log_odds, probabilities
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.source import Source
@@ -28,7 +30,7 @@ from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import Settings, setting
 
-# Chosen by simulating the job from no labels: see tests/benchmarks/labelling.py.
+# Chosen by simulating the job from no labels: see docs/quality.md.
 RECOMMENDED = {"strategy": "curiosity-plus", "model": "gp"}
 
 _AUDIT_FROM = 30  # labels; before that, the model's scores are too wild to stratify by
@@ -40,7 +42,7 @@ class Aim(Settings):
 
     find: str = setting("", "Asks for the items that most likely have this class.")
     audit: float = setting(
-        0.2,
+        0.1,
         "The share of questions that are drawn at random, to measure the model's quality.",
         low=0,
         high=0.5,
@@ -77,15 +79,20 @@ class ClassLearner(ActiveLearner):
 
     @cached_property
     def task(self) -> Task:
-        name, dataset = self.question.name, self.dataset
-        if self._truth is not None:
-            dataset = replace(dataset, labels={name: Labels(self.classes, self._truth)}, ratings={})
-        elif name not in dataset.ratings:
+        name, dataset, truth = self.question.name, self.dataset, self._truth
+        if truth is not None:
+            dataset = replace(dataset, labels={name: Labels(self.classes, truth)}, ratings={})
+        elif name in dataset.ratings:
+            dataset = replace(dataset, labels={})
+        else:
             dataset, name = dataset.bare(), ""
-        task = labelling_task(dataset, self.setup.preparation.but(target=name), self.classes)
-        if not set(self.setup.plane) <= set(task.space.names):
-            self.setup = self.setup.but(plane=())
-        return task
+        how = self.setup.preparation.but(target=name)
+        return prepared(
+            self.dataset,
+            self.question.key,
+            (how, self.classes, None if truth is None else truth.tobytes()),
+            lambda: labelling_task(dataset, how, self.classes),
+        )
 
     @property
     def weights(self) -> Floats | None:
@@ -94,6 +101,8 @@ class ClassLearner(ActiveLearner):
 
     def learn_all(self, annotations: list[Annotation]) -> None:
         task = self.task
+        if not set(self.setup.plane) <= set(task.space.names):
+            self.setup = self.setup.but(plane=())
         self.run, self._hows = Run(self.setup, task), Counter(each.how for each in annotations)
         said = {each.items[0]: self.codes.get(each.value) for each in annotations}
         labels = {}
@@ -127,12 +136,9 @@ class ClassLearner(ActiveLearner):
         items, taught = known.unlabelled, np.unique(known.answers)
         if len(items) and len(taught) > 1:
             if run.labels >= _AUDIT_FROM and self._is_audit_due():
-                shares = audit.probabilities(known.weights[:, items])
-                drawn = np.random.default_rng([self.setup.seed, len(items)]).choice(
-                    len(items), p=shares
-                )
-                reason = Given(int(items[drawn]), "drawn at random, to audit the model")
-                return [self._query(reason, How.AUDITED, float(1 / shares[drawn]))]
+                item, weight = audit.draw(known, self.setup.seed)
+                reason = Given(item, "drawn at random, to audit the model")
+                return [self._query(reason, How.AUDITED, weight)]
             if (wanted := self.codes.get(self.aim.find, UNLABELLED)) in taught:
                 best = items[log_odds(known.weights, wanted)[items].argmax()]
                 return [self._query(Given(int(best), "a search for more of a class"))]
@@ -165,7 +171,7 @@ class ClassLearner(ActiveLearner):
         return doubted(self._labelled()) if self.weights is not None else []
 
     def progress(self) -> Assessment:
-        return assess(self._labelled(), self.classes, self.task.truth)
+        return assess(self._labelled(), self.classes, self.task.truth, pool_sizes(self._log))
 
     def table(
         self, name: str, new: Dataset | None, per_recording: bool = False, **options: Any
@@ -214,6 +220,7 @@ class ClassLearner(ActiveLearner):
 
     def _query(self, reason: Reason, how: How = How.ASKED, weight: float = 0.0) -> Query:
         why = reason_document(reason, self.setup.policy, self.space, self.cuts, self._cuts_logged)
+        why["items"] = len(self.task.pool)
         self._cuts_logged = len(self.cuts)
         return Query((self.task.id(reason.item),), how, weight, why)
 

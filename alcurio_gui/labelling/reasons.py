@@ -60,6 +60,16 @@ def cuts_in(log: Iterable[Query], space: str) -> list[MadeCut]:
     return cuts
 
 
+def pool_sizes(log: Iterable[Query]) -> dict[str, int]:
+    """By the id of each item that was asked, how many there were then; 0 if that is not logged."""
+    sizes = {}
+    for query in log:
+        sizes[query.items[0]] = 0
+        with suppress(*_UNREADABLE):
+            sizes[query.items[0]] = int((query.why or {})["items"])
+    return sizes
+
+
 def read_reason(why: Any, space: str) -> tuple[Reason, Policy] | None:
     """None if it cannot be shown: it is about other items, or needs a plugin."""
     with suppress(*_UNREADABLE):

@@ -147,7 +147,7 @@ def test_a_slip_is_doubted_until_it_has_been_reviewed(path):
 
 
 def test_stopping_is_suggested_only_when_every_class_has_labels_and_predictions_settle(path):
-    with Project.create(path, calls(600, features=30), strategy="random") as project:
+    with Project.create(path, calls(600, features=30), strategy="random", audit=0.2) as project:
         answer(project, 60)
         assert not project.progress().may_stop
         answer(project, 80)

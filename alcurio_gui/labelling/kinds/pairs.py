@@ -9,11 +9,11 @@ import numpy as np
 
 from alcurio_gui.arrays import Columns, Floats
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.data.task import Task, labelling_task, prepared_like
+from alcurio_gui.data.task import Task, prepared_like
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, Skip, Value
 from alcurio_gui.labelling.columns import places, signatures
+from alcurio_gui.labelling.prepared import bare_task, prepared
 from alcurio_gui.labelling.question import ActiveLearner, Option, Query, Question
 from alcurio_gui.phrases import counted, listing, typeset
 from alcurio_gui.ranking.choice import checked
@@ -31,6 +31,7 @@ _PREFERENCES: dict[Value, Preference] = {
     SAME: Preference.SAME,
 }
 _SIGNS = {Preference.A: 1, Preference.B: -1}
+_STRETCH = 3  # It brings the leading coordinates to the size of z-scores, as `PairRun` expects.
 _CHECK_EVERY = 10  # answers; checking each would tell the person the data's answer to it
 _DOUBTED_FROM = 10  # answers
 
@@ -99,11 +100,16 @@ class PairLearner(ActiveLearner):
 
     @cached_property
     def task(self) -> Task:
-        return labelling_task(self.dataset.bare(), Preparation(), ())
+        return bare_task(self.dataset)
 
     @cached_property
     def run(self) -> PairRun:
-        return PairRun(self.task.pool, self.strategy, self.seed)
+        return prepared(
+            self.dataset,
+            self.question.key,
+            (self.strategy, self.seed),
+            lambda: PairRun(self._coordinates(self.task.pool), self.strategy, self.seed),
+        )
 
     def learn_all(self, annotations: list[Annotation]) -> None:
         self.run.retell(map(self._judgement, annotations))
@@ -128,7 +134,7 @@ class PairLearner(ActiveLearner):
                 raise AlcurioError("There is no model to apply until a pair is answered A or B.")
             return Scores(*np.full((2, len(self.dataset)), np.nan))
         if new:
-            return self.run.scores(prepared_like(self.task, new))
+            return self.run.scores(self._coordinates(prepared_like(self.task, new)))
         scores = self.run.scores()
         for values in scores:
             values[list(self.run.unusable)] = np.nan
@@ -166,6 +172,10 @@ class PairLearner(ActiveLearner):
             raise AlcurioError("New data has no answered pairs. Export its scores.")
         columns = self._pair_columns() if name == "pairs" else self._score_columns(new)
         return columns | {"dimension": [self.question.name] * len(next(iter(columns.values())))}
+
+    def _coordinates(self, points: Floats) -> Floats:
+        """Prepared points in the views that `gp` learns from."""
+        return _STRETCH * self.task.space.representation.compact(points)
 
     def _score_columns(self, new: Dataset | None) -> Columns:
         """A row for each item. Rank 1 is the highest."""

@@ -3,13 +3,13 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.labelling.assessment import Assessment, ClassProgress
-from alcurio_gui.labelling.audit import LEVEL, Estimate
 from alcurio_gui.labelling.class_learner import Aim
 from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.labelling.quality import FEWEST_ASKED, FEWEST_UNANSWERED, LEVEL, Estimate
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.learn.models import model_names
 from alcurio_gui.phrases import counted
@@ -21,61 +21,96 @@ from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.sketch import Picture
-from alcurio_gui.ui.theme import BASELINE, faded
+from alcurio_gui.ui.theme import BASELINE, Theme, faded
 from alcurio_gui.ui.widgets.basics import Picker, described, label, titled
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, scrolling
 from alcurio_gui.ui.workspace import Workspace
 
 _LINE = 19
-_BLOCK = 3 * _LINE + 12
+_GAP = 8
+_WIDEST = 0.5  # A class's interval that is wider than this says too little to be shown.
+
+
+class Overall(Picture):
+    """The balanced accuracy of the predictions, with its interval."""
+
+    def __init__(self) -> None:
+        super().__init__("Balanced accuracy")
+        self.interval: Estimate | None = None
+        self.setFixedHeight(64)
+        about = (
+            "The share of each class's unanswered items that is predicted right, averaged over the "
+            f"classes.\nThe band is its {LEVEL:.0%} interval."
+        )
+        described(self, self.accessibleName(), about)
+
+    def show_interval(self, interval: Estimate | None) -> None:
+        self.interval = interval
+        self.setVisible(interval is not None)
+        self.update()
+
+    def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        if not (interval := self.interval):
+            return
+        theme, box = self.theme, QRectF(0, 4, self.width() - 4, 38)
+        write(painter, box, f"{interval.estimate:.0%}", theme.text, scale=2.1, bold=True)
+        box.setHeight(_LINE)
+        write(painter, box, "balanced accuracy", theme.muted, RIGHT)
+        write(painter, box.translated(0, _LINE), _span(interval), theme.text, RIGHT)
+        _draw_band(painter, QRectF(4, 50, self.width() - 12, 8), interval, theme.accent, theme)
 
 
 class Qualities(Picture):
-    """Each class's labels, and its precision and recall with their intervals."""
+    """Each class's labels, and its precision and recall once their intervals say something."""
 
     def __init__(self) -> None:
         super().__init__("Precision and recall")
         self.classes: tuple[ClassProgress, ...] = ()
         about = (
             "Precision: of the items predicted to have the class, the share that has it.\n"
-            "Recall: of the items that have it, the share that is predicted to."
+            "Recall: of the items that have it, the share that is predicted to.\n"
+            f"Each appears once its interval is within {_WIDEST * 100:.0f} points."
         )
         described(self, self.accessibleName(), about)
 
     def show_classes(self, classes: tuple[ClassProgress, ...]) -> None:
         self.classes = classes
-        self.setMinimumHeight(len(classes) * _BLOCK)
+        self.setMinimumHeight(sum(_GAP + _LINE * (1 + len(telling(each))) for each in classes))
         self.update()
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        theme, box = self.theme, QRectF(18, 0, self.width() - 22, _LINE)
         for k, each in enumerate(self.classes):
-            box = QRectF(18, k * _BLOCK, self.width() - 22, _LINE)
-            marker(painter, QPointF(7, box.center().y()), k, self.theme)
-            write(
-                painter, box.adjusted(0, 0, -80, 0), each.name, self.theme.text, scale=1, bold=True
-            )
-            write(painter, box, counted(each.labels, "label"), self.theme.muted, RIGHT)
-            self._draw_interval(painter, box.translated(0, _LINE), "precision", each.precision, k)
-            self._draw_interval(painter, box.translated(0, 2 * _LINE), "recall", each.recall, k)
+            marker(painter, QPointF(7, box.center().y()), k, theme)
+            write(painter, box.adjusted(0, 0, -80, 0), each.name, theme.text, scale=1, bold=True)
+            write(painter, box, counted(each.labels, "label"), theme.muted, RIGHT)
+            for name, interval in telling(each).items():
+                box.translate(0, _LINE)
+                write(painter, box, name, theme.muted)
+                write(painter, box, _span(interval), theme.text, RIGHT)
+                track = QRectF(box.left() + 64, box.center().y() - 4, box.width() - 130, 8)
+                _draw_band(painter, track, interval, theme.of_class(k), theme)
+            box.translate(0, _LINE + _GAP)
 
-    def _draw_interval(
-        self, painter: QPainter, box: QRectF, name: str, interval: Estimate | None, label: int
-    ) -> None:
-        theme = self.theme
-        write(painter, box, name, theme.muted)
-        if not interval:
-            write(painter, box, "too early to tell", theme.muted, RIGHT)
-            return
-        estimate, low, high = interval
-        write(painter, box, f"{low * 100:.0f}–{high:.0%}", theme.text, RIGHT)
-        left, width, middle = box.left() + 64, box.width() - 130, box.center().y()
-        fill(painter, QRectF(left, middle - 2, width, 4), theme.control, 2)
-        span = QRectF(left + low * width, middle - 4, (high - low) * width, 8)
-        fill(painter, span, faded(theme.of_class(label), 0.4), 4)
-        fill(
-            painter, QRectF(left + estimate * width - 4, middle - 4, 8, 8), theme.of_class(label), 4
-        )
+
+def telling(progress: ClassProgress) -> dict[str, Estimate]:
+    """Those of a class's estimates that are worth showing, by name."""
+    both = {"precision": progress.precision, "recall": progress.recall}
+    return {name: each for name, each in both.items() if each and each.high - each.low <= _WIDEST}
+
+
+def _span(interval: Estimate) -> str:
+    return f"{interval.low * 100:.0f}–{interval.high:.0%}"
+
+
+def _draw_band(
+    painter: QPainter, track: QRectF, interval: Estimate, colour: QColor, theme: Theme
+) -> None:
+    estimate, low, high = (track.left() + share * track.width() for share in interval)
+    fill(painter, track.adjusted(0, 2, 0, -2), theme.control, 2)
+    fill(painter, QRectF(low, track.top(), high - low, 8), faded(colour, 0.4), 4)
+    fill(painter, QRectF(estimate - 4, track.top(), 8, 8), colour, 4)
 
 
 class ProgressPage(QWidget):
@@ -83,17 +118,29 @@ class ProgressPage(QWidget):
         super().__init__()
         self.advice = label(wrap=True, bold=True)
         self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing())
-        self.qualities = Qualities()
+        self.overall, self.qualities = Overall(), Qualities()
+        self.overall.hide()
+        self.outlook = label(wrap=True)
         self.basis = label(style="muted", wrap=True)
         self.curves = CurvePlot()
         self.curves.setMinimumHeight(170)
         self.curves.hide()
-        layout = column(self.advice, scrolling(self.qualities), self.basis, self.curves)
-        layout.setStretch(1, 3)
-        layout.setStretch(3, 2)
+        layout = column(
+            self.overall,
+            self.outlook,
+            self.advice,
+            scrolling(self.qualities),
+            self.basis,
+            self.curves,
+        )
+        layout.setStretch(3, 3)
+        layout.setStretch(5, 2)
         self.setLayout(layout)
 
     def show_report(self, report: Report) -> None:
+        self.overall.show_interval(report.progress.balanced_accuracy)
+        self.outlook.setText(_outlook(report.progress))
+        self.outlook.setVisible(bool(self.outlook.text()))
         self.advice.setText(report.progress.advice)
         self.qualities.show_classes(report.progress.classes)
         self.basis.setText(_basis(report.progress))
@@ -107,13 +154,26 @@ class ProgressPage(QWidget):
         self.curves.show_curves(curves, max(int(reach), 20), "labels", "AUC")
 
 
+def _outlook(assessment: Assessment) -> str:
+    """What more answers are likely to bring."""
+    if forecast := assessment.forecast:
+        points = round(100 * forecast.gain)
+        gain = f"about {counted(points, 'point')}" if points else "less than a point"
+        return f"Another {counted(forecast.answers, 'answer')} should add {gain}."
+    missing = FEWEST_ASKED - assessment.asked
+    if missing > 0 and assessment.unanswered - missing >= FEWEST_UNANSWERED:
+        return f"The predictions get a score after {counted(missing, 'more answer')}."
+    return ""
+
+
 def _basis(assessment: Assessment) -> str:
-    text = "Precision and recall will come from audit items, mixed in among the questions."
-    if assessment.audited:
-        audited = counted(assessment.audited, "audit item")
-        text = f"{LEVEL:.0%} intervals on the items still unanswered, from {audited}."
-    agreed, checked = assessment.agreement
-    return f"{text} You agree with the data on {agreed:,} of {checked:,}." if checked else text
+    sentences, (agreed, checked) = [], assessment.agreement
+    if assessment.balanced_accuracy:
+        items = counted(assessment.unanswered, "item")
+        sentences.append(f"{LEVEL:.0%} intervals, for the {items} still unanswered.")
+    if checked:
+        sentences.append(f"You agree with the data on {agreed:,} of {checked:,}.")
+    return " ".join(sentences)
 
 
 class Panel(KindPanel):
