@@ -7,8 +7,9 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.labelling.annotations import Annotation, How
+from alcurio_gui.labelling.annotations import Annotation
 from alcurio_gui.labelling.confusion import Evidence, Scores, memberships
+from alcurio_gui.labelling.reasons import CHOSEN
 from alcurio_gui.learn.gaussian import Fit
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.sampling.known import Known
@@ -84,14 +85,7 @@ class Labelled(NamedTuple):
 
 def were_asked(annotations: list[Annotation], pool_sizes: Mapping[str, int]) -> Bools:
     """Whether each is about an item that Alcurio chose, and so without knowing its class."""
-    return np.array(
-        [
-            each.how in (How.ASKED, How.AUDITED)
-            or (each.how is How.REVIEWED and each.items[0] in pool_sizes)
-            for each in annotations
-        ],
-        bool,
-    )
+    return np.array([a.how in CHOSEN or a.items[0] in pool_sizes for a in annotations], bool)
 
 
 def estimate(labelled: Labelled, pool_sizes: Mapping[str, int]) -> Quality:

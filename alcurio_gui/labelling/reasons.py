@@ -11,11 +11,13 @@ from typing import Any, NamedTuple, get_args
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.annotations import Document
+from alcurio_gui.labelling.annotations import Document, How
 from alcurio_gui.labelling.question import Query
 from alcurio_gui.sampling.cuts import Place
 from alcurio_gui.sampling.questions import Question as Reason
 from alcurio_gui.sampling.setup import Policy
+
+CHOSEN = (How.ASKED, How.AUDITED)  # the queries whose items Alcurio chose
 
 _REASONS = {kind.__name__: kind for kind in get_args(Reason)}
 _UNREADABLE = (AlcurioError, AttributeError, LookupError, TypeError, ValueError)
@@ -63,7 +65,7 @@ def cuts_in(log: Iterable[Query], space: str) -> list[MadeCut]:
 def pool_sizes(log: Iterable[Query]) -> dict[str, int]:
     """By the id of each item that was asked, how many there were then; 0 if that is not logged."""
     sizes = {}
-    for query in log:
+    for query in (each for each in log if each.how in CHOSEN):
         sizes[query.items[0]] = 0
         with suppress(*_UNREADABLE):
             sizes[query.items[0]] = int((query.why or {})["items"])

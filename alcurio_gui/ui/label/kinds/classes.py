@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.labelling.assessment import Assessment, ClassProgress
@@ -105,7 +105,7 @@ def _span(interval: Estimate) -> str:
 
 
 def _draw_band(
-    painter: QPainter, track: QRectF, interval: Estimate, colour: QColor, theme: Theme
+    painter: QPainter, track: QRectF, interval: Estimate, colour: str, theme: Theme
 ) -> None:
     estimate, low, high = (track.left() + share * track.width() for share in interval)
     fill(painter, track.adjusted(0, 2, 0, -2), theme.control, 2)
