@@ -30,6 +30,8 @@ class How(StrEnum):
     VOLUNTEERED = "volunteered"
     IMPORTED = "imported"
     REVIEWED = "reviewed"
+    REPEATED = "repeated"  # asked a second time, blind; the first answer stays the vote
+    SETTLED = "settled"  # a decision that stands above the votes
     DATA = "data"  # it came with the data, and is not stored as an annotation
 
 
@@ -51,17 +53,23 @@ class Annotation(NamedTuple):
     def is_skip(self) -> bool:
         return self.value in (Skip.UNSURE, Skip.UNUSABLE)
 
+    @property
+    def role(self) -> str:
+        """An annotator has at most one vote, one repeat and one decision about an item."""
+        return self.how if self.how in (How.REPEATED, How.SETTLED) else "vote"
+
 
 class Edit(NamedTuple):
     """A new value for one part of a question, such as a class. The latest edit of a part holds."""
 
-    subject: str  # a question's key, RETIRED or MENDED
+    subject: str  # a question's key, RETIRED, MENDED or SIGNED
     part: str
     value: Any
 
 
 RETIRED = "retired"  # The subject whose parts are items' ids, each true or false.
 MENDED = "mended"  # The subject whose parts are turns' ids, each with its new place.
+SIGNED = "signed"  # Its parts are ids of actions and of queries, each with an old name and a new.
 
 
 class Action(NamedTuple):

@@ -14,6 +14,7 @@ from alcurio_gui.arrays import Columns
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling import kinds
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, Skip, Value
+from alcurio_gui.labelling.answers import Answers
 
 
 class Option(NamedTuple):
@@ -78,10 +79,23 @@ class Question(ABC):
         """What a stored value means after the edits since, or None if it no longer is an answer."""
         return value
 
+    @property
+    def is_ordered(self) -> bool:
+        """Whether its answers are numbers on a scale."""
+        return "scale" in self.parts
+
+    def meaning(self, annotation: Annotation) -> Value:
+        """What two votes have in common if they agree, in whichever order a pair was heard."""
+        return annotation.value
+
+    def is_pass(self, annotation: Annotation) -> bool:
+        """Whether an answer is only "unsure" or "unusable"."""
+        return annotation.value == Skip.UNSURE or bool(self.unusable(annotation))
+
     def combine(self, votes: Collection[Annotation]) -> Annotation:
-        """The answer that stands for several annotators': the commonest, and then the latest."""
-        counts = Counter(vote.value for vote in votes if not vote.is_skip)
-        return max(votes, key=lambda vote: (counts[vote.value], vote.id))
+        """What several votes come to if all count alike: the commonest, and then the latest."""
+        counts = Counter(map(self.meaning, votes))
+        return max(votes, key=lambda vote: (counts[self.meaning(vote)], vote.id))
 
     def given(self, dataset: Dataset) -> Iterable[tuple[str, Value]]:
         """The answers that came with the data and are to be used, by item."""
@@ -90,33 +104,6 @@ class Question(ABC):
     def unusable(self, annotation: Annotation) -> Items:
         """The items that an answer sets aside."""
         return annotation.items if annotation.value == Skip.UNUSABLE else ()
-
-
-class Answers:
-    """The annotations that stand for one question. A pair has one entry for both its orders."""
-
-    def __init__(self, question: Question) -> None:
-        self.question = question
-        self.votes: dict[Items, dict[str, Annotation]] = {}  # the latest of each annotator
-        self.final: list[Annotation] = []  # the votes combined, in the order of first answering
-        self.revision = object()  # replaced whenever `final` changes other than by growing
-        self._places: dict[Items, int] = {}
-
-    def get(self, items: Items) -> Annotation | None:
-        place = self._places.get(tuple(sorted(items)))
-        return None if place is None else self.final[place]
-
-    def add(self, annotation: Annotation) -> None:
-        key = tuple(sorted(annotation.items))
-        votes = self.votes.setdefault(key, {})
-        votes.pop("", None)  # The data's own label gives way to any annotator's.
-        votes[annotation.annotator] = annotation
-        if key in self._places:
-            self.final[self._places[key]] = self.question.combine(votes.values())
-            self.revision = object()
-        else:
-            self._places[key] = len(self.final)
-            self.final.append(annotation)
 
 
 class ActiveLearner(ABC):

@@ -1,13 +1,12 @@
 """One annotator at work. Label, Explore and scripts all ask, tell and undo through a session."""
 
+import getpass
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
-
-import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
@@ -21,14 +20,18 @@ from alcurio_gui.labelling.annotations import (
     How,
     Items,
     Skip,
-    in_force,
+    Value,
     new_id,
     now,
 )
-from alcurio_gui.labelling.question import ActiveLearner, Answers, Query, Question, question_kinds
+from alcurio_gui.labelling.annotator import Annotator
+from alcurio_gui.labelling.answers import Answers, key_of
+from alcurio_gui.labelling.ledger import Ledger, folded
+from alcurio_gui.labelling.overlap import Share, Sharing, leftovers, team_query
+from alcurio_gui.labelling.question import ActiveLearner, Query, Question, question_kinds
 from alcurio_gui.phrases import counted
 
-_PUT = (How.ASKED, How.AUDITED)  # the queries that wait for an answer
+_PUT = (How.ASKED, How.AUDITED, How.REPEATED)  # the queries that wait for an answer
 
 
 class Store(Protocol):
@@ -47,12 +50,16 @@ class Session:
 
     def __init__(self, store: Store, annotator: str, notify: Callable[[str], None]) -> None:
         """Call `reload` before anything else. `notify` tells the annotator something."""
-        self.annotator, self.lock = annotator, threading.RLock()
+        self.share = Share(**store.documents.get("share", {}))
+        name = annotator.strip() or self.share.annotator
+        self.annotator, self.is_named = name or getpass.getuser(), bool(name)
+        self.lock = threading.RLock()
         self.is_answering = bool(store.actions)
         self.is_revealed = False
         self.on_mend: Callable[[], None] = self._replay  # to `reload` with the turns in force
         self._store, self._notify = store, notify
         self._learners: dict[str, ActiveLearner] = {}
+        self._own_learners: dict[str, tuple[ActiveLearner, ActiveLearner]] = {}
 
     def reload(self, dataset: Dataset, sounds: Callable[[str], Sequence[str]]) -> None:
         """Take in the items and all that the store holds.
@@ -60,16 +67,31 @@ class Session:
         `sounds` gives the fingerprints of an item's first sound and of its present one.
         """
         self.dataset, self._sounds = dataset, sounds
-        gaps = np.flatnonzero(np.isnan(dataset.features[:, :1]).any(axis=1))
-        self._featureless = set(dataset.ids[gaps[np.isnan(dataset.features[gaps]).all(axis=1)]])
         self._last_id = max([*self._store.actions, *self._store.log], default="")
         self._logs: dict[str, list[Query]] = defaultdict(list)
-        for _, entry in sorted(self._store.log.items()):
-            with suppress(KeyError, TypeError, ValueError):  # Nothing depends on the log.
-                items, how, weight, why = entry["query"]
-                if entry["annotator"] in ("", self.annotator):
-                    self._logs[entry["question"]].append(Query(tuple(items), How(how), weight, why))
         self._replay()
+        self._read_log()
+
+    def sign_in(self, name: str, claim: str = "") -> None:
+        """Go on under a name. What is signed with the name `claim` so far becomes theirs."""
+        if not (name := " ".join(name.split())):
+            raise AlcurioError("Give a name to sign the answers with.")
+        if claim and folded(claim) != folded(name):
+            self._act(
+                "", edits=self.ledger.signing(self._store.actions, self._store.log, claim, name)
+            )
+        self.annotator, self.is_named = name, True
+        self._learners = {}
+        self.reload(self.dataset, self._sounds)
+
+    @property
+    def sharing(self) -> Sharing:
+        return Sharing().taking(self._store.documents.get("sharing", {}))
+
+    def set_sharing(self, **changes: Any) -> None:
+        """Change the `overlap` with colleagues, or the share of `repeats`."""
+        sharing = Sharing.from_settings(self.sharing.settings() | changes, "sharing")
+        self._store.save(documents={"sharing": sharing.settings()})
 
     @property
     def is_blind(self) -> bool:
@@ -99,7 +121,7 @@ class Session:
 
     def define(self, question: Question) -> Question:
         """Add a question, or edit one. Once it has answers, an edit can be undone."""
-        old = self._values[question.key]
+        old = self.ledger.values[question.key]
         parts = {"name": question.name, **question.parts}
         if edits := [Edit(question.key, k, v) for k, v in parts.items() if old.get(k) != v]:
             is_answered = question.key in self.answers and self.answers[question.key].final
@@ -111,6 +133,25 @@ class Session:
         learner = self._learner(question)
         learner.follow(self.answers[question.key], self.closed)
         return learner
+
+    def visible_learner(self, question: Question) -> ActiveLearner:
+        """The learner that may be shown: while blind, one that knows no colleague's vote."""
+        if self.is_revealed or not self.has_colleagues(question):
+            return self.learner(question)
+        learner, visible = self._learner(question), self._me.visible(question.key)
+        twin_of, own = self._own_learners.get(question.key, (None, None))
+        if not own or twin_of is not learner:
+            own = learner.question.learner(self.dataset, learner.settings({}), self.log(question))
+            self._own_learners[question.key] = learner, own
+        shown = own.answers
+        if shown.final != visible[: len(shown.final)]:
+            shown = Answers(learner.question)
+        shown.add(*visible[len(shown.final) :])
+        own.follow(shown, self.closed)
+        return own
+
+    def has_colleagues(self, question: Question) -> bool:
+        return self._me.has_colleagues(question.key)
 
     def adjust(self, question: Question, changes: Mapping[str, Any]) -> None:
         """Change a learner's settings, from the next query on."""
@@ -126,9 +167,14 @@ class Session:
 
     def own_answer(self, question: Question, items: Items) -> Annotation | None:
         """This annotator's answer about some items. Colleagues' answers stay out of sight."""
-        votes = self.answers[question.key].votes.get(tuple(sorted(items)), {}).values()
-        own = (v for v in votes if v.id and self._is_own(self._history[v.id.rpartition("-")[0]]))
-        return max(own, key=lambda vote: vote.id, default=None)
+        repeats = (q.items for q in self._waiting[question.key] if q.how is How.REPEATED)
+        if key_of(items) in map(key_of, repeats) and self._me.may_repeat(question.key, items):
+            return None  # It is being asked again, blind.
+        return self._me.vote(question.key, items)
+
+    def is_open(self, question: Question, items: Items) -> bool:
+        """Whether some items may be put to this annotator, whatever colleagues have said."""
+        return self._me.is_open(question.key, items)
 
     def log(self, question: Question) -> list[Query]:
         """Every query that was put to this annotator, oldest first."""
@@ -139,7 +185,7 @@ class Session:
         if not self.dataset.feature_names:
             raise AlcurioError(f"{self.dataset.name} has no features to learn from. Measure some.")
         if not (waiting := self._still_waiting(question)):
-            for query in self.learner(question).choose():
+            for query in self._choose(question):
                 self.put(question, query)
         return waiting[0] if waiting else None
 
@@ -158,19 +204,24 @@ class Session:
         self, question: Question, items: Items, said: object, note: str = "", annotator: str = ""
     ) -> None:
         """Keep an answer about any items, asked or not. It is on disk when this returns."""
-        question = self.questions[question.key]
-        self._check(items)
-        if len(set(items)) != len(question.item_columns):
-            raise AlcurioError("A pair needs two different items.")
-        value = said.value if isinstance(said, Skip) else question.read(said)
+        question, value = self.questions[question.key], self._read(question, items, said)
         how, weight = How.VOLUNTEERED, 0.0
-        if earlier := self.answers[question.key].get(items):
+        answers = self.answers[question.key]
+        signer = self.ledger.name(annotator.strip() or self.annotator)
+        if earlier := answers.votes_on(items).get(signer) if self.is_named else answers.get(items):
             how, weight = How.REVIEWED, earlier.weight
         for query in self._still_waiting(question):
-            if set(query.items) == set(items):
+            is_theirs = query.how is not How.REPEATED or signer == self.annotator
+            if key_of(query.items) == key_of(items) and is_theirs:
                 how, weight = query.how, query.weight
-        annotation = Annotation(question.key, items, value, how, annotator, note, weight=weight)
+        annotation = Annotation(question.key, items, value, how, signer, note, weight=weight)
         self.record(f"“{question.words(value)}”", [annotation])
+
+    def settle(self, question: Question, items: Items, said: object, note: str = "") -> None:
+        """Decide what the answer is, whatever the votes say. They are kept."""
+        question, value = self.questions[question.key], self._read(question, items, said)
+        decision = Annotation(question.key, items, value, How.SETTLED, note=note)
+        self.record(f"the decision for “{question.words(value)}”", [decision])
 
     def annotate(self, annotation: Annotation, note: str) -> None:
         """Give an earlier answer another note."""
@@ -200,21 +251,15 @@ class Session:
         self._act(summary, edits=edits)
 
     def undoable(self) -> Action | None:
-        """This annotator's latest action that is in force, whatever its question."""
-        return next((action for action in self._own_actions() if not action.undoes), None)
+        return self._me.undoable()
 
     def redoable(self) -> Action | None:
-        """This annotator's latest undo, unless they have done something new since."""
-        for action in self._own_actions(also_undone=True):
-            if not action.undoes:
-                break
-            if action.id in self._in_force and not self._store.actions[action.undoes].undoes:
-                return action
-        return None
+        return self._me.redoable()
 
     def undo(self, answer: Annotation | None = None) -> str:
         """Take back the latest action, or the one that gave an answer, and say what that was."""
-        action = self._in_force[answer.id.rpartition("-")[0]] if answer else self.undoable()
+        in_force = self.ledger.in_force
+        action = in_force[answer.id.rpartition("-")[0]] if answer else self.undoable()
         if not action:
             return "There is nothing to take back."
         self._act(action.summary, undoes=action.id)
@@ -246,7 +291,7 @@ class Session:
 
     def _sibling(self, name: str, kind: str) -> ActiveLearner | None:
         question = self.question(kind, name=name)
-        return question and self.learner(question)
+        return self.learner(question) if question else None
 
     def _sound(self, items: Items, first: bool = False) -> str:
         fingerprints = [self._sounds(id)[0 if first else 1] for id in items]
@@ -257,24 +302,30 @@ class Session:
             if id not in self.dataset.rows:
                 raise AlcurioError(f'{self.dataset.name} has no item "{id}".')
 
-    def _own_actions(self, also_undone: bool = False) -> Iterable[Action]:
-        """The latest first."""
-        actions = reversed((self._history if also_undone else self._in_force).values())
-        return (a for a in actions if a.summary and self._is_own(a))
+    def _choose(self, question: Question) -> list[Query]:
+        """What the team needs comes first, then the learner's choice, then what colleagues had."""
+        share, log = self.share, self.log(question)
+        if 0 < share.answers <= len(log):
+            return []
+        if query := team_query(self._me, question, log, self.sharing, share):
+            return [query]
+        return self.learner(question).choose() or leftovers(self._me, question, self.dataset.ids)
 
-    def _is_own(self, action: Action) -> bool:
-        return action.annotator in ("", self.annotator)
+    def _read(self, question: Question, items: Items, said: object) -> Value:
+        self._check(items)
+        if len(set(items)) != len(question.item_columns):
+            raise AlcurioError("A pair needs two different items.")
+        return said.value if isinstance(said, Skip) else self.questions[question.key].read(said)
 
     def _still_waiting(self, question: Question) -> list[Query]:
         """The logged queries that have no answer. An answer that is undone waits again."""
-        answers, waiting = self.answers[question.key], self._waiting[question.key]
-        waiting[:] = (
-            query
-            for query in waiting
-            if not answers.get(query.items)
-            and all(id in self.dataset.rows and id not in self.closed for id in query.items)
-        )
+        waiting = self._waiting[question.key]
+        waiting[:] = (query for query in waiting if self._awaits(question, query))
         return waiting
+
+    def _awaits(self, question: Question, query: Query) -> bool:
+        awaits = self._me.may_repeat if query.how is How.REPEATED else self._me.is_open
+        return awaits(question.key, query.items)
 
     def _new_id(self) -> str:
         self._last_id = new_id(after=self._last_id)
@@ -294,7 +345,7 @@ class Session:
     ) -> None:
         """Save an action, and only then let it count."""
         id = self._new_id()
-        numbered = tuple(each._replace(id=f"{id}-{k}") for k, each in enumerate(annotations))
+        numbered = tuple(each._replace(id=f"{id}-{k:07}") for k, each in enumerate(annotations))
         action = about = Action(id, self.annotator, summary, numbered, tuple(edits), undoes)
         while about.undoes:
             about = self._store.actions[about.undoes]
@@ -302,54 +353,33 @@ class Session:
         self._store.save(
             actions={id: action}, documents=self._most_recent(question) if question else {}
         )
-        if question and len(numbered) == 1 and self._is_plain(question, numbered[0]):
-            self._history[id] = self._in_force[id] = action
-            self.answers[question.key].add(numbered[0])
-        elif any(edit.subject == MENDED for edit in about.edits):
+        if any(edit.subject == MENDED for edit in about.edits):
             self.on_mend()
-        else:
+        elif not (question and self.ledger.append(action)):
             self._replay()
 
-    def _is_plain(self, question: Question, annotation: Annotation) -> bool:
-        """Whether an answer changes nothing but its own question's answers."""
-        return self.closed.isdisjoint(annotation.items) and not question.unusable(annotation)
-
     def _replay(self) -> None:
-        """Work out the questions and their answers from the actions in force."""
-        self._history = dict(sorted(self._store.actions.items()))
-        self._in_force = {action.id: action for action in in_force(self._history.values())}
-        self._values: dict[str, Document] = defaultdict(dict)
-        latest: dict[tuple[str, frozenset[str], str], Annotation] = {}
-        for action in self._in_force.values():
-            for subject, part, value in action.edits:
-                self._values[subject][part] = value
-            for each in action.annotations:
-                latest[each.question, frozenset(each.items), each.annotator] = each
-        self.retired = {id for id, is_retired in self._values[RETIRED].items() if is_retired}
-        self.questions = {
-            key: kind(parts["name"], {k: v for k, v in parts.items() if k != "name"})
-            for key, parts in self._values.items()
-            if parts and (kind := question_kinds().get(key.partition(":")[0]))
-        }
-        self.answers = {key: Answers(question) for key, question in self.questions.items()}
-        for key, question in self.questions.items():
-            for id, value in question.given(self.dataset):
-                self._count(Annotation(key, (id,), value, How.DATA))
-        for each in latest.values():
-            self._count(each)
-        self.closed = self.retired.union(
-            self._featureless,
-            *(a.question.unusable(each) for a in self.answers.values() for each in a.final),
-        )
+        ledger = self.ledger = Ledger(self._store.actions, self.dataset, self.share.withheld)
+        self.questions, self.answers = ledger.questions, ledger.answers
+        self.retired, self.closed = ledger.retired, ledger.closed
+        self.annotator = ledger.name(self.annotator)
+        self._me = Annotator(self.annotator, self.is_named, ledger)
         self._waiting = defaultdict(
             list, {key: [q for q in log if q.how in _PUT] for key, log in self._logs.items()}
         )
 
-    def _count(self, annotation: Annotation) -> None:
-        """Add an annotation to its question's answers, unless its class or its item is gone."""
-        answers, rows = self.answers.get(annotation.question), self.dataset.rows
-        if answers and all(id in rows and id not in self.retired for id in annotation.items):
-            value = annotation.value
-            meant = value if annotation.is_skip else answers.question.current(value)
-            if meant is not None:
-                answers.add(annotation if meant == value else annotation._replace(value=meant))
+    def _read_log(self) -> None:
+        """A query of format 1 has no annotator. It is this one's unless a colleague answered it."""
+        for id, entry in sorted(self._store.log.items()):
+            with suppress(KeyError, TypeError, ValueError):  # Nothing depends on the log.
+                (items, how, weight, why), key = entry["query"], entry["question"]
+                query, asked = (
+                    Query(tuple(items), How(how), weight, why),
+                    self.ledger.signer(id, entry["annotator"]),
+                )
+                voters = self.answers[key].votes_on(query.items) if self.is_named else ()
+                if asked == self.annotator or not (
+                    asked or (voters and self.annotator not in voters)
+                ):
+                    self._logs[key].append(query)
+                    self._waiting[key] += [query] if query.how in _PUT else []
