@@ -1,5 +1,6 @@
 """Following long work, and stopping it with no argument threaded through it."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -32,3 +33,21 @@ def may_stop() -> None:
 
 def unwatched(doing: str, done: int, total: int) -> None:
     """The `Progress` of work that nobody follows."""
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on standard error, in a terminal or a notebook, once the work has taken a while."""
+    if not (sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules)):
+        yield unwatched
+        return
+    from tqdm import tqdm
+
+    tqdm.monitor_interval = 0  # Its monitor is a thread that never ends.
+    with tqdm(leave=False, delay=0.5) as bar:
+
+        def show(what: str, done: int, total: int) -> None:
+            bar.desc, bar.total = what, total
+            bar.update(done - bar.n)
+
+        yield show

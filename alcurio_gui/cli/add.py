@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_settings, given, progress_bar
+from alcurio_gui.cli.options import add_settings, given
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.phrases import counted
 from alcurio_gui.project.project import Project
 from alcurio_gui.readers.loading import read_source

@@ -10,13 +10,13 @@ from alcurio_gui.cli.options import (
     add_settings,
     add_setup,
     print_notes,
-    progress_bar,
     read_bookmark,
     read_data,
     read_settings,
     require_data,
 )
 from alcurio_gui.files import results_in
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup

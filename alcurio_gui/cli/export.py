@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_plugins, add_settings, given, progress_bar, read_settings
+from alcurio_gui.cli.options import add_plugins, add_settings, given, read_settings
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.labelling.predictions import Rule
 from alcurio_gui.labelling.question import question_kinds
 from alcurio_gui.project.annotation_formats import FORMATS

@@ -4,10 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from alcurio_gui.cli.options import JOBS, add_settings, print_notes, progress_bar, read_settings
+from alcurio_gui.cli.options import JOBS, add_settings, print_notes, read_settings
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import make_folder, spare
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.phrases import counted
 from alcurio_gui.project.tables import check_format, dataset_columns, write_table
 from alcurio_gui.readers.choices import NeedsChoice

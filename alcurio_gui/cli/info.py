@@ -5,12 +5,12 @@ import json
 
 from alcurio_gui.cli.options import (
     add_settings,
-    progress_bar,
     read_data,
     read_settings,
     require_data,
 )
 from alcurio_gui.data.description import as_text, describe
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.readers.source import Source
 
 

@@ -3,8 +3,7 @@
 import argparse
 import shlex
 import sys
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +13,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.preparation import Preparation
 from alcurio_gui.data.targets import with_merged_classes, with_scales
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.interrupts import Progress
 from alcurio_gui.phrases import listing
 from alcurio_gui.presenters.commands import option
 from alcurio_gui.project import bookmarks
@@ -149,24 +148,6 @@ def read_data(
     notes = [own] if target in answered.questions else []
     dataset = with_scales(with_merged_classes(dataset, source.merge), source.scale)
     return replace(dataset, notes=notes, inputs=(*dataset.inputs, source.path)), target
-
-
-@contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """A bar on standard error, where that is a terminal and the work takes a while."""
-    if not (sys.stderr and sys.stderr.isatty()):
-        yield unwatched
-        return
-    from tqdm import tqdm
-
-    tqdm.monitor_interval = 0  # Its monitor is a thread that never ends.
-    with tqdm(leave=False, delay=0.5) as bar:
-
-        def show(what: str, done: int, total: int) -> None:
-            bar.desc, bar.total = what, total
-            bar.update(done - bar.n)
-
-        yield show
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -6,13 +6,13 @@ from pathlib import Path
 from alcurio_gui.cli.options import (
     add_settings,
     print_notes,
-    progress_bar,
     read_data,
     read_settings,
     require_data,
 )
 from alcurio_gui.cli.reliability import add_several
 from alcurio_gui.files import results_in
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.ranking.precision import KS

@@ -7,13 +7,13 @@ from pathlib import Path
 from alcurio_gui.cli.options import (
     add_settings,
     print_notes,
-    progress_bar,
     read_data,
     read_settings,
     require_data,
 )
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import results_in
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.presenters.commands import option
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design

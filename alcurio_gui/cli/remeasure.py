@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_settings, progress_bar, read_settings
+from alcurio_gui.cli.options import add_settings, read_settings
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.project.project import Project
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source

@@ -8,7 +8,6 @@ from alcurio_gui.cli.options import (
     add_settings,
     add_setup,
     add_view,
-    progress_bar,
     read_bookmark,
     read_settings,
     require_data,
@@ -16,6 +15,7 @@ from alcurio_gui.cli.options import (
 from alcurio_gui.cli.window import needing_qt
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.figure import FORMATS, Figure
 from alcurio_gui.presenters.runlog import write_log

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_setup, add_view, progress_bar, read_bookmark, read_settings
+from alcurio_gui.cli.options import add_setup, add_view, read_bookmark, read_settings
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
