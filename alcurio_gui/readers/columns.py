@@ -130,7 +130,9 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
     table.frame = pl.DataFrame(columns or {"id": _row_numbers(len(sheet.frame))})
     if duration := _duration(table, guesses, cells):
         lengths = numbers.seconds(cells[duration]) / per_second(duration)
-        starts = table.frame["start"].fill_null(lengths * 0)
+        starts = table.frame["start"]
+        if words(having(guesses, Role.START)[0]).startswith("offset"):  # NeMo leaves out a 0.
+            starts = starts.fill_null(lengths * 0)
         table.put(start=starts, end=(starts + lengths).round(9))
         if guesses[duration].role == Role.IGNORE:
             table.frame = table.frame.drop(f"detail:{duration}")

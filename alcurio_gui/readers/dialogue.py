@@ -37,9 +37,8 @@ def add_dialogue_variables(table: Table) -> None:
     order = ["turn"] if "turn" in table else ["start"] if timed else []
     turns = frame.with_row_index().filter(pl.col("dialogue").is_not_null())
     turns = turns.sort("dialogue", *order, maintain_order=True, nulls_last=True)
-    words = [
-        re.findall(r"\w+(?:['’]\w+)*", (text or "").casefold()) for text in turns["transcript"]
-    ]
+    spoken_texts = turns["transcript"].fill_null("").str.normalize("NFC")
+    words = [re.findall(r"\w+(?:['’]\w+)*", text.casefold()) for text in spoken_texts]
     voice = [column for column in ("dialogue", "speaker", "channel") if column in table]
     before = turns[voice].with_row_index().select(pl.col("index").shift().over(voice)).to_series()
     rows = [wording(w, [] if b is None else words[b]) for w, b in zip(words, before, strict=True)]

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from alcurio_gui.cli import main
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import load
@@ -150,7 +151,7 @@ def test_label_studios_regions_are_turns_that_annotators_vote_on(
     if form == "csv":
         with (path := tmp_path / "export.csv").open("w", newline="") as file:
             cells = ([json.dumps(c) if type(c) is list else c for c in r.values()] for r in rows)
-            csv.writer(file).writerows([rows[0], *cells])
+            csv.writer(file).writerows([map(str.title, rows[0]), *cells])
     elif form == "min":
         path = write("export.json", json.dumps(rows))
     else:
@@ -246,3 +247,16 @@ def test_git_lfs_pointers_are_named_as_such(folder, record, write):
     assert "git lfs pull" in folder().notes[0]
     with pytest.raises(AlcurioError, match=r"labels\.parquet is only a Git LFS pointer"):
         load(write("labels.parquet", POINTER))
+
+
+@pytest.mark.parametrize("suffix", [".tsv", ".xlsx", ".parquet"])
+def test_a_table_of_features_keeps_its_dialogues_in_any_format(
+    folder, record, write, tmp_path, suffix
+):
+    record("calls/call.wav", "##..#...")
+    turn = {"audio_filepath": "call.wav", "duration": 1, "text": "hello"}
+    write("calls/turns.jsonl", lines(turn, turn | {"offset": 2}))
+    out = tmp_path / f"features{suffix}"
+    assert main(["features", str(tmp_path / "calls"), "--out", str(out)]) == 0
+    data = load(out)
+    assert (list(data.dialogues), times(data)) == (["call.wav"] * 2, [(0, 1), (2, 3)])

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from alcurio_gui.arrays import Floats
+from alcurio_gui.data.targets import in_order
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers.annotations.layers import PARTS, Layer, layers_of
@@ -154,7 +155,7 @@ def _find_turns(layers: list[Layer], source: Source) -> Turns:
             known = _Timeline(turns[name])
             new = {s._replace(text=""): None for s in segments if not _is_covered(s, known)}
             turns[name] = sorted([*turns[name], *new], key=lambda turn: turn[:2])
-    return turns
+    return {name: turns[name] for name in in_order(turns)}
 
 
 def _is_covered(segment: Segment, turns: _Timeline) -> bool:

@@ -43,7 +43,9 @@ def in_plain_columns(sheet: Sheet) -> Sheet:
         return _msp_detailed(sheet, headers["emodetail"])
     if headers.keys() >= {"emoclass", "emoact", "emoval"}:
         return _msp_consensus(sheet, headers)
-    return label_studio.in_plain_columns(sheet) if label_studio.is_export(headers) else sheet
+    if label_studio.is_export(sheet.frame.columns):
+        return label_studio.in_plain_columns(sheet)
+    return sheet
 
 
 def _crema_votes(sheet: Sheet, headers: dict[str, str]) -> Sheet:

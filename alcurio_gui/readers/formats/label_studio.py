@@ -14,7 +14,7 @@ import polars as pl
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.formats.sheet import Sheet
-from alcurio_gui.readers.names import Role, by_name
+from alcurio_gui.readers.names import Role, by_name, words
 
 Row = dict[str, Any]
 
@@ -44,8 +44,8 @@ def rows_of(task: Row) -> Iterator[Row]:
         yield about | {"annotator": who, "annotation_id": each.get("id")} | answers
 
 
-def is_export(headers: dict[str, str]) -> bool:
-    return headers.keys() >= {"annotation_id", "annotator"}
+def is_export(headers: list[str]) -> bool:
+    return {*map(words, headers[:100])} >= {"annotation id", "annotator"}
 
 
 def in_plain_columns(sheet: Sheet) -> Sheet:
@@ -60,6 +60,8 @@ def in_plain_columns(sheet: Sheet) -> Sheet:
     nested = [c.name for c in worded if c.str.contains(r'^(?:\[ *[{"]|\{ *")').any()]
     if not nested:
         return replace(sheet, frame=frame, is_annotation=True)
+    own = {name: words(name).replace(" ", "_") for name in frame.columns}
+    frame = frame.rename({old: new for old, new in own.items() if new in ("id", "annotation_id")})
     rows, numbers = [], []
     for place, row in enumerate(frame.select(map(texts, frame)).iter_rows(named=True)):
         try:
