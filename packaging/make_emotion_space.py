@@ -22,6 +22,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.learn.emotions import SHIPPED, EmotionSpace, emotion_named
 from alcurio_gui.speech.extraction import extract
 
+MOST_COPIES = 4_000  # of one corpus
 PENALTY = 4.0  # For each clip. Weaker ones fit a corpus better, and carry over to others less.
 
 # BanglaSER's third field is the emotion.
@@ -66,12 +67,19 @@ def acted_emotions(data: Dataset) -> Texts:
 
 
 def telephone_features(data: Dataset, feature_set: str) -> Floats:
-    """The features of a telephone-band copy of each clip."""
+    """The features of telephone-band copies: of every clip, or of a large corpus's share.
+
+    A clip with no copy has NaN.
+    """
     assert data.audio
+    rows = range(0, len(data), len(data) // MOST_COPIES + 1)
     with tempfile.TemporaryDirectory() as folder:
-        clips = map(data.audio.clip, range(len(data)))
+        clips = map(data.audio.clip, rows)
         copies = [telephone_copy(clip, Path(folder, f"{n}.wav")) for n, clip in enumerate(clips)]
-        return extract(copies, feature_set).values
+        measured = extract(copies, feature_set).values
+    features = np.full((len(data), measured.shape[1]), np.nan, np.float32)
+    features[rows] = measured
+    return features
 
 
 def measure(folder: Path) -> Corpus:

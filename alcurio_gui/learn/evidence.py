@@ -9,7 +9,7 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.posterior import inverse_root
 from alcurio_gui.learn.representation import Representation
 
-MOST_JUDGES = 160  # Labels by which the views are weighed. The work grows with their cube.
+MOST_JUDGES = 128  # Labels by which the views are weighed. The work grows with their cube.
 
 _ROUNDS = 4
 _LONGEST_STEP = 1.5

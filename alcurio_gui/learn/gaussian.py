@@ -21,11 +21,11 @@ from alcurio_gui.learn.representation import Representation
 _NOISE = 0.5  # A label's variance, before the labels have had their say.
 _NAME_TRUST = 0.25  # The score that a class's name adds for each deviation of its emotion.
 _SELF_SHARE = 0.8  # How much of a score comes from self-training at first,
-_SELF_UNTIL = 500  # and the number of labels by which that has fallen to nothing.
+_SELF_UNTIL = 400  # and the number of labels by which that has fallen to nothing.
 _SELF_ROUNDS = 4
 _SELF_SHARPNESS = 10.0
-_FOLDS = 10
-_MOST_TO_CALIBRATE = 500  # labels
+_FOLDS = 5
+_MOST_TO_CALIBRATE = 400  # labels
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ FEWEST_CANDIDATES = 10
 MOST_CANDIDATES = 500
 MOST_TARGETS = 1_000
 
-_MOST_SCANNED, _GP_CANDIDATES, _GP_TARGETS = 4_000, 150, 300
+_MOST_SCANNED, _GP_CANDIDATES, _GP_TARGETS = 3_000, 150, 300
 _LABELS_PER_FOCUS, _MOST_FOCUS = 15, 20
 _LEAN = 0.3  # How far the rarer of two classes should lead, at most, where doubt is greatest.
 

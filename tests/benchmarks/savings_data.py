@@ -36,9 +36,7 @@ class Features:
     def dataset(self, corpus, sets=("whisper", "builtin"), kind="", named=True, speakers=False):
         """Up to 3,000 clips with their acted emotions. It also sets the emotion space."""
         arrays = self.arrays(corpus, kind)
-        wanted = np.random.default_rng(0).permutation(np.sort(self.arrays(corpus, "")["files"]))
-        files = arrays["files"]
-        rows = np.flatnonzero(np.isin(files, wanted[:MOST_CLIPS]) | (len(files) <= MOST_CLIPS))
+        rows = np.random.default_rng(0).permutation(np.argsort(arrays["files"]))[:MOST_CLIPS]
         return self._dataset(corpus, arrays, rows, arrays["emotions"], sets, named, speakers)
 
     def anger(self, sets=("whisper", "builtin"), named=True):
