@@ -1,7 +1,7 @@
 """The tasks on which samplers are compared, with their budgets.
 
 Samplers are developed on the first half. The second is held out: it is run to report a sampler,
-never to choose one.
+never to choose one. Its speech reuses the first half's clips, so only its tables are new data.
 """
 
 from typing import NamedTuple
