@@ -6,7 +6,6 @@ Each argument is a corpus's folder. The clips are measured by the encoder, throu
 """
 
 import argparse
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
@@ -24,10 +23,6 @@ from alcurio_gui.speech.extraction import extract
 
 MOST_COPIES = 4_000  # of one corpus
 PENALTY = 4.0  # For each clip. Weaker ones fit a corpus better, and carry over to others less.
-
-# BanglaSER's third field is the emotion.
-_BANGLASER = re.compile(r"\d\d-\d\d-0([1-5])(-\d\d){4}")
-_BANGLASER_EMOTIONS = "happiness", "sadness", "anger", "surprise", "neutral"
 
 
 class Corpus(NamedTuple):
@@ -59,11 +54,8 @@ def fit(corpora: Iterable[Corpus]) -> EmotionSpace:
 
 def acted_emotions(data: Dataset) -> Texts:
     """The emotion that each clip's actor was asked for, or ""."""
-    if labels := data.labels.get("emotion"):
-        return np.array([*labels.classes, ""], dtype=object)[labels.codes]
-    assert data.audio
-    found = (_BANGLASER.fullmatch(Path(file).stem) for file in data.audio.files)
-    return np.array([_BANGLASER_EMOTIONS[int(f[1]) - 1] if f else "" for f in found], dtype=object)
+    labels = data.labels["emotion"]
+    return np.array([*labels.classes, ""], dtype=object)[labels.codes]
 
 
 def telephone_features(data: Dataset, feature_set: str) -> Floats:

@@ -25,6 +25,7 @@ _SELF_UNTIL = 400  # and the number of labels by which that has fallen to nothin
 _SELF_ROUNDS = 4
 _SELF_SHARPNESS = 10.0
 _FOLDS = 5
+_LABELS_TO_MEET = 2  # For each class: by then, most that are there have been heard.
 _MOST_TO_CALIBRATE = 400  # labels
 
 
@@ -144,7 +145,12 @@ class Fit:
     def _log_shares(self) -> Floats:
         """Each class's share of the pool, as the model sees it, of shape (classes, 1)."""
         weights = self._log_probabilities(self.scores(self.representation.sample))
-        return np.log(probabilities(weights).mean(axis=1, keepdims=True) + 1e-9)  # type: ignore[no-any-return]
+        shares = probabilities(weights).mean(axis=1)
+        # The longer a class goes unheard, the likelier it is absent, and the less it is favoured.
+        unheard = np.setdiff1d(np.arange(self._classes), self.possible[self._y])
+        absence = len(self._y) / (len(self._y) + _LABELS_TO_MEET * self._classes)
+        shares[unheard] = np.maximum(shares[unheard], absence**2 / self._classes)
+        return np.log(shares + 1e-9)[:, None]  # type: ignore[no-any-return]
 
     def _log_probabilities(self, scores: Floats) -> Floats:
         logits = self._calibration(scores)

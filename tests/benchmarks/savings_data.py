@@ -99,10 +99,7 @@ def _measured(corpus, kind):
         sets = {each: spaces.telephone_features(data, each) for each in ("whisper", "builtin")}
     else:
         sets = {"whisper": data.features, "builtin": extract(clips, "builtin").values}
-    speakers = data.speakers
-    if speakers is None:  # BanglaSER's names end in the speaker.
-        speakers = [Path(file).stem[-2:] for file in data.audio.files]
-    texts = {"files": data.audio.files, "speakers": speakers}
+    texts = {"files": data.audio.files, "speakers": data.speakers}
     texts["emotions"] = spaces.acted_emotions(data)
     kept = (texts["emotions"] != "") & np.isfinite(next(iter(sets.values()))).all(axis=1)
     arrays = sets | {name: np.array(values, dtype=str) for name, values in texts.items()}

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.metrics import balanced_accuracy_score
 
 import alcurio_gui as alcurio
 from alcurio_gui.data.dataset import Dataset, Labels
@@ -49,7 +48,8 @@ def taught(task, items):
 def accuracy(task, labels):
     known = taught(task, range(labels)).known()
     decided = SETUP.policy.decisive(known.learner, known.weights, labels).argmax(axis=0)
-    return balanced_accuracy_score(task.truth[labels:], decided[labels:])
+    truth, decided = task.truth[labels:], decided[labels:]
+    return np.mean([(decided[truth == label] == label).mean() for label in np.unique(truth)])
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +79,10 @@ def test_the_names_of_classes_count_before_any_answer_and_answers_overrule_them(
     untaught = Run(SETUP, speech).known().learner.fitted(0)
     assert (untaught(speech.pool).argmax(axis=0) == speech.truth).mean() > 0.9
     assert accuracy(replace(speech, classes=("sad", "Angry")), 40) > 0.9
+
+
+def test_a_named_class_that_never_occurs_is_soon_no_longer_predicted(speech):
+    assert accuracy(replace(speech, classes=("Angry", "sad", "afraid", "noise")), 60) > 0.95
 
 
 def test_a_file_that_is_no_emotion_space_is_named(tmp_path, monkeypatch):
