@@ -21,7 +21,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.learn.emotions import SHIPPED, EmotionSpace, emotion_named
 from alcurio_gui.speech.extraction import extract
 
-MOST_COPIES = 4_000  # of one corpus
+MOST_COPIES = 1_500  # of one corpus
 PENALTY = 4.0  # For each clip. Weaker ones fit a corpus better, and carry over to others less.
 
 
