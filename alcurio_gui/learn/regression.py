@@ -81,14 +81,13 @@ class Regression:
         """
         coordinates = self._representation(points)
         deviations = self._scale * np.sqrt(self._posterior.variance(coordinates), dtype=float)
-        return self._middle + self._unit * (coordinates @ self._coefficients).astype(
-            float
-        ), deviations
+        standard = (coordinates @ self._coefficients).astype(float)
+        return self._middle + self._unit * standard, deviations
 
     def held_out(self) -> Floats:
         """For each of the items, what all the other answers predict, of shape (items,)."""
         standard = self._posterior.held_out(self._standard, np.argsort(self._order))[:, 0]
-        return self._middle + self._unit * standard.astype(float)
+        return self._middle + self._unit * standard.astype(float)  # type: ignore[no-any-return]
 
     def most_useful(self, candidates: Ints, rng: np.random.Generator) -> int:
         """The row of the pool whose target should remove most variance from the pool.
