@@ -6,6 +6,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.cards import Card
 from alcurio_gui.presenters.explain import Narrator
 from alcurio_gui.presenters.inspection import Inspection
+from alcurio_gui.presenters.listing import Listing
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.step import Stage, Step
 from alcurio_gui.project.bookmark import Bookmark, View
@@ -39,6 +40,7 @@ class Frame:
     sound: Sound | None  # of that item, or in a simulation of the selected one
     bookmark: Bookmark  # of the runs on show
     by_person: bool
+    listing: Listing | None = None  # of the items table, while that is open
 
     @property
     def scene(self) -> Scene:

@@ -1,5 +1,6 @@
 """A task seen along two axes: where its items lie, and fields over them."""
 
+from collections.abc import Mapping
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data.space import SPREAD
 from alcurio_gui.data.task import Task
 from alcurio_gui.phrases import typeset
+from alcurio_gui.presenters.axes import NEIGHBOUR_AXES, Placed, emotion_axes
 from alcurio_gui.presenters.traits import Traits
 
 GRID = 144  # Cells along each side of a field.
@@ -21,13 +23,24 @@ Lines = list[Floats]  # each of shape (points, 2)
 class Plane:
     """Immutable once made, so that any thread may use it."""
 
-    def __init__(self, task: Task, names: tuple[str, ...], traits: Traits) -> None:
+    def __init__(
+        self, task: Task, names: tuple[str, ...], traits: Traits, placed: Mapping[str, Placed]
+    ) -> None:
+        """`placed` has those of the named axes that are no directions in the task's space."""
         self.task = task
         self.traits = traits
         self.names = names
-        self.axes = tuple(task.space.axis(name) for name in names)
-        self.pool = self._place(task.pool)  # (2, items)
-        self.left_out = self._place(task.left_out)
+        self._axes = {name: task.space.axis(name) for name in names if name not in placed}
+        self._placed = {
+            name: Placed(
+                axis.name if axis.share is None else f"{name} ({axis.share:.0%})",
+                axis.place(task.pool),
+                axis.place(task.left_out),
+            )
+            for name, axis in self._axes.items()
+        } | dict(placed)
+        self.pool = np.stack([self._placed[name].pool for name in names])  # (2, items)
+        self.left_out = np.stack([self._placed[name].left_out for name in names])
         # The left-out items count too, so that the frame stays still while the margin moves.
         everything = np.hstack([self.pool, self.left_out])
         least, most = everything.min(axis=1), everything.max(axis=1)
@@ -47,38 +60,42 @@ class Plane:
         self.high = everything.max(axis=1, where=near, initial=-np.inf) + padding
         self.far_out = int(np.count_nonzero(~near.all(axis=0)))
         # With one or two features this is the whole space, and a model can be asked anywhere.
-        self.is_whole = set(names) >= set(task.space.features)
+        self.is_whole = set(names) >= set(task.space.features) and not placed
         self.titles = self._title(0), self._title(1)
 
-    def _is_component(self, axis: int) -> bool:
+    def _is_blend(self, axis: int) -> bool:
+        """Whether an axis is made of many features, as a component is."""
         return self.names[axis] not in (*self.task.dataset.feature_names, SPREAD)
 
     def _title(self, axis: int) -> str:
-        """An axis's name. A component adds what grows along it."""
-        name, share = self.names[axis], self.axes[axis].share
-        title = name if share is None else f"{name} ({share:.0%})"
-        words = self.traits.of_axis(self.pool[axis]) if self._is_component(axis) else []
+        """An axis's name. A blend adds what grows along it, unless it bends, as t-SNE's do."""
+        title = self._placed[self.names[axis]].title
+        has_words = self._is_blend(axis) and self.names[axis] not in NEIGHBOUR_AXES
+        words = self.traits.of_axis(self.pool[axis]) if has_words else []
         return f"{title}  →  {', '.join(words)}" if words else title
 
     def drivers(self, axis: int) -> str:
-        """For a component, the features that follow it most closely, with their correlations."""
-        if not self._is_component(axis):
+        """For a blend, the features that follow it most closely, with their correlations."""
+        if not self._is_blend(axis):
             return ""
-        correlations, names = (
-            self.traits.correlations(self.pool[axis]),
-            self.task.dataset.feature_names,
-        )
+        name, features = self.names[axis], self.task.dataset.feature_names
+        correlations = self.traits.correlations(self.pool[axis])
         closest = np.argsort(-np.abs(correlations))[:6]
-        rows = [f"{typeset(correlations[k], '+.2f')}  {names[k]}" for k in closest]
-        return "\n".join([f"{self.axes[axis].title} correlates most with:", *rows])
+        rows = [f"{typeset(correlations[k], '+.2f')}  {features[k]}" for k in closest]
+        title = (self._axes.get(name) or self._placed[name]).title
+        return "\n".join([f"{title} correlates most with:", *rows])
 
     @cached_property
     def aspect(self) -> float | None:
         """The map's width over its height, if a unit is as long on one axis as on the other."""
-        (x, y), (width, height) = self.axes, self.high - self.low
-        if self._is_component(0) or self._is_component(1):
-            are_equal = self._is_component(0) and self._is_component(1)
+        width, height = self.high - self.low
+        if not set(self.names) <= set(self._axes):  # The model's axes stretch at every step.
+            are_equal = set(self.names) == set(NEIGHBOUR_AXES)
+        elif self._is_blend(0) or self._is_blend(1):
+            emotions = set(self.names) & set(emotion_axes(self.task))
+            are_equal = self._is_blend(0) and self._is_blend(1) and len(emotions) != 1
         else:
+            x, y = map(self._axes.__getitem__, self.names)
             are_alike = self.task.dataset.truth is not None or 0.8 < x.scale / y.scale < 1.25
             are_equal = are_alike and SPREAD not in self.names
         is_shapely = 1 / _MOST_OBLONG < width / height < _MOST_OBLONG
@@ -93,9 +110,6 @@ class Plane:
             own[shuffled[places[shuffled].argsort(kind="stable")]] = np.arange(len(places))
         return ranks
 
-    def _place(self, points: Floats) -> Floats:
-        return np.stack([axis.place(points) for axis in self.axes])
-
     @cached_property
     def _centres(self) -> Floats:
         """The middles of a field's columns and rows, of shape (2, GRID)."""
@@ -105,7 +119,9 @@ class Plane:
     @cached_property
     def grid(self) -> Floats:
         """The prepared features at the middle of each cell, row by row, for a whole plane."""
-        along = zip(self.axes, np.meshgrid(*self._centres), strict=True)
+        along = zip(
+            map(self._axes.__getitem__, self.names), np.meshgrid(*self._centres), strict=True
+        )
         parts = [np.outer(a.direction, (at.ravel() - a.offset) / a.scale) for a, at in along]
         return np.add(*parts).T
 

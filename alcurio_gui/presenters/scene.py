@@ -1,6 +1,6 @@
 """What the map shows of a step, as numbers that only lack colours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.metrics import leader
 from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.phrases import counted
+from alcurio_gui.presenters.axes import Placer, axes_for, follows_model
 from alcurio_gui.presenters.cells import Box, Cells
 from alcurio_gui.presenters.explain import condition, in_units
 from alcurio_gui.presenters.plane import Lines, Plane
@@ -150,18 +151,19 @@ class SceneMaker:
     """Makes scenes, keeping the planes and running sums that the next ones will need."""
 
     def __init__(self) -> None:
-        self._planes: LRUCache[tuple[Task, tuple[str, ...]], Plane] = LRUCache(4)
+        self._planes: LRUCache[Hashable, Plane] = LRUCache(4)
+        self.placer = Placer()
         self._surfaces = SurfaceMaker()
         self._traits: LRUCache[Task, Traits] = LRUCache(4)
         self._unfolder = Unfolder()
 
     def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
         """The map of a step. An axis, tint or layout that does not apply gives way."""
-        axes = view.axes if view.axes and set(view.axes) <= set(task.space.names) else ()
-        plane = self._plane(task, axes or step.setup.plane or task.space.names[:2])
+        axes, default = (_if_on_offer(task, blind, each) for each in (view.axes, step.setup.plane))
+        plane = self._plane(task, step, axes or default or task.space.names[:2])
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
         tint = view.tint if view.tint in usable else usable[0]
-        weights_at, weights = (None, None) if blind else _model(step, task, tint)
+        weights_at, weights = (None, None) if blind else _model(step, plane, tint)
         zone_of = step.partition.locate_pool() if step.partition else None
         cells, points, layout = _projected(step, plane), plane.pool, "projection"
         # Left to itself, the map unfolds zones that would overlap, unless axes or a tint are named.
@@ -208,19 +210,27 @@ class SceneMaker:
             weights_at=weights_at,
         )
 
-    def _plane(self, task: Task, names: tuple[str, ...]) -> Plane:
+    def _plane(self, task: Task, step: Step, names: tuple[str, ...]) -> Plane:
         if task not in self._traits:
             self._traits[task] = Traits(task)
-        if (task, names) not in self._planes:
-            self._planes[task, names] = Plane(task, names, self._traits[task])
-        return self._planes[task, names]
+        known = step.known
+        key = task, names, (known.learner, known.labels) if follows_model(task, names) else None
+        if key not in self._planes:
+            placed = self.placer.placed(task, known, names)
+            self._planes[key] = Plane(task, names, self._traits[task], placed)
+        return self._planes[key]
 
 
-def _model(step: Step, task: Task, tint: str) -> tuple[WeightsAt | None, Floats | None]:
+def _if_on_offer(task: Task, blind: bool, axes: tuple[str, ...]) -> tuple[str, ...]:
+    offered = axes_for(task, blind) if axes else {}
+    return axes if all(offered.get(name) == "" for name in axes) else ()
+
+
+def _model(step: Step, plane: Plane, tint: str) -> tuple[WeightsAt | None, Floats | None]:
     """The global model as a function of pool items, and its weights on them all if need be."""
-    learner, labels = step.known.learner, step.known.labels
+    task, learner, labels = plane.task, step.known.learner, step.known.labels
     is_large = len(task.pool) > _LARGE_POOL and isinstance(learner.model, Parzen)
-    if is_large and tint not in ("model", "errors"):
+    if is_large and tint not in ("model", "errors") and not follows_model(task, plane.names):
         predict = learner.fitted(labels)
         return lambda items: predict(task.pool[items]), None
     if (weights := learner.glimpse(labels)) is None:

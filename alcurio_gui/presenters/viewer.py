@@ -61,6 +61,11 @@ class Viewer(ABC):
         working = self._working
         return (working[0].run.labels, working[1]) if working else (0, 0)
 
+    @property
+    def status(self) -> tuple[str, int, int]:
+        """What the work in hand is, how much is done, and of how much. Any thread may read it."""
+        return self._scene_maker.placer.status or ("Running", *self.progress)
+
     @abstractmethod
     def adjust(self, values: Mapping[str, Any]) -> None:
         """Change the current run's settings."""
@@ -114,7 +119,7 @@ class Viewer(ABC):
 
     def stop(self) -> None:
         """Give up on whatever is taking long, and go back to what was last shown."""
-        self._search, self.view = None, self._shown_view or self.view
+        self._search, self.view = None, self._shown_view or self.view.but(axes=())
 
     def frame(self) -> Frame:
         """Do what the commands asked for. A set-up that cannot run is taken back, and raises."""

@@ -25,9 +25,8 @@ class Inspector(QFrame):
     zone_hovered = Signal(int)
     inspecting = Signal(bool)
 
-    def __init__(self, next_stage: QPushButton) -> None:
+    def __init__(self, next_stage: QPushButton, typical: QPushButton) -> None:
         super().__init__()
-        self.setObjectName("card")
         self._frame: Frame | None = None
         self._next = next_stage
         self._hovered_zone = 0
@@ -54,8 +53,8 @@ class Inspector(QFrame):
         self._pages = QStackedWidget()
         for page in (scrolling(self.ranking), scrolling(self.tree), holding(cut_page)):
             self._pages.addWidget(page)
-        zones = self.zone, row(self.tabs, None), self._pages
-        self.setLayout(column(self.stages, account, next_stage, 2, *zones, margins=12))
+        zones = self.zone, row(self.tabs, None, typical, spacing=0), self._pages
+        self.setLayout(column(self.stages, account, next_stage, 2, *zones))
 
         self.tabs.picked.connect(self.show_tab)
         self.stages.picked.connect(self._pick_stage)

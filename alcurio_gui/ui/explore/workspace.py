@@ -2,27 +2,30 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QInputDialog, QSplitter
+from PySide6.QtWidgets import QApplication, QSplitter
 
 from alcurio_gui.labelling.annotations import Skip
+from alcurio_gui.presenters.axes import cutting_plane
 from alcurio_gui.presenters.commands import snapshot_command
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.presenters.items import Lister
 from alcurio_gui.presenters.session_viewer import SessionViewer
 from alcurio_gui.presenters.viewer import Viewer
-from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark
+from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.explore import outputs
+from alcurio_gui.ui.explore.browser import Browser
 from alcurio_gui.ui.explore.curve_card import CurveCard
 from alcurio_gui.ui.explore.inspector import CUT_TAB, Inspector
 from alcurio_gui.ui.explore.map_bar import MapBar
 from alcurio_gui.ui.explore.question import QuestionCard
+from alcurio_gui.ui.explore.reasons import why_not
+from alcurio_gui.ui.explore.side_panel import SidePanel
 from alcurio_gui.ui.explore.transport import Transport
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.plots.maps import Maps
@@ -53,6 +56,7 @@ class Explore(Workspace):
         self.answering.to_present()
         self._simulated = bookmark  # the simulations wait while a person answers
         controller.has_curves = False  # Until the first map is on show.
+        self._lister = Lister(project.session)
         super().__init__(dataset, self._produce)
         self.frame: Frame | None = None
         self.worker.delivered.connect(self._show)
@@ -74,7 +78,9 @@ class Explore(Workspace):
         self.listener = Listener(self)
         self.tools = {name: self.action_button(name, style="quiet") for name in _TOOLS}
         self.question = QuestionCard(self.listener, list(self.tools.values()))
-        self.inspector = Inspector(self.action_button("next_stage"))
+        self.browser = Browser(self, self._lister, self.answering, self.maps, self.listener)
+        self.inspector = Inspector(self.action_button("next_stage"), self.browser.typical)
+        self.side = SidePanel(self.inspector, self.browser.panel)
         self.transport = Transport(self.viewer, self.worker, self._send)
         self._move = self.transport.move_by
         self._lay_out()
@@ -98,7 +104,7 @@ class Explore(Workspace):
         middle.setSizes([800, 200])
         self._across = across = QSplitter(handleWidth=8, childrenCollapsible=False)
         across.addWidget(middle)
-        across.addWidget(self.inspector)
+        across.addWidget(self.side)
         across.setSizes([7_200, 2_800])
         lay_out(self, holding(panel), across, self.transport)
         self.runs.hide()
@@ -109,13 +115,18 @@ class Explore(Workspace):
         for signal, command in (
             (self.runs.picked, controller.pick),
             (self.runs.removed, controller.remove),
-            (self.question.answered, self.answering.answer),
             (self.question.revealed, self.answering.reveal),
         ):
             signal.connect(partial(self._send, command))
+        self.question.answered.connect(self.browser.answer)
+        self.browser.commanded.connect(self._send)
+        self.browser.looked.connect(self._look)
+        self.browser.said.connect(self.said)
+        self.browser.wanted.connect(self.side.show_items)
+        self.side.turned.connect(self.browser.open)
         self.settings.changed.connect(self._adjust)
         self.inspector.inspecting.connect(self._inspect)
-        for view in (self.maps, self.inspector):
+        for view in (self.maps, self.inspector, self.browser.panel.table):
             view.zone_hovered.connect(self.maps.hover_zone)
             view.zone_hovered.connect(self.inspector.hover_zone)
         self.map_bar.looked.connect(self._look)
@@ -154,6 +165,7 @@ class Explore(Workspace):
 
     def leave(self) -> None:
         self._is_in_front, self._heard = False, None
+        self.browser.stop()
         self.listener.stop()
         if self._session.is_answering:  # Drawing their run would keep Label waiting.
             self.worker.cancel(nothing)
@@ -168,29 +180,7 @@ class Explore(Workspace):
         super().shut()
 
     def why_not(self, action: str) -> str:
-        if not (frame := self.frame):
-            return "" if action == "cancel" else "There is no run yet."
-        no_zones = "This strategy makes no zones." * (frame.step.partition is None)
-        person = "Only a simulation can do this." * frame.by_person
-        data = "Make yourself the oracle first." * (not frame.by_person)
-        full = f"There is room for {MOST_BESIDE} runs." * (len(frame.lanes) == MOST_BESIDE)
-        return {
-            "until_cut": no_zones,
-            "unfold": no_zones,
-            "until_zone": no_zones or "Select a zone first." * (not frame.view.zone),
-            "until_item": "Select an item on the map first." * (frame.item is None),
-            "branch": person or full,
-            "add_run": person or full,
-            "side_by_side": "Add a run or a branch first." * (len(frame.lanes) == 1),
-            "show_truth": "Only the toy problems have a known boundary." * (not frame.scene.truth),
-            "find_item": "Ids are hidden while you answer." * frame.scene.blind,
-            "copy_command": person,
-            "present": person,
-            "replay": "Select an item that has a recording." * (not frame.sound),
-            **dict.fromkeys(("unsure", "unusable"), data or "No item is asked." * (not frame.card)),
-            **dict.fromkeys(("undo", "redo"), data),
-            "name_classes": data,
-        }.get(action, "")
+        return why_not(action, self.frame)
 
     def play(self) -> None:
         self.transport.toggle()
@@ -241,8 +231,9 @@ class Explore(Workspace):
         self._look({"side_by_side": True})
 
     def cancel(self) -> None:
-        if self.worker.is_idle and not self.transport.is_playing:
-            self._look({"zone": 0, "item": ""})
+        if self.worker.is_idle and not (self.transport.is_playing or self.browser.is_busy):
+            self.browser.let_go()
+        self.browser.stop()
         self.transport.play(False)
         if self.progress.isVisible():
             self.worker.cancel(self.viewer.stop)
@@ -258,9 +249,16 @@ class Explore(Workspace):
         self._send(self.viewer.toggle, "truth")
 
     def find_item(self) -> None:
-        id, accepted = QInputDialog.getText(self, "Find an item", "The item's id:")
-        if accepted:
-            self._send(self.viewer.find, id.strip())
+        self.browser.search()
+
+    def lasso(self) -> None:
+        self.browser.toggle_lasso()
+
+    def more_like_this(self) -> None:
+        self.browser.more_like_this()
+
+    def typical_clips(self) -> None:
+        self.browser.play_typical()
 
     def choose_oracle(self, by_person: int) -> None:
         if by_person and not self.viewer.by_person:
@@ -280,10 +278,10 @@ class Explore(Workspace):
         self.question.answers.give(Skip.UNUSABLE)
 
     def undo(self) -> None:
-        self._move(self.answering.undo)
+        self._move(self.browser.staying(self.answering.undo))
 
     def redo(self) -> None:
-        self._move(partial(self.answering.undo, again=True))
+        self._move(self.browser.staying(partial(self.answering.undo, again=True)))
 
     def name_classes(self) -> None:
         from alcurio_gui.ui.label.classes import ClassDialog
@@ -293,36 +291,20 @@ class Explore(Workspace):
         dialog.open()
 
     def present(self) -> None:
-        from alcurio_gui.presenters.lessons import presentation
-        from alcurio_gui.ui.classroom.window import Classroom
-
         assert self.frame
         self.transport.play(False)
-        lesson = presentation(self.frame.bookmark, self.dataset)
-        classroom = Classroom(self.window(), lesson, self.maps.theme, self.dataset)
-        classroom.left.connect(self.go)
-        classroom.setWindowModality(Qt.WindowModality.WindowModal)
-        classroom.showFullScreen()
+        outputs.present(self, self.frame, self.maps.theme).left.connect(self.go)
 
     def export_figure(self) -> None:
         self._then = self._offer_figures
         self._move(self.viewer.inspect, True)
 
     def _offer_figures(self, frame: Frame) -> None:
-        from alcurio_gui.ui.export import ExportDialog
-        from alcurio_gui.ui.figures import run_subjects
-
         self._send(self.viewer.inspect, self.inspector.is_inspecting)
-        run = None if frame.by_person else (self.dataset, frame.bookmark)
-        ExportDialog(self, run_subjects(frame), run).open()
+        outputs.offer_figures(self, frame)
 
     def export_log(self) -> None:
-        def write(path: Path) -> None:
-            with self.viewer.lock:
-                write_log(path, self.viewer.trial)
-
-        if path := dialogs.ask_to_save(self, "Save the log", "run.jsonl", "JSON lines (*.jsonl)"):
-            self.save(path, write)
+        outputs.save_log(self, self.viewer)
 
     def copy_command(self) -> None:
         assert self.frame
@@ -337,7 +319,7 @@ class Explore(Workspace):
         if (viewer.by_person and not self._is_in_front) or not self.dataset.feature_names:
             return None
         with viewer.lock:
-            return viewer.frame()
+            return self._lister.add_listing(viewer.frame())
 
     def _send(self, command: Callable[..., object], *args: Any, **kwargs: Any) -> None:
         def locked(viewer: Viewer) -> None:
@@ -359,14 +341,14 @@ class Explore(Workspace):
 
     def _pick_on_map(self, lane: int, zone: int, item: int) -> None:
         if self.frame and lane in self.frame.scenes:
-            id = self.frame.scenes[lane].task.id(item) if item >= 0 else ""
             if not self.frame.by_person:
                 self._send(self.controller.pick, lane)
-            self._look({"zone": zone, "item": id, "feature": ""})
+            self.browser.pick_on_map(self.frame.scenes[lane], zone, item)
 
     def _pick_cut(self, labels: int, zone: int) -> None:
         self.seek(labels)
         self._look({"stage": "i", "zone": zone, "item": "", "feature": ""})
+        self.side.show_steps()
         self.inspector.show_tab(CUT_TAB)
 
     def _inspect_feature(self, feature: str) -> None:
@@ -377,7 +359,7 @@ class Explore(Workspace):
         self._look({"feature": feature, "axes": axes, "layout": layout})
 
     def _status(self) -> tuple[str, int, int] | None:
-        return None if self.worker.is_idle else ("Running", *self.viewer.progress)
+        return None if self.worker.is_idle else self.viewer.status
 
     def _recover(self) -> None:
         """The controller has taken back the change that it refused."""
@@ -397,6 +379,7 @@ class Explore(Workspace):
         if heard != self._heard and self._is_in_front:
             self._heard = heard
             self.listener.present(frame.sound)
+        self.browser.playlist.follow(frame)
         if frame.by_person:
             self.question.show_frame(frame)
             self.changed.emit()
@@ -414,7 +397,8 @@ class Explore(Workspace):
             self.progress.watch()
         for view in (self.maps, self.curve_card, self.inspector, self.map_bar):
             view.show_frame(frame)
-        self.transport.show_frame(frame, settled)
+        for part in (self.transport, self.browser):
+            part.show_frame(frame, settled)
         self.question.setVisible(frame.by_person)
         self.runs.setVisible(len(frame.lanes) > 1)
         self.runs.show_curves(
@@ -423,7 +407,8 @@ class Explore(Workspace):
         if settled:
             self._show_card(frame)
             fixed = FIXED_FOR_A_PERSON if frame.by_person else {}
-            self.settings.show_setup(frame.setup, frame.sigma, fixed, frame.scene.plane.names)
+            plane = cutting_plane(frame.scene.task, frame.scene.plane.names)
+            self.settings.show_setup(frame.setup, frame.sigma, fixed, plane)
             self.oracle.select(frame.by_person)
             for name, each in (self.what_if | self.tools).items():
                 allow(each, self.why_not(name))

@@ -13,7 +13,8 @@ from alcurio_gui.sampling.questions import Best
 from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.drawing import pen, stroke
 from alcurio_gui.ui.plots.glide import Glide
-from alcurio_gui.ui.plots.map_items import ItemPainter, Viewport, draw_surface
+from alcurio_gui.ui.plots.lasso import Lasso
+from alcurio_gui.ui.plots.map_items import ItemPainter, Lit, Viewport, draw_surface
 from alcurio_gui.ui.plots.map_notes import Marks
 from alcurio_gui.ui.plots.map_zones import Text, ZoneShapes, place_tag
 from alcurio_gui.ui.plots.plot import Plot, round_numbers
@@ -29,6 +30,7 @@ class MapView(Plot):
 
     picked = Signal(int, int, int)  # the lane; the zone or 0; the item or −1
     zone_hovered = Signal(int)
+    lassoed = Signal(object, object)  # the scene, and a loop of shape (2, corners) in its units
 
     def __init__(self) -> None:
         self._state: tuple[Frame, int] | None = None
@@ -43,6 +45,8 @@ class MapView(Plot):
         self._hovered_item: int | None = None
         self._pointer: QPointF | None = None  # where it is, if it is over a zone and no item
         self._pressed_at = QPointF()
+        self.lasso = Lasso(self)
+        self.lasso.closed.connect(self._close_lasso)
         self.box.setMouseEnabled(True, True)
 
     @property
@@ -150,7 +154,7 @@ class MapView(Plot):
         scene, theme, glide, viewport = self.scene_shown, self.theme, self._glide, self._viewport
         shapes, marks = self.zone_shapes(), Marks.of(theme)
         arrived = glide.share**3 if glide and glide.fades_in else 1  # the opacity of all but items
-        lit = 0 if shapes else self._picked_zone() or scene.step.zone or 0
+        lit = self._lit()
 
         painter.setOpacity(arrived)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_exporting)
@@ -189,6 +193,20 @@ class MapView(Plot):
             drawing.write(painter, tag.box, tag.text, ink, drawing.CENTRE, bold=True)
         painter.setOpacity(1)
         self._draw_pointers(painter, marks)
+        self.lasso.draw(painter)
+
+    def _lit(self) -> Lit | None:
+        """What the items table has been narrowed to, or else a zone that has no border."""
+        assert self._state
+        (frame, lane), scene = self._state, self.scene_shown
+        if (listing := frame.listing) and listing.lit is not None and lane == frame.current:
+            return Lit(listing.items, listing.lit.take, self.theme.text, 9)
+        zone = 0 if scene.boxes else self._picked_zone() or scene.step.zone or 0
+        return Lit.of_zone(scene, zone, self.theme)
+
+    def _close_lasso(self, loop: Floats) -> None:
+        if self._state:
+            self.lassoed.emit(self.scene_shown, loop)
 
     def _draw_outlines(self, painter: QPainter, shapes: ZoneShapes | None, marks: Marks) -> None:
         """Around the chosen, selected and hovered zones, and along the cut of one that was cut."""

@@ -1,12 +1,13 @@
 """The items on a map: the pool as dots, the labelled ones as markers, and the model behind them."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QTransform
 
-from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.presenters.plane import GRID
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import LEVELS, Coding
@@ -15,8 +16,9 @@ from alcurio_gui.ui.plots.drawing import polygon
 from alcurio_gui.ui.plots.markers import marker, stamp
 from alcurio_gui.ui.theme import Theme, faded
 
-_DIMMED = 0.4  # the opacity of what lies outside the lit zone
-_MOST_GLOWING = 300  # A lit zone of up to this many items glows, or a crowd would hide it.
+_DIMMED = 0.4  # the opacity of what lies outside the lit items
+_MOST_GLOWING = 300  # Up to this many lit items glow, or a crowd would hide them.
+_MOST_ON_TOP = 5_000
 
 
 class Viewport(NamedTuple):
@@ -26,6 +28,27 @@ class Viewport(NamedTuple):
     area: QRectF
     ratio: float  # device pixels to one
     is_figure: bool  # A figure takes shapes in place of bitmaps.
+
+
+class Lit(NamedTuple):
+    """The items that stand out while the rest are dimmed."""
+
+    items: Ints
+    includes: Callable[[Ints], Bools]
+    colour: str
+    glow: int  # its width around each of a few items, in pixels
+
+    @classmethod
+    def of_zone(cls, scene: Scene, id: int, theme: Theme) -> "Lit | None":
+        """The chosen zone is lit in the accent, and the user's own in the text's colour."""
+        partition, zone_of = scene.step.partition, scene.zone_of
+        if not (partition and (zone := partition.zone(id))) or scene.dots.coding is Coding.ERRORS:
+            return None
+        assert zone_of is not None
+        is_within = np.zeros(max(partition.zones) + 1, bool)
+        is_within[partition.leaves(id)] = True
+        colour = theme.accent if id == scene.step.zone else theme.text
+        return cls(zone.members, lambda items: is_within.take(zone_of.take(items)), colour, 17)
 
 
 class ItemPainter:
@@ -51,43 +74,37 @@ class ItemPainter:
         points: Floats,
         view: Viewport,
         theme: Theme,
-        lit: int,
+        lit: Lit | None,
     ) -> None:
-        """The dots, at `points` (2, items). If a zone is `lit`, the others are dimmed.
-
-        A zone that the user picked is lit in the text's colour, and the chosen one in the accent.
-        """
-        coding, partition = scene.dots.coding, scene.step.partition
+        """The dots, at `points` (2, items). If some are `lit`, the others are dimmed."""
+        coding = scene.dots.coding
         colours = theme.colours(coding, LEVELS * max(len(scene.task.classes), 1), "dot")
         if scene.surface and scene.surface.shade:  # It says the same, and labels must stand out.
             colours = colours * (1, 1, 1, 0.55)
         cloud = self._cloud("pool", points, scene, view)
-        if not (partition and (zone := partition.zone(lit))) or coding is Coding.ERRORS:
+        if not lit:
             cloud.draw(painter, scene.dots.codes.take, colours, view.is_figure, scene.standouts)
             return
-        bright = colours.copy()
+        bright, has_hues = colours.copy(), coding in (Coding.CLASSES, Coding.ERRORS)
         bright[:, 3] = 255
-        colour = theme.accent if lit == scene.step.zone else theme.text
-        if coding is not Coding.CLASSES:
-            bright[:] = np.array(QColor(colour).getRgb())
+        if not has_hues:
+            bright[:] = np.array(QColor(lit.colour).getRgb())
         colours = np.vstack([colours * (1, 1, 1, _DIMMED), bright])
-        offsets = np.zeros(max(partition.zones) + 1, dtype=np.intp)
-        offsets[partition.leaves(lit)] = len(bright)
 
         def codes(items: Ints) -> Ints:
-            assert scene.zone_of is not None
-            return scene.dots.codes.take(items) + offsets.take(scene.zone_of.take(items))
+            return scene.dots.codes.take(items) + len(bright) * lit.includes(items)
 
-        if len(zone.members) > _MOST_GLOWING:
-            cloud.draw(painter, codes, colours, view.is_figure, scene.standouts)
+        if len(lit.items) > _MOST_GLOWING:
+            on_top = lit.items if len(lit.items) <= _MOST_ON_TOP else scene.standouts
+            cloud.draw(painter, codes, colours, view.is_figure, on_top)
             return
-        own = polygon(_pixels(points[:, zone.members], view))
-        glow = theme.on_paper(faded(colour, 0.3))
-        painter.setPen(QPen(glow, 17, c=Qt.PenCapStyle.RoundCap))
+        own = polygon(_pixels(points[:, lit.items], view))
+        glow = theme.on_paper(faded(lit.colour, 0.3))
+        painter.setPen(QPen(glow, lit.glow, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoints(own)
-        cloud.draw(painter, codes, colours, view.is_figure, scene.standouts)
-        if coding is not Coding.CLASSES:
-            painter.setPen(QPen(QColor(colour), 4.5, c=Qt.PenCapStyle.RoundCap))
+        cloud.draw(painter, codes, colours, view.is_figure, np.append(scene.standouts, lit.items))
+        if not has_hues:
+            painter.setPen(QPen(QColor(lit.colour), 4.5, c=Qt.PenCapStyle.RoundCap))
             painter.drawPoints(own)
 
     def draw_labelled(
@@ -97,16 +114,14 @@ class ItemPainter:
         points: Floats,
         view: Viewport,
         theme: Theme,
-        lit: int,
+        lit: Lit | None,
     ) -> None:
-        """A marker for each label, the rarest class on top. Outside a `lit` zone they are dim."""
+        """A marker for each label, the rarest class on top. Outside what is `lit` they are dim."""
         step = scene.step
         room = view.area.width() * view.area.height() / 2 ** (step.labels + 100).bit_length()
         size = round(np.clip(0.31 * room**0.5, 6, 13))
         pixels = _pixels(points[:, step.labelled], view)
-        is_lit = np.ones(len(pixels), dtype=bool)
-        if lit and step.partition and scene.zone_of is not None:
-            is_lit = np.isin(scene.zone_of[step.labelled], step.partition.leaves(lit))
+        is_lit = lit.includes(step.labelled) if lit else np.ones(len(pixels), dtype=bool)
         counts = np.bincount(step.answers)
         for opacity, group in ((_DIMMED, ~is_lit), (1, is_lit)):
             painter.setOpacity(opacity)

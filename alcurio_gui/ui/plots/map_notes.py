@@ -6,6 +6,7 @@ from typing import NamedTuple
 from PySide6.QtGui import QColor, QPen
 
 from alcurio_gui.phrases import counted
+from alcurio_gui.presenters.axes import NEIGHBOUR_AXES
 from alcurio_gui.presenters.explain import why_chosen
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.scene import Scene
@@ -76,6 +77,12 @@ def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
         entries.append(LegendEntry("model's boundary", line=marks.model))
     if frame.view.truth and any(scene.truth for scene in scenes):
         entries.append(LegendEntry("true boundary", line=marks.truth))
+    if frame.listing and frame.listing.lit is not None:
+        has_hues = frame.scene.dots.coding in (Coding.CLASSES, Coding.ERRORS)
+        dots = (QColor(theme.of_class(0) if has_hues else theme.text),) * 2
+        entries.append(LegendEntry("in the table", dots=dots, room=92))
+    elif frame.listing:
+        entries.append(LegendEntry("", room=92))
     if frame.item is not None:
         entries.append(LegendEntry("selected", ring=marks.selected_item, room=72))
     elif frame.view.zone and frame.scene.boxes:
@@ -123,8 +130,11 @@ def caption(frame: Frame, lane: int, is_figure: bool) -> str:
     if len(frame.scenes) > 1 and not all(each.is_unfolded for each in frame.scenes.values()):
         notes.append(f"{across} across, {up} up")
     if not scene.is_unfolded:
+        if set(scene.plane.names) & set(NEIGHBOUR_AXES):
+            notes.append("near items are alike, but long distances mean little")
         if scene.step.partition and not scene.boxes:
-            notes.append("zones overlap here, so only one is lit")
+            is_listed = frame.listing and frame.listing.lit is not None
+            notes.append("zones overlap here" + ("" if is_listed else ", so only one is lit"))
         notes.append(scene.surface.how if scene.surface else "")
         if scene.plane.far_out:
             notes.append(f"{counted(scene.plane.far_out, 'item')} far out of view")

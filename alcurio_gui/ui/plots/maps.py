@@ -15,11 +15,13 @@ from alcurio_gui.ui.theme import Theme, Themed
 class Maps(Themed, QWidget):
     picked = Signal(int, int, int)
     zone_hovered = Signal(int)
+    lassoed = Signal(object, object)
 
     def __init__(self) -> None:
         QWidget.__init__(self)
         self.is_exporting = False
         self.hint = ""
+        self.has_lasso = False  # Only Explore has a table to list its catch in.
         self.views: list[MapView] = []
         self._count = self._current = 0
         self._legend: list[LegendEntry] = []  # Side by side, they share these two.
@@ -67,6 +69,10 @@ class Maps(Themed, QWidget):
     def hover_zone(self, zone: int) -> None:
         for view in self.views[: self._count]:
             view.hover_zone(zone)
+
+    def arm_lasso(self, is_armed: bool) -> None:
+        for view in self.views:
+            view.lasso.arm(is_armed)
 
     def table(self) -> Columns:
         return self.current.table()
@@ -116,6 +122,8 @@ class Maps(Themed, QWidget):
             view.set_theme(self.theme)
             view.set_zoom(self._zoom)
             view.picked.connect(self.picked)
+            view.lassoed.connect(self.lassoed)
+            view.lasso.is_offered = self.has_lasso
             view.zone_hovered.connect(self.zone_hovered)
             self._grid.addWidget(view, *divmod(len(self.views), 2))
             self.views.append(view)
