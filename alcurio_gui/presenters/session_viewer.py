@@ -75,7 +75,7 @@ class SessionViewer(Viewer):
         self._session.define(question)
 
     def _follow(self) -> History:
-        learner = self._session.learner(self.question)
+        learner = self._session.visible_learner(self.question)
         assert isinstance(learner, ClassLearner)
         self._history = History.of(learner, self._session.log(self.question), self._history)
         return self._history

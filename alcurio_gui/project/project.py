@@ -1,6 +1,5 @@
 """A labelling project, for scripts and for the window alike."""
 
-import getpass
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -54,7 +53,7 @@ class Project:
         self.file = file
         self.notices: list[str] = []
         self.on_notice: Callable[[str], None] = logging.getLogger("alcurio_gui").warning
-        self.session = Session(file, annotator.strip() or getpass.getuser(), self.notify)
+        self.session = Session(file, annotator, self.notify)
         self.items = Collection(file, self.session.lock, self._reload)
         self.turns = Turns(self.items, self.session, self.keep, self.notify)
         self.bookmark = Bookmark()  # the window's set-ups and view
