@@ -8,6 +8,7 @@ from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.labelling.predictions import Rule
 from alcurio_gui.labelling.question import question_kinds
 from alcurio_gui.project.annotation_formats import FORMATS
+from alcurio_gui.project.feature_sets import measured_like
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.tables import check_format
 from alcurio_gui.readers.loading import read_source
@@ -58,9 +59,8 @@ def run(args: argparse.Namespace) -> None:
         new = None
         if args.apply:
             with progress_bar() as progress:
-                new = read_source(
-                    project.source_for(args.apply).but(**given(args, Source)), progress
-                )
+                source = project.source_for(args.apply).but(**given(args, Source))
+                new = measured_like(project.dataset, read_source(source, progress), progress)
         project.export(
             args.out, new, args.per_recording, args.table, args.format or "", **rule.unusual()
         )

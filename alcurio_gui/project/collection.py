@@ -16,7 +16,15 @@ from alcurio_gui.interrupts import Progress
 from alcurio_gui.labelling.annotations import new_id
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.project import recordings
-from alcurio_gui.project.feature_sets import TABLE, is_folder, sets_in, side_by_side
+from alcurio_gui.project.feature_sets import (
+    TABLE,
+    blanks,
+    check_encoder,
+    is_folder,
+    sets_in,
+    side_by_side,
+    with_companions,
+)
 from alcurio_gui.project.growth import clear_of, new_items
 from alcurio_gui.project.measuring import features_for, measure_rows
 from alcurio_gui.project.recordings import Seen, is_audio_missing
@@ -69,7 +77,9 @@ class Collection(StoredItems):
         }
         rows = np.flatnonzero([name in altered for name in self._names.tolist()])
         due = np.union1d(rows, self._unmeasured(found))
-        sets, problems = measure_rows(self.versions, due, self.in_use, progress)
+        # Opening a project starts no download. A set that needs one is measured later.
+        at_hand = [name for name in self.in_use if name == TABLE or FEATURE_SETS[name].is_ready()]
+        sets, problems = measure_rows(self.versions, due, at_hand, progress)
         sounds, changed = dict(self._file.documents.get("sounds", {})), []
         remeasured = {id for each in sets for id in each.ids}
         if len(rows):
@@ -85,6 +95,7 @@ class Collection(StoredItems):
                 changed += [items[id]] if id in items else []
             sounds[id] = first, present
         if changed:
+            sets += blanks(self.sets, {*self.in_use} - {*at_hand}, [*map(self.version, changed)])
             notes.append(
                 f"The sound of {counted(len(changed), 'item')} has changed: {listing(changed, 5)}. "
                 "Any answers given on the old sound are marked for review."
@@ -111,8 +122,14 @@ class Collection(StoredItems):
         lost = [name for name, seen in rest.items() if not (folder / seen.file).is_file()]
         return [f"Still missing, or changed: {listing(lost, 5)}."] if lost else []
 
-    def add(self, data: Dataset, progress: Progress) -> tuple[int, list[str]]:
-        """Add the items that are new. Returns how many there were, and notes."""
+    def add(
+        self, data: Dataset, progress: Progress, later: Container[str] = ()
+    ) -> tuple[int, list[str]]:
+        """Add the items that are new. Returns how many there were, and notes.
+
+        The feature sets in `later` are not measured now.
+        """
+        check_encoder(self.dataset, data)
         notes = [*self.refresh(progress), *data.notes]
         old, seen, documents = self.dataset, dict(self._seen), {}
         if audio := data.audio:
@@ -134,7 +151,7 @@ class Collection(StoredItems):
                 notes.append(f"Left out {counted(count - len(data), 'turn')} where you mended one.")
         if not len(data):
             return 0, notes
-        sets, problems = features_for(self, data, progress)
+        sets, problems = features_for(self, data, progress, later)
         notes += [*problems, *unlike(old, data)]
         if audio := data.audio:
             # A recording that has since been renamed keeps its first name as its key.
@@ -153,18 +170,18 @@ class Collection(StoredItems):
             raise AlcurioError(
                 why if name in FEATURE_SETS else f'There is no feature set "{name}".'
             )
-        notes, names = self.refresh(progress), [name, "builtin"] if name == "whisper" else [name]
+        notes, names = self.refresh(progress), with_companions([name])
         sets, problems = measure_rows(
             self.versions, np.arange(len(self.versions)), names, progress, **how
         )
         extras = [TABLE] if TABLE in self.in_use[1:] else []  # such as the dialogue variables
-        self._save(sets, features=names + extras)
+        self._save(sets, features=names + extras, features_chosen=True)
         return notes + problems
 
     def use(self, data: Dataset) -> list[str]:
         """Use the features of a data set whose ids are the project's."""
         sets = sets_in(replace(data, ids=np.array(list(map(self.version, data.ids)), object)))
-        self._save(sets, features=[each.name for each in sets])
+        self._save(sets, features=[each.name for each in sets], features_chosen=True)
         lacking = [id for id in self.dataset.ids if id not in data.rows]
         return [f"{data.name} has no features for {listing(lacking, 5)}."] if lacking else []
 

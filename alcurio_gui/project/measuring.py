@@ -1,6 +1,6 @@
 """Features for items that join a project, measured as those of its other items were."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 import numpy as np
@@ -26,8 +26,10 @@ def measure_rows(
     return [each for each, _ in found], list({note: 0 for _, notes in found for note in notes})
 
 
-def features_for(stored: StoredItems, new: Dataset, progress: Progress) -> Measured:
-    """The sets in use for new items: from their table, or else from their audio."""
+def features_for(
+    stored: StoredItems, new: Dataset, progress: Progress, later: Container[str]
+) -> Measured:
+    """The sets in use for new items: from their table, or else from their audio, unless `later`."""
     columns = {name: column for column, name in enumerate(new.feature_names)}
     own = {each.name: each.version for each in sets_in(new)}
     in_use = stored.in_use
@@ -39,7 +41,8 @@ def features_for(stored: StoredItems, new: Dataset, progress: Progress) -> Measu
             values = new.features[:, [columns[column] for column in last.columns]]
             sets.append(FeatureSet(name, own.get(name, ""), new.ids, last.columns, values))
         elif name != TABLE and new.audio and not is_audio_missing(new):
-            found, problems = measure_rows(new, np.arange(len(new)), [name], progress)
+            now = [] if name in later else [name]
+            found, problems = measure_rows(new, np.arange(len(new)), now, progress)
             sets, notes = sets + found, notes + problems
         elif name == in_use[0]:
             raise AlcurioError(

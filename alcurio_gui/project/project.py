@@ -24,6 +24,7 @@ from alcurio_gui.phrases import listing
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
+from alcurio_gui.project.feature_sets import BUILTIN, awaited, completed, measured_like
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.recent import unnamed_folder, unnamed_path
 from alcurio_gui.project.turns import Turns
@@ -84,8 +85,9 @@ class Project:
         """A new file; an existing one is never replaced. `settings` are those of `adjust`.
 
         The data's own labels are used as answers, unless `blind` or every item has one.
+        Beside the encoder's features, the built-in ones are measured if the recordings are there.
         """
-        project = cls.unsaved(data, annotator=annotator)
+        project = cls.unsaved(completed(data), annotator=annotator)
         question = Classes.suggested(data, settings.pop("target", ""))
         if classes:
             question = Classes(question.name).renamed([("", name) for name in classes])
@@ -242,10 +244,13 @@ class Project:
     def progress(self) -> Any:
         return self.session.learner(self._question()).progress()
 
-    def add(self, data: Dataset, progress: Progress = unwatched) -> int:
-        """Add the items that the project lacks, and return how many those were."""
+    def add(self, data: Dataset, progress: Progress = unwatched, later: Sequence[str] = ()) -> int:
+        """Add the items that the project lacks, and return how many those were.
+
+        They are measured with every feature set in use, but for those in `later`.
+        """
         before = self.dataset
-        count, notes = self.items.add(data, progress)
+        count, notes = self.items.add(data, progress, later)
         self.notify(*notes)
         with self.session.lock:
             for question in list(self.session.questions.values()):
@@ -261,10 +266,15 @@ class Project:
         """Bring retired items back, by default all of them."""
         self.session.retire(tuple(map(str, ids or sorted(self.session.retired))), retired=False)
 
-    def use_features(self, features: str | Dataset, progress: Progress = unwatched) -> None:
-        """Learn from other features: a set to measure, such as `whisper`, or a data set's."""
+    def use_features(
+        self, features: str | Dataset, progress: Progress = unwatched, scheduler: str = ""
+    ) -> None:
+        """Learn from other features: a set to measure, such as `whisper`, or a data set's.
+
+        With `scheduler`, the address of a Dask scheduler, its workers do the measuring.
+        """
         if isinstance(features, str):
-            self.notify(*self.items.measure(features, progress))
+            self.notify(*self.items.measure(features, progress, scheduler=scheduler))
             return
         from alcurio_gui.project.imports import ids_of
 
@@ -313,7 +323,9 @@ class Project:
 
         options = rule | {"per_recording": True} if per_recording else rule
         question, table = self._table(table or ("labels" if options else ""))
+        new = new and measured_like(self.dataset, new)
         columns, notes = export_columns(self.session, question, table, new, options)
+        notes += [] if new else awaited(self.dataset)
         imported = map(Path, self.file.documents.get("imported", ()))
         path, written = Path(path).expanduser(), new or self.dataset
         if format:
@@ -333,13 +345,16 @@ class Project:
         return {name: about for question in answered for name, about in question.tables.items()}
 
     def source_for(self, new: Path) -> Source:
-        """How to read more data so that it is cut and measured as the project's was."""
+        """How to read more data so that it is cut as the project's was.
+
+        It names the quickest of the feature sets in use. `add` and `export` measure the others.
+        """
         origin = Source().taking(self.dataset.origin)
         if not (self.dataset.audio and new.resolve() == self.dataset.audio.folder):
             kept = "channel", "unit", "speakers", "corpus"
             origin = Source(**{name: getattr(origin, name) for name in kept})
         measured = [name for name in self.items.in_use if name in FEATURE_SETS]
-        return origin.but(data=str(new), set=next(iter(measured), "builtin"))
+        return origin.but(data=str(new), set=min(measured, key=BUILTIN.__ne__, default=BUILTIN))
 
     def keep_bookmark(self, bookmark: Bookmark) -> None:
         """One that could not be read stays in the file until the user has made another set-up."""

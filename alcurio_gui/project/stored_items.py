@@ -26,8 +26,9 @@ class StoredItems:
     `versions` has no features. It has the items as they were read, and after them every place that
     a mended turn has had. Features and fingerprints are kept by the ids of `versions`.
 
-    It keeps these documents: `features`, the names of the sets in use; `audio`, where the audio's
-    folder may be; `recordings`, each as it was last seen; `sounds`, the first and the present
+    It keeps these documents: `features`, the names of the sets in use; `features_chosen`, whether
+    the user has settled on those; `audio`, where the audio's folder may be;
+    `recordings`, each as it was last seen; `sounds`, the first and the present
     fingerprint of each version whose recording has changed; and `listed`, the recordings in the
     folder that need not be offered again.
     """
@@ -107,6 +108,12 @@ class StoredItems:
         for each in sets:
             new["features"][id := new_id(after=id)] = each
         file.save(documents=documents, **new)
+
+    def take_over(self, dataset: Dataset, **documents: Any) -> None:
+        """Save some documents, and go on with a data set that `assemble` would now make."""
+        self.store(**documents)
+        self.sets, self.dataset = [each for _, each in sorted(self._file.features.items())], dataset
+        self._changed()
 
     def _save(
         self, sets: Sequence[FeatureSet] = (), items: Dataset | None = None, **documents: Any

@@ -12,6 +12,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.phrases import counted
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import is_audio_missing
+from alcurio_gui.project.feature_sets import BUILTIN, ENCODER, measured_like
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.project.recent import project_of, remember
@@ -20,6 +21,7 @@ from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.encoder import EncoderLine, may_download
 from alcurio_gui.ui.widgets.toast import WorkToast
 from alcurio_gui.ui.worker import Worker, nothing
 
@@ -50,9 +52,9 @@ class Filing(QObject):
     offered = Signal(str, str, object)  # a message, a verb for its button, and what that does
     noticed = Signal(str)
 
-    def __init__(self, window: QWidget, project: Project) -> None:
+    def __init__(self, window: QWidget, project: Project, encoder: EncoderLine) -> None:
         super().__init__(window)
-        self.project, self._window = project, window
+        self.project, self.encoder, self._window = project, encoder, window
         self._listed: Path | None = None
         self._kept: Bookmark | None = None
         self._reading: tuple[Source, Callable[[Source], str]] | None = None
@@ -91,11 +93,17 @@ class Filing(QObject):
         sets = FEATURE_SETS if self.project.dataset.audio else {}
         choices = {name: each.title for name, each in sets.items()} | {"table": "those in a table…"}
         name = dialogs.choose(self._window, "Features", "What is to be learnt from?", choices)
-        if name in sets:
+        upgrade = self.encoder.upgrade
+        is_labelled = self.project.session.is_answering
+        if name == ENCODER and is_labelled and upgrade.is_possible and not upgrade.is_begun:
+            self.encoder.ask()
+        elif name in sets:
             notice = sets[name].notice
             if not notice or dialogs.choose(self._window, "Features", notice, {"yes": "go on"}):
+                self.encoder.stop()
                 self._send("Measuring", self._use, name)
         elif name and (path := dialogs.ask_for_table(self._window, "A table of features")):
+            self.encoder.stop()
             self._read(Source(str(path)), lambda s: self._use(read_source(s, self.progress.report)))
 
     def import_labels(self) -> None:
@@ -107,6 +115,8 @@ class Filing(QObject):
             self._send("Writing", self._export, *chosen)
 
     def apply_model(self) -> None:
+        if self.encoder.upgrade.is_begun and not may_download(self._window):
+            return
         path = self._ask_for_data("Apply the model")
         if path and (chosen := self._ask_export("Apply the model", path.stem, is_new=True)):
             self._read(self.project.source_for(path), partial(self._apply, *chosen))
@@ -132,6 +142,8 @@ class Filing(QObject):
 
     def shut(self) -> None:
         self._watch.stop()
+        self.encoder.shut()
+        self.encoder.deleteLater()
         self.progress.finish()
         self.progress.deleteLater()
         self.worker.close()
@@ -223,7 +235,10 @@ class Filing(QObject):
             )
 
     def _add(self, source: Source, listed: Sequence[str] = ()) -> str:
-        added = self.project.add(read_source(source, self.progress.report), self.progress.report)
+        # With the built-in features to start on, the encoder's can follow in the background.
+        later = [ENCODER] if BUILTIN in self.project.items.in_use else []
+        data = read_source(source, self.progress.report)
+        added = self.project.add(data, self.progress.report, later)
         self.project.items.pass_over(listed)  # Those that were of no use are not offered again.
         return f"Added {counted(added, 'item')}." if added else "The project has all of it already."
 
@@ -240,7 +255,9 @@ class Filing(QObject):
         return f"Wrote {path}."
 
     def _apply(self, path: Path, options: dict[str, Any], source: Source) -> str:
-        return self._export(path, options | {"new": read_source(source, self.progress.report)})
+        new = read_source(source, self.progress.report)
+        new = measured_like(self.project.dataset, new, self.progress.report)
+        return self._export(path, options | {"new": new})
 
     def _relocate(self, folder: Path) -> str:
         self.project.relocate(folder, self.progress.report)

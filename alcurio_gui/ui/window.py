@@ -29,6 +29,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import within_reach
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.encoder import EncoderLine
 from alcurio_gui.ui.explore.workspace import Explore
 from alcurio_gui.ui.filing import Filing
 from alcurio_gui.ui.held_keys import HeldKeys
@@ -63,6 +64,7 @@ class Window(QMainWindow):
         self._opened_at = bookmark
         self._notices: list[str] = []  # from the project, and not yet shown
         self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
+        self._outdated: set[str] = set()  # the workspaces that show the earlier features
         self._stack = QStackedWidget()
         self.tabs = Tabs({title: ACTIONS[f"show_{title.lower()}"].hint for title in TITLES})
         self.tabs.picked.connect(self._show_tab)
@@ -75,7 +77,8 @@ class Window(QMainWindow):
         self.data.button.setFixedWidth(SIDEBAR_WIDTH - 10)
         self.data.opened.connect(self._take)
         self.data.failed.connect(self.report)
-        layout = column(row(self.data.button, 6, self.tabs, None), self._stack)
+        self._top = row(self.data.button, 6, self.tabs, None)
+        layout = column(self._top, self._stack)
         layout.setContentsMargins(12, 4, 12, 4)
         self.setCentralWidget(holding(layout))
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -284,6 +287,7 @@ class Window(QMainWindow):
 
     def _close_workspaces(self, *titles: str) -> None:
         self._keep_project()
+        self._outdated -= set(titles)
         for workspace in filter(None, (self.workspaces.pop(title, None) for title in titles)):
             workspace.shut()
             self._stack.removeWidget(workspace)
@@ -308,7 +312,12 @@ class Window(QMainWindow):
             self.offer.hide()
         self._close_project()
         self.dataset, self._opened_at = dataset, bookmark
-        self.filing = Filing(self, project)
+        encoder = EncoderLine(project, self._is_labelling)
+        encoder.taken_over.connect(self._take_encoder)
+        encoder.said.connect(self.toast.say)
+        encoder.failed.connect(self.report)
+        self._top.addWidget(encoder, 1_000)
+        self.filing = Filing(self, project, encoder)
         self.filing.done.connect(self._filed)
         self.filing.failed.connect(self.report)
         self.filing.noticed.connect(self._notice)
@@ -377,6 +386,8 @@ class Window(QMainWindow):
             title = self.workspace.title if self.workspace else title
         if not self.filing:
             return
+        if title in self._outdated:
+            self._catch_up(title)
         setup, old, new = self.setup, self.workspace, self._workspace(title)
         if old and old is not new:
             self.toast.hide()
@@ -385,6 +396,34 @@ class Window(QMainWindow):
         self.tabs.select(TITLES.index(title))
         self._stack.setCurrentWidget(new)
         new.take_focus()
+
+    def _is_labelling(self) -> bool:
+        return bool(self.workspace and self.workspace.title in _ANSWERING)
+
+    def _take_encoder(self) -> None:
+        """The features have changed under Label. The other workspaces follow when next shown."""
+        if self.filing and self.workspace:
+            self.dataset = self.filing.project.dataset
+            self._outdated = self.workspaces.keys() - _ANSWERING
+            self._say("Now learning from the speech encoder too. Every answer is kept.")
+            if self.workspace.title in self._outdated:
+                self._show_tab(TITLES.index(self.workspace.title))
+
+    def _catch_up(self, title: str) -> None:
+        """Explore loses nothing by being made again. The others may hold results."""
+        assert self.filing
+        if title == "Explore":
+            bookmark = self.explore.bookmark or self._opened_at
+            self._close_workspaces(title)
+            self._add_explore(self.filing.project, bookmark)
+        else:
+            message = f"{title} still uses the features from before the encoder."
+            self.offer.propose(message, "Start afresh", partial(self._start_afresh, title))
+
+    def _start_afresh(self, title: str) -> None:
+        self.show_label()
+        self._close_workspaces(title)
+        self._show_tab(TITLES.index(title))
 
     def _may_reveal(self, what: str) -> bool:
         """While the person is answering, only they can choose to see what would sway them."""
@@ -417,6 +456,8 @@ class Window(QMainWindow):
         if not self.filing:
             return
         project, front = self.filing.project, self.workspace
+        if project.dataset is self.filing.encoder.successor is not self.dataset:
+            self._take_encoder()
         if project.dataset is not self.dataset and front:  # Its items or features have changed.
             bookmark, self.dataset = self.explore.bookmark or self._opened_at, project.dataset
             self._close_workspaces(*(title for title in TITLES if title not in _ANSWERING))
