@@ -7,6 +7,7 @@ from alcurio_gui.cli.options import add_plugins, add_settings, given, read_setti
 from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.labelling.predictions import Rule
 from alcurio_gui.labelling.question import question_kinds
+from alcurio_gui.labelling.together import ALL
 from alcurio_gui.project.annotation_formats import FORMATS
 from alcurio_gui.project.feature_sets import measured_like
 from alcurio_gui.project.project import Project
@@ -30,10 +31,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", default="", help="By default, the one last worked on.")
     parser.add_argument(
         "--table",
-        choices=[table for kind in question_kinds().values() for table in kind.tables],
+        choices=[table for kind in question_kinds().values() for table in kind.tables] + [ALL],
         default="",
-        help="The labels and predictions, the scores learnt from pairs, or the pairs' answers. "
-        "By default, labels or scores, whichever the latest answer went to.",
+        help="The classes or the ratings with their predictions, the scores learnt from pairs, the "
+        "pairs' answers, or all the questions side by side. By default, the latest answered.",
     )
     parser.add_argument(
         "--per-recording", action="store_true", help="A row for each recording, not each item."

@@ -9,6 +9,7 @@ from alcurio_gui.cli.options import (
     add_setup,
     add_view,
     read_bookmark,
+    read_data,
     read_settings,
     require_data,
 )
@@ -21,7 +22,6 @@ from alcurio_gui.presenters.figure import FORMATS, Figure
 from alcurio_gui.presenters.runlog import write_log
 from alcurio_gui.presenters.tints import why_no_zones
 from alcurio_gui.project.bookmark import Bookmark
-from alcurio_gui.readers.loading import read_source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -51,9 +51,16 @@ def run(args: argparse.Namespace) -> None:
     if args.budget is None:
         setup = setup.but(budget=max(setup.budget, view.labels))
     with progress_bar() as progress:
-        dataset = read_source(setup.source, progress)
+        dataset, target = read_data(setup.source, progress, setup.preparation.target)
+    asked, others = setup.preparation.target, bookmark.others
+    if target != asked:
+        setup, *beside = (
+            s.updated({"target": target}) if s.preparation.target in ("", asked) else s
+            for s in (setup, *others)
+        )
+        others = tuple(beside)
     spare(dataset.inputs, args.out)
-    controller = Controller(dataset, Bookmark(setup, bookmark.others, view))
+    controller = Controller(dataset, Bookmark(setup, others, view))
     controller.inspect(figure.plot == "cut")
     if view.item:
         controller.find(view.item)

@@ -44,6 +44,11 @@ class Controller(Viewer):
         self.setups.insert(self.current, bookmark.setup)
         self.view = bookmark.view
 
+    def use(self, dataset: Dataset) -> None:
+        """Simulate on the same items with other targets."""
+        self.dataset, self._tasks = dataset, Tasks(dataset)
+        self._trials.clear()
+
     def stop(self) -> None:
         super().stop()
         if self._shown:

@@ -44,7 +44,9 @@ class SessionViewer(Viewer):
         session, targets = self._session, self.dataset.targets
         current = session.question("classes")
         if not current or current.name in targets:
-            target = explored.preparation.target or next(iter(targets), "")
+            # The explored target may be the project's own answers, which no question asks for.
+            names = {name.casefold(): name for name in targets}
+            target = names.get(explored.preparation.target.casefold(), next(iter(targets), ""))
             is_new = not session.question("classes", name=target)
             question = session.turn_to("classes", target)
             if is_new and targets:

@@ -1,7 +1,7 @@
 """A labelling project, for scripts and for the window alike."""
 
 import logging
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -14,14 +14,18 @@ from alcurio_gui.data.likeness import unlike
 from alcurio_gui.data.task import OTHER
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.labelling import together
 from alcurio_gui.labelling.annotations import Skip
+from alcurio_gui.labelling.guidelines import Guidelines
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.labelling.kinds.pairs import PairLearner
 from alcurio_gui.labelling.question import Query, Question, question_kinds
+from alcurio_gui.labelling.rating_learner import RatingLearner
 from alcurio_gui.labelling.scales import begin_scale
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import listing
 from alcurio_gui.project import bookmarks
+from alcurio_gui.project.answered import Answered
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.feature_sets import BUILTIN, awaited, completed, measured_like
@@ -60,6 +64,8 @@ class Project:
         self.bookmark = Bookmark()  # the window's set-ups and view
         self._has_unread_bookmark = False
         self._target = ""  # the only one that may be exported, if it was opened at one
+        self._is_alone = False  # whether the script has named the one question to ask
+        self._answered: tuple[object, Answered] | None = None
         file.on_repair = self._take_repair
 
     @classmethod
@@ -147,11 +153,11 @@ class Project:
 
     @property
     def scores(self) -> dict[str, tuple[float, float]]:
-        """Each item's score from pairs and its standard deviation, by id and highest first."""
-        if not (question := self.session.question("pairs")):
+        """Each item's score from ratings and pairs with its deviation, by id and highest first."""
+        if not (question := self.session.question("pairs", "ratings")):
             return {}
         learner = self.session.learner(question)
-        assert isinstance(learner, PairLearner)
+        assert isinstance(learner, PairLearner | RatingLearner)
         mean, deviation = learner.scores()
         rows = np.argsort(-mean, kind="stable")[: np.isfinite(mean).sum()]
         return {self.dataset.ids[row]: (float(mean[row]), float(deviation[row])) for row in rows}
@@ -165,12 +171,20 @@ class Project:
 
     def ask(self) -> Item | None:
         """The item to answer for next, the same until it is answered. None when none is left."""
-        query = self.query(self._question())
-        return query and self._item(query.items[0])
+        due = together.next_in_turn(self.session, self._asked(), self.query)
+        return due and self._item(due[1].items[0])
+
+    def asking(self, id: str) -> str:
+        """The name of the question that `tell` would answer for an item."""
+        return together.due_for(self.session, self._asked(), str(id)).name
 
     def tell(self, id: str, label: object, note: str = "", who: str = "") -> None:
-        """Answer for any item, or answer again. The answer is on disk when this returns."""
-        self.session.tell(self._question(), (str(id),), label, note, who)
+        """Answer for any item, or answer again. The answer is on disk when this returns.
+
+        A dict answers several questions by name. Otherwise those on one listen come in turn.
+        """
+        for question, said in together.addressed(self.session, self._asked(), str(id), label):
+            self.session.tell(question, (str(id),), said, note, who)
 
     def skip(self, id: str, unusable: bool = False, note: str = "") -> None:
         """Pass over an item, as unsure or as unusable. It is not asked again."""
@@ -188,7 +202,26 @@ class Project:
         The data's own ratings are used as answers, unless `blind` or every item has one.
         """
         begin_scale(self.session, dimension, scale, ends, blind)
-        self._target = ""
+        self._target, self._is_alone = "", True
+
+    def together(self, *names: str) -> None:
+        """Ask some classes and ratings of each item, on one listen. One name is asked alone."""
+        together.ask_together(self.session, together.all_named(self.session, names))
+        self._target, self._is_alone = "", False
+
+    def guide(self, name: str, text: str, examples: Mapping[str, object] | None = None) -> None:
+        """Give a question its guidelines, and example clips: their ids, each with a caption."""
+        question = together.named(self.session, name, list(self.session.questions.values()))
+        captions = {str(id): str(caption) for id, caption in (examples or {}).items()}
+        self.session.define(Guidelines(text, captions).given_to(question, self.dataset))
+
+    def answered(self) -> Answered:
+        """The items with the answers as their labels and ratings. The same until those change."""
+        state = self.dataset, len(self.file.actions), self.file.path
+        if not (self._answered and self._answered[0] == state):
+            with self.session.lock:
+                self._answered = state, Answered.of(self.session, self.file.path)
+        return self._answered[1]
 
     def compare(self, dimension: str, strategy: str = "") -> None:
         """Ask for pairs on a dimension, chosen at `random`, by `uncertainty` or `information`."""
@@ -314,17 +347,25 @@ class Project:
     ) -> None:
         """Write a table; or, given `new` data, the model's predictions for that.
 
-        `table` is `labels`, `ratings`, `scores` or `pairs`; by default, that of the latest answer.
+        `table` is `labels`, `ratings`, `scores`, `pairs` or `all`. By default it follows the latest
+        answer, and is `all` if that shared its listen.
         `rule` may name a class to `flag`, with a `threshold` or a number for the `top`.
         With the `format` textgrid, eaf, audacity or audformat, `path` is a folder for such files.
         """
         from alcurio_gui.project.annotation_files import write_annotations
         from alcurio_gui.project.exports import export_columns, write_export
+        from alcurio_gui.project.joint_export import joint_columns
 
         options = rule | {"per_recording": True} if per_recording else rule
-        question, table = self._table(table or ("labels" if options else ""))
         new = new and measured_like(self.dataset, new)
-        columns, notes = export_columns(self.session, question, table, new, options)
+        if table == together.ALL or (
+            not (table or self._target) and together.is_joint(self.session)
+        ):
+            columns, notes = joint_columns(self.session, new, options)
+        else:
+            usual = "labels" if rule else next(iter(self._question().tables)) if options else ""
+            question, table = self._table(table or usual)
+            columns, notes = export_columns(self.session, question, table, new, options)
         notes += [] if new else awaited(self.dataset)
         imported = map(Path, self.file.documents.get("imported", ()))
         path, written = Path(path).expanduser(), new or self.dataset
@@ -342,7 +383,8 @@ class Project:
         """Those that `export` has answers for, each described."""
         questions = (self.session.question(kind, name=self._target) for kind in question_kinds())
         answered = (q for q in questions if q and self.session.answers[q.key].final)
-        return {name: about for question in answered for name, about in question.tables.items()}
+        own = {name: about for question in answered for name, about in question.tables.items()}
+        return ({} if self._target else together.joint_table(self.session)) | own
 
     def source_for(self, new: Path) -> Source:
         """How to read more data so that it is cut as the project's was.
@@ -411,12 +453,16 @@ class Project:
         for kind in question_kinds():
             if target and self.session.question(kind, name=target):
                 self.session.turn_to(kind, target)
-        self._target = target
+        self._target, self._is_alone = target, bool(target)
 
     def _question(self) -> Question:
         """The one that `ask` and `tell` are about: the latest that is asked of single items."""
         kinds = (name for name, kind in question_kinds().items() if len(kind.item_columns) == 1)
         return self.session.question(*kinds) or self.session.turn_to("classes")
+
+    def _asked(self) -> list[Question]:
+        question = self._question()
+        return [question] if self._is_alone else together.asked_with(self.session, question)
 
     def _classes(self) -> Classes:
         question = self.session.question("classes") or Classes.suggested(self.dataset)
@@ -432,8 +478,8 @@ class Project:
     def _table(self, table: str) -> tuple[Question, str]:
         kinds = {name: kind.kind for kind in question_kinds().values() for name in kind.tables}
         if table and table not in kinds:
-            raise AlcurioError(f'The tables are {listing(kinds)}, not "{table}".')
-        answered = {kinds[name] for name in self.tables}
+            raise AlcurioError(f'The tables are {listing([*kinds, together.ALL])}, not "{table}".')
+        answered = {kinds[name] for name in self.tables if name != together.ALL}
         question = self.session.question(*[kinds[table]] if table else answered, name=self._target)
         if not question and (self._target or table not in ("", "labels")):
             about = f' about "{self._target}"' if self._target else ""

@@ -18,6 +18,9 @@ _FIRST = ("teaching", "debugging", "labelling", "comparing", "ranking", "data")
 _PICTURE_WIDTH = 720
 _ANSWER_KEYS = {
     "1 to 9": "Give that class. Of a pair, 1 is A, 2 is about the same, and 3 is B.",
+    "0 to 9, P": "On a scale, give that rating. P is 10.",
+    "Q, W, E": "On a scale, give −1, −2 or −3.",
+    "?": "Unsure, where 0 is a rating.",
     "Left, Right": "Of a pair, hear A alone or B alone.",
 }
 _LIST_KEYS = {

@@ -48,6 +48,7 @@ if TYPE_CHECKING:
 # Each is a class in ui/<title>/workspace.py, imported on first use.
 TITLES = ["Explore", "Label", "Compare", "Rank"]
 _ANSWERING = {"Label"}  # They are made from the project, not from its data set.
+_STUDYING = {"Compare", "Rank"}  # Their targets include the project's own answers.
 ROOMY = QSize(1440, 860)
 _SETUP_FILES = "Set-ups (*.json)"
 
@@ -282,7 +283,7 @@ class Window(QMainWindow):
     def _with_ranking(self, bookmark: Bookmark) -> Bookmark:
         rank = self.workspaces.get("Rank")
         ranking = ((rank and rank.bookmark) or self._opened_at).ranking
-        has_ratings = bool(self.dataset and self.dataset.ratings)
+        has_ratings = bool(rank and rank.dataset.ratings)
         return replace(bookmark, ranking=ranking, is_in_rank=has_ratings and self.workspace is rank)
 
     def _close_workspaces(self, *titles: str) -> None:
@@ -345,7 +346,7 @@ class Window(QMainWindow):
         self.menus.keep_current(explore.transport.until_menu)
 
     def _resume_ranking(self, bookmark: Bookmark, in_front: bool) -> None:
-        if bookmark.ranking and self.dataset and self.dataset.ratings:
+        if bookmark.ranking and self._has_ratings():
             rank: Any = self._workspace("Rank")
             if in_front:
                 self.show_rank()
@@ -358,14 +359,22 @@ class Window(QMainWindow):
                 rank.leave()
 
     def _workspace(self, title: str) -> Workspace:
-        """Made on first use."""
+        """Made on first use. One that studies the answers is made again when they have changed."""
         assert self.filing
-        if title not in self.workspaces:
+        project, old = self.filing.project, self.workspaces.get(title)
+        if not old or (title in _STUDYING and old.dataset is not project.answered().dataset):
             module = importlib.import_module(f"{__package__}.{title.lower()}.workspace")
-            project = self.filing.project
-            data = project if title in _ANSWERING else project.dataset
-            self._add(getattr(module, title)(data, self.setup))
+            answered = project if title in _ANSWERING else project.answered()
+            data = answered.dataset if title == "Compare" else answered
+            new = getattr(module, title)(data, self.setup)
+            if old:
+                new.succeed(old)
+                self._close_workspaces(title)
+            self._add(new)
         return self.workspaces[title]
+
+    def _has_ratings(self) -> bool:
+        return bool(self.filing and self.filing.project.answered().dataset.ratings)
 
     def _add(self, workspace: Workspace) -> None:
         self.workspaces[workspace.title] = workspace
@@ -381,15 +390,18 @@ class Window(QMainWindow):
 
     def _show_tab(self, tab: int) -> None:
         title = TITLES[tab]
-        has_ratings = self.dataset and self.dataset.ratings
-        if title == "Rank" and has_ratings and not self._may_reveal("Rank shows ids and ratings."):
+        if (
+            title == "Rank"
+            and self._has_ratings()
+            and not self._may_reveal("Rank shows ids and ratings.")
+        ):
             title = self.workspace.title if self.workspace else title
         if not self.filing:
             return
         if title in self._outdated:
             self._catch_up(title)
         setup, old, new = self.setup, self.workspace, self._workspace(title)
-        if old and old is not new:
+        if old and old.title != title:
             self.toast.hide()
             old.leave()
             new.enter(setup)
@@ -465,6 +477,8 @@ class Window(QMainWindow):
             self._add_explore(project, bookmark)
             self._show_tab(TITLES.index(front.title))
             self.workspaces[front.title].enter(bookmark.setup)
+        elif front and front.title in _STUDYING and front.dataset is not project.answered().dataset:
+            self._show_tab(TITLES.index(front.title))
         self._say(message)
         self._keep_project()
         if self.workspace:

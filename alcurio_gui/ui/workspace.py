@@ -62,6 +62,9 @@ class Workspace(QWidget):
     def enter(self, setup: Setup) -> None:
         """Come to the front, taking over the set-up from the workspace that was there."""
 
+    def succeed(self, old: "Workspace") -> None:
+        """Take the place of one of the same kind, which was made before the latest answers."""
+
     def take_focus(self) -> None:
         self.setFocus()
 

@@ -57,6 +57,7 @@ def test_commands_study_a_project_and_leave_it_as_it_was(path, tmp_path, capsys)
     assert main(["rank", str(path), *few, *out]) == 0
     assert pl.read_csv(tmp_path / "ranking.csv")["rating"].count() == 60
     assert main(["compare", str(path), "--repeats", "1", "--budget", "9", "--jobs", "1", *out]) == 0
+    assert main(["snapshot", str(path), "--labels", "9", "--out", str(tmp_path / "a.jsonl")]) == 0
     assert main(["info", str(path), "--set", "whisper"]) != 0
     assert "--set cannot apply" in capsys.readouterr().err
     assert path.read_bytes() == before

@@ -2,11 +2,12 @@ import pytest
 from PySide6.QtTest import QTest
 
 from alcurio_gui.labelling.kinds.ratings import Ratings
+from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.answering import keys_for
 from alcurio_gui.ui.label.guidelines import GuidelinesDialog
 from alcurio_gui.ui.sound import Player
 from tests.labelling import recordings
-from tests.ui.driver import click, pick, press, settle, wait_until
+from tests.ui.driver import click, copied_command, pick, press, settle, wait_until
 from tests.ui.test_label import all_text, no_speakers, reopened, said, start  # noqa: F401
 
 
@@ -122,3 +123,32 @@ def test_guidelines_stand_under_the_card_and_their_example_plays(open_window, tm
     assert (played[-1] != example).any()
     click(label.guidelines.buttons[0])
     wait_until(lambda: (played[-1] == example).all())
+
+
+def test_own_ratings_open_in_rank_once_revealed_and_are_a_target_elsewhere(
+    open_window, table, monkeypatch
+):
+    window = open_window(table)
+    start_scale(window, "tension")
+    for key in "172635":
+        press(window, key)
+    monkeypatch.setattr(dialogs, "choose", lambda *_: "")
+    press(window, "Ctrl+4")
+    assert window.workspace.title == "Label"
+    monkeypatch.setattr(dialogs, "choose", lambda *_: "yes")
+    for rated in (6, 7):
+        press(window, "Ctrl+4")
+        rank = window.workspace
+        assert rank.labels.now.items == rated
+        assert sum(len(end.parts) for end in rank.board.order.ends) == len(window.dataset)
+        press(window, "Ctrl+2")
+        press(window, "4")
+    window.show_compare()
+    assert "tension" in window.workspace.dataset.targets
+    window.workspace.cancel()
+    press(window, "Ctrl+1")
+    click(window.explore.oracle.buttons[0])
+    pick(window.explore.settings.target, "tension")
+    assert window.explore.frame.scene.task.target == "tension"
+    window.perform("copy_command")
+    assert copied_command()[1] == str(window.filing.project.file.path)

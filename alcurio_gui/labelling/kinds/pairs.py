@@ -15,6 +15,7 @@ from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, 
 from alcurio_gui.labelling.columns import places, signatures
 from alcurio_gui.labelling.prepared import bare_task, prepared
 from alcurio_gui.labelling.question import ActiveLearner, Option, Query, Question
+from alcurio_gui.labelling.rating_learner import RatingLearner
 from alcurio_gui.phrases import counted, listing, typeset
 from alcurio_gui.ranking.choice import checked
 from alcurio_gui.ranking.pair_run import Judgement, Pair, PairRun, Preference
@@ -128,7 +129,12 @@ class PairLearner(ActiveLearner):
         return {"strategy": self.strategy, "seed": self.seed, **changes}
 
     def scores(self, new: Dataset | None = None) -> Scores:
-        """Of the project's items or new ones. NaN where unusable, and until there is an order."""
+        """Of the project's items or new ones. NaN where unusable, and until there is an order.
+
+        Once the dimension has ratings too, these are the predicted ratings, learnt from both.
+        """
+        if isinstance(ratings := self.sibling("ratings"), RatingLearner) and ratings.has_model:
+            return ratings.scores(new)
         if not any(answer in _SIGNS for _, answer in self.run.judgements):
             if new:
                 raise AlcurioError("There is no model to apply until a pair is answered A or B.")

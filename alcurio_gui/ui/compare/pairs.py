@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.presenters.commands import ranking_command
+from alcurio_gui.project.answered import source_of
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_methods import Training
@@ -80,7 +81,10 @@ class ComparePairs(Workspace):
     def copy_command(self) -> None:
         study = self._study
         values = {**study.design.unusual(), "oracle": study.margin, **study.asking.unusual()}
-        QApplication.clipboard().setText(ranking_command("rank", self._source, values))
+        source = source_of(
+            self.dataset, study.design.target or next(iter(self.dataset.ratings)), self._source
+        )
+        QApplication.clipboard().setText(ranking_command("rank", source, values))
         self.said.emit("Copied the command that runs this comparison.")
 
     def _pick_target(self, target: str) -> None:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QStackedLayout, QWidget
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.commands import compare_command
+from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Setup
@@ -109,6 +110,13 @@ class Compare(Workspace):
         self.worker.send(self.comparison.adopt, setup)
         self.worker.send(self.comparison.pause, self.front is not self)
 
+    def succeed(self, old: Workspace) -> None:
+        if isinstance(old, Compare) and (shown := old.standings):
+            chosen = [setup.policy.strategy for setup in shown.setups]
+            self.worker.send(
+                self.comparison.load, self.comparison.setups[0], chosen, shown.protocol
+            )
+
     def leave(self) -> None:
         if self.pairs:
             self.pairs.cancel()
@@ -188,7 +196,8 @@ class Compare(Workspace):
             **standings.protocol.but(band="confidence").unusual(),
         }
         options["sweep"] = tuple(axis.spec for axis in standings.axes)
-        setups = [standings.setup] if standings.axes else standings.setups
+        shown = [standings.setup] if standings.axes else standings.setups
+        setups = [sourced(setup, self.dataset) for setup in shown]
         QApplication.clipboard().setText(compare_command(setups, options))
         self.said.emit("Copied the command that runs this comparison.")
 

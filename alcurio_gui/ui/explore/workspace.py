@@ -15,6 +15,7 @@ from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.items import Lister
 from alcurio_gui.presenters.session_viewer import SessionViewer
 from alcurio_gui.presenters.viewer import Viewer
+from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
@@ -48,7 +49,7 @@ class Explore(Workspace):
     title = "Explore"
 
     def __init__(self, project: Project, bookmark: Bookmark) -> None:
-        dataset = project.dataset
+        self._project, dataset = project, project.answered().dataset
         self.controller = controller = Controller(dataset, bookmark)
         self._session, self.answering = project.session, SessionViewer(project)
         is_simulated = dataset.targets and not project.session.is_answering
@@ -147,6 +148,7 @@ class Explore(Workspace):
     def go(self, bookmark: Bookmark) -> None:
         self._session.is_answering = False
         self._turn_to(self.controller)
+        self._take_answers()
         self._move(self.controller.go, bookmark)
 
     def enter(self, setup: Setup) -> None:
@@ -162,6 +164,8 @@ class Explore(Workspace):
                 self._across.hide()  # Until the next frame, it would show true labels.
             self._turn_to(self.answering)
             self._send(self.answering.to_present)
+        else:
+            self._take_answers()
 
     def leave(self) -> None:
         self._is_in_front, self._heard = False, None
@@ -308,8 +312,16 @@ class Explore(Workspace):
 
     def copy_command(self) -> None:
         assert self.frame
-        QApplication.clipboard().setText(snapshot_command(self.frame.bookmark, {}))
+        bookmark = self.frame.bookmark.on(sourced(self.frame.setup, self.dataset).source)
+        QApplication.clipboard().setText(snapshot_command(bookmark, {}))
         self.said.emit("Copied the command that draws this map.")
+
+    def _take_answers(self) -> None:
+        """The project's own answers are targets to simulate with."""
+        if (dataset := self._project.answered().dataset) is not self.dataset:
+            self.dataset = dataset
+            self.settings.show_dataset(dataset)
+            self._send(self.controller.use, dataset)
 
     def _turn_to(self, viewer: Viewer) -> None:
         self.viewer = self.transport.viewer = viewer

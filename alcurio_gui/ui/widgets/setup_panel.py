@@ -80,8 +80,9 @@ class SetupPanel(QWidget):
         self._rest = holding(column(self.own, self.more, spacing=9))
         self._rest.hide()
 
-        pickers = [self.strategy, self.model, *([self.target] if dataset.targets[1:] else [])]
+        pickers = [self.strategy, self.model, self.target]
         rows = list(map(titled, pickers))
+        self._target_row = rows[-1]
         if len(dataset.feature_names) > 2:
             rows.insert(1, titled(self.cutting))
         for picker in pickers:
@@ -90,6 +91,12 @@ class SetupPanel(QWidget):
             form.changed.connect(self.changed)
         self.setLayout(column(*rows, 8, self.main, self._offer, self.toggle, self._rest, spacing=6))
         self.layout().setAlignment(self.toggle, Qt.AlignmentFlag.AlignLeft)  # type: ignore[union-attr]
+        self.show_dataset(dataset)
+
+    def show_dataset(self, dataset: Dataset) -> None:
+        """The same items, which may have gained targets."""
+        self._dataset, self._shown = dataset, None
+        self._target_row.setVisible(len(dataset.targets) > 1)
 
     def show_setup(
         self,
