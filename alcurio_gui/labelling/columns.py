@@ -12,6 +12,8 @@ from alcurio_gui.labelling.annotations import Annotation
 from alcurio_gui.speech.audio import ClipError, probe
 
 SIGNATURE = {"how": "how", "who": "annotator", "when": "time", "note": "note"}  # header: field
+VOTE = "vote:"  # One annotator's column is vote:TARGET:NAME.
+DETAILS = "annotations"  # the column that lists, as JSON, all that was said of an item
 
 
 def signatures(annotations: Sequence[Annotation | None]) -> Columns:

@@ -17,7 +17,7 @@ from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.question import Option, Query, Question
 from alcurio_gui.phrases import listing
 
-_CLASS = "class:"
+CLASS = "class:"
 
 
 class Classes(Question):
@@ -112,7 +112,7 @@ class Classes(Question):
                     parts[key]["into"] = first
         if len(keys) < 2:
             raise AlcurioError("Name at least two classes, each differently.")
-        return Classes(self.name, {**self.parts, **{f"{_CLASS}{k}": v for k, v in parts.items()}})
+        return Classes(self.name, {**self.parts, **{f"{CLASS}{k}": v for k, v in parts.items()}})
 
     def with_blind(self, is_blind: bool) -> "Classes":
         return Classes(self.name, {**self.parts, "blind": is_blind})
@@ -134,7 +134,7 @@ class Classes(Question):
 
     @cached_property
     def _defined(self) -> dict[Value, Document]:
-        parts = [(k.removeprefix(_CLASS), v) for k, v in self.parts.items() if k.startswith(_CLASS)]
+        parts = [(k.removeprefix(CLASS), v) for k, v in self.parts.items() if k.startswith(CLASS)]
         return dict(sorted(parts, key=lambda part: (part[1]["place"], part[0])))
 
     @cached_property
@@ -147,4 +147,8 @@ class Classes(Question):
                 path.append(into)
             # Two annotators may have merged two classes, each into the other.
             fates[key] = into and min(path[path.index(into) :], key=str)
-        return fates
+        # Or each may have given a class the same name.
+        standing = (key for key, fate in fates.items() if key == fate)
+        names = {key: self._defined[key]["name"].casefold() for key in sorted(standing, key=str)}
+        firsts = {name: key for key, name in reversed(names.items())}
+        return {key: fate and firsts[names[fate]] for key, fate in fates.items()}
