@@ -104,7 +104,10 @@ class Scene:
     def traits(self, zone: int) -> list[str]:
         """What sets a zone apart from the pool, such as ["louder", "higher pitch"]."""
         found = self.step.partition.zone(zone) if self.step.partition else None
-        return self.plane.traits.of_zone(found.members) if found else []
+        if not found:
+            return []
+        emotion = [] if self.blind else self.plane.traits.emotion(found.members)
+        return [*emotion, *self.plane.traits.of_zone(found.members)][:3]
 
     def about_zone(self, zone: int) -> list[str]:
         """A zone's name, its size and what sets it apart; nothing if there is no such zone."""

@@ -5,11 +5,14 @@ from cachetools import LRUCache
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.task import Task
+from alcurio_gui.learn.emotions import encoder_columns
+from alcurio_gui.presenters.axes import emotion_axes
 from alcurio_gui.presenters.feature_words import words_for
 
 _MOST_VALUES = 200_000  # Of a large zone or pool, an even sample of this many values is read.
 _LEAST_SHIFT = 0.4  # standard deviations from the pool's mean that are worth a word
 _LEAST_CORRELATION = 0.2
+_LEAST_EMOTION = 0.7  # standard deviations
 
 
 class Traits:
@@ -20,11 +23,18 @@ class Traits:
         self._task = task
         self._words = words_for(dataset.feature_names, dataset.audio is not None)
         self._weights = np.array([words.weight for words in self._words])
+        encoder = encoder_columns(dataset.feature_names)
+        if encoder is not None and len(encoder) < len(self._words):
+            self._weights[encoder] = 0  # "Higher whisper_721" tells nobody anything.
         self._sample = self._sampled(np.arange(len(task.rows)))
         values = self._values(self._sample)
         self._means = values.mean(axis=0).filled(0)
         deviations = values.std(axis=0).filled(0)
         self._deviations = np.where(deviations > 1e-11 * np.abs(self._means), deviations, np.inf)
+        self._emotions = emotion_axes(task)
+        self._emotion_scores = np.array(
+            [task.space.axis(n).place(task.pool) for n in self._emotions]
+        )
         self._described: LRUCache[int, tuple[Ints, list[str]]] = LRUCache(1_024)
 
     def of_zone(self, members: Ints) -> list[str]:
@@ -33,6 +43,13 @@ class Traits:
             shifts = self._scores(self._sampled(members)).mean(axis=0).filled(0)
             self._described[id(members)] = members, self._phrases(shifts, _LEAST_SHIFT)
         return self._described[id(members)][1]
+
+    def emotion(self, members: Ints) -> list[str]:
+        """The emotion that some items sound most like, such as ["sounds angry"], if any."""
+        if not (self._emotions and len(members)):
+            return []
+        means = self._emotion_scores[:, members].mean(axis=1)
+        return [self._emotions[means.argmax()].lower()] if means.max() >= _LEAST_EMOTION else []
 
     def correlations(self, places: Floats) -> Floats:
         """Each feature's correlation with the pool's places along an axis."""
