@@ -13,7 +13,7 @@ from alcurio_gui.data.targets import in_order
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.question import Question
 
-_EXAMPLE = "example:"
+EXAMPLE = "example:"
 
 
 class Guidelines(NamedTuple):
@@ -34,10 +34,10 @@ class Guidelines(NamedTuple):
             raise AlcurioError(f'{dataset.name} has no item "{id}" to be an example.')
         captions = {id: caption.strip() or "example" for id, caption in self.examples.items()}
         examples = dict.fromkeys(Guidelines.of(question, dataset).examples) | captions
-        parts = {f"{_EXAMPLE}{id}": caption for id, caption in examples.items()}
+        parts = {f"{EXAMPLE}{id}": caption for id, caption in examples.items()}
         return replace(question, parts={**question.parts, **parts, "guidelines": self.text.strip()})
 
 
 def _examples(question: Question) -> dict[str, str]:
     parts = question.parts.items()
-    return {k.removeprefix(_EXAMPLE): v for k, v in parts if k.startswith(_EXAMPLE) and v}
+    return {k.removeprefix(EXAMPLE): v for k, v in parts if k.startswith(EXAMPLE) and v}

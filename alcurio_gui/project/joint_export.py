@@ -6,6 +6,7 @@ from typing import Any
 from alcurio_gui.arrays import Columns
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.columns import VOTE
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.labelling.together import is_in_use
@@ -40,6 +41,7 @@ def joint_columns(
         for name in [name for name in columns if name not in (*_SHARED, "dimension")]:
             cells = list(columns[name])
             header = stem if name == "label" else f"{stem}_{name}"
+            header = name if name.startswith(VOTE) else header  # It names its question already.
             while header in own:  # Another question may be called arousal_predicted.
                 header += "_"
             own[header] = [None if place is None else cells[place] for place in order]

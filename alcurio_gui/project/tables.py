@@ -17,6 +17,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import writing
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import guarded
+from alcurio_gui.readers.companions import ABOUT
 from alcurio_gui.readers.names import Role
 from alcurio_gui.readers.roles import header_for
 
@@ -31,18 +32,19 @@ def check_format(path: Path) -> None:
         raise AlcurioError(f"{path}: a table's name must end in one of {listing(SUFFIXES)}.")
 
 
-def write_table(path: Path | str, columns: Mapping[str, Column]) -> None:
+def write_table(path: Path | str, columns: Mapping[str, Column], about: Sequence[str] = ()) -> None:
     """Write a whole table or nothing, in the format that its name says.
 
-    None and NaN become empty cells.
+    None and NaN become empty cells. The lines `about` it go into a workbook's second sheet, into
+    Parquet's metadata, or else into a text file beside it.
     """
     check_format(path := Path(path))
     frame = pl.DataFrame({name: _cells(column) for name, column in columns.items()})
     content, suffix = io.BytesIO(), path.suffix.lower()
     if suffix == ".parquet":
-        frame.write_parquet(content)
+        frame.write_parquet(content, metadata={"alcurio": "\n".join(about)} if about else None)
     elif suffix == ".xlsx":
-        _write_workbook(frame, content)
+        _write_workbook(frame, content, about)
     else:  # In these, only an apostrophe keeps a spreadsheet from running text as a formula.
         names = guarded(pl.Series(frame.columns))
         cells = (guarded(c) if c.dtype == pl.String else c for c in frame)
@@ -50,9 +52,12 @@ def write_table(path: Path | str, columns: Mapping[str, Column]) -> None:
         frame.write_csv(content, separator="\t" if suffix == ".tsv" else ",")
     with writing(path) as draft:
         draft.write_bytes(content.getbuffer())
+        if about and suffix not in (".parquet", ".xlsx"):
+            with writing(path.with_name(path.name + ABOUT)) as beside:
+                beside.write_text("\n".join([*about, ""]), encoding="utf-8")
 
 
-def _write_workbook(frame: pl.DataFrame, content: io.BytesIO) -> None:
+def _write_workbook(frame: pl.DataFrame, content: io.BytesIO, about: Sequence[str]) -> None:
     import xlsxwriter
 
     options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
@@ -61,6 +66,8 @@ def _write_workbook(frame: pl.DataFrame, content: io.BytesIO) -> None:
         for number, row in enumerate(itertools.chain([frame.columns], frame.iter_rows())):
             if sheet.write_row(number, 0, row):
                 raise AlcurioError("The table is too large for a workbook. Choose CSV or Parquet.")
+        if about:  # In a single column, so that no reader takes it for the table.
+            book.add_worksheet("About").write_column(0, 0, about)
 
 
 def _cells(column: Column) -> pl.Series:

@@ -27,6 +27,7 @@ _METADATA = re.compile(
     r"(?i)(?:^|/)metadata\.(?:csv|jsonl|parquet)$"
 )  # Hugging Face's, at any depth
 _AUDFORMAT = re.compile(r"db\..+\.(?:csv|parquet)")
+ABOUT = ".about.txt"  # ends the name of the record beside an export
 _MAYBE_NO_TABLE = (".txt", ".json", ".gz")
 
 
@@ -188,7 +189,7 @@ def _keep_both(earlier: Table, later: Table) -> None:
 
 def _if_about(table: Table, name: str, source: Source) -> Table | None:
     path = source.path / name
-    if is_annotation_file(path):
+    if name.endswith(ABOUT) or is_annotation_file(path):
         return None
     try:
         sheet, guesses = open_sheet(path, source, features=False)

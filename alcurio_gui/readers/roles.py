@@ -40,6 +40,9 @@ _EXPORTS: tuple[tuple[set[str], set[str]], ...] = (
     ({"predicted", "label", "rule"}, set()),
     ({"items", "answered", "rule"}, set()),
 )
+_EXPORTED = re.compile(
+    r"final|source|dispute|annotations|deviation|verdict|how|who|when|note|review|rule|p_.+"
+)
 _GROUPS = (Role.SPLIT, Role.DIALOGUE, Role.SPEAKER, Role.FILE)
 _MANY = (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE, Role.IGNORE)  # the others occur once
 
@@ -190,6 +193,13 @@ def _own_export(guesses: dict[str, Guess]) -> None:
                 is_own = header in marks | further or header.startswith(("p_", "n_", "max_p_"))
                 if is_own and not guesses[header].chosen:
                     guesses[header] = _ignored(header, "written by Alcurio")
+    # In an export of several questions, each one's headers start with its name.
+    stems = (header.removesuffix("final") for header in guesses if header.endswith("final"))
+    for stem in [stem for stem in stems if {f"{stem}source", f"{stem}predicted"} <= guesses.keys()]:
+        for header, guess in guesses.items():
+            is_own = header.startswith(stem) and _EXPORTED.fullmatch(header.removeprefix(stem))
+            if is_own and not guess.chosen and guess.role != Role.IGNORE and header[:2] != "p_":
+                guesses[header] = _ignored(header, "written by Alcurio")
 
 
 def _lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:

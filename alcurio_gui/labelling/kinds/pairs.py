@@ -31,6 +31,9 @@ _PREFERENCES: dict[Value, Preference] = {
     "B": Preference.B,
     SAME: Preference.SAME,
 }
+_TURNED: dict[Value, Value] = dict(
+    zip(("A", "B", *UNUSABLE_SIDES), ("B", "A", *UNUSABLE_SIDES[::-1]), strict=True)
+)
 _SIGNS = {Preference.A: 1, Preference.B: -1}
 _STRETCH = 3  # It brings the leading coordinates to the size of z-scores, as `PairRun` expects.
 _CHECK_EVERY = 10  # answers; checking each would tell the person the data's answer to it
@@ -64,6 +67,11 @@ class Pairs(Question):
         if value := spellings.get(str(said).strip().casefold()):
             return value
         raise AlcurioError(f'The answer must be one of: {listing(values)}; not "{said}".')
+
+    def meaning(self, annotation: Annotation) -> Value:
+        """The answer as it would be with the two items in the order of their ids."""
+        is_turned = annotation.items[0] > annotation.items[1]
+        return _TURNED.get(annotation.value, annotation.value) if is_turned else annotation.value
 
     def unusable(self, annotation: Annotation) -> Items:
         sides = zip(annotation.items, UNUSABLE_SIDES, strict=True)
@@ -202,7 +210,7 @@ class PairLearner(ActiveLearner):
 
     def _pair_columns(self) -> Columns:
         """A row for each annotator's answer to a pair, with its sides as they were heard."""
-        votes = [each for votes in self.answers.votes.values() for each in votes.values()]
+        votes = [each for pair in self.answers.votes for each in self.answers.about(pair)]
         a, b = np.array([self._judgement(each).pair for each in votes], int).reshape(-1, 2).T
         columns: Columns = {"a": self.dataset.ids[a], "b": self.dataset.ids[b]}
         columns["answer"] = [each.value for each in votes]
