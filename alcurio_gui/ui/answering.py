@@ -100,6 +100,8 @@ class AnswerBar(Themed, QWidget):
         text, style = (option.text, "") if is_point else (f" {option.text}", "answer")
         made = button(text, tip, partial(self.give, option.said), style)
         made.setAccessibleName(option.text)
+        if is_point:
+            made.setStyleSheet("QPushButton { padding: 5px 0; }")  # Eleven must fit in a row.
         made.setIconSize(QSize(20 if option.label is None else 42, 20))
         made.setMinimumHeight(self._height if is_point or len(self.options) <= 2 * _ACROSS else 0)
         made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)

@@ -85,9 +85,10 @@ class GuidelinesDialog(QDialog):
         lines = scrolling(holding(column(self._rows, row(self.add, None), None)))
         cancel = button("Cancel", "Leave the guidelines as they are.", self.reject, "quiet")
         done = button("Done", "Keep these guidelines.", self._choose, "primary")
+        self.text.setFixedHeight(130)
         self.setLayout(column(self.text, 6, about, lines, row(None, cancel, done), margins=18))
         done.setDefault(True)
-        self.resize(440, 420)
+        self.resize(440, 460)
         self.finished.connect(self.deleteLater)
 
     def focusNextPrevChild(self, is_forward: bool, /) -> bool:

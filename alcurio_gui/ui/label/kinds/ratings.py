@@ -88,7 +88,7 @@ class ScaleEditor(QWidget):
 
 
 class Panel(KindPanel):
-    title, link, heading = "a rating on a scale", "Rate on a scale", "Name what to rate"
+    title, link, heading = "a rating", "Rate", "Name what to rate"
     about = (
         "You will {way} one item at a time, and rate it with one key. Alcurio asks for those it "
         "can learn most from, and predicts a rating for all {items}."
