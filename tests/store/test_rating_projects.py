@@ -7,7 +7,8 @@ import pytest
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.data.dataset import Rating
 from alcurio_gui.labelling.scales import begin_scale
-from tests.labelling import calls
+from alcurio_gui.learn.regression import Regression
+from tests.labelling import calls, learner
 
 
 def arousal(data):
@@ -75,3 +76,53 @@ def test_the_datas_own_ratings_are_used_unless_blind_or_on_another_scale(tmp_pat
         assert exported(project, tmp_path)["label"].count() == 40
         begin_scale(project.session, "arousal", blind=True)
         assert exported(project, tmp_path, table="ratings")["label"].count() == 0
+
+
+def test_an_item_with_more_votes_counts_more(tmp_path):
+    def predicted(name, raters):
+        with Project.create(tmp_path / f"{name}.alcurio", calls()) as project:
+            project.rate("arousal", (1, 7))
+            for id in project.dataset.ids[2:12]:
+                project.tell(id, 2)
+            for who in raters:
+                project.tell("item1", 7, who=who)
+            return project.scores["item1"][0]
+
+    assert predicted("many", "abcde") > predicted("one", "a") + 0.1
+
+
+def test_a_slip_is_doubted_and_the_model_says_how_far_off_it_is(project):
+    asked, truth = rate(project, 40), arousal(project.dataset)
+    slip = max(asked, key=lambda id: truth[project.dataset.rows[id]])
+    progress = project.progress()
+    assert progress.error < progress.plain_error / 2
+    project.undo()
+    project.session.undo(project.session.own_answer(project.session.question(), (slip,)))
+    project.tell(slip, 1)
+    assert learner(project, "ratings").doubts()[0].items == (slip,)
+
+
+def test_held_out_predictions_are_close_to_those_of_refitting(project):
+    rate(project, 30)
+    task, model = (rated := learner(project, "ratings")).task, rated.fitted()
+    items = np.array([project.dataset.rows[each.items[0]] for each in rated.answers.final])
+    truth = arousal(project.dataset)
+    refitted = [
+        Regression(task.space.representation, task.pool, rest, truth[rest]).predict(task.pool)[0][
+            item
+        ]
+        for item in items
+        for rest in [items[items != item]]
+    ]
+    assert np.abs(model.held_out() - refitted).mean() < 0.1
+
+
+def test_an_export_imports_into_another_project_with_its_passes(project, tmp_path):
+    rate(project, 5)
+    project.skip(project.ask().id)
+    table = exported(project, tmp_path)
+    (tmp_path / "out.csv").rename(tmp_path / "in.csv")
+    with Project.create(tmp_path / "q.alcurio", calls()) as other:
+        other.rate("arousal", (1, 7))
+        assert other.import_labels(tmp_path / "in.csv").added == 6
+        assert exported(other, tmp_path)["label", "verdict"].equals(table["label", "verdict"])

@@ -1,0 +1,154 @@
+"""How many ratings a job needs, with CREMA-D's listeners as the annotator.
+
+python -m tests.benchmarks.ratings [PART ...] [--jobs N] [--features FOLDER]
+
+The parts are saving and pairs; by default, both. The data is that of the savings benchmark.
+"""
+
+import argparse
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from threadpoolctl import threadpool_limits
+
+from alcurio_gui import Project
+from tests.benchmarks.samplers import each, show
+from tests.benchmarks.savings_data import MOST_CLIPS, Features
+from tests.problems import REAL_DATA
+
+# Nobody rated these. Each listener named an emotion, which stands for a rating from 1 to 7.
+VOTES = {
+    "arousal": {"A": 7, "D": 4, "F": 6, "H": 6, "N": 3, "S": 1},
+    "valence": {"A": 1, "D": 2, "F": 2, "H": 7, "N": 4, "S": 2},
+}
+STOPS = 25, 50, 75, 100, 125, 150, 175, 200
+
+
+class Listeners:
+    """3,000 clips, each with the votes of about ten people who heard only the voice."""
+
+    def __init__(self, features):
+        self.data = features.dataset("crema-d").bare()
+        files = features.arrays("crema-d", "")["files"]
+        wanted = np.random.default_rng(0).permutation(np.sort(files))[:MOST_CLIPS]
+        names = [Path(file).stem for file in files[np.isin(files, wanted)]]
+        path = REAL_DATA / "crema-d" / "processedResults" / "tabulatedVotes.csv"
+        votes = pl.read_csv(path, n_rows=7_442, infer_schema_length=None)
+        rows = {name.rstrip("X"): row for row, name in enumerate(votes["fileName"])}
+        self.votes = votes[[rows[name.rstrip("X")] for name in names]]
+
+    def mean(self, name):
+        if name == "intensity":  # They gave it from 0 to 100.
+            return 1 + 0.06 * self.votes["meanEmoResp"].to_numpy()
+        counts = self.votes.select(*VOTES[name]).to_numpy()
+        return counts @ list(VOTES[name].values()) / counts.sum(axis=1)
+
+    def single(self, name, rng):
+        """For each clip, one of its listeners."""
+        counts = self.votes.select(*VOTES[name]).to_numpy().cumsum(axis=1)
+        drawn = (counts <= rng.integers(counts[:, -1])[:, None]).sum(axis=1)
+        return np.array(list(VOTES[name].values()))[drawn]
+
+
+@contextmanager
+def rating(data, **settings):
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Project.create(f"{folder}/p.alcurio", data) as made,
+    ):
+        made.rate("it", (1, 7))
+        made.adjust(**settings)
+        yield made
+
+
+def judged(project, truth, said, heard):
+    """On the clips not heard: the correlation, and the share of answers within two deviations."""
+    scores, rest = project.scores, np.setdiff1d(np.arange(len(truth)), heard)
+    mean, deviation = np.array([scores[id] for id in project.dataset.ids[rest]]).T
+    return np.corrcoef(mean, truth[rest])[0, 1], np.mean(np.abs(said[rest] - mean) < 2 * deviation)
+
+
+def job(data, truth, said, times, **settings):
+    results, heard = [], []
+    with rating(data, **settings) as project:
+        while len(heard) < max(STOPS):
+            began = time.process_time()
+            id = project.ask().id
+            project.tell(id, said[data.rows[id]])
+            times.append(time.process_time() - began)
+            heard.append(data.rows[id])
+            if len(heard) in STOPS:
+                results.append(judged(project, truth, said, heard))
+    return results
+
+
+def saving(listeners, jobs):
+    rows, times = {}, []
+    tasks = [(name, is_single) for name in VOTES for is_single in (True, False)]
+    for name, is_single in [*tasks, ("intensity", False)]:
+        truth, rng = listeners.mean(name), np.random.default_rng(0)
+        answers = [listeners.single(name, rng) if is_single else truth for _ in range(jobs)]
+        active, random = (
+            np.mean(
+                [
+                    job(listeners.data, truth, said, spent, strategy=strategy, seed=seed)
+                    for seed, said in enumerate(answers)
+                ],
+                axis=0,
+            ).T
+            for strategy, spent in (("information", times), ("random", []))
+        )
+        stays = [stop for k, stop in enumerate(STOPS) if active[0, k:].min() >= random[0, -1]]
+        rows[f"{name}, {'one listener' if is_single else 'the mean'}"] = [
+            *(f"{active[0, k]:.3f} / {random[0, k]:.3f}" for k in map(STOPS.index, (50, 100, 200))),
+            str(min(stays, default="over 200")),
+            f"{active[1, STOPS.index(100)]:.0%}",
+        ]
+    columns = ["50 ratings", "100", "200", "Ratings to match random's 200", "Within two deviations"]
+    show("Correlation, active / random", columns, rows)
+    print(f"An answer and the next question take {1_000 * np.median(times):.0f} ms (median).\n")
+
+
+def pairs(listeners, jobs):
+    """Twenty ratings, and then pairs. One listener to each clip gives every answer."""
+    data, rows = listeners.data, {}
+    for name in VOTES:
+        truth, results = listeners.mean(name), []
+        for seed in range(jobs):
+            said, heard = listeners.single(name, np.random.default_rng(seed)), []
+            with rating(data, seed=seed) as project:
+                for _ in range(20):
+                    heard.append(data.rows[id := project.ask().id])
+                    project.tell(id, said[heard[-1]])
+                results.append([judged(project, truth, said, heard)[0]])
+                project.compare("it")
+                for count in range(1, 101):
+                    a, b = (side.id for side in project.ask_pair())
+                    heard += [data.rows[a], data.rows[b]]
+                    lead = np.sign(said[heard[-2]] - said[heard[-1]])
+                    project.tell_pair(a, b, ("same", "A", "B")[lead])
+                    if count in (25, 100):
+                        results[-1].append(judged(project, truth, said, heard)[0])
+        rows[name] = each(".3f", np.mean(results, axis=0))
+    show("Correlation", ["20 ratings", "and 25 pairs", "and 100 pairs"], rows)
+
+
+def main():
+    parts = {part.__name__: part for part in (saving, pairs)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--jobs", type=int, default=10)
+    parser.add_argument("--features", type=Path)
+    args = parser.parse_args()
+    listeners = Listeners(Features(args.features))
+    with threadpool_limits(1):
+        for name in args.parts or parts:
+            parts[name](listeners, args.jobs)
+
+
+if __name__ == "__main__":
+    main()
