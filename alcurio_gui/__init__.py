@@ -10,15 +10,16 @@ if TYPE_CHECKING:
     from alcurio_gui.data.dataset import Dataset
     from alcurio_gui.errors import AlcurioError
     from alcurio_gui.learn.models import add_model
+    from alcurio_gui.notebook.results import compare
+    from alcurio_gui.notebook.simulation import simulate
+    from alcurio_gui.notebook.window import show
     from alcurio_gui.project.project import Project
     from alcurio_gui.readers.loading import load
     from alcurio_gui.sampling.catalogue import add_strategy
     from alcurio_gui.sampling.known import Known
     from alcurio_gui.sampling.setup import Setup
     from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
-    from alcurio_gui.sampling.trial import simulate
     from alcurio_gui.settings import setting
-    from alcurio_gui.studies.study import compare
 
 _HOMES = {
     "AlcurioError": "errors",
@@ -30,10 +31,11 @@ _HOMES = {
     "ZoneStrategy": "sampling.strategy",
     "add_model": "learn.models",
     "add_strategy": "sampling.catalogue",
-    "compare": "studies.study",
+    "compare": "notebook.results",
     "load": "readers.loading",
     "setting": "settings",
-    "simulate": "sampling.trial",
+    "show": "notebook.window",
+    "simulate": "notebook.simulation",
 }
 __all__ = [
     "AlcurioError",
@@ -48,6 +50,7 @@ __all__ = [
     "compare",
     "load",
     "setting",
+    "show",
     "simulate",
 ]
 

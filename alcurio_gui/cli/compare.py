@@ -21,9 +21,9 @@ from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies import sweeps
-from alcurio_gui.studies.report import REPORT, Result, optimum, write_report
+from alcurio_gui.studies.report import REPORT, Result, as_text, write_report
 from alcurio_gui.studies.study import by_repeat, run_all
-from alcurio_gui.studies.summary import SCOPE, Plan, Protocol, Summary, table_headings, table_row
+from alcurio_gui.studies.summary import Plan, Protocol, Summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -65,7 +65,7 @@ def run(args: argparse.Namespace) -> None:
     if all(len(r.summary.curves.labels) == 1 for r in results):
         notes.append("Every label went to a start item, so no strategy chose any.")
     print_notes(notes)
-    _print_table(results, protocol)
+    print(as_text(results, protocol))
 
 
 def _curves(
@@ -80,24 +80,3 @@ def _curves(
         axes = [sweeps.parse_axis(s, setup) for s in specs if applies(s, setup) or s in unknown]
         for cell, swept in sweeps.grid(setup, axes):
             yield name, swept, {axis.setting.name: v for axis, v in zip(axes, cell, strict=True)}
-
-
-def _print_table(results: list[Result], protocol: Protocol) -> None:
-    def title(result: Result) -> str:
-        return " ".join([result.name, *(f"{k}={sweeps.shown(v)}" for k, v in result.swept.items())])
-
-    first = results[0].summary
-    rows = [["", *table_headings([r.summary for r in results], protocol), ""]]
-    for result in results:
-        cells = (
-            f"{v} ({limits})" if limits else v for v, limits in table_row(result.summary, protocol)
-        )
-        rows.append([title(result), *cells, result.summary.verdict])
-    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
-    several = f"95% intervals over {protocol.repeats} paired repeats, {SCOPE}"
-    basis = several if protocol.repeats > 1 else "One repeat, so no intervals"
-    print(f"{basis}.\nTest set: {first.outcomes[0].split}.")
-    if best := optimum(results):
-        print(f"The optimum is {title(best)}. That is {sweeps.EXPLORATORY}.")

@@ -11,6 +11,7 @@ import numpy as np
 from alcurio_gui.arrays import Bools, Floats, Ints, Texts, numbered
 from alcurio_gui.data.copies import NONE, copies
 from alcurio_gui.data.groups import Groups, Tie, Ties, grouped, shared
+from alcurio_gui.phrases import counted, listing
 from alcurio_gui.speech.audio import Clip
 
 UNLABELLED = -1
@@ -90,7 +91,7 @@ class Truth:
     boundary: Floats  # (points, 2): lines in the features' units, with a row of NaN after each
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """Everything read from one source. Each array has one row per item."""
 
@@ -114,6 +115,16 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def __repr__(self) -> str:
+        sizes = [counted(len(self), "item"), counted(len(self.feature_names), "feature")]
+        if self.speakers is not None:
+            sizes.append(counted(len(set(self.speakers) - {""}), "speaker"))
+        lines = [f"{self.name}: {', '.join(sizes)}"]
+        for name, labels in self.labels.items():
+            lines.append(f"{name}: {listing(f'{c} ({n:,})' for c, n in labels.counts().items())}")
+        lines += [f"ratings: {listing(self.ratings)}"] if self.ratings else []
+        return "\n".join([*lines, *(f"note: {note}" for note in self.notes)])
 
     @cached_property
     def speaker_codes(self) -> Ints | None:

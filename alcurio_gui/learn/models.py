@@ -31,6 +31,23 @@ def add_model(name: str, classifier: Any) -> None:
     _added[name.lower()] = Estimator(name, classifier, next(_editions))
 
 
+def as_model(given: object) -> Model:
+    """The model for a name, or for a scikit-learn classifier or pipeline, which is copied."""
+    if isinstance(given, Model):
+        return given
+    if isinstance(given, str):
+        return parse_model(given)
+    if isinstance(given, type) or not (hasattr(given, "fit") and hasattr(given, "get_params")):
+        raise AlcurioError(
+            f"The model must be a name or a classifier such as LogisticRegression(), not {given!r}."
+        )
+    from sklearn.base import clone
+
+    steps = [step for _, step in getattr(given, "steps", [("", given)])]
+    name = " + ".join(" ".join(repr(step).split()).removesuffix("()") for step in steps)
+    return Estimator(name, clone(given), next(_editions))
+
+
 def model_names() -> list[str]:
     """The names worth offering. Any other classifier in scikit-learn can be named too."""
     return [*_BUILT_IN, *(model.typed for model in _added.values()), *_SUGGESTED]

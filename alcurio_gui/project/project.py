@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from alcurio_gui.arrays import Columns
 from alcurio_gui.data.combining import take
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.likeness import unlike
@@ -23,7 +24,7 @@ from alcurio_gui.labelling.question import Query, Question, question_kinds
 from alcurio_gui.labelling.rating_learner import RatingLearner
 from alcurio_gui.labelling.scales import begin_scale
 from alcurio_gui.labelling.session import Session
-from alcurio_gui.phrases import listing
+from alcurio_gui.phrases import counted, listing
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.answered import Answered
 from alcurio_gui.project.bookmark import Bookmark
@@ -38,6 +39,8 @@ from alcurio_gui.speech.audio import Clip
 from alcurio_gui.speech.sets import FEATURE_SETS
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from alcurio_gui.project.imports import Imported
 
 
@@ -81,7 +84,7 @@ class Project:
     @classmethod
     def create(
         cls,
-        path: str | Path,
+        path: str | Path | None,
         data: Dataset,
         classes: Sequence[str] = (),
         annotator: str = "",
@@ -90,6 +93,7 @@ class Project:
     ) -> Self:
         """A new file; an existing one is never replaced. `settings` are those of `adjust`.
 
+        With None for a path, it lives in memory alone, until any `save_as`.
         The data's own labels are used as answers, unless `blind` or every item has one.
         Beside the encoder's features, the built-in ones are measured if the recordings are there.
         """
@@ -100,7 +104,10 @@ class Project:
         if blind is not None:
             question = question.with_blind(blind)
         project.session.adjust(project.session.define(question), settings)
-        project.save_as(path)
+        if path is None:
+            project.file.before_answer = lambda: None
+        else:
+            project.save_as(path)
         return project
 
     @classmethod
@@ -125,6 +132,14 @@ class Project:
             project.close()
             raise
         return project
+
+    def __repr__(self) -> str:
+        answered = (
+            f"{question.name}: {counted(len(self.session.answers[key].final), 'answer')}"
+            for key, question in self.session.questions.items()
+        )
+        place = self.file.path or "A project in memory"
+        return "\n".join([f"{place}, with {counted(len(self.dataset), 'item')}", *answered])
 
     def __enter__(self) -> Self:
         return self
@@ -336,6 +351,21 @@ class Project:
         self.notify(*notes, *[str(imported)] if imported.unmatched or imported.differing else ())
         return imported
 
+    def table(
+        self, table: str = "", new: Dataset | None = None, per_recording: bool = False, **rule: Any
+    ) -> "pl.DataFrame":
+        """The answers and predictions as a data frame; or, given `new` data, those for that.
+
+        `table` is `labels`, `ratings`, `scores`, `pairs` or `all`. By default it follows the latest
+        answer, and is `all` if that shared its listen.
+        `rule` may name a class to `flag`, with a `threshold` or a number for the `top`.
+        """
+        from alcurio_gui.project.tables import as_frame
+
+        columns, notes = self._columns(table, new, per_recording, rule)
+        self.notify(*notes)
+        return as_frame(columns)
+
     def export(
         self,
         path: str | Path,
@@ -345,28 +375,14 @@ class Project:
         format: str = "",
         **rule: Any,
     ) -> None:
-        """Write a table; or, given `new` data, the model's predictions for that.
+        """Write what `table` gives.
 
-        `table` is `labels`, `ratings`, `scores`, `pairs` or `all`. By default it follows the latest
-        answer, and is `all` if that shared its listen.
-        `rule` may name a class to `flag`, with a `threshold` or a number for the `top`.
         With the `format` textgrid, eaf, audacity or audformat, `path` is a folder for such files.
         """
         from alcurio_gui.project.annotation_files import write_annotations
-        from alcurio_gui.project.exports import export_columns, write_export
-        from alcurio_gui.project.joint_export import joint_columns
+        from alcurio_gui.project.exports import write_export
 
-        options = rule | {"per_recording": True} if per_recording else rule
-        new = new and measured_like(self.dataset, new)
-        if table == together.ALL or (
-            not (table or self._target) and together.is_joint(self.session)
-        ):
-            columns, notes = joint_columns(self.session, new, options)
-        else:
-            usual = "labels" if rule else next(iter(self._question().tables)) if options else ""
-            question, table = self._table(table or usual)
-            columns, notes = export_columns(self.session, question, table, new, options)
-        notes += [] if new else awaited(self.dataset)
+        columns, notes = self._columns(table, new, per_recording, rule)
         imported = map(Path, self.file.documents.get("imported", ()))
         path, written = Path(path).expanduser(), new or self.dataset
         if format:
@@ -374,9 +390,7 @@ class Project:
             write_annotations(path, format, columns, written, inputs)
         else:
             write_export(path, columns, imported, self.dataset, written)
-        self.notify(
-            *notes, *(new.notes if new else ()), *(unlike(self.dataset, new) if new else ())
-        )
+        self.notify(*notes)
 
     @property
     def tables(self) -> dict[str, str]:
@@ -474,6 +488,25 @@ class Project:
         new = {question.read(old): name for old, name in changes.items()}
         names = [(old, new.get(key, old)) for key, old in question.classes.items()]
         self.session.define(question.renamed([*names, *(("", name) for name in more)]))
+
+    def _columns(
+        self, table: str, new: Dataset | None, per_recording: bool, rule: Mapping[str, Any]
+    ) -> tuple[Columns, list[str]]:
+        """A table's columns, and what the user should know of them."""
+        from alcurio_gui.project.exports import export_columns
+        from alcurio_gui.project.joint_export import joint_columns
+
+        options = {**rule, "per_recording": True} if per_recording else rule
+        new = new and measured_like(self.dataset, new)
+        is_joint = not (table or self._target) and together.is_joint(self.session)
+        if is_joint or table == together.ALL:
+            columns, notes = joint_columns(self.session, new, options)
+        else:
+            usual = "labels" if rule else next(iter(self._question().tables)) if options else ""
+            question, table = self._table(table or usual)
+            columns, notes = export_columns(self.session, question, table, new, options)
+        more = [*new.notes, *unlike(self.dataset, new)] if new else awaited(self.dataset)
+        return columns, [*notes, *more]
 
     def _table(self, table: str) -> tuple[Question, str]:
         kinds = {name: kind.kind for kind in question_kinds().values() for name in kind.tables}

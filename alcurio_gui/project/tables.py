@@ -32,6 +32,11 @@ def check_format(path: Path) -> None:
         raise AlcurioError(f"{path}: a table's name must end in one of {listing(SUFFIXES)}.")
 
 
+def as_frame(columns: Mapping[str, Column]) -> pl.DataFrame:
+    """A data frame in which None, NaN and empty text are all null."""
+    return pl.DataFrame({name: _cells(column) for name, column in columns.items()})
+
+
 def write_table(path: Path | str, columns: Mapping[str, Column], about: Sequence[str] = ()) -> None:
     """Write a whole table or nothing, in the format that its name says.
 
@@ -39,7 +44,7 @@ def write_table(path: Path | str, columns: Mapping[str, Column], about: Sequence
     Parquet's metadata, or else into a text file beside it.
     """
     check_format(path := Path(path))
-    frame = pl.DataFrame({name: _cells(column) for name, column in columns.items()})
+    frame = as_frame(columns)
     content, suffix = io.BytesIO(), path.suffix.lower()
     if suffix == ".parquet":
         frame.write_parquet(content, metadata={"alcurio": "\n".join(about)} if about else None)

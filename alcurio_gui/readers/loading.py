@@ -1,21 +1,38 @@
 """Reading any source: a toy, the demo, a table or a folder."""
 
+import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.painted import painted
 from alcurio_gui.data.targets import with_merged_classes, with_scales
 from alcurio_gui.data.toys import Toy
-from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress, progress_bar, unwatched
 from alcurio_gui.readers.source import Source
 from alcurio_gui.settings import split_spec
 
 
-def load(data: str | Path, **options: Any) -> Dataset:
-    """Read toy, demo, a table or a folder. `options` are the command line's, such as `role`."""
-    return read_source(Source.from_settings({"data": str(data), **options}, "load"))
+def load(data: Any, y: Any = None, **options: Any) -> Dataset:
+    """Read toy, demo, a table, a folder, a data frame, or an array of shape (items, features).
+
+    `y` has a class or a rating for each row of a frame or an array, or is a frame of several.
+    `options` are the command line's, such as `role`.
+    """
+    is_named = isinstance(data, str | os.PathLike)
+    source = Source.from_settings({"data": os.fspath(data) if is_named else "", **options}, "load")
+    with progress_bar() as progress:
+        if is_named and (y is None or isinstance(y, str | os.PathLike)):
+            joined = () if y is None else (os.fspath(y),)
+            return read_source(source.but(join=(*source.join, *joined)), progress)
+        from alcurio_gui.readers.formats.arrays import NPY, read_npy
+        from alcurio_gui.readers.memory import read_memory
+
+        if is_named and source.path.suffix.lower() != NPY:
+            raise AlcurioError("y goes with a data frame or an array. With a file, name its table.")
+        dataset = read_memory(read_npy(source.path) if is_named else data, y, source, progress)
+        return _with_targets(dataset, source)
 
 
 def read_source(
@@ -27,6 +44,10 @@ def read_source(
     """
     origin = {"data": source.data, **source.absolute().unusual()}
     dataset = replace(_read(source, progress, jobs, scheduler), origin=origin)
+    return _with_targets(dataset, source)
+
+
+def _with_targets(dataset: Dataset, source: Source) -> Dataset:
     return with_scales(with_merged_classes(dataset, source.merge), source.scale)
 
 

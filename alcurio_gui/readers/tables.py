@@ -13,9 +13,11 @@ from alcurio_gui.readers.columns import (
     as_table,
     open_sheet,
     with_file,
+    with_roles,
     without_features,
 )
 from alcurio_gui.readers.folders import recordings_in
+from alcurio_gui.readers.formats import arrays
 from alcurio_gui.readers.formats.sheet import Sheet
 from alcurio_gui.readers.joining import join, recordings_named
 from alcurio_gui.readers.leaks import set_leaks_aside
@@ -35,10 +37,24 @@ def open_sheets(source: Source) -> list[Opened]:
     """The source's table, unless it is a folder, and then each joined table."""
     if source.path.is_dir():
         return [open_sheet(path, source, features=False) for path in beside.joined_tables(source)]
+    if source.path.suffix.lower() == arrays.NPY:
+        return [_open_array(source)]
     first, *others = (
         open_sheet(path, source) for path in [source.path, *beside.joined_tables(source)]
     )
     return [_located(*first, source), *others]
+
+
+def _open_array(source: Source) -> Opened:
+    """An array of features, and beside it row by row each joined array or table."""
+    sheet = arrays.features_sheet(source.path, arrays.read_npy(source.path))
+    others = [
+        arrays.targets_sheet(path, arrays.read_npy(path))
+        if path.suffix.lower() == arrays.NPY
+        else open_sheet(path, source)[0]
+        for path in source.joined
+    ]
+    return with_roles(arrays.row_by_row(sheet, others).items_only(), source.but(join=()), True)
 
 
 def _located(sheet: Sheet, guesses: dict[str, Guess], source: Source) -> Opened:
@@ -77,6 +93,8 @@ def _namesake(source: Source) -> str:
 def combined(sheets: list[Opened], source: Source) -> Table:
     """Join the tables. Beside their recordings, they keep features only if they have real ones."""
     table = as_table(*sheets[0], source.decimal)
+    if source.path.suffix.lower() == arrays.NPY:
+        table.inputs += [path.resolve() for path in source.joined]
     in_seconds(table, source.recordings_folder, source)
     set_leaks_aside(table)
     if files := beside.joined(table, source):

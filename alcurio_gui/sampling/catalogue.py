@@ -75,6 +75,18 @@ def load_plugin(path: Path) -> list[str]:
     return list(found)
 
 
+def as_strategy(given: object) -> Strategy:
+    """The strategy for a name, or for a user's own class or instance, which is then offered."""
+    if isinstance(given, str):
+        return parse_strategy(given)
+    kind = given if isinstance(given, type) else type(given)
+    if not issubclass(kind, Strategy):
+        raise AlcurioError(f"The strategy must be a name or a kind of Strategy, not {given!r}.")
+    if strategies().get(kind.name) is not kind and (given is kind or kind.name not in strategies()):
+        add_strategy(kind)
+    return given if isinstance(given, Strategy) else kind()
+
+
 def parse_strategy(spec: str) -> Strategy:
     """The strategy that a text such as `curiosity:alpha=0.25` stands for."""
     library, _, method = spec.partition(":")
@@ -103,10 +115,10 @@ def _defined_in(module: str, things: Iterable[object]) -> list[type[Strategy]]:
 
 
 def _named(kinds: Iterable[type[Strategy]]) -> dict[str, type[Strategy]]:
-    """A user's strategies by name. One that has no name of its own takes its class's."""
+    """A user's strategies by name."""
     named = {}
     for kind in kinds:
-        kind.name = vars(kind).get("name", kind.__name__).lower()
+        kind.name = kind.name.lower()
         if kind.name in _built_in():
             raise AlcurioError(f'"{kind.name}" is a built-in strategy. Give yours another name.')
         if inspect.isabstract(kind):

@@ -11,11 +11,11 @@ from alcurio_gui.data.preparation import Preparation
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.learner import Learner
 from alcurio_gui.learn.model import Model
-from alcurio_gui.learn.models import parse_model
+from alcurio_gui.learn.models import as_model
 from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.source import Source
-from alcurio_gui.sampling.catalogue import parse_strategy
+from alcurio_gui.sampling.catalogue import as_strategy
 from alcurio_gui.sampling.strategies.curiosity import Curiosity
 from alcurio_gui.sampling.strategy import Strategy, ZoneStrategy
 from alcurio_gui.settings import Setting, Settings, setting
@@ -66,9 +66,8 @@ class Policy(Settings):
         """With some values changed. The strategy's and the model's own settings may be named."""
         values = dict(values)
         parts: dict[str, Any] = {}
-        for name, parse in (("strategy", parse_strategy), ("model", parse_model)):
-            part = values.pop(name, getattr(self, name))
-            part = part if isinstance(part, Strategy | Model) else parse(str(part))
+        for name, read in (("strategy", as_strategy), ("model", as_model)):
+            part = read(values.pop(name, getattr(self, name)))
             parts[name] = part.but(**_take(values, part.declared()))
         own = _take(values, self.declared())
         if values:
@@ -83,7 +82,7 @@ class Change(NamedTuple):
     policy: Policy
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Setup(Settings):
     """Data, preparation, strategy, model and seed."""
 
@@ -115,6 +114,9 @@ class Setup(Settings):
         super().__post_init__()
         if self.plane and not len(self.plane) == len(set(self.plane)) == 2:
             raise AlcurioError(f"plane must name two different axes, not {listing(self.plane)}.")
+
+    def __repr__(self) -> str:
+        return f"Setup.of({', '.join(f'{name}={value!r}' for name, value in self.flat().items())})"
 
     @classmethod
     def of(cls, **values: Any) -> "Setup":

@@ -34,12 +34,13 @@ class Choice(NamedTuple):
 class Strategy(Named, ABC):
     """A way to choose what to ask. It holds settings and no state.
 
-    A subclass is a frozen dataclass without saying so.
+    A subclass is a frozen dataclass without saying so, and is named after its class by default.
     """
 
     origin: ClassVar[str] = ""  # the user's file that defines it
 
     def __init_subclass__(cls) -> None:
+        cls.name = vars(cls).get("name", cls.__name__.lower())
         dataclass(frozen=True)(cls)
 
     @classmethod

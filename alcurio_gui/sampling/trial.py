@@ -155,8 +155,3 @@ def _answers(setup: Setup, task: Task) -> Ints:
     slips, offsets = rng.random(len(task.dataset)), rng.integers(1, classes, len(task.dataset))
     wrong = (slips[task.rows] < setup.noise) & (task.truth != UNLABELLED)
     return np.where(wrong, (task.truth + offsets[task.rows]) % classes, task.truth)
-
-
-def simulate(dataset: Dataset, setup: Setup) -> Trial:
-    """Run a set-up to the end of its budget, with the data as the oracle."""
-    return Trial(setup, Tasks(dataset)(setup)).finish()

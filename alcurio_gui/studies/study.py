@@ -155,16 +155,3 @@ def run_all(
     if study.problems:
         raise next(iter(study.problems.values()))
     return study.outcomes
-
-
-def compare(
-    dataset: Dataset,
-    setups: Sequence[Setup],
-    repeats: int = 20,
-    jobs: int | None = None,
-    scheduler: str = "",
-) -> list[list[Outcome]]:
-    """Each set-up's outcomes over paired repeats, on `jobs` cores or on a Dask cluster."""
-    curves = [repeats_of(setup, repeats) for setup in setups]
-    done = run_all(dataset, by_repeat(curves), jobs, scheduler=scheduler)
-    return [[done[run] for run in runs] for runs in curves]

@@ -104,7 +104,7 @@ class Summary:
             tuple(done[run] for run in takewhile(done.__contains__, runs)) for runs in plan
         )
         # Every column is over the same repeats, so a curve waits for random sampling's.
-        own = own[: max(len(random), 1)]
+        own = own[: max(len(random), 1)] if plan.random else own
         if not own:
             return None
         basis = plan, protocol, len(own), bool(random), len(whole)

@@ -1,6 +1,5 @@
 """Starting Qt, for the window or for a figure."""
 
-import os
 import signal
 import sys
 from pathlib import Path
@@ -15,13 +14,12 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.presenters.figure import Figure
 from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.screen import require_screen
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.ui.collector import Collector
 from alcurio_gui.ui.faults import Faults
 from alcurio_gui.ui.theme import font
-
-_SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
 
 
 class Application(QApplication):
@@ -60,8 +58,7 @@ def open_window(
     """`is_plain` says that the user named nothing to open."""
     from alcurio_gui.ui.window import ROOMY, Window
 
-    if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
-        raise AlcurioError("There is no screen to open a window on. See alcurio --help.")
+    require_screen()
     app = application()
     collector = share_threads()
     window = Window(bookmark, data)

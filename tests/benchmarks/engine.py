@@ -10,10 +10,10 @@ from skactiveml.pool import MonteCarloEER, RandomSampling, UncertaintySampling
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from alcurio_gui import compare, simulate
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial, simulate
-from alcurio_gui.studies.study import compare
+from alcurio_gui.sampling.trial import Tasks, Trial
 from tests.benchmarks.common import Row, made_up, ms, paper_sizes, seconds, side_by_side
 
 PEER_CANDIDATES = 150  # Its time is the same for each, so a sample gives the whole.

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from alcurio_gui import compare
 from alcurio_gui.data.copies import copies
 from alcurio_gui.data.dataset import MIXED, Audio, Labels, Rating
 from alcurio_gui.data.description import describe
@@ -17,7 +18,6 @@ from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.ranking.protocol import Design, Splits
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.titles import caption
-from alcurio_gui.studies.study import compare
 from tests.problems import blobs, seeds
 
 CALLS = np.repeat(np.arange(60), 6)

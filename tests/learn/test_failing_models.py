@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
 
-from alcurio_gui import load
+from alcurio_gui import load, simulate
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.metrics import roc_area
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import add_model
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial, simulate
+from alcurio_gui.sampling.trial import Tasks, Trial
 from alcurio_gui.studies.outcome import outcome
 from tests.problems import asked, blobs
 

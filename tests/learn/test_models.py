@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import balanced_accuracy_score, f1_score, roc_auc_score
 from sklearn.pipeline import make_pipeline
 
+from alcurio_gui import simulate
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import NEVER, probabilities
@@ -15,7 +16,6 @@ from alcurio_gui.learn.models import add_model, parse_model
 from alcurio_gui.learn.projection import principal_components
 from alcurio_gui.learn.selection import forward_selection
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import simulate
 from tests.problems import blobs, seeds
 
 

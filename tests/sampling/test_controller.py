@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from alcurio_gui import simulate
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Interrupted, interruptible
 from alcurio_gui.presenters.controller import Controller
@@ -16,7 +17,6 @@ from alcurio_gui.presenters.step import Stage
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.project.bookmarks import from_document, to_document
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import simulate
 from tests.problems import asked, blobs
 
 DATA = blobs(items=150)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from alcurio_gui import simulate
 from alcurio_gui.data.dataset import Labels
 from alcurio_gui.learn.design import lead, likelihoods
 from alcurio_gui.presenters.explain import Narrator
@@ -11,7 +12,7 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.questions import AT_RANDOM
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.shortlist import Shortlist
-from alcurio_gui.sampling.trial import Tasks, Trial, simulate
+from alcurio_gui.sampling.trial import Tasks, Trial
 from tests.problems import asked, blobs
 
 PLUS = "curiosity-plus:split_at=8"

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from alcurio_gui import simulate
 from alcurio_gui.presenters.explain import Narrator
 from alcurio_gui.presenters.inspection import inspect
 from alcurio_gui.presenters.step import Stage, step_at
@@ -15,7 +16,6 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling import modl
 from alcurio_gui.sampling.cuts import best_of
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import simulate
 from tests.problems import asked, blobs, seeds
 from tests.sampling.test_cuts import allowed_cuts, zone
 

@@ -8,13 +8,14 @@ from scipy.spatial.distance import cdist
 from skactiveml.classifier import ParzenWindowClassifier
 from skactiveml.pool import UncertaintySampling
 
+from alcurio_gui import simulate
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.explain import Narrator
 from alcurio_gui.presenters.step import step_at
 from alcurio_gui.sampling import peers
 from alcurio_gui.sampling.catalogue import parse_strategy, strategies
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial, simulate
+from alcurio_gui.sampling.trial import Tasks, Trial
 from tests.problems import asked, blobs
 
 

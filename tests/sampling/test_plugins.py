@@ -3,13 +3,13 @@ import sys
 
 import pytest
 
+from alcurio_gui import compare
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.studies.study import compare
 from tests.problems import PLUGIN, blobs
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import chisquare, entropy
 
+from alcurio_gui import simulate
 from alcurio_gui.data.dataset import Labels
 from alcurio_gui.presenters.explain import Narrator
 from alcurio_gui.presenters.step import stages_at, step_at
@@ -13,7 +14,7 @@ from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial, simulate
+from alcurio_gui.sampling.trial import Tasks, Trial
 from tests.learn.test_parzen import plain_parzen
 from tests.problems import asked, blobs
 

@@ -3,6 +3,7 @@ import json
 
 import pytest
 
+from alcurio_gui import simulate
 from alcurio_gui.cli import snapshot
 from alcurio_gui.cli.options import read_bookmark
 from alcurio_gui.errors import AlcurioError
@@ -11,7 +12,6 @@ from alcurio_gui.presenters.runlog import write_log
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import simulate
 from tests.problems import arguments_of, asked, blobs, blobs_csv
 
 CHANGES = [{"labels": 9, "alpha": 0.5, "sigma": "auto"}, {"labels": 20, "strategy": "risk"}]

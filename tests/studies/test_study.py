@@ -8,12 +8,13 @@ import numpy as np
 import psutil
 import pytest
 
+from alcurio_gui import compare
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import cache_folder
 from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies import workers
-from alcurio_gui.studies.study import Study, by_repeat, compare, repeats_of, run_all
+from alcurio_gui.studies.study import Study, by_repeat, repeats_of, run_all
 from tests.problems import PLUGIN, blobs
 
 DATA = blobs(items=600, is_test=None, classes=3)

@@ -22,13 +22,16 @@ _READERS = {
     ".arff": read_arff,
 }
 TABLES = (*(suffix for suffix in _READERS if suffix != ".gz"), ".jsonl.gz", ".json.gz")
-SUFFIXES = (*TABLES, ".TextGrid", ".eaf", ".rttm", ".srt", ".vtt")  # of all that can be opened
+# Of all that can be opened.
+SUFFIXES = (*TABLES, ".npy", ".TextGrid", ".eaf", ".rttm", ".srt", ".vtt")
 
 
 def read_sheet(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
     """Read a table. Columns for which `is_text` holds keep their spelling: 007 stays 007."""
     if not path.is_file():
         raise AlcurioError(f"{path}: no such file or folder.")
+    if path.suffix.lower() == ".npy":
+        raise AlcurioError(f"{path.name} has no ids, so it can be joined only to another array.")
     if not path.name.lower().endswith(TABLES):
         raise AlcurioError(
             f"{path.name} is not a table or an annotation file ({listing(SUFFIXES, 30)}). "

@@ -1,0 +1,1 @@
+"""What notebooks and scripts call, and results that show themselves there."""

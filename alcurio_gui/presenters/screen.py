@@ -1,0 +1,13 @@
+"""Whether a window can be opened, which Qt finds out only by ending the process."""
+
+import os
+import sys
+
+from alcurio_gui.errors import AlcurioError
+
+_SCREENS = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+
+
+def require_screen() -> None:
+    if sys.platform == "linux" and not any(map(os.environ.get, _SCREENS)):
+        raise AlcurioError("There is no screen to open a window on. See alcurio --help.")
