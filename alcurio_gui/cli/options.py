@@ -147,7 +147,9 @@ def read_data(
     own = f"The target is the project's own {target}. Scores hold for the items that were asked."
     notes = [own] if target in answered.questions else []
     dataset = with_scales(with_merged_classes(dataset, source.merge), source.scale)
-    return replace(dataset, notes=[*dataset.notes, *notes], inputs=(*dataset.inputs, source.path)), target
+    return replace(
+        dataset, notes=[*dataset.notes, *notes], inputs=(*dataset.inputs, source.path)
+    ), target
 
 
 def print_notes(notes: Iterable[str]) -> None:

@@ -197,7 +197,9 @@ def _own_export(guesses: dict[str, Guess]) -> None:
     stems = (header.removesuffix("final") for header in guesses if header.endswith("final"))
     for stem in [stem for stem in stems if {f"{stem}source", f"{stem}predicted"} <= guesses.keys()]:
         for header, guess in guesses.items():
-            is_own = header.startswith(stem) and _EXPORTED.fullmatch(header.removeprefix(stem))
+            is_own = bool(
+                header.startswith(stem) and _EXPORTED.fullmatch(header.removeprefix(stem))
+            )
             if is_own and not guess.chosen and guess.role != Role.IGNORE and header[:2] != "p_":
                 guesses[header] = _ignored(header, "written by Alcurio")
 
