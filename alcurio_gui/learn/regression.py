@@ -6,12 +6,13 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.evidence import MOST_JUDGES, Weighing, likeliest, shuffled
-from alcurio_gui.learn.posterior import Posterior, VarianceReduction
+from alcurio_gui.learn.posterior import Posterior
 from alcurio_gui.learn.representation import Representation
 
 _NOISE = 0.7  # A rating's variance beside the views' weights, before the ratings have had a say.
 _PAIR_NOISE = 4.0  # The variance of a pair's answer as a difference, beside a rating's.
-_CANDIDATES, _TARGETS = 300, 600
+_CANDIDATES = 1_000
+_FLATTENING = 0.3
 
 
 class Regression:
@@ -92,19 +93,14 @@ class Regression:
     def most_useful(self, candidates: Ints, rng: np.random.Generator) -> int:
         """The row of the pool whose target should remove most variance from the pool.
 
-        It is the best of up to 300 of the candidates, drawn by `rng`.
+        It is the best of up to 1,000 of the candidates, drawn by `rng`. One that is predicted to
+        be extreme is worth less, since ratings flatten out towards the ends of their scale.
         """
         drawn = rng.choice(candidates, min(len(candidates), _CANDIDATES), replace=False)
-        targets = rng.choice(len(self._pool), min(len(self._pool), _TARGETS), replace=False)
-        design = VarianceReduction(
-            self._posterior,
-            self._pool[drawn],
-            self._noise,
-            self._pool[targets],
-            stakes=np.ones(len(targets)),
-            worth=np.ones(len(drawn)),
-        )
-        return int(drawn[design.gains.argmax()])
+        points = self._pool[drawn]
+        removed = np.square(self._posterior.covariance(self._representation.outline, points))
+        gains = removed.sum(axis=0) / (self._posterior.variance(points) + self._noise)
+        return int(drawn[(gains / (1 + _FLATTENING * (points @ self._coefficients) ** 2)).argmax()])
 
 
 def _differences(signs: Ints) -> Floats:

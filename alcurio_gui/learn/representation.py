@@ -16,6 +16,7 @@ COMPACT = 100  # coordinates
 
 _SAMPLE = 3_000  # Items from which the views are estimated.
 _SITES = 600  # Items among which bumps are placed. More would draw them to outliers.
+_OUTLINE = 48  # directions
 _CHUNK = 4_096
 _FARTHEST = 30.0  # standard deviations
 _SMOOTH, _SMOOTHING = 192, 0.002  # directions, and the variance of one that passes half
@@ -128,6 +129,16 @@ class Representation:
     def sample(self) -> Floats:
         """The coordinates of up to 3,000 training items."""
         return self._coordinates[self._sampled]
+
+    @cached_property
+    def outline(self) -> Floats:
+        """The pool's mean and its main directions, of shape (up to 49, width).
+
+        A score's variances at these add up to about its mean variance over the pool.
+        """
+        directions, variances = self._principal
+        spread = (directions * np.sqrt(variances)).T[:_OUTLINE]
+        return np.vstack([self.sample.mean(axis=0), spread])
 
     @cached_property
     def smoother(self) -> tuple[Floats, Floats]:

@@ -111,7 +111,13 @@ class MarginStudy:
     def scatter(self) -> Scatter:
         """Arousal is shown against valence, and any other rating against the first that is left."""
         ratings, rng = self.dataset.ratings, np.random.default_rng(0)
-        others = [name for name in ratings if name != self.target]
+        rated = ~np.isnan(ratings[self.target].values)
+        # One that few of these items have would hide the rest.
+        others = [
+            name
+            for name, each in ratings.items()
+            if name != self.target and np.isnan(each.values[rated]).mean() < 0.1
+        ]
         others.sort(key=lambda name: name not in ("arousal", "valence"))
         across = ratings[others[0]].values if others else rng.uniform(-1, 1, len(self.dataset))
         points = np.stack([across, ratings[self.target].values])

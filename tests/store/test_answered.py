@@ -9,6 +9,7 @@ from alcurio_gui import Project
 from alcurio_gui.cli import main
 from alcurio_gui.data.dataset import Rating, Votes
 from alcurio_gui.project.answered import Answered
+from alcurio_gui.ranking.margins import MarginStudy
 from tests.labelling import calls
 from tests.store.test_rating_projects import arousal
 
@@ -92,3 +93,9 @@ def test_pairs_become_shares_of_wins_and_unusable_or_retired_items_have_no_value
     assert data.ids[0] == "item1"
     assert np.array_equal(data.ratings["tension"].values[:4], [0.5, -1, 0, np.nan], equal_nan=True)
     assert data.labels["label"].counts() == {"y": 1}
+
+
+def test_items_are_not_drawn_against_a_rating_that_they_lack():
+    halves = np.where(np.eye(2, dtype=bool).repeat(40, axis=1), np.arange(80.0), np.nan)
+    data = replace(calls(80), ratings={"arousal": Rating(halves[0]), "valence": Rating(halves[1])})
+    assert np.isfinite(MarginStudy(data, "arousal").scatter.dots).all(axis=0).sum() == 40

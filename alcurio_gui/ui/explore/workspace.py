@@ -290,7 +290,7 @@ class Explore(Workspace):
     def name_classes(self) -> None:
         from alcurio_gui.ui.label.classes import ClassDialog
 
-        dialog = ClassDialog(self, self.answering.question, self.dataset)
+        dialog = ClassDialog(self, self.answering.question, self._project.dataset)
         dialog.chosen.connect(partial(self._send, self.answering.edit))
         dialog.open()
 
