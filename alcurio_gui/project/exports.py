@@ -1,6 +1,7 @@
-"""Writing a question's table."""
+"""Writing a question's table, so that it can be handed on."""
 
-from collections.abc import Iterable, Mapping
+import json
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,19 @@ from alcurio_gui.arrays import Columns
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
+from alcurio_gui.labelling.annotations import Annotation, Document, How, Value
+from alcurio_gui.labelling.columns import DETAILS, VOTE
+from alcurio_gui.labelling.disputes import disputes
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import counted
 from alcurio_gui.project.project_file import is_project
 from alcurio_gui.project.tables import write_table
+
+_OLD_SOUND = "the sound has changed"
+_ESTIMATES = ("label", "predicted", "score", "deviation")
+_DECIMALS = 4
+_PROBABILITY_DECIMALS = 6  # Fewer would tie the likeliest items of a large pool.
 
 
 def export_columns(
@@ -24,13 +33,16 @@ def export_columns(
     new: Dataset | None,
     options: Mapping[str, Any],
 ) -> tuple[Columns, list[str]]:
-    """The learner's table, less retired items and with old sound marked; and notes."""
-    columns, notes = session.learner(question).table(table, new, **options), []
+    """The learner's table with final values and single votes, less retired items; and notes."""
+    columns, notes = _rounded(session.learner(question).table(table, new, **options)), []
+    if columns.keys() >= {"id", "label", "predicted"}:
+        columns |= _final(columns)
+        columns |= {} if new else _single_votes(session, question, columns["id"])
     if not new and columns.keys() >= set(question.item_columns):
         rows = zip(*(columns[name] for name in question.item_columns), strict=True)
         answers = map(session.answers[question.key].get, rows)
         if any(old := [bool(each and session.is_on_old_sound(each)) for each in answers]):
-            columns["review"] = np.where(old, "the sound has changed", "")
+            columns["review"] = np.where(old, _OLD_SOUND, "")
             notes.append(f"{counted(sum(old), 'answer')} on sound that has changed need review.")
     if not new and "id" in columns and session.retired:
         kept = [id not in session.retired for id in columns["id"]]
@@ -39,9 +51,80 @@ def export_columns(
     return columns, notes
 
 
-def write_export(path: Path, columns: Columns, imported: Iterable[Path], *read: Dataset) -> None:
+def write_export(
+    path: Path,
+    columns: Columns,
+    imported: Iterable[Path],
+    *read: Dataset,
+    about: Sequence[str] = (),
+) -> None:
     """Never over a project, nor over a table that the data or any answers came from."""
     if is_project(path):
         raise AlcurioError(f"{path} names a project, which no table may replace. Choose a .csv.")
     spare([*imported, *(table for dataset in read for table in dataset.inputs)], path)
-    write_table(path, columns)
+    write_table(path, columns, about)
+
+
+def _rounded(columns: Columns) -> Columns:
+    """Without digits that mean nothing. An item's probabilities still add up to 1."""
+    numbers = {
+        name: cells.round(_DECIMALS if name in _ESTIMATES else _PROBABILITY_DECIMALS) + 0.0
+        for name, cells in columns.items()
+        if isinstance(cells, np.ndarray) and cells.dtype.kind == "f"
+        if name in _ESTIMATES or name.startswith(("p_", "max_p_"))
+    }
+    if names := [name for name in numbers if name.startswith("p_")]:
+        shares = np.array([numbers[name] for name in names], float).round(_PROBABILITY_DECIMALS)
+        shares[shares.argmax(axis=0), np.arange(shares.shape[1])] += 1 - shares.sum(axis=0)
+        numbers |= zip(names, shares.round(_PROBABILITY_DECIMALS), strict=True)
+    return columns | numbers
+
+
+def _final(columns: Columns) -> Columns:
+    """The value to use, and where it comes from: a person, the data or the model."""
+
+    def is_given(cell: object) -> bool:
+        return cell == cell and cell not in ("", None)  # NaN is not equal to itself.
+
+    hows = columns.get("how", [""] * len(columns["id"]))
+    final, sources = [], []
+    for label, predicted, how in zip(columns["label"], columns["predicted"], hows, strict=True):
+        source = "model" if is_given(predicted) else ""
+        source = source if not is_given(label) else "data" if how == How.DATA else "person"
+        final.append(label if is_given(label) else predicted)
+        sources.append(source)
+    return {"final": final, "source": sources}
+
+
+def _single_votes(session: Session, question: Question, ids: Iterable[str]) -> Columns:
+    """A column for each annotator, and one with all that is known of each answer.
+
+    One person's plain answers need neither.
+    """
+    answers = session.answers[question.key]
+    people, rows = answers.annotators(), [(id,) for id in ids]
+    if not (people[1:] or answers.repeats or answers.settled):
+        return {}
+
+    def said(each: Annotation) -> Value:
+        return each.value if question.is_ordered else question.words(each.value)
+
+    def details(each: Annotation) -> Document:
+        known = {"who": each.annotator, "value": said(each), "how": each.how, "when": each.time}
+        remarks = {"note": each.note, "review": session.is_on_old_sound(each) and _OLD_SOUND}
+        return known | {name: text for name, text in remarks.items() if text}
+
+    open_items = {each.items: each.is_tie for each in disputes(question, answers)}
+    kinds = {None: "", True: "tie", False: "disagreement"}
+    columns: Columns = {"dispute": [kinds[open_items.get(items)] for items in rows]}
+    cells: dict[str, list[Value | None]] = {name: [None] * len(rows) for name in people}
+    listed = []
+    for row, items in enumerate(rows):
+        for name, vote in answers.votes_on(items).items():
+            if name and not vote.is_skip:
+                cells[name][row] = said(vote)
+        about = [details(each) for each in answers.about(items) if each.annotator]
+        listed.append(json.dumps(about, ensure_ascii=False) if about else "")
+    target = question.name.replace(":", " ")
+    voted = (name for name in people if any(cell is not None for cell in cells[name]))
+    return columns | {f"{VOTE}{target}:{name}": cells[name] for name in voted} | {DETAILS: listed}

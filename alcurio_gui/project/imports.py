@@ -1,8 +1,6 @@
 """Taking over answers from a table, which may be one of Alcurio's own exports."""
 
-from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from typing import NamedTuple
 
 import polars as pl
@@ -10,12 +8,13 @@ import polars as pl
 from alcurio_gui.data.dataset import MIXED, Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Annotation, How, Items, Skip
+from alcurio_gui.labelling.answers import key_of
+from alcurio_gui.labelling.ledger import folded
 from alcurio_gui.labelling.question import Question, question_kinds
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import counted, listing
-from alcurio_gui.readers.cells import MISSING, texts
-from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.columns import as_table, open_sheet
+from alcurio_gui.project.vote_sheet import Said, VoteSheet
+from alcurio_gui.readers.columns import as_table
 from alcurio_gui.readers.formats.sheet import Sheet
 from alcurio_gui.readers.joining import pairing
 from alcurio_gui.readers.names import Guess, Role
@@ -45,77 +44,134 @@ def import_answers(
     session: Session, question: Question, source: Source
 ) -> tuple[Imported, list[str]]:
     """Import all of a table's answers or none, and give the reader's notes. None is replaced."""
-    sheet, guesses = open_sheet(source.path, source, features=False)
-    headers = {header.casefold(): header for header in sheet.frame.columns}
-    headers |= zip(["who"], having(guesses, Role.RATER), strict=False)
-    for other in question_kinds().values():  # A table of pairs says so by its columns.
-        if len(other.item_columns) > 1 and headers.keys() >= {
-            *other.item_columns,
-            other.value_column,
-        }:
-            named = sheet.frame[headers["dimension"]][0] if "dimension" in headers else ""
-            question = session.turn_to(other.kind, str(named))
-
-    def cells(header: str) -> list[str]:
-        if header not in sheet.frame:
-            return [""] * len(sheet.frame)
-        return texts(sheet.frame[header]).fill_null("").to_list()
-
-    sides = [
-        cells(headers[name]) for name in question.item_columns if len(question.item_columns) > 1
-    ]
-    names, ids = (
-        (sides[0], list(zip(*sides, strict=True)))
-        if sides
-        else _match(sheet, guesses, source, session.dataset)
-    )
-    more = [
-        cells(headers.get(name, "")) for name in ("verdict", "how", "who", "when", "note", "review")
-    ]
-    found: dict[tuple[Items, str], Annotation] = {}
-    unmatched, unknown = [], set()
-    for header, rater in _answer_columns(sheet, guesses, question).items():
-        for name, items, said, verdict, how, who, time, note, review in zip(
-            names, ids, cells(header), *more, strict=True
-        ):
-            try:
-                value = verdict if verdict in tuple(Skip) else question.read(said)
-            except AlcurioError:
-                unknown |= set() if said.casefold() in MISSING else {said}
-                continue
-            if not all(id in session.dataset.rows for id in items):
-                unmatched.append(name)
-                continue
-            origin = How(how) if how in tuple(How) and how != How.DATA else How.IMPORTED
-            annotation = Annotation(
-                question.key, items, value, origin, rater or who, note, _time(time), review
-            )
-            if found.setdefault((items, rater or who), annotation).value != value:
-                raise AlcurioError(
-                    f"{sheet.name} has two answers for {name}. Nothing was imported."
-                )
-    if unknown:
-        raise AlcurioError(
-            f"{sheet.name} has labels that are not among the classes: {listing(sorted(unknown))}. "
-            "Add those classes, or correct the table. Nothing was imported."
-        )
+    table = VoteSheet(source)
+    found: list[Annotation] = []
+    unmatched: dict[int, str] = {}
+    stems = _questions_in(table, session, question)
+    names, ids = _items(table, next(iter(stems.values())), session.dataset)
+    for stem, each in stems.items():
+        said = _said(table, each, stem)
+        matched = {s.row for s in said if all(id in session.dataset.rows for id in ids[s.row])}
+        unmatched |= {s.row: names[s.row] for s in said if s.row not in matched}
+        found += _annotations(table, each, [s for s in said if s.row in matched], names, ids)
     if not found:
-        like = f": its ids look like {unmatched[0]}" if unmatched else ""
+        like = f": its ids look like {next(iter(unmatched.values()))}" if unmatched else ""
         raise AlcurioError(
-            f"No answered row of {sheet.name} matches an item{like}. "
+            f"No answered row of {table.name} matches an item{like}. "
             "Where a file has several items, add the column start."
         )
-    answers, fresh, same = session.answers[question.key], [], 0
-    for (items, who), annotation in found.items():
-        votes = answers.votes.get(tuple(sorted(items)), {})
-        earlier = votes.get(who) if who else answers.get(items)
-        if earlier and earlier.how is not How.DATA:
-            same += earlier.value == annotation.value
+    fresh, same = [], 0
+    for annotation in found:
+        if earlier := _earlier(session, annotation):
+            same += _agree(session.questions[annotation.question], earlier, annotation)
         else:
             fresh.append(annotation)
     if fresh:
+        if len({each.annotator for each in fresh}) > 1:  # Of tied votes, the latest stands.
+            fresh.sort(key=lambda each: each.time)
         session.record(counted(len(fresh), "imported answer"), fresh)
-    return Imported(len(fresh), same, len(found) - len(fresh) - same, tuple(unmatched)), sheet.notes
+    differing = len(found) - len(fresh) - same
+    return Imported(len(fresh), same, differing, tuple(unmatched.values())), table.notes
+
+
+def _questions_in(table: VoteSheet, session: Session, usual: Question) -> dict[str, Question]:
+    """The questions that a table answers, each by the stem that its headers have.
+
+    Pairs are known by their columns, and Alcurio's own exports name their questions.
+    """
+    dimension = table.cells("dimension")[0]
+    for each in question_kinds().values():
+        headers = {*each.item_columns, each.value_column}
+        if each.item_columns[1:] and table.headers.keys() >= headers:
+            return {"": session.turn_to(each.kind, dimension)}
+    stems = [h.removesuffix("verdict") for h in table.headers if h.endswith("_verdict")]
+    wanted = {stem: (stem[:-1].removesuffix("_classes"), "") for stem in stems}
+    if "verdict" in table.headers:
+        wanted = {"": (dimension, "ratings")} if dimension else {}
+        usual = session.question("classes") or usual if "rule" in table.headers else usual
+    found = {}
+    for stem, (name, kind) in wanted.items():
+        kind = kind or ("classes" if f"{stem}rule" in table.headers else "ratings")
+        if not (question := session.question(kind, name=name)):
+            raise AlcurioError(
+                f"{table.name} has {kind} of {name}, which the project does not ask for. "
+                "Start that question first. Nothing was imported."
+            )
+        found[stem] = question
+    return found or {"": usual}
+
+
+def _items(table: VoteSheet, question: Question, dataset: Dataset) -> tuple[list[str], list[Items]]:
+    if not question.item_columns[1:]:
+        return _match(table.sheet, table.guesses, table.source, dataset)
+    sides = [table.cells(name) for name in question.item_columns]
+    return sides[0], list(zip(*sides, strict=True))
+
+
+def _said(table: VoteSheet, question: Question, stem: str) -> list[Said]:
+    """The table's answers to a question, each with the value to store."""
+    if question.item_columns[1:]:
+        columns = {table.headers[question.value_column]: ""}
+    elif stem:
+        columns = table.voted(question.name) or {table.headers[stem[:-1]]: ""}
+    elif question.is_ordered:
+        columns = table.columns(question.name, "rating", "label", "score", role=Role.RATING)
+    else:
+        columns = table.columns(question.name, question.value_column)
+    found, unknown = [], set()
+    for each in table.answers(columns, question.is_ordered, stem):
+        try:
+            value = each.value.value if isinstance(each.value, Skip) else question.read(each.value)
+        except AlcurioError as error:
+            if (value := str(each.value).casefold()) not in tuple(Skip):
+                unknown.add(str(each.value))
+                if question.kind != "classes":
+                    place = table.sheet.place(each.row)
+                    raise AlcurioError(f"{place}: {error} Nothing was imported.") from None
+        found.append(each._replace(value=value))
+    if unknown:
+        raise AlcurioError(
+            f"{table.name} has labels that are not among the classes: {listing(sorted(unknown))}. "
+            "Add those classes, or correct the table. Nothing was imported."
+        )
+    return found
+
+
+def _annotations(
+    table: VoteSheet, question: Question, said: list[Said], names: list[str], ids: list[Items]
+) -> list[Annotation]:
+    """A named annotator's second row for an item is a repeat. Other contradictions are refused."""
+    found: dict[tuple[Items, str, str], Annotation] = {}
+    repeats = 0
+    for row, who, value, how, time, note, review in said:
+        each = Annotation(question.key, ids[row], value, how, who, note, time, review)
+        key = key_of(each.items), folded(who)
+        if who and each.role == "vote" and (*key, each.role) in found:
+            each, repeats = each._replace(how=How.REPEATED), repeats + 1
+        if not _agree(question, found.setdefault((*key, each.role), each), each):
+            count = "three" if each.how is How.REPEATED else "two"
+            raise AlcurioError(
+                f"{table.name} has {count} answers for {names[row]}. Nothing was imported."
+            )
+    if repeats:
+        later = counted(repeats, "later answer")
+        table.notes.append(f"{table.name}: took {later} of one annotator to one item for repeats.")
+    return list(found.values())
+
+
+def _earlier(session: Session, new: Annotation) -> Annotation | None:
+    """The answer that stands where an imported one would: its annotator's, or else anyone's."""
+    answers, name = session.answers[new.question], folded(new.annotator)
+    if not name:
+        final = answers.get(new.items)
+        return final if final and final.how is not How.DATA else None
+    about = (each for each in answers.about(new.items) if each.role == new.role)
+    return next((each for each in about if folded(each.annotator) == name), None)
+
+
+def _agree(question: Question, first: Annotation, second: Annotation) -> bool:
+    a, b = question.meaning(first), question.meaning(second)
+    return a == b if isinstance(a, str) or isinstance(b, str) else abs(a - b) < 1e-4  # as exported
 
 
 def ids_of(theirs: Dataset | Table, ours: Dataset) -> list[str]:
@@ -152,28 +208,3 @@ def _match(
     order = [places[row] for row in sheet.frame[list(keys)].rows()]
     names, ids = table.frame["id"].to_list(), ids_of(table, dataset)
     return [names[place] for place in order], [(ids[place],) for place in order]
-
-
-def _answer_columns(sheet: Sheet, guesses: dict[str, Guess], question: Question) -> dict[str, str]:
-    """The columns that hold the answers, each with its annotator if it has one of its own."""
-    labels = having(guesses, Role.LABEL)
-    chosen = [header for header in labels if guesses[header].chosen]
-    for name in (*chosen, question.name, question.value_column, *labels[: len(labels) == 1]):
-        if found := [
-            header for header in sheet.frame.columns if header.casefold() == name.casefold()
-        ]:
-            return {found[0]: ""}
-    if votes := having(guesses, Role.VOTE):
-        return {header: guesses[header].rater for header in votes}
-    if not labels:
-        there = listing(sheet.frame.columns)
-        raise AlcurioError(f"{sheet.name} has no labels in a column named label. It has: {there}.")
-    choices = {f"{name}=label": name for name in labels}
-    raise NeedsChoice("role", f"Which column of {sheet.name} holds the labels?", choices)
-
-
-def _time(text: str) -> str:
-    with suppress(ValueError):
-        datetime.fromisoformat(text)
-        return text
-    return ""

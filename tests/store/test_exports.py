@@ -62,7 +62,8 @@ def test_the_model_says_the_same_of_its_own_items_as_new_data(project, out):
     own, data = rows(out), project.dataset
     shifted = {"features": data.features[:9, ::-1], "feature_names": data.feature_names[::-1]}
     project.export(out, replace(data, ids=data.ids[:9], audio=None, **shifted))
-    assert [float(r["p_a"]) for r in rows(out)] == pytest.approx([float(r["p_a"]) for r in own[:9]])
+    to_the_last_digit = pytest.approx([float(r["p_a"]) for r in own[:9]], abs=1.1e-6)
+    assert [float(r["p_a"]) for r in rows(out)] == to_the_last_digit
     with pytest.raises(AlcurioError, match="lacks features"):
         project.export(out, calls(features=3))
 

@@ -1,0 +1,149 @@
+"""Which items of several projects are one and the same, and the ids that they get when merged."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import Progress
+from alcurio_gui.labelling.ledger import Ledger
+from alcurio_gui.phrases import listing
+from alcurio_gui.project.collection import Collection
+from alcurio_gui.project.project_file import ProjectFile
+
+FIRST_IDS = "first ids"  # the document with each renamed item's id as it was added
+
+_FORMAT_1 = "0" * 17  # Such a project's id follows from its items' names, so it proves nothing.
+
+
+class Copy:
+    """One of the projects that are being merged. Nothing is ever written to its file."""
+
+    def __init__(self, path: Path, progress: Progress) -> None:
+        self.name, self.file = path.name, ProjectFile.open(path, read_only=True)
+        self.items = Collection(self.file, nullcontext(), lambda: None)
+        self.items.assemble()
+        if "recordings" not in self.file.documents:  # Format 1 has no fingerprints.
+            self.items.refresh(progress)
+        self.ledger = Ledger(self.file.actions, self.items.dataset)
+        self.batches = {id: key for key, part in self.file.items.items() for id in part.ids}
+        self._first_ids: dict[str, str] = self.file.documents.get(FIRST_IDS, {})
+
+    def first_id(self, id: str) -> str:
+        return self._first_ids.get(id, id)
+
+
+Same = dict[Copy, str]  # one item's id in each project that has it
+Marks = Iterator[tuple[str, Hashable]]  # ids, each with something that only that item has
+
+
+def identities(copies: Sequence[Copy]) -> dict[tuple[Copy, str], Same]:
+    """For each item of each project, all its ids. Two items of one project always stay two.
+
+    The surest evidence is taken first: a common origin, then the sound, then the features.
+    """
+    found = {(copy, id): {copy: id} for copy in copies for id in copy.batches}
+    stages: Sequence[Callable[[Copy], Marks]] = (
+        _origins,
+        lambda copy: _with_names(copy, _sounds(copy)),
+        lambda copy: _with_names(copy, _values(copy)),
+        _sounds,
+        _numbered_values,
+    )
+    for stage in stages:
+        if all(len(same) == len(copies) for same in found.values()):
+            break
+        marked: dict[Hashable, list[tuple[Copy, str]]] = defaultdict(list)
+        for copy in copies:
+            for id, mark in stage(copy):
+                _join(found, (copy, id), marked[mark])
+    _check_related(copies, found)
+    return found
+
+
+def free_ids(firsts: Sequence[str]) -> list[str]:
+    """The ids themselves, with a number after any that an earlier item has: call.wav (2)."""
+    reserved, taken, ids = set(firsts), set(), []
+    for first in firsts:
+        numbered = (f"{first} ({number})" for number in itertools.count(2))
+        id = next(each for each in numbered if each not in reserved) if first in taken else first
+        reserved.add(id)
+        taken.add(id)
+        ids.append(id)
+    return ids
+
+
+def _join(
+    found: dict[tuple[Copy, str], Same], item: tuple[Copy, str], others: list[tuple[Copy, str]]
+) -> None:
+    """Make an item one with the first of some others that is of other projects, or list it."""
+    same = found[item]
+    if any(found[other] is same for other in others):
+        return
+    for other in others:
+        if found[other].keys().isdisjoint(same):
+            found[other].update(same)
+            found.update(dict.fromkeys(same.items(), found[other]))
+            return
+    others.append(item)
+
+
+def _check_related(copies: Sequence[Copy], found: dict[tuple[Copy, str], Same]) -> None:
+    links, reached = {frozenset(same) for same in found.values()}, {copies[0]}
+    for _ in copies:
+        reached = reached.union(*(link for link in links if link & reached))
+    if apart := [copy for copy in copies if copy not in reached]:
+        is_named_alike = any(copy.batches.keys() & apart[0].batches.keys() for copy in reached)
+        why = ": items of the same id have other sounds or features" if is_named_alike else ""
+        raise AlcurioError(
+            f"{apart[0].name} is unrelated to {listing(sorted(c.name for c in reached))}. They "
+            f"have no item in common{why}. Nothing was written."
+        )
+
+
+def _origins(copy: Copy) -> Marks:
+    for id, batch in copy.batches.items():
+        if not batch.startswith(_FORMAT_1):
+            yield id, (batch, copy.first_id(id))
+
+
+def _sounds(copy: Copy) -> Marks:
+    for id in copy.batches if copy.items.dataset.audio else ():
+        first, present = copy.items.sounds(id)
+        for sound in filter(None, [first] if id in copy.items.mends else {first: 0, present: 0}):
+            yield id, sound
+
+
+def _values(copy: Copy) -> Marks:
+    """Every set that the project has ever had counts, so its features may have been changed."""
+    for features in copy.items.sets:
+        order = np.argsort(features.columns)
+        columns = hash(tuple(sorted(features.columns)))
+        rows = features.values[:, order].astype(np.float32, order="C")
+        filled = np.flatnonzero(~np.isnan(rows).all(axis=1))
+        for id, row in zip(features.ids[filled], rows[filled], strict=True):
+            if id in copy.batches:
+                yield id, (columns, row.tobytes())
+
+
+def _numbered_values(copy: Copy) -> Marks:
+    """Ids that merely count a table's rows say nothing, so there the features alone decide."""
+    counting = set()
+    for key, part in copy.file.items.items():
+        numbers = list(map(str, range(len(part) + 1)))
+        if [_last_part(copy.first_id(id)) for id in part.ids] in (numbers[:-1], numbers[1:]):
+            counting.add(key)
+    return ((id, mark) for id, mark in _values(copy) if copy.batches[id] in counting)
+
+
+def _with_names(copy: Copy, marks: Marks) -> Marks:
+    return ((id, (_last_part(copy.first_id(id)), mark)) for id, mark in marks)
+
+
+def _last_part(id: str) -> str:
+    """An added item's id may have been given its table's or folder's name, to keep it apart."""
+    return id.rpartition("/")[2]

@@ -1,0 +1,294 @@
+"""A table's answers, one for each annotator, as they stand in it. The readers pool them."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+import polars as pl
+
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.agreement import Agreement, agreement
+from alcurio_gui.labelling.alpha import Level
+from alcurio_gui.labelling.annotations import How, Skip, Value
+from alcurio_gui.labelling.columns import DETAILS
+from alcurio_gui.labelling.ledger import folded
+from alcurio_gui.phrases import counted, listing
+from alcurio_gui.readers.cells import MISSING, categories, texts
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.columns import NO_FEATURES, open_sheet
+from alcurio_gui.readers.names import Role, is_said, words
+from alcurio_gui.readers.numbers import Numbers, are_numbers
+from alcurio_gui.readers.roles import having, id_columns
+from alcurio_gui.readers.source import Source
+
+_POOLED = re.compile(r"\b(?:mean|avg|average|median|consensus|majority|final|gold|true|primary)\b")
+_MOST_VALUES = 30  # in a column that is taken for one person's answers by its cells alone
+
+Columns = dict[str, str]  # the headers that hold answers, each with its annotator if it has one
+
+
+class Said(NamedTuple):
+    """One answer in a table."""
+
+    row: int
+    annotator: str  # "" if the table does not say
+    value: Value  # a name, a number or a `Skip`
+    how: How = How.IMPORTED
+    time: str = ""
+    note: str = ""
+    review: str = ""  # not empty if it was given on a sound that has changed since
+
+
+class VoteSheet:
+    """A row may be one annotator's answer, or hold a column for each annotator."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.sheet, self.guesses = open_sheet(source.path, source, features=False)
+        self.name, self.notes = self.sheet.name, list(self.sheet.notes)
+        self.headers = {header.casefold(): header for header in self.sheet.frame.columns}
+        self.headers |= zip(["who"], having(self.guesses, Role.RATER), strict=False)
+
+    def cells(self, name: str) -> list[str]:
+        """A column's texts by its name in any case; all empty if there is no such column."""
+        if (header := self.headers.get(name.casefold())) is None:
+            return [""] * len(self.sheet.frame)
+        return texts(self.sheet.frame[header]).fill_null("").to_list()
+
+    def targets(self) -> list[str]:
+        """The names of what was judged, those with a column for each annotator first."""
+        voted = (self.guesses[header].name for header in having(self.guesses, Role.VOTE))
+        return list(dict.fromkeys([*voted, *having(self.guesses, Role.LABEL, Role.RATING)]))
+
+    def columns(self, target: str, *usual: str, role: Role = Role.LABEL) -> Columns:
+        """Where the answers about a target are. `usual` are headers that any target may have."""
+        guesses, plain = self.guesses, having(self.guesses, role)
+        voted = {guesses[header].name for header in having(guesses, Role.VOTE)}
+        chosen = [header for header in plain if guesses[header].chosen]
+        named = [header for header in chosen if guesses[header].name == target.casefold()]
+        if not chosen and (found := self.voted(target)):
+            return found
+        for name in (*named, *chosen, target):
+            if name.casefold() in self.headers:
+                return {self.headers[name.casefold()]: ""}
+        if found := self._named_after(target):
+            return found
+        if len(voted) == 1 and (self._is_export or not self.headers.keys() & set(usual)):
+            return self.voted(voted.pop())
+        for name in (*usual, *plain[: len(plain) == 1]):
+            if name.casefold() in self.headers:
+                return {self.headers[name.casefold()]: ""}
+        if found := next((f for f in map(self._named_after, usual) if f), {}) or self._alike():
+            return found
+        if not plain:
+            there = listing(self.sheet.frame.columns)
+            raise AlcurioError(
+                f"{self.name} has no {role}s in a column named {role}. It has: {there}."
+            )
+        choices = {f"{name}={role}": name for name in plain}
+        raise NeedsChoice("role", f"Which column of {self.name} holds the {role}s?", choices)
+
+    def voted(self, target: str) -> Columns:
+        """The columns that are marked as single annotators' answers about a target."""
+        guesses = {header: self.guesses[header] for header in having(self.guesses, Role.VOTE)}
+        return {
+            h: guess.rater for h, guess in guesses.items() if words(guess.name) == words(target)
+        }
+
+    def are_ratings(self, columns: Columns) -> bool:
+        """Whether the answers are numbers, under a name that does not promise classes."""
+        guesses = [self.guesses[header] for header in columns]
+        if any(g.role == Role.LABEL or (g.role == Role.VOTE and is_said(g.name)) for g in guesses):
+            return False
+        return all(are_numbers(self.sheet.frame[header]) for header in columns)
+
+    def answers(self, columns: Columns, are_numeric: bool, stem: str = "") -> list[Said]:
+        """Row by row. In an export of several questions, each one's headers start with a `stem`."""
+        values = self._values(columns, are_numeric)
+        details = self.cells(stem + DETAILS)
+        more = (self.cells(stem + name) for name in ("verdict", "how", "when", "note", "review"))
+        people = categories(pl.Series(self.cells(f"{stem}who"), dtype=pl.String))[0].fill_null("")
+        if is_wide := any(columns.values()):
+            # An export's own label stands alone where no annotator has given it, as the data's do.
+            header = self.headers.get(stem[:-1].casefold() or "label") if self._is_export else None
+            lone = self._values({header: ""}, are_numeric)[""] if header else []
+        found: list[Said] = []
+        for row, (who, verdict, how, time, note, review) in enumerate(
+            zip(people, *more, strict=True)
+        ):
+            origin = How(how) if how in tuple(How) and how != How.DATA else How.IMPORTED
+            like = Said(row, who, "", origin, _time(time), note, review)
+            given = {name: v for name, cells in values.items() if (v := cells[row]) is not None}
+            if details[row]:
+                found += self._detailed(like, details[row], given)
+            elif is_wide and given:
+                found += [Said(row, name, value, note=note) for name, value in given.items()]
+            elif verdict in tuple(Skip):
+                found.append(like._replace(value=Skip(verdict)))
+            elif (value := (lone[row] if lone else None) if is_wide else given.get("")) is not None:
+                found.append(like._replace(value=value))
+        return found
+
+    def item_keys(self) -> list[Hashable]:
+        """What tells each row's item from the others."""
+        frame, places = self.sheet.frame, having(self.guesses, Role.FILE, Role.START, Role.CHANNEL)
+        ids = id_columns(self.guesses)
+        if having(self.guesses, Role.FILE) and (not ids or frame.n_unique(ids) == len(frame)):
+            # An id that differs in every row of several raters' answers is the answer's own.
+            ids = places if having(self.guesses, Role.RATER) or not ids else ids
+        if not ids:
+            return list(range(len(frame)))
+        return list(zip(*(texts(frame[header]).to_list() for header in ids), strict=True))
+
+    @property
+    def _is_export(self) -> bool:
+        return any(header.endswith("verdict") for header in self.headers)
+
+    def _values(self, columns: Columns, are_numeric: bool) -> dict[str, list[Value | None]]:
+        """Each annotator's cells, with one spelling for each class across the columns."""
+        cells = [self.sheet.frame[header] for header in columns]
+        if are_numeric:
+            numbers = Numbers(self.sheet, cells, self.source.decimal)
+            read = [_ratings(numbers, each) for each in cells]
+        else:
+            names, height = categories(pl.concat(map(texts, cells)))[0].to_list(), len(cells[0])
+            read = [names[k * height : (k + 1) * height] for k in range(len(cells))]
+        return dict(zip(columns.values(), read, strict=True))
+
+    def _detailed(self, like: Said, text: str, given: dict[str, Value]) -> Iterator[Said]:
+        """An export's row. Where a vote's own cell has been edited since, the cell holds."""
+        try:
+            listed = [
+                like._replace(
+                    annotator=each["who"],
+                    value=each["value"],
+                    how=How(each["how"]),
+                    time=_time(each["when"]),
+                    note=each.get("note", ""),
+                    review=each.get("review", ""),
+                )
+                for each in json.loads(text)
+            ]
+        except (ValueError, TypeError, KeyError):
+            raise AlcurioError(
+                f"{self.sheet.place(like.row)}: column {DETAILS} is not as Alcurio wrote it. "
+                "Empty the cell, or remove the column."
+            ) from None
+        left = {folded(name): (name, value) for name, value in given.items() if name}
+        for each in listed:
+            is_vote = each.how not in (How.REPEATED, How.SETTLED)
+            if is_vote and (cell := left.pop(folded(each.annotator), None)):
+                yield each._replace(value=cell[1])
+            elif each.value in tuple(Skip):
+                yield each._replace(value=Skip(str(each.value)))
+            elif not is_vote or str(each.value).casefold() in MISSING or "" in given:
+                yield each
+        yield from (Said(like.row, name, value) for name, value in left.values())
+
+    def _named_after(self, target: str) -> Columns:
+        """Such as arousal_ana and arousal_ben."""
+        found, name = {}, words(target)
+        for header in having(self.guesses, Role.LABEL, Role.RATING):
+            rest = words(header).removeprefix(f"{name} ").removesuffix(f" {name}")
+            if name and rest != words(header) and not _POOLED.search(rest):
+                found[header] = rest
+        return self._noted(found)
+
+    def _alike(self) -> Columns:
+        """Columns that are named after people, if the table has no others and they share values."""
+        spare = [h for h, guess in self.guesses.items() if guess.why in ("text", NO_FEATURES)]
+        spare = [header for header in spare if header.casefold() not in ("note", "notes")]
+        sets = [set(texts(self.sheet.frame[h]).drop_nulls().str.to_lowercase()) for h in spare]
+        are_alike = sets and len(set.union(*sets)) <= _MOST_VALUES and set.intersection(*sets)
+        is_bare = not having(self.guesses, Role.LABEL, Role.RATING, Role.VOTE, Role.RATER)
+        return self._noted({header: header for header in spare if are_alike and is_bare})
+
+    def _noted(self, columns: Columns) -> Columns:
+        if len(columns) < 2:
+            return {}
+        self.notes.append(f"{self.name}: took {listing(columns)} for one annotator's answers each.")
+        return columns
+
+
+def table_agreement(
+    source: Source, target: str = "", level: Level | None = None
+) -> tuple[Agreement, list[str]]:
+    """The agreement in a table, and notes. An annotator's second row for an item is a repeat."""
+    table = VoteSheet(source)
+    targets = table.targets()
+    is_known = any(words(target) in f" {words(name)} " for name in (*targets, *table.headers))
+    if not is_known:
+        there = listing(filter(None, targets)) or listing(table.sheet.frame.columns)
+        raise AlcurioError(f'{table.name} has no answers about "{target}". It has: {there}.')
+    columns = _columns_to_compare(table, target)
+    target = target or _target_of(table, columns)
+    if not any(columns.values()) and "who" not in table.headers:
+        raise AlcurioError(
+            f"{table.name} does not say who gave each answer. It needs a column named annotator "
+            "or rater, or a column for each annotator, as with --role NAME=vote."
+        )
+    are_numeric = level in ("ordinal", "interval") or table.are_ratings(columns)
+    stem = f"{target}_" if f"{target.casefold()}_{DETAILS}" in table.headers else ""
+    votes: dict[Hashable, dict[str, Value]] = defaultdict(dict)
+    repeats: dict[Hashable, dict[str, Value]] = defaultdict(dict)
+    keys, unsigned, again = table.item_keys(), 0, 0
+    for said in table.answers(columns, are_numeric, stem):
+        if said.how is How.SETTLED or said.value in tuple(Skip):
+            continue
+        key = keys[said.row]
+        is_repeat = said.how is How.REPEATED or said.annotator in votes[key]
+        unsigned += not said.annotator
+        again += bool(said.annotator) and is_repeat and said.how is not How.REPEATED
+        if said.annotator:
+            (repeats if is_repeat else votes)[key].setdefault(said.annotator, said.value)
+    notes = {
+        f"left out {counted(unsigned, 'answer')} without an annotator.": unsigned,
+        f"took {counted(again, 'later answer')} of one annotator to one item for repeats.": again,
+    }
+    result = agreement(target, votes, repeats, level or ("ordinal" if are_numeric else "nominal"))
+    return result, [*table.notes, *(f"{table.name}: {note}" for note in notes if notes[note])]
+
+
+def _columns_to_compare(table: VoteSheet, target: str) -> Columns:
+    if target:
+        return table.columns(target)
+    targets = table.targets()
+    if not (having(table.guesses, Role.VOTE) or "who" in table.headers):
+        # Without a rater's column, label_ana and label_ben are two people's.
+        common = set.intersection(*(set(words(name).split()) for name in targets or [""]))
+        return table.columns(min(common, default=next(iter(targets), "")))
+    if not targets:
+        there = listing(table.sheet.frame.columns)
+        raise AlcurioError(f"Say with --target which column of {table.name} to compare: {there}.")
+    if len(targets) > 1 and not table.headers.keys() >= {"verdict", "label"}:
+        table.notes.append(f"{table.name} also has {listing(targets[1:])}. Choose with --target.")
+    return table.columns(targets[0])
+
+
+def _target_of(table: VoteSheet, columns: Columns) -> str:
+    header, rater = next(iter(columns.items()))
+    guess = table.guesses[header]
+    if guess.role == Role.VOTE:
+        return guess.name or "label"
+    return (words(header).replace(words(rater), "").strip() if rater else header) or "label"
+
+
+def _ratings(numbers: Numbers, cells: pl.Series) -> list[Value | None]:
+    """A column of ratings, in which "unsure" and "unusable" may stand too."""
+    if cells.dtype != pl.String:
+        return numbers.ratings(cells).fill_nan(None).to_list()
+    said = texts(cells).str.to_lowercase()
+    is_skip = said.is_in([skip.value for skip in Skip]).fill_null(False)
+    values = numbers.ratings(cells.set(is_skip, None)).fill_nan(None)
+    return [Skip(s) if skip else v for s, skip, v in zip(said, is_skip, values, strict=True)]
+
+
+def _time(text: str) -> str:
+    with suppress(ValueError):
+        datetime.fromisoformat(text)
+        return text
+    return ""
