@@ -52,7 +52,7 @@ def unscored(dataset: Dataset, test: Bools) -> Bools:
 def kept_apart(dataset: Dataset) -> str:
     """What a simulation's split keeps apart, and what may be on both sides of it."""
     if dataset.is_test is None or not has_split(dataset):
-        return dataset.groups.words
+        return "; ".join([dataset.groups.words, *about_local_speakers(dataset)])
     if dataset.truth:  # A made-up problem has no voices.
         return GIVEN
     test, apart, parts = dataset.is_test, [], []
@@ -65,7 +65,18 @@ def kept_apart(dataset: Dataset) -> str:
         else:
             parts.append(f"{counted(len(np.unique(crossing)), tie[:-1])} on both sides")
     given = f"{GIVEN}, with {in_a_list(apart)} kept apart" if apart else GIVEN
-    return "; ".join([given, *parts, *about_unknown_voices(dataset.ties)])
+    return "; ".join(
+        [given, *parts, *about_unknown_voices(dataset.ties), *about_local_speakers(dataset)]
+    )
+
+
+def about_local_speakers(dataset: Dataset) -> list[str]:
+    """A warning, if speakers have names such as call1.wav/agent and call2.wav/agent."""
+    names = () if dataset.speakers is None else set(dataset.speakers)
+    roles = [name.rpartition("/")[2] for name in names if "/" in name]
+    if len(set(roles)) == len(roles):
+        return []
+    return ["speakers are known only within a recording, so voices may be on both sides"]
 
 
 def why_one_class(dataset: Dataset, codes: Ints) -> str:

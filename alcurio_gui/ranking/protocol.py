@@ -10,6 +10,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.groups import Groups, Tie, grouped
 from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.preparation import Preparation, prepare
+from alcurio_gui.data.splits import about_local_speakers
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted
 from alcurio_gui.ranking.margins import find_rating
@@ -148,7 +149,8 @@ class Splits:
     def words(self) -> str:
         """The folds and what they keep apart, for a caption."""
         folds = f"{len(self.testing)} folds by {self.unit}"
-        return folds if self.dataset.truth else f"{folds} ({self.groups.words})"
+        apart = "; ".join([self.groups.words, *about_local_speakers(self.dataset)])
+        return folds if self.dataset.truth else f"{folds} ({apart})"
 
     def _groups(self) -> Groups:
         dataset = self.dataset

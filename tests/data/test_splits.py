@@ -11,7 +11,7 @@ from alcurio_gui.data.copies import copies
 from alcurio_gui.data.dataset import MIXED, Audio, Labels, Rating
 from alcurio_gui.data.description import describe
 from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.data.splits import held_out, unscored
+from alcurio_gui.data.splits import held_out, kept_apart, unscored
 from alcurio_gui.data.task import simulation_task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.metrics import Auc
@@ -217,3 +217,15 @@ def test_workers_and_the_cache_know_the_recordings():
     (here,) = compare(replace(tied, synthetic=True), setups, repeats=2, jobs=1)
     assert there[0].split.startswith("dialogues and recordings kept apart")
     assert [run.rows.tolist() for run in there] == [run.rows.tolist() for run in here]
+
+
+@pytest.mark.parametrize("is_test", [None, np.arange(90) >= 60])
+def test_speakers_named_only_within_a_recording_are_not_called_kept_apart_without_a_warning(
+    is_test,
+):
+    def words(name):
+        speakers = np.array([name.format(k // 10, k % 2) for k in range(90)], dtype=object)
+        return kept_apart(blobs(speakers=speakers, is_test=is_test))
+
+    assert "voices may be on both sides" in words("call{}.wav/SPEAKER_0{}")
+    assert "both sides" not in words("P{}{}")
