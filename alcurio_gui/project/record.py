@@ -19,10 +19,8 @@ _TOO_EARLY = "too early to tell"
 _MODELS = {"ratings": "a Gaussian process", "pairs": "a Bayesian model of preferences"}
 
 
-def record(
-    session: Session, question: Question | None, features: list[str], new: Dataset | None
-) -> list[str]:
-    """Lines of the form "Name: text", about one question or else about all that are in use."""
+def record(session: Session, features: list[str], new: Dataset | None) -> list[str]:
+    """Lines of the form "Name: text", about the data and each question in use."""
     dataset = session.dataset
     speech = ", synthetic speech" if dataset.synthetic else ""
     lines = [
@@ -37,9 +35,9 @@ def record(
             f"Applied to: {new.name}, {counted(len(new), 'item')}. The quality below was estimated "
             f"on {dataset.name}, and holds only as far as the new data is like it"
         )
-    in_use = (each for each in session.questions.values() if is_in_use(session, each))
-    for each in [question] if question else in_use:
-        lines += [*_answers(session, each), *_model(session, each)]
+    for each in session.questions.values():
+        if is_in_use(session, each):
+            lines += [*_answers(session, each), *_model(session, each)]
     return lines
 
 
