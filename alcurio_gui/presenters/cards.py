@@ -11,7 +11,7 @@ from alcurio_gui.labelling.annotations import Annotation, Items
 from alcurio_gui.labelling.question import Option, Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.speech.audio import ClipError
-from alcurio_gui.speech.listening import Sound, listen
+from alcurio_gui.speech.listening import Scale, Sound, listen, shared_scale
 
 _MOST_VALUES = 24
 _SAMPLE = 1_000
@@ -52,6 +52,11 @@ class Card:
     @property
     def sounds(self) -> tuple[Sound, ...]:
         return tuple(side.sound for side in self.sides if side.sound)
+
+    @property
+    def scale(self) -> Scale | None:
+        """The one that a pair's pictures share."""
+        return shared_scale(self.sounds) if self.sounds else None
 
     @property
     def no_sound(self) -> str:

@@ -1,19 +1,34 @@
 """Playing what is before the person, and telling whether they can have heard it."""
 
 import time
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.speech.audio import Clip, ClipError
 from alcurio_gui.speech.listening import Sound
 from alcurio_gui.ui.sound import Player
 
 # An answer this soon after a sound began, or after the last press, is a stray one.
 TOO_SOON = 0.2  # seconds
+AROUND = 3  # seconds before and after an item that are played with it
 
-_GAP_MS = 300  # between the sounds of a pair
+_GAP_MS = 300  # between the sounds of a pair, and between the rounds of a loop
+
+
+class _Part(NamedTuple):
+    """One stretch to play: of a sound at hand, or else straight from its recording."""
+
+    clip: Clip
+    sound: Sound | None = None
+    samples: Floats | None = None
+    stretch: float = 1  # how many times as long as the clip it lasts
 
 
 class Listener(Player):
@@ -24,11 +39,11 @@ class Listener(Player):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.sounds: tuple[Sound, ...] = ()
-        self._current: Sound | None = None
-        self._waiting: list[tuple[Sound, Floats]] = []
+        self.is_looping = False
+        self._parts: list[_Part] = []  # what was last asked for
+        self._next = 0  # among them
         self._unheard: set[Sound] = set()
         self._cut_off: set[Sound] = set()  # by a failed device, and not played again since
-        self._stretch = 1.0
         self._stirred = 0.0
         self._has_complained = False
         self._gap = QTimer(self, singleShot=True, interval=_GAP_MS)
@@ -44,36 +59,67 @@ class Listener(Player):
     def is_playing(self) -> bool:
         return super().is_playing or self._gap.isActive()
 
-    def cursor_in(self, sound: Sound | None) -> float | None:
-        """The seconds of a sound itself that have been played, if it is playing."""
-        is_on = super().is_playing and sound is self._current
-        return self.position / self._stretch if is_on else None
+    def cursor_along(self, path: Path) -> float | None:
+        """The seconds into a recording that are being played, if any of it is."""
+        if not (super().is_playing and (part := self._current) and part.clip.path == path):
+            return None
+        seconds = part.clip.start + self.position / part.stretch
+        return seconds if part.clip.end is None else min(seconds, part.clip.end)
+
+    def cursor_in(self, sound: Sound) -> float | None:
+        """The seconds into a sound that are being played, if it is."""
+        seconds, part = self.cursor_along(sound.clip.path), self._current
+        if seconds is None or not part or part.sound not in (sound, None):
+            return None
+        return seconds - sound.clip.start
 
     def present(self, *sounds: Sound | None) -> None:
         """Play new sounds, unasked. A lack of speakers is mentioned only the first time."""
         self.stop()
         self.sounds, self._stirred = tuple(filter(None, sounds)), time.monotonic()
-        self._unheard, self._cut_off = set(self.sounds), set()
+        self._unheard, self._cut_off, self._parts, self._next = set(self.sounds), set(), [], 0
         if not (self._has_complained and self.why_not()):
             self.replay()
 
     def renew(self, sounds: tuple[Sound, ...]) -> None:
         """Take the same sounds, read again, for those at hand, without a break in the playback."""
         fresh = dict(zip(self.sounds, sounds, strict=True))
-        self._waiting = [(fresh.get(sound, sound), samples) for sound, samples in self._waiting]
+        self._parts = [p._replace(sound=p.sound and fresh.get(p.sound)) for p in self._parts]
         self._unheard = {fresh[sound] for sound in self._unheard}
         self._cut_off = {fresh[sound] for sound in self._cut_off}
-        self.sounds, self._current = sounds, self._current and fresh.get(self._current)
+        self.sounds = sounds
 
     def replay(self, *stretched: Floats) -> None:
         """Play the sounds from the start, or slower versions of them."""
         samples = stretched or [sound.samples for sound in self.sounds]
-        self._waiting = list(zip(self.sounds, samples, strict=True))
-        self._go_on()
+        self._start(
+            _Part(sound.clip, sound, each, len(each) / len(sound.samples))
+            for sound, each in zip(self.sounds, samples, strict=True)
+        )
 
-    def play_only(self, sound: Sound) -> None:
-        self._waiting = [(sound, sound.samples)]
-        self._go_on()
+    def play_only(self, sound: Sound, start: float = 0, end: float | None = None) -> None:
+        """Play one sound, or some seconds of it."""
+        samples = sound.samples[round(start * sound.rate) : end and round(end * sound.rate)]
+        start += sound.clip.start
+        clip = replace(sound.clip, start=start, end=start + len(samples) / sound.rate)
+        self._start([_Part(clip, sound, samples)])
+
+    def play_around(self) -> None:
+        """Play each sound with what comes before and after it, on all channels."""
+        spans = ((s.clip.path, s.clip.start, s.clip.start + s.seconds) for s in self.sounds)
+        self._start(_Part(Clip(path, max(0, a - AROUND), b + AROUND)) for path, a, b in spans)
+
+    def play_recording(self, clip: Clip) -> None:
+        """Play any stretch of a recording. It does not count as hearing the sounds at hand."""
+        self._start([_Part(clip)])
+
+    def toggle_loop(self) -> None:
+        """Repeat from now on, starting with what was last played; or let it come to its end."""
+        self.is_looping = not self.is_looping
+        if self.is_looping and not self.is_playing:
+            self._start(self._parts)
+        elif not self.is_looping and self._next == len(self._parts):
+            self._gap.stop()
 
     def stop(self) -> None:
         self._gap.stop()
@@ -95,26 +141,40 @@ class Listener(Player):
             return False
         return since >= TOO_SOON
 
+    @property
+    def _current(self) -> _Part | None:
+        return self._parts[self._next - 1] if self._next else None
+
     def _pause(self) -> None:
-        if self._waiting:
+        if self._next < len(self._parts) or self.is_looping:
             self._gap.start()
 
     def _break_off(self, why: str) -> None:
-        self._waiting = []
-        self._cut_off |= {sound for sound in self.sounds if sound is self._current}
+        if (part := self._current) and part.sound:
+            self._cut_off.add(part.sound)
         self.refused.emit(why)
 
+    def _start(self, parts: Iterable[_Part]) -> None:
+        self.stop()
+        self._parts, self._next = list(parts), 0
+        self._go_on()
+
     def _go_on(self) -> None:
-        if not self._waiting:
+        if not self._parts:
             return
-        sound, samples = self._waiting.pop(0)
-        self._current, self._stretch = sound, len(samples) / len(sound.samples)
+        self._next = self._next % len(self._parts) + 1
+        clip, sound, samples, _ = self._parts[self._next - 1]
         self._cut_off.discard(sound)
         if sound in self._unheard:
             self._unheard.remove(sound)
             self._stirred = time.monotonic()
         try:
-            self.play_samples(samples, sound.rate)
+            if sound and samples is not None:
+                self.play_samples(samples, sound.rate)
+            else:
+                self.play(clip)
+        except ClipError as error:  # Its own message would show a name that may be hidden.
+            self.refused.emit(f"The recording cannot be played: {error.reason}.")
         except AlcurioError as error:
             self._has_complained, self._unheard, self._cut_off = True, set(), set()
             self.refused.emit(str(error))

@@ -1,9 +1,11 @@
 """Playback. QtMultimedia is imported on use: it is slow to load, and may lack its libraries."""
 
+import itertools
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QBuffer, QObject, QTimer, Signal
+from PySide6.QtCore import QIODevice, QObject, QTimer, Signal
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.errors import AlcurioError
@@ -13,6 +15,39 @@ from alcurio_gui.speech import audio
 _TAIL = 0.1
 # A device that is unplugged may report nothing, and merely take no more sound.
 _STALL_MS = 2_000  # long enough for wireless headphones to wake
+_PIECE = 0.25  # seconds decoded at once
+
+
+class _Stream(QIODevice):
+    """Bytes that are made as the device asks for them, so that any length starts at once."""
+
+    def __init__(self, pieces: Iterator[bytes]) -> None:
+        super().__init__()
+        self.problem = ""  # why the bytes ran out early
+        self._pieces, self._waiting, self._is_spent = pieces, bytearray(), False
+        self.open(QIODevice.OpenModeFlag.ReadOnly | QIODevice.OpenModeFlag.Unbuffered)
+
+    def isSequential(self) -> bool:
+        return True
+
+    def bytesAvailable(self) -> int:
+        return len(self._waiting) if self._is_spent else 1 << 30
+
+    def readData(self, size: int) -> bytes:
+        while len(self._waiting) <= size and not self._is_spent:
+            try:
+                self._waiting += next(self._pieces)
+            except StopIteration:
+                self._is_spent = True
+            except audio.ClipError as error:
+                self._is_spent, self.problem = True, error.reason
+        taken = bytes(self._waiting[:size])
+        del self._waiting[:size]
+        return taken
+
+    def close(self) -> None:
+        self._pieces = iter(())  # This lets go of the file.
+        super().close()
 
 
 class Player(QObject):
@@ -25,8 +60,8 @@ class Player(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._sink: Any = None
-        self._buffer = QBuffer(self)
-        self._seconds = 0.0
+        self._stream = _Stream(iter(()))
+        self._volume = 1.0
         self._device = ""
         self._processed = 0  # microseconds, when last looked at
         self._watch = QTimer(self, interval=_STALL_MS)
@@ -50,21 +85,32 @@ class Player(QObject):
     @property
     def position(self) -> float:
         """The seconds played so far."""
-        return min(self._sink.processedUSecs() / 1e6, self._seconds) if self._sink else 0.0
+        return self._sink.processedUSecs() / 1e6 if self._sink else 0.0
+
+    def set_volume(self, level: float) -> None:
+        """From 0 to 1, in steps that sound even."""
+        self._volume = level**2
+        if self._sink:
+            self._sink.setVolume(self._volume)
 
     def play(self, clip: audio.Clip) -> None:
         """Play a clip in place of whatever is playing. An AlcurioError says why it cannot."""
         self.stop()
-        self.play_samples(*audio.read(clip))
+        pieces = audio.pieces(clip, _PIECE)
+        first, rate = next(pieces)
+        self._play(itertools.chain([first], (samples for samples, _ in pieces)), rate)
 
     def play_samples(self, samples: Floats, rate: int) -> None:
         """The same for one channel of samples, from −1 to 1."""
         self.stop()
+        size = round(_PIECE * rate)
+        self._play((samples[k : k + size] for k in range(0, len(samples), size)), rate)
+
+    def _play(self, pieces: Iterable[Floats], rate: int) -> None:
         if why_not := self.why_not():
             raise AlcurioError(why_not)
         from PySide6.QtMultimedia import QAudio, QAudioFormat, QAudioSink, QMediaDevices, QtAudio
 
-        self._seconds = len(samples) / rate
         device, form = QMediaDevices.defaultAudioOutput(), QAudioFormat()
         self._device = device.description()
         form.setSampleFormat(QAudioFormat.SampleFormat.Float)
@@ -73,13 +119,18 @@ class Player(QObject):
         if not device.isFormatSupported(form):
             form.setChannelCount(device.preferredFormat().channelCount())
             form.setSampleRate(device.preferredFormat().sampleRate())
-        samples = audio.resample(np.pad(samples, (0, round(_TAIL * rate))), rate, form.sampleRate())
-        self._buffer.setData(samples.astype(np.float32).repeat(form.channelCount()).tobytes())
-        self._buffer.open(QBuffer.OpenModeFlag.ReadOnly)
+        pieces = itertools.chain(pieces, [np.zeros(round(_TAIL * rate), np.float32)])
+        if form.sampleRate() != rate:
+            pieces = _resampled(pieces, rate, form.sampleRate())
+        channels = form.channelCount()
+        self._stream = _Stream(
+            each.astype(np.float32).repeat(channels).tobytes() for each in pieces
+        )
         self._sink = sink = QAudioSink(device, form, self)
         _ = QAudio.State  # PySide cannot deliver the signal below until this name has been used.
         sink.stateChanged.connect(self._check)
-        sink.start(self._buffer)
+        sink.setVolume(self._volume)
+        sink.start(self._stream)
         if sink.error() != QtAudio.Error.NoError:
             self.stop()
             raise AlcurioError(f"There is no sound: {self._device} could not be opened.")
@@ -94,7 +145,7 @@ class Player(QObject):
             sink.stateChanged.disconnect(self._check)
             sink.reset()
             sink.deleteLater()
-        self._buffer.close()
+        self._stream.close()
 
     def _check(self) -> None:
         from PySide6.QtMultimedia import QtAudio
@@ -103,7 +154,7 @@ class Player(QObject):
             return
         # Some systems call it an underrun when the samples come to their end.
         is_well = self._sink.error() in (QtAudio.Error.NoError, QtAudio.Error.UnderrunError)
-        if not (is_well and self._buffer.atEnd()):
+        if not (is_well and self._stream.atEnd()):
             self._fail()
             return
         self._watch.stop()
@@ -111,7 +162,10 @@ class Player(QObject):
         sink.stateChanged.disconnect(self._check)
         sink.stop()  # Unlike `reset`, this lets the device play what it still holds.
         sink.deleteLater()
-        self.ended.emit()
+        if self._stream.problem:
+            self.failed.emit(f"The sound stopped early: its recording is {self._stream.problem}.")
+        else:
+            self.ended.emit()
 
     def _check_progress(self) -> None:
         before, self._processed = self._processed, self._sink.processedUSecs()
@@ -123,4 +177,17 @@ class Player(QObject):
         self.failed.emit(
             f"The sound stopped before its end: {self._device} failed or was unplugged. "
             "Check it, and play the sound again."
+        )
+
+
+def _resampled(pieces: Iterable[Floats], rate: int, to: int) -> Iterator[Floats]:
+    """At another rate, with no click where two pieces meet."""
+    import av
+
+    resampler = av.AudioResampler("flt", "mono", to)
+    for piece in filter(len, pieces):
+        frame = av.AudioFrame.from_ndarray(piece.astype(np.float32)[None], "flt", "mono")
+        frame.sample_rate = rate
+        yield from (
+            np.asarray(each.to_ndarray()[0], np.float32) for each in resampler.resample(frame)
         )

@@ -12,10 +12,10 @@ import soundfile
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.speech.audio import Clip
-from alcurio_gui.speech.listening import SLOWER, listen, slowed
-from alcurio_gui.ui import listener
+from alcurio_gui.speech.listening import SLOWER, listen, pitch_track, shared_scale, slowed
+from alcurio_gui.ui import listener, sound
 from alcurio_gui.ui.sound import Player
-from tests.labelling import recordings
+from tests.labelling import recordings, tone
 from tests.ui.driver import press, wait_until
 from tests.ui.null_sink import RATE, null_sink, recording
 
@@ -151,7 +151,41 @@ def test_a_stream_of_presses_cannot_label_unheard_clips(open_window, tmp_path, m
 
 
 def test_slower_keeps_the_pitch(tmp_path):
-    sound = listen(Clip(recordings(tmp_path / "wav", count=1, seconds=1) / "secret-x0.wav"))
-    slow = slowed(sound)
-    pitch = np.abs(np.fft.rfft(slow)).argmax() * sound.rate / len(slow)
+    heard = listen(Clip(recordings(tmp_path / "wav", count=1, seconds=1) / "secret-x0.wav"))
+    slow = slowed(heard)
+    pitch = np.abs(np.fft.rfft(slow)).argmax() * heard.rate / len(slow)
     assert pitch == pytest.approx(130, abs=1.5)
+
+
+def test_a_pair_is_drawn_to_the_longer_and_the_louder_and_each_has_its_pitch(tmp_path):
+    tone(tmp_path / "a.wav", 220, seconds=1)
+    samples, rate = soundfile.read(tmp_path / "a.wav")
+    soundfile.write(tmp_path / "b.wav", samples[: rate // 2] * 2, rate)
+    a, b = (listen(Clip(tmp_path / name)) for name in ("a.wav", "b.wav"))
+    scale = shared_scale([a, b])
+    assert (scale.seconds, scale.peak) == pytest.approx((1, 0.6), abs=0.01)
+    assert scale.decibels == pytest.approx(a.scale.decibels + 6, abs=0.5)
+    assert np.median(pitch_track(a, 0, 1)[1]) == pytest.approx(220, abs=2)
+
+
+def test_a_pair_loops_in_turn_until_the_loop_is_switched_off(qtbot, sinks, tmp_path, monkeypatch):
+    monkeypatch.setattr(listener, "_GAP_MS", 0)
+    qtbot.addWidget(parent := QWidget())
+    player, folder = listener.Listener(parent), recordings(tmp_path / "wav", count=2)
+    pair = [listen(Clip(path)) for path in sorted(folder.iterdir())]
+    player.present(*pair)
+    player.toggle_loop()
+    for count in (1, 2, 3, 4):
+        wait_until(lambda count=count: len(sinks) == count)
+        assert [player.cursor_in(each) for each in pair] == ([0, None] if count % 2 else [None, 0])
+        if count == 4:
+            player.toggle_loop()
+        sinks[-1]("IdleState", "NoError", True)
+    assert not player.is_playing
+
+
+def test_pieces_are_resampled_with_no_click_between_them():
+    samples = np.sin(2 * np.pi * 200 * np.arange(8_000) / 8_000)
+    joined = np.concatenate(list(sound._resampled(np.array_split(samples, 7), 8_000, 48_000)))
+    expected = np.sin(2 * np.pi * 200 * np.arange(47_000) / 48_000)
+    np.testing.assert_allclose(joined[200:47_000], expected[200:], atol=0.01)

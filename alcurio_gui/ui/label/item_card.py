@@ -5,13 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QSlider, QStackedWidget
 
 from alcurio_gui.presenters.cards import Card
 from alcurio_gui.presenters.label_page import Page
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.answering import AnswerBar
-from alcurio_gui.ui.label.views import SoundView, ValuesView
+from alcurio_gui.ui.label.sound_view import SoundView
+from alcurio_gui.ui.label.views import ValuesView
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.theme import font
 from alcurio_gui.ui.widgets.basics import allow, button, described, label
@@ -35,6 +36,18 @@ class ItemCard(QFrame):
             holding(column(row(None, player, None), view, spacing=2))
             for player, view in zip(self.players, self.sounds, strict=True)
         ]
+        self.sounds[0].moved.connect(self.sounds[1].look)
+        self.sounds[1].moved.connect(self.sounds[0].look)
+        self.volume = QSlider(Qt.Orientation.Horizontal)
+        self.volume.setRange(0, 20)
+        self.volume.setValue(20)
+        self.volume.setFixedWidth(80)
+        described(self.volume, "Volume", "How loud Alcurio plays, up to the recording's own level.")
+        self.volume.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.volume.valueChanged.connect(self._set_volume)
+        playing = (buttons[name] for name in ("replay", "slower"))
+        volume = label("Volume ", "muted"), self.volume
+        self._playing = holding(row(*playing, None, *volume, spacing=2))
         self._heard = holding(row(*self._panes, spacing=20))
         self._views = QStackedWidget()
         self._views.addWidget(self._heard)
@@ -52,12 +65,9 @@ class ItemCard(QFrame):
         self.answers = AnswerBar(listener, height=40)
         heading = row(column(self.prompt, self.detail, spacing=2), self._back, buttons["undo"])
         heading.setStretch(0, 1)
-        tools = row(
-            buttons["replay"], buttons["slower"], self.note, *self.answers.passes, spacing=4
-        )
-        layout = column(
-            heading, self._views, self._words, self.answers, tools, spacing=10, margins=16
-        )
+        tools = row(self.note, *self.answers.passes, spacing=4)
+        views = column(self._views, self._playing, spacing=2)
+        layout = column(heading, views, self._words, self.answers, tools, spacing=8, margins=14)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -65,6 +75,7 @@ class ItemCard(QFrame):
         card = self._card = page.card
         self._back.setVisible(bool(card and not card.is_query))
         self._views.setCurrentWidget(self._heard if card and card.sounds else self.values)
+        self._playing.setVisible(has_audio)
         self._words.setVisible(bool(card and any(side.transcript for side in card.sides)))
         why_not = "" if card else "There is no item to answer for."
         allow(self.note, why_not)
@@ -98,7 +109,7 @@ class ItemCard(QFrame):
         for widget in (*self.players, self._panes[1], self.transcripts[1]):
             widget.setVisible(is_pair)
         for k, side in enumerate(card.sides):
-            self.sounds[k].show_sound(side.sound, side.no_sound)
+            self.sounds[k].show_sound(side.sound, card.scale, side.no_sound)
             self.transcripts[k].setText(side.transcript and f"“{side.transcript}”")
             allow(self.players[k], side.no_sound)
         self.values.hint = ""
@@ -112,6 +123,9 @@ class ItemCard(QFrame):
         made.setFont(font(1.1, bold=True))
         QShortcut(QKeySequence(key), made, autoRepeat=False).activated.connect(made.click)
         return made
+
+    def _set_volume(self, steps: int) -> None:
+        self._listener.set_volume(steps / self.volume.maximum())
 
     def _play(self, side: int) -> None:
         if self._card and (sound := self._card.sides[side].sound):
