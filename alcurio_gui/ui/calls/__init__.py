@@ -1,0 +1,1 @@
+"""Whole recordings: their timeline, and their ranking."""
