@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.presenters.calls import Call
 from alcurio_gui.presenters.cards import Card
 from alcurio_gui.presenters.explain import Narrator
 from alcurio_gui.presenters.inspection import Inspection
@@ -38,6 +39,7 @@ class Frame:
     problem: AlcurioError | None  # why the run cannot go on
     card: Card | None  # what the person can answer now: the selected item, or else the question
     sound: Sound | None  # of that item, or in a simulation of the selected one
+    call: Call | None  # the recording around the selected item, if it is a turn
     bookmark: Bookmark  # of the runs on show
     by_person: bool
     listing: Listing | None = None  # of the items table, while that is open

@@ -10,13 +10,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.annotations import Annotation, Document, How, Items
+from alcurio_gui.labelling.annotations import MENDED, Annotation, Document, How, Items
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.guidelines import Guidelines
 from alcurio_gui.labelling.kinds.ratings import Ratings
 from alcurio_gui.labelling.question import Query, Question, question_kinds
 from alcurio_gui.labelling.scales import check_scale
 from alcurio_gui.labelling.together import ask_together, asked_with, next_in_turn, single_questions
+from alcurio_gui.presenters.calls import Call, call_in_session
 from alcurio_gui.presenters.cards import Card, card_for
 from alcurio_gui.presenters.history import History
 from alcurio_gui.presenters.session_viewer import settings_of
@@ -56,6 +57,7 @@ class Page:
     is_guided: bool  # whether any question on this listen has guidelines
     settings: Document  # the learner's
     card: Card | None  # None when nothing is left to label, or on a problem
+    call: Call | None  # the recording around the item, if that is a turn
     problem: AlcurioError | None
     report: Report | None
     is_blind: bool
@@ -77,6 +79,7 @@ class LabelPresenter:
         self._chosen: str  # the key of a question that is to come out of turn
         self._reports: dict[str, Report] = {}
         self._history: History | None = None
+        self._call: Call | None = None
         self._notice = ""
         self.resume()
 
@@ -143,6 +146,24 @@ class LabelPresenter:
         """Put an earlier answer before the person again."""
         self._picked, self._is_reviewing, self._card = items, False, None
 
+    def pick(self, id: str) -> None:
+        """Put any item before the person."""
+        self._stay_on((id,))
+
+    def mend(self, how: str, arguments: Sequence[Any]) -> None:
+        """Call a method of the project's `turns`, and show the turn that comes of it."""
+        id = getattr(self._project.turns, how)(*arguments) or arguments[0]
+        self._notice = "Deleted. Undo brings it back." if how == "delete" else ""
+        self._stay_on((arguments[0] if how == "split" else id,))
+
+    def _stay_on(self, items: Items | None) -> None:
+        """Show some items, unless they are gone."""
+        self.resume()
+        rows, retired = self._session.dataset.rows, self._session.retired
+        self._picked = (
+            items if all(id in rows and id not in retired for id in items or ()) else None
+        )
+
     def review(self) -> None:
         """Go through the answers on old sound, and those that the model most doubts."""
         self._picked = next((each.items for each in self._doubted()), None)
@@ -170,8 +191,10 @@ class LabelPresenter:
     def undo(self) -> None:
         """Take back the earlier answer that is on show, or else the latest action."""
         earlier = self._picked and self._session.own_answer(self.question, self._picked)
-        self._notice = self._session.undo(earlier or None)
-        self.resume()
+        latest, picked = self._session.undoable(), self._picked or ()
+        is_mend = latest and any(e.subject == MENDED and e.part in picked for e in latest.edits)
+        self._notice = self._session.undo(None if is_mend else earlier or None)
+        self._stay_on(picked if is_mend else None)
 
     def redo(self) -> None:
         self._notice = self._session.redo()
@@ -196,9 +219,11 @@ class LabelPresenter:
                 question, query = self._next(question, together)
             except AlcurioError as error:  # The settings stay in reach, so that it can be mended.
                 problem = error
-        items = self._picked or (query and query.items)
+        items = self._picked or (query.items if query else None)
+        is_query = bool(query and query.items == items)
         if not (items and self._card and self._card.items == items and question == self._shown):
-            self._card = card_for(session, question, items, not self._picked) if items else None
+            self._card = card_for(session, question, items, is_query) if items else None
+            self._call = call_in_session(session, question, items) if is_started else None
         self._shown = question if is_started else None
         report = self._reports.get(question.key)
         notice, self._notice = self._notice, ""
@@ -214,6 +239,7 @@ class LabelPresenter:
             is_guided=any(any(Guidelines.of(each, session.dataset)) for each in together),
             settings=session.settings(question) if is_started else {},
             card=self._card,
+            call=self._call,
             problem=problem,
             report=report if report and report.question == question else None,
             is_blind=not session.is_revealed,

@@ -1,6 +1,6 @@
 """A person's run in Explore: the session's history, and its open query."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from alcurio_gui.labelling.annotations import Items
@@ -38,6 +38,10 @@ class SessionViewer(Viewer):
     @property
     def is_blind(self) -> bool:
         return not self._session.is_revealed
+
+    @property
+    def retired(self) -> Collection[str]:
+        return self._session.retired
 
     def begin(self, explored: Setup) -> None:
         """Answer on the target being explored; if that is new, with its strategy and zones."""

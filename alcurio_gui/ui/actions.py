@@ -125,6 +125,10 @@ ACTIONS = {
     ),
     "replay": Action("Answer", "Replay", "Play the item again.", "R"),
     "slower": Action("Answer", "Replay slower", "Play it slowly, at the same pitch.", "Shift+R"),
+    "play_around": Action(
+        "Answer", "Play before and after", "Play it with three seconds on either side.", "Y"
+    ),
+    "loop": Action("Answer", "Loop", "Repeat whatever is played, or stop repeating it.", "Shift+Y"),
     "unsure": Action("Answer", "Unsure", "You cannot tell. It is not asked again.", "0", True),
     "unusable": Action("Answer", "Unusable", "Noise, silence or the like. It is set aside.", "X"),
     "retire": Action("Answer", "Retire", "Take it out of the project and its exports.", "Ctrl+Del"),

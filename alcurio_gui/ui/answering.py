@@ -122,7 +122,7 @@ def keys_for(options: Sequence[Option]) -> list[str]:
     keys |= {-point: key for point, key in enumerate(_BELOW_ZERO, 1)}
     if points == list(range(0, 101, 10)):
         return [keys[point // 10] for point in points]
-    spare = iter(key for key in "AEFGJKLMOPQWY" if key not in map(keys.get, points))
+    spare = iter(key for key in "AEFGJKLMOPQW" if key not in map(keys.get, points))
     return [keys.get(point) or next(spare, "") for point in points]
 
 

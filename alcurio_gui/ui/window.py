@@ -386,10 +386,11 @@ class Window(QMainWindow):
         workspace.requested.connect(self.perform)
         workspace.project_wanted.connect(self.data.open_project)
         workspace.changed.connect(self._keep_project)
+        workspace.changed.connect(self._follow_mends, Qt.ConnectionType.QueuedConnection)
         spread_theme(workspace, self.theme)
 
     def _show_tab(self, tab: int) -> None:
-        title = TITLES[tab]
+        self._follow_mends(title := TITLES[tab])
         if (
             title == "Rank"
             and self._has_ratings()
@@ -463,6 +464,13 @@ class Window(QMainWindow):
         """`then` may be a project to open."""
         action = partial(self.data.open_project, then) if isinstance(then, Path) else then
         self.offer.propose(message, verb, action)
+
+    def _follow_mends(self, title: str = "") -> None:
+        """Before a workspace that was made from the old turns is seen, make it again."""
+        title = title or (self.workspace.title if self.workspace else "")
+        is_stale = self.filing and self.filing.project.dataset is not self.dataset
+        if is_stale and title not in _ANSWERING:
+            self._filed("")
 
     def _filed(self, message: str) -> None:
         if not self.filing:

@@ -31,7 +31,9 @@ def combined(question, votes):
 
 def listeners():
     """Each CREMA-D clip's votes on the voice alone, as numbers of emotions."""
-    table = pl.read_csv(REAL_DATA / "crema-d" / "processedResults" / "tabulatedVotes.csv", null_values="NA")
+    table = pl.read_csv(
+        REAL_DATA / "crema-d" / "processedResults" / "tabulatedVotes.csv", null_values="NA"
+    )
     counts = table.filter(table[:, 0] < 200_000)[EMOTIONS].to_numpy()
     return [np.repeat(np.arange(6), row) for row in counts]
 

@@ -61,6 +61,7 @@ class Classroom(QWidget):
         self._controller = Controller(dataset or read_source(first.setup.source), first)
         self.worker = Worker(self._controller.frame, self)
         self._player = Player(self)
+        self._player.failed.connect(self._report_silence)
 
         self.heading, self.text = label(bold=True, wrap=True), label(wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -210,6 +211,9 @@ class Classroom(QWidget):
                 self._player.play(audio.clip(int(task.rows[item])))
             except AlcurioError as error:
                 self._report(error)
+
+    def _report_silence(self, why: str) -> None:
+        self._report(AlcurioError(why))
 
     def _report(self, error: Exception) -> None:
         if not isinstance(error, AlcurioError):

@@ -14,6 +14,7 @@ def why_not(action: str, frame: Frame | None) -> str:
     room = len(frame.lanes) < MOST_BESIDE, f"There is room for {MOST_BESIDE} runs."
     zone = bool(frame.view.zone), "Select a zone first."
     item = frame.item is not None, "Select an item first, on the map or in the table."
+    recorded = frame.sound is not None, "Select an item that has a recording."
     asked = frame.card is not None, "No item is asked."
     audio = frame.scene.task.dataset.audio is not None, "This data has no recordings."
     needs = {
@@ -31,7 +32,8 @@ def why_not(action: str, frame: Frame | None) -> str:
         "label_listed": [person],
         "copy_command": [simulation],
         "present": [simulation],
-        "replay": [(frame.sound is not None, "Select an item that has a recording.")],
+        "replay": [recorded],
+        "play_around": [recorded],
         "unsure": [person, asked],
         "unusable": [person, asked],
         "undo": [person],

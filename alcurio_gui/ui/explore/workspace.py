@@ -19,6 +19,7 @@ from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.ui.calls.panel import CallPanel
 from alcurio_gui.ui.explore import outputs
 from alcurio_gui.ui.explore.browser import Browser
 from alcurio_gui.ui.explore.curve_card import CurveCard
@@ -80,6 +81,7 @@ class Explore(Workspace):
         self.tools = {name: self.action_button(name, style="quiet") for name in _TOOLS}
         self.question = QuestionCard(self.listener, list(self.tools.values()))
         self.browser = Browser(self, self._lister, self.answering, self.maps, self.listener)
+        self.call = CallPanel(self.listener)
         self.inspector = Inspector(self.action_button("next_stage"), self.browser.typical)
         self.side = SidePanel(self.inspector, self.browser.panel)
         self.transport = Transport(self.viewer, self.worker, self._send)
@@ -101,7 +103,8 @@ class Explore(Workspace):
         middle = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
         middle.addWidget(holding(upper := column(holding(map_card, "card"), self.question)))
         upper.setStretch(0, 1)
-        middle.addWidget(holding(column(self.curve_card, margins=6), "card"))
+        self._below = holding(column(self.curve_card, margins=6), "card")
+        middle.addWidget(holding(column(self._below, self.call)))
         middle.setSizes([800, 200])
         self._across = across = QSplitter(handleWidth=8, childrenCollapsible=False)
         across.addWidget(middle)
@@ -135,6 +138,8 @@ class Explore(Workspace):
         self.inspector.looked.connect(self._look)
         self.inspector.feature_picked.connect(self._inspect_feature)
         self.maps.picked.connect(self._pick_on_map)
+        self.call.turn_picked.connect(self._pick_turn)
+        self.call.reveal_wanted.connect(partial(self._send, self.answering.reveal, True))
         self.curves.clicked.connect(self.seek)
         self.transport.timeline.cut_picked.connect(self._pick_cut)
         self.listener.refused.connect(self.said)
@@ -275,6 +280,9 @@ class Explore(Workspace):
     def replay(self) -> None:
         self.listener.replay()
 
+    def play_around(self) -> None:
+        self.listener.play_around()
+
     def unsure(self) -> None:
         self.question.answers.give(Skip.UNSURE)
 
@@ -357,6 +365,9 @@ class Explore(Workspace):
                 self._send(self.controller.pick, lane)
             self.browser.pick_on_map(self.frame.scenes[lane], zone, item)
 
+    def _pick_turn(self, id: str) -> None:
+        self._send(self.viewer.find, id)
+
     def _pick_cut(self, labels: int, zone: int) -> None:
         self.seek(labels)
         self._look({"stage": "i", "zone": zone, "item": "", "feature": ""})
@@ -412,6 +423,8 @@ class Explore(Workspace):
         for part in (self.transport, self.browser):
             part.show_frame(frame, settled)
         self.question.setVisible(frame.by_person)
+        self._below.setVisible(not frame.call)  # The timeline takes the curves' place.
+        self.call.show_call(frame.call)
         self.runs.setVisible(len(frame.lanes) > 1)
         self.runs.show_curves(
             [(lane.title, k) for k, lane in enumerate(frame.lanes)], frame.current

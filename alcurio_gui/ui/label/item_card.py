@@ -45,7 +45,8 @@ class ItemCard(QFrame):
         described(self.volume, "Volume", "How loud Alcurio plays, up to the recording's own level.")
         self.volume.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.volume.valueChanged.connect(self._set_volume)
-        playing = (buttons[name] for name in ("replay", "slower"))
+        buttons["loop"].setCheckable(True)
+        playing = (buttons[name] for name in ("replay", "slower", "play_around", "loop"))
         volume = label("Volume ", "muted"), self.volume
         self._playing = holding(row(*playing, None, *volume, spacing=2))
         self._heard = holding(row(*self._panes, spacing=20))

@@ -23,6 +23,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.speech.listening import Sound, slowed
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.answering import keys_for
+from alcurio_gui.ui.calls.panel import CallPanel
 from alcurio_gui.ui.filing import why_not_file
 from alcurio_gui.ui.label.classes import ClassDialog
 from alcurio_gui.ui.label.guidelines import GuidelinesCard, GuidelinesDialog
@@ -46,6 +47,8 @@ _TABS = {
 _BUTTONS = {
     "replay": "R   Replay",
     "slower": "⇧R   Slower",
+    "play_around": "Y   Before and after",
+    "loop": "⇧Y   Loop",
     "undo": "Undo",
     "cancel": "Esc   Back to the question",
 }
@@ -96,6 +99,7 @@ class Label(Workspace):
             ItemCard(self.listener, self.buttons),
         )
         self.together, self.guidelines = TogetherBar(), GuidelinesCard()
+        self.call = CallPanel(self.listener, can_mend=True)
         self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
         self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
         self.tabs, self.status = Tabs(_TABS), label(style="muted")
@@ -126,7 +130,10 @@ class Label(Workspace):
             self._stages.addWidget(stage)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.status.setContentsMargins(2, 6, 0, 6)
-        lay_out(self, self.sidebar, self._stages, self.status)
+        views = column(self._stages, self.call)
+        views.setStretch(0, 5)
+        views.setStretch(1, 3)
+        lay_out(self, self.sidebar, holding(views), self.status)
 
     def _connect(self) -> None:
         self.worker.delivered.connect(self._show)
@@ -146,6 +153,9 @@ class Label(Workspace):
         self.card.answers.answered.connect(self._answer)
         self.card.note.returnPressed.connect(self.setFocus)
         self.card.note.editingFinished.connect(self._keep_note)
+        self.call.turn_picked.connect(partial(self._send, self.presenter.pick))
+        self.call.mended.connect(partial(self._send, self.presenter.mend))
+        self.call.reveal_wanted.connect(partial(self._send, self.presenter.reveal, True))
         self.tabs.picked.connect(self._pages.setCurrentIndex)
         for answers in (self.history, self.doubts):
             answers.revisited.connect(self._revisit)
@@ -190,7 +200,8 @@ class Label(Workspace):
         no_doubts = not (page.report and page.report.doubts)
         return {
             **dict.fromkeys(
-                ("play", "replay", "slower"), page.card.no_sound if page.card else no_item
+                ("play", "replay", "slower", "play_around", "loop"),
+                page.card.no_sound if page.card else no_item,
             ),
             **dict.fromkeys(("unsure", "unusable", "write_note", "retire"), no_item),
             "name_classes": "" if page.question.kind == "classes" else "This has no classes.",
@@ -208,6 +219,13 @@ class Label(Workspace):
     def slower(self) -> None:
         if sounds := self.listener.sounds:
             self._send(lambda: self._slowed.emit(sounds, list(map(slowed, sounds))))
+
+    def play_around(self) -> None:
+        self.listener.play_around()
+
+    def loop(self) -> None:
+        self.listener.toggle_loop()
+        self.buttons["loop"].setChecked(self.listener.is_looping)
 
     def unsure(self) -> None:
         self.card.answers.give(Skip.UNSURE)
@@ -330,19 +348,22 @@ class Label(Workspace):
         if not (self.worker.is_idle and self._is_in_front):
             return
         before, self.page, self._is_busy = self.page, page, False
+        self.dataset = self.project.dataset  # A mend changes it.
         self.progress.finish()
         shown = (page.question.key, page.card.items) if page.card else None
         is_new = shown != self._presented
         is_heard = page.together and shown and self._presented and shown[1] == self._presented[1]
         self._presented = shown
         sounds = page.card.sounds if page.card else ()
-        if (is_new and not is_heard) or len(sounds) != len(self.listener.sounds):
+        clips = [each.clip for each in sounds]
+        if (is_new and not is_heard) or clips != [each.clip for each in self.listener.sounds]:
             self.listener.present(*sounds)
         self.listener.renew(sounds)
         panel = self.panels[page.question.kind]
         for view in (panel, self.sidebar, self.start, self.together, self.guidelines):
             view.show_page(page)
         self.card.show_page(page, is_new, self.dataset.audio is not None)
+        self.call.show_call(page.call)
         self._show_scale(page)
         self._standings.setCurrentWidget(panel.progress)
         stage = self._work if page.is_started else self.start

@@ -93,6 +93,7 @@ class RetrievalView(QStackedWidget):
         for end in self.ends:
             end.picked.connect(self._pick)
         self.player.ended.connect(self.stop)
+        self.player.failed.connect(self._break_off)
 
     def show_findings(self, findings: Findings, waiting: str = "") -> None:
         retrieval, experiment = findings.retrieval, findings.experiment
@@ -113,6 +114,10 @@ class RetrievalView(QStackedWidget):
         for end in self.ends:
             end.playing = NOTHING
             end.update()
+
+    def _break_off(self, why: str) -> None:
+        self.stop()
+        self.failed.emit(AlcurioError(why))
 
     def _pick(self, item: int) -> None:
         """A click on the item that is playing stops it."""
