@@ -63,11 +63,23 @@ def team_query(
     return _second_opinion(me, question) if due > before else None
 
 
-def leftovers(me: Annotator, question: Question, ids: Iterable[str]) -> list[Query]:
-    """Once every item has somebody's answer, the next that lacks this annotator's."""
+def awaited(me: Annotator, question: Question, share: Share) -> set[str]:
+    """The common items that are yet to come. A learner that chose them would raise the overlap."""
     answers = me.ledger.answers[question.key]
-    is_all_heard = all(answers.get((id,)) or id in me.ledger.closed for id in ids)
-    query = _second_opinion(me, question) if is_all_heard else None
+    return (
+        set()
+        if question.item_columns[1:]
+        else {id for id in share.common if not answers.get((id,))}
+    )
+
+
+def leftovers(me: Annotator, question: Question, ids: Iterable[str], share: Share) -> list[Query]:
+    """Once the learner has no item left, the next that lacks this annotator's answer."""
+    answers, common = me.ledger.answers[question.key], awaited(me, question, share)
+    if not all(answers.get((id,)) or id in me.ledger.closed or id in common for id in ids):
+        return []
+    rest = (Query((id,)) for id in share.common if id in common and me.is_open(question.key, (id,)))
+    query = next(rest, None) or _second_opinion(me, question)
     return [query] if query else []
 
 

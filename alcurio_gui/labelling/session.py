@@ -27,7 +27,7 @@ from alcurio_gui.labelling.annotations import (
 from alcurio_gui.labelling.annotator import Annotator
 from alcurio_gui.labelling.answers import Answers, key_of
 from alcurio_gui.labelling.ledger import Ledger, folded
-from alcurio_gui.labelling.overlap import Share, Sharing, leftovers, team_query
+from alcurio_gui.labelling.overlap import Share, Sharing, awaited, leftovers, team_query
 from alcurio_gui.labelling.question import ActiveLearner, Query, Question, question_kinds
 from alcurio_gui.phrases import counted
 
@@ -131,7 +131,10 @@ class Session:
     def learner(self, question: Question) -> ActiveLearner:
         """The question's learner, with every answer in it."""
         learner = self._learner(question)
-        learner.follow(self.answers[question.key], self.closed)
+        kept_back = awaited(self._me, question, self.share)
+        learner.follow(
+            self.answers[question.key], self.closed | kept_back if kept_back else self.closed
+        )
         return learner
 
     def visible_learner(self, question: Question) -> ActiveLearner:
@@ -309,7 +312,9 @@ class Session:
             return []
         if query := team_query(self._me, question, log, self.sharing, share):
             return [query]
-        return self.learner(question).choose() or leftovers(self._me, question, self.dataset.ids)
+        return self.learner(question).choose() or leftovers(
+            self._me, question, self.dataset.ids, share
+        )
 
     def _read(self, question: Question, items: Items, said: object) -> Value:
         self._check(items)
