@@ -6,7 +6,7 @@ The first of them has the part `together`, which holds the keys of them all in o
 from collections.abc import Callable, Mapping, Sequence
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.annotations import Edit, Items, Skip
+from alcurio_gui.labelling.annotations import Edit, How, Skip
 from alcurio_gui.labelling.question import Query, Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import listing
@@ -68,17 +68,17 @@ def next_in_turn(
     """
     if len(questions) == 1:
         return (questions[0], query) if (query := ask(questions[0])) else None
-    if not (items := _begun(session, questions)):
-        first = len(session.log(questions[0])) % len(questions)
-        if not (
-            query := next(filter(None, map(ask, [*questions[first:], *questions[:first]])), None)
-        ):
-            return None
-        items = query.items
+    first = len(session.log(questions[0])) % len(questions)
+    chosen = filter(None, map(ask, [*questions[first:], *questions[:first]]))
+    if not (query := _begun(session, questions) or next(chosen, None)):
+        return None
+    # An item that is heard a second time is asked all its questions again, or it would stand out.
+    items, is_repeat = query.items, query.how is How.REPEATED
     for each in questions:
-        is_put = any(query.items == items for query in session.log(each))
-        if not (is_put or session.own_answer(each, items)):
-            session.put(each, Query(items))
+        hows = (logged.how for logged in session.log(each) if logged.items == items)
+        is_put = any((how is How.REPEATED) == is_repeat for how in hows)
+        if not is_put and (is_repeat or session.is_open(each, items)):
+            session.put(each, Query(items, How.REPEATED if is_repeat else How.ASKED))
     return next((q, w) for q in questions for w in session.waiting(q) if w.items == items)
 
 
@@ -132,8 +132,8 @@ def joint_table(session: Session) -> dict[str, str]:
     return {ALL: "all the questions, side by side"} if used[1:] and is_answered else {}
 
 
-def _begun(session: Session, questions: Sequence[Question]) -> Items | None:
-    """The item that awaits an answer. One that is half answered comes first."""
-    waiting = [query.items for each in questions for query in session.waiting(each)]
-    half = (items for items in waiting if any(session.own_answer(q, items) for q in questions))
+def _begun(session: Session, questions: Sequence[Question]) -> Query | None:
+    """A query that awaits an answer. One about an item that is half answered comes first."""
+    waiting = [query for each in questions for query in session.waiting(each)]
+    half = (w for w in waiting if any(session.own_answer(q, w.items) for q in questions))
     return next(half, None) or next(iter(waiting), None)

@@ -6,16 +6,18 @@ The parts are saving and pairs; by default, both. The data is that of the saving
 """
 
 import argparse
-import tempfile
 import time
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from alcurio_gui import Project
+from alcurio_gui.labelling.annotations import Annotation, How
+from alcurio_gui.labelling.answers import Answers
+from alcurio_gui.labelling.kinds.pairs import Pairs
+from alcurio_gui.labelling.kinds.ratings import Ratings
 from tests.benchmarks.samplers import each, show
 from tests.benchmarks.savings_data import MOST_CLIPS, Features
 from tests.problems import REAL_DATA
@@ -33,6 +35,7 @@ class Listeners:
 
     def __init__(self, features):
         self.data = features.dataset("crema-d").bare()
+        self.task = Ratings("it").learner(self.data, {}, []).task
         files = features.arrays("crema-d", "")["files"]
         wanted = np.random.default_rng(0).permutation(np.sort(files))[:MOST_CLIPS]
         names = [Path(file).stem for file in files[np.isin(files, wanted)]]
@@ -54,35 +57,42 @@ class Listeners:
         return np.array(list(VOTES[name].values()))[drawn]
 
 
-@contextmanager
-def rating(data, **settings):
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        Project.create(f"{folder}/p.alcurio", data) as made,
-    ):
-        made.rate("it", (1, 7))
-        made.adjust(**settings)
-        yield made
+class Job:
+    """A project's learner for one kind of question, without its file."""
+
+    def __init__(self, listeners, question, **settings):
+        self.learner, self.answers = (
+            question.learner(listeners.data, settings, []),
+            Answers(question),
+        )
+        self.learner.task, self.heard = listeners.task, []
+        self.learner.follow(self.answers, ())
+
+    def answer(self, say):
+        """`say` is given the rows of the items that are asked."""
+        (query,), question = self.learner.choose(), self.learner.question
+        rows = [self.learner.dataset.rows[id] for id in query.items]
+        self.answers.add(
+            Annotation(question.key, query.items, question.read(say(*rows)), How.ASKED)
+        )
+        self.learner.follow(self.answers, ())
+        self.heard += rows
+
+    def judged(self, truth, said, also_heard=()):
+        """On the clips not heard: the correlation, and the share within two deviations."""
+        rest = np.setdiff1d(np.arange(len(truth)), [*self.heard, *also_heard])
+        mean, deviation = (values[rest] for values in self.learner.scores())
+        return np.corrcoef(mean, truth[rest])[0, 1], np.mean(abs(said[rest] - mean) < 2 * deviation)
 
 
-def judged(project, truth, said, heard):
-    """On the clips not heard: the correlation, and the share of answers within two deviations."""
-    scores, rest = project.scores, np.setdiff1d(np.arange(len(truth)), heard)
-    mean, deviation = np.array([scores[id] for id in project.dataset.ids[rest]]).T
-    return np.corrcoef(mean, truth[rest])[0, 1], np.mean(np.abs(said[rest] - mean) < 2 * deviation)
-
-
-def job(data, truth, said, times, **settings):
-    results, heard = [], []
-    with rating(data, **settings) as project:
-        while len(heard) < max(STOPS):
-            began = time.process_time()
-            id = project.ask().id
-            project.tell(id, said[data.rows[id]])
-            times.append(time.process_time() - began)
-            heard.append(data.rows[id])
-            if len(heard) in STOPS:
-                results.append(judged(project, truth, said, heard))
+def curve(listeners, truth, said, times, **settings):
+    job, results = Job(listeners, Ratings("it"), **settings), []
+    for count in range(1, max(STOPS) + 1):
+        began = time.process_time()
+        job.answer(said.__getitem__)
+        times.append(time.process_time() - began)
+        if count in STOPS:
+            results.append(job.judged(truth, said))
     return results
 
 
@@ -95,7 +105,7 @@ def saving(listeners, jobs):
         active, random = (
             np.mean(
                 [
-                    job(listeners.data, truth, said, spent, strategy=strategy, seed=seed)
+                    curve(listeners, truth, said, spent, strategy=strategy, seed=seed)
                     for seed, said in enumerate(answers)
                 ],
                 axis=0,
@@ -110,29 +120,29 @@ def saving(listeners, jobs):
         ]
     columns = ["50 ratings", "100", "200", "Ratings to match random's 200", "Within two deviations"]
     show("Correlation, active / random", columns, rows)
-    print(f"An answer and the next question take {1_000 * np.median(times):.0f} ms (median).\n")
+    print(f"Learning and choosing take {1_000 * np.median(times):.0f} ms (median).\n")
+
+
+def preference(said, a, b):
+    return "same" if said[a] == said[b] else "A" if said[a] > said[b] else "B"
 
 
 def pairs(listeners, jobs):
     """Twenty ratings, and then pairs. One listener to each clip gives every answer."""
-    data, rows = listeners.data, {}
+    rows = {}
     for name in VOTES:
         truth, results = listeners.mean(name), []
         for seed in range(jobs):
-            said, heard = listeners.single(name, np.random.default_rng(seed)), []
-            with rating(data, seed=seed) as project:
-                for _ in range(20):
-                    heard.append(data.rows[id := project.ask().id])
-                    project.tell(id, said[heard[-1]])
-                results.append([judged(project, truth, said, heard)[0]])
-                project.compare("it")
-                for count in range(1, 101):
-                    a, b = (side.id for side in project.ask_pair())
-                    heard += [data.rows[a], data.rows[b]]
-                    lead = np.sign(said[heard[-2]] - said[heard[-1]])
-                    project.tell_pair(a, b, ("same", "A", "B")[lead])
-                    if count in (25, 100):
-                        results[-1].append(judged(project, truth, said, heard)[0])
+            said = listeners.single(name, np.random.default_rng(seed))
+            rating, comparing = (Job(listeners, kind("it"), seed=seed) for kind in (Ratings, Pairs))
+            rating.learner.sibling = {"pairs": comparing.learner}.get
+            for _ in range(20):
+                rating.answer(said.__getitem__)
+            results.append([])
+            for more in (0, 25, 75):
+                for _ in range(more):
+                    comparing.answer(partial(preference, said))
+                results[-1].append(rating.judged(truth, said, comparing.heard)[0])
         rows[name] = each(".3f", np.mean(results, axis=0))
     show("Correlation", ["20 ratings", "and 25 pairs", "and 100 pairs"], rows)
 
@@ -141,11 +151,11 @@ def main():
     parts = {part.__name__: part for part in (saving, pairs)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--jobs", type=int, default=10)
+    parser.add_argument("--jobs", type=int, default=8)
     parser.add_argument("--features", type=Path)
     args = parser.parse_args()
-    listeners = Listeners(Features(args.features))
     with threadpool_limits(1):
+        listeners = Listeners(Features(args.features))
         for name in args.parts or parts:
             parts[name](listeners, args.jobs)
 

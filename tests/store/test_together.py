@@ -4,6 +4,7 @@ from scipy.stats import spearmanr
 
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.labelling.guidelines import Guidelines
+from alcurio_gui.project.teamwork import Teamwork
 from tests.labelling import calls
 from tests.store.test_pair_projects import put_in_order
 from tests.store.test_rating_projects import arousal, exported, rate
@@ -94,3 +95,25 @@ def test_ratings_and_pairs_inform_one_score_in_both_exports(tmp_path):
         scores = exported(project, tmp_path, table="scores")["score"]
         assert scores.equals(exported(project, tmp_path, table="ratings")["predicted"])
         assert np.abs(scores.to_numpy() - arousal(project.dataset)).mean() < 1
+
+
+def test_people_who_are_handed_a_listen_share_items_and_repeat_all_its_questions(path, tmp_path):
+    with Project.open(path) as project:
+        files = Teamwork.hand_out(
+            project, ["ana", "ben"], tmp_path / "out", overlap=0.25, repeats=0.2, answers=16
+        )
+    heard = []
+    for file in files:
+        with Project.open(file) as project:
+            heard.append(ids := [])
+            while item := project.ask():
+                session = project.session
+                assert not any(
+                    session.own_answer(q, (item.id,)) for q in session.questions.values()
+                )
+                ids.append(item.id)
+                for said in ANSWERS.values():
+                    project.tell(item.id, said)
+            assert {len(each.repeats) for each in session.answers.values()} == {16 - len(set(ids))}
+    assert len(heard[0]) == 16 > len(set(heard[0]))
+    assert len(set(heard[0]) & set(heard[1])) == 4
