@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from alcurio_gui.notebook.results import compare
     from alcurio_gui.notebook.simulation import simulate
     from alcurio_gui.notebook.window import show
+    from alcurio_gui.project.merging import merge
     from alcurio_gui.project.project import Project
+    from alcurio_gui.project.team import agreement
     from alcurio_gui.readers.loading import load
     from alcurio_gui.sampling.catalogue import add_strategy
     from alcurio_gui.sampling.known import Known
@@ -31,8 +33,10 @@ _HOMES = {
     "ZoneStrategy": "sampling.strategy",
     "add_model": "learn.models",
     "add_strategy": "sampling.catalogue",
+    "agreement": "project.team",
     "compare": "notebook.results",
     "load": "readers.loading",
+    "merge": "project.merging",
     "setting": "settings",
     "show": "notebook.window",
     "simulate": "notebook.simulation",
@@ -47,8 +51,10 @@ __all__ = [
     "ZoneStrategy",
     "add_model",
     "add_strategy",
+    "agreement",
     "compare",
     "load",
+    "merge",
     "setting",
     "show",
     "simulate",

@@ -21,6 +21,9 @@ COMMANDS = {
     "reliability": "measure how well raters agree on classes and on pairs",
     "add": "add recordings or rows to a project",
     "remeasure": "give a project other features, keeping every answer",
+    "handout": "write a project file for each person of a team",
+    "merge": "merge a team's project files into one",
+    "agreement": "measure how well the annotators of a project or a table agree",
     "export": "write a project's labels and predictions as a table",
 }
 

@@ -32,6 +32,7 @@ from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.feature_sets import BUILTIN, awaited, completed, measured_like
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.recent import unnamed_folder, unnamed_path
+from alcurio_gui.project.teamwork import Teamwork
 from alcurio_gui.project.turns import Turns
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.setup import Setup
@@ -51,7 +52,7 @@ class Item(NamedTuple):
     clip: Clip | None
 
 
-class Project:
+class Project(Teamwork):
     """Items, their features and everyone's answers, in one file. Use it in a `with` block.
 
     Whatever the user should know is added to `notices` and passed to `on_notice`, which logs it.
@@ -381,6 +382,7 @@ class Project:
         """
         from alcurio_gui.project.annotation_files import write_annotations
         from alcurio_gui.project.exports import write_export
+        from alcurio_gui.project.record import record
 
         columns, notes = self._columns(table, new, per_recording, rule)
         imported = map(Path, self.file.documents.get("imported", ()))
@@ -389,7 +391,8 @@ class Project:
             inputs = [*imported, *self.dataset.inputs, *written.inputs]
             write_annotations(path, format, columns, written, inputs)
         else:
-            write_export(path, columns, imported, self.dataset, written)
+            about = record(self.session, self.items.in_use, new)
+            write_export(path, columns, imported, self.dataset, written, about=about)
         self.notify(*notes)
 
     @property

@@ -197,11 +197,13 @@ def _own_export(guesses: dict[str, Guess]) -> None:
     stems = (header.removesuffix("final") for header in guesses if header.endswith("final"))
     for stem in [stem for stem in stems if {f"{stem}source", f"{stem}predicted"} <= guesses.keys()]:
         for header, guess in guesses.items():
-            is_own = bool(
-                header.startswith(stem) and _EXPORTED.fullmatch(header.removeprefix(stem))
-            )
-            if is_own and not guess.chosen and guess.role != Role.IGNORE and header[:2] != "p_":
+            if guess.chosen or guess.role == Role.IGNORE or header.startswith("p_"):
+                continue
+            if header.startswith(stem) and _EXPORTED.fullmatch(header.removeprefix(stem)):
                 guesses[header] = _ignored(header, "written by Alcurio")
+            elif f"{header}_" == stem:
+                role = Role.LABEL if f"{stem}rule" in guesses else Role.RATING
+                guesses[header] = Guess(role, "written by Alcurio", header.lower())
 
 
 def _lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
