@@ -17,6 +17,7 @@ from alcurio_gui.cli.window import needing_qt
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
 from alcurio_gui.interrupts import progress_bar
+from alcurio_gui.presenters.axes import check_axes
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.figure import FORMATS, Figure
 from alcurio_gui.presenters.runlog import write_log
@@ -68,8 +69,7 @@ def run(args: argparse.Namespace) -> None:
     frame = controller.frame()
     if frame.problem:
         raise frame.problem
-    for name in view.axes:  # The window lets these give way to defaults; here they are mistakes.
-        frame.scene.task.space.axis(name)
+    check_axes(frame.scene.task, view.axes)  # In the window they would give way to defaults.
     if (
         args.layout
         and view.layout == "unfolded"

@@ -19,6 +19,11 @@ STRIDES = {0: 1, 50: 10, 500: 100}
 _UNASKED = {How.IMPORTED: "an imported label", How.DATA: "a label that the data has"}
 
 
+def _arrival(answer: Annotation) -> str:
+    """The same for labels that came together: in the data, in an import or in one action."""
+    return answer.how if answer.how in _UNASKED else answer.id.rpartition("-")[0]
+
+
 class SparseTrial(Trial):
     """A trial whose curve has its points at `STRIDES`."""
 
@@ -63,8 +68,7 @@ class History:
 
     def _catch_up(self, queries: dict[tuple[str, ...], Query]) -> None:
         new = self._learner.answers.final[self._shown :]
-        # The labels that came together, in the data or in an import, are one batch.
-        for _, batch in groupby(new, lambda each: each.how if each.how in _UNASKED else each.id):
+        for _, batch in groupby(new, _arrival):
             may_stop()
             self._record(annotations := list(batch), queries)
             self._shown += len(annotations)

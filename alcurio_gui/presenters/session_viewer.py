@@ -6,6 +6,7 @@ from typing import Any
 from alcurio_gui.labelling.annotations import Items
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.presenters.axes import is_emotion
 from alcurio_gui.presenters.cards import Card, card_for
 from alcurio_gui.presenters.history import History
 from alcurio_gui.presenters.step import Step
@@ -115,4 +116,6 @@ def settings_of(setup: Setup, is_real: bool) -> dict[str, Any]:
     policy = setup.policies[-1].policy
     policy = policy.but(batch=1, sigma="auto" if policy.sigma == "cv" else policy.sigma)
     preparation = {} if is_real else {"components": setup.preparation.components}
-    return {**policy.flat(every=True), **preparation, "plane": setup.plane, "seed": setup.seed}
+    # A cut along "Sounds angry" would tell the person what to answer.
+    plane = () if any(map(is_emotion, setup.plane)) else setup.plane
+    return {**policy.flat(every=True), **preparation, "plane": plane, "seed": setup.seed}

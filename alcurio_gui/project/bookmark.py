@@ -22,7 +22,11 @@ class View(Settings):
     stage: str = setting(
         "b", "The stage of Algorithm 1 at that position.", words=("a", "b", "c", "d", "i", "ii")
     )
-    axes: tuple[str, ...] = setting((), "The map's two axes: features, or components such as PC1.")
+    axes: tuple[str, ...] = setting(
+        (),
+        "The map's two axes: features, components such as PC1, 't-SNE 1' and 't-SNE 2', "
+        "the model's such as 'Model: angry', or emotions such as 'Sounds angry'.",
+    )
     layout: str = setting(
         "auto",
         "projection places items by the two axes. unfolded gives each zone a cell of its own. "

@@ -159,7 +159,14 @@ ACTIONS = {
     "show_truth": Action(
         "View", "True boundary", "Show or hide a made-up problem's true boundary.", "T"
     ),
-    "find_item": Action("View", "Find an item…", "Select an item by its id.", "Ctrl+F"),
+    "find_item": Action("View", "Find items", "Search the table of items.", "Ctrl+F", True),
+    "lasso": Action("View", "Lasso", "Draw a loop on the map to list its items.", "Shift+L"),
+    "more_like_this": Action(
+        "View", "More like this", "List the items nearest to the selected one.", "Shift+M"
+    ),
+    "typical_clips": Action(
+        "View", "Hear the zone", "Play three typical clips of the selected zone.", "Shift+H"
+    ),
     "switch_theme": Action(
         "View", "Light or dark", "Switch between the light and the dark theme.", "Ctrl+T", True
     ),

@@ -12,6 +12,7 @@ from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.presenters.axes import NEIGHBOUR_AXES, axes_for, check_axes, cutting_plane
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.scene import SceneMaker
+from alcurio_gui.presenters.session_viewer import settings_of
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from tests.problems import asked, blobs
@@ -136,3 +137,8 @@ def test_a_mistyped_axis_is_refused_with_the_choices():
     check_axes(task, ("t-SNE 1", "Model: b"))
     with pytest.raises(AlcurioError, match=r"need the whisper features.*t-SNE 2, Model: a"):
         check_axes(task, ("PC1", "Sounds angry"))
+
+
+def test_a_persons_zones_are_not_cut_along_an_emotion():
+    assert settings_of(Setup.of(plane=("PC1", "Sounds angry")), is_real=True)["plane"] == ()
+    assert settings_of(Setup.of(plane=("PC1", "PC3")), is_real=True)["plane"] == ("PC1", "PC3")
