@@ -37,12 +37,17 @@ class Placed(NamedTuple):
     left_out: Floats
 
 
+def is_emotion(axis: str) -> bool:
+    """Whether a name has the form of those of the emotion space's axes."""
+    return axis.startswith(_SOUNDS)
+
+
 def emotion_axes(task: Task) -> list[str]:
     """The names of the emotion space's axes, if the task has the encoder's features."""
     if encoder_columns(task.space.features) is None:
         return []
     features = set(task.space.features)
-    return [name for name in task.space.names if name.startswith(_SOUNDS) and name not in features]
+    return [name for name in task.space.names if is_emotion(name) and name not in features]
 
 
 def axes_for(task: Task, blind: bool) -> dict[str, str]:
@@ -60,7 +65,7 @@ def check_axes(task: Task, names: Sequence[str]) -> None:
     offered = axes_for(task, blind=False)
     for name in names:
         if name not in offered:
-            needs = " The emotions need the whisper features." if name.startswith(_SOUNDS) else ""
+            needs = " The emotions need the whisper features." if is_emotion(name) else ""
             choices = listing(offered, most=24)
             raise AlcurioError(f'There is no axis "{name}".{needs} Choose from: {choices}.')
 
