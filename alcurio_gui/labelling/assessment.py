@@ -18,6 +18,7 @@ from alcurio_gui.sampling.known import Known, Pool, remembered
 ENOUGH = 20  # labels of each class
 WINDOW = 50  # labels over which predictions must have stood still
 SETTLED = 0.9  # the least overlap, for each class, of its predictions then and now
+GOOD = 0.85  # the balanced accuracy at the low end of its interval
 
 _SAMPLE = 5_000
 _MOST_DOUBTS = 20
@@ -57,7 +58,10 @@ class Assessment:
         if (seen := sum(each.labels > 0 for each in self.classes)) < 2:
             return "A second class is still awaited." if seen else "No labels yet."
         if few := [each.name for each in self.classes if each.labels < ENOUGH]:
-            return f"Keep going: fewer than {ENOUGH} labels of {listing(few, most=3)}."
+            lack = f"fewer than {ENOUGH} labels of {listing(few, most=3)}"
+            overall = self.balanced_accuracy
+            is_good = seen == len(self.classes) and overall and overall.low >= GOOD
+            return f"Good already, though with {lack}." if is_good else f"Keep going: {lack}."
         if not self.may_stop:
             return "Keep going: the predictions are still changing."
         return f"You could stop: the last {WINDOW} labels hardly changed the predictions."

@@ -27,14 +27,21 @@ _LOWEST = -20.0  # log probability
 _SCALE, _FARTHEST = 0.3, 5  # the scores' deviation, as `Calibration` expects, and their limit in it
 _KNOTS = (0, -0.3, -1.2, -3, -5, -np.inf)  # log probabilities between which the slope is constant
 
-# Each term's standard deviation before any answer.
-_SLOPE, _BEND = 0.5, 0.3
-_CLASS_SHIFT, _CLASS_SLOPE = 1.0, 0.15
-_CHOSEN_SHIFT, _CHOSEN_SLOPE = 0.25, 0.2
-_EARLIER, _EARLIER_OUT, _EARLIER_SPREAD = 0.2, 0.5, 0.4
-_ENRICHED, _ENRICHED_SPREAD = 0.3, 0.25
+_FREEDOM = 10  # The draws are Student's, since the terms cannot foresee every difference.
+
+# What is expected before any answer. These were set by simulated jobs: see docs/quality.md.
+_LEAN, _LEAN_IF_OUTSIDE = 0.2, 0.3  # the earlier model's share in a score
+_TAIL, _TAIL_FROM = 0.3, -2  # Log probabilities below this one fall so much faster.
+_HARDER, _HARDER_FROM = 0.1, 60  # Questions are easier than the rest until so many, then harder.
+_HARDER_IF_OUTSIDE = 0.3
+_ENRICHED = 0.3  # how much of a class's excess among the questions its scores do not explain
+
+# The standard deviation of each term that corrects those expectations.
+_SLOPE, _BEND, _EARLIER = 0.5, 0.3, 0.6
+_CLASS_SHIFT, _CLASS_SLOPE, _CLASS_LEAD = 1.0, 0.2, 0.3
+_CHOSEN_SHIFT, _CHOSEN_SLOPE, _CHOSEN_EXCESS = 0.3, 0.22, 0.25
 _ADDED_SHIFT, _ADDED_SLOPE = 1.2, 0.4
-_DEPLETED_SHIFT, _DEPLETED_SLOPE = 0.7, 0.15
+_DEPLETED_SHIFT, _DEPLETED_SLOPE = 0.7, 0.3
 
 
 class Scores(NamedTuple):
@@ -83,22 +90,8 @@ def memberships(evidence: Evidence, predicted: Ints, unanswered: Ints) -> Member
     used = np.union1d(used[-_MOST_CHOSEN:], np.flatnonzero(evidence.is_audited))
     items, counts = _stratified(unanswered, predicted, evidence.now.pool, evidence.additions)
     answers, count = evidence.answers[used], len(used)
-
-    # From here on, the columns are the answers and then the sample.
-    now, earlier = (
-        _standardised(np.hstack([each.held_out[:, used], each.pool[:, items]]), counts)
-        for each in (evidence.now, evidence.earlier)
-    )
-    lean = _EARLIER + _EARLIER_OUT * np.mean(~evidence.is_asked[evidence.earlier_labels :])
-    blend = _standardised(now + lean * (earlier - now), counts)
-    calibration = Calibration.of(blend[:, :count], answers)
-    scores = calibration(blend) - log_sum(calibration(blend))
-    terms = _Terms(
-        scores,
-        calibration.slope * (earlier - now),
-        evidence.additions[np.r_[evidence.items[used], items]],
-        np.r_[~evidence.is_audited[used], np.zeros(len(items), bool)],
-    )
+    terms = _terms(evidence, used, items, counts)
+    scores = terms.scores
     is_answer = np.tile(np.arange(scores.shape[1]) < count, len(scores))
 
     # For each class, the labels that have come from outside since each answer.
@@ -120,7 +113,9 @@ def memberships(evidence: Evidence, predicted: Ints, unanswered: Ints) -> Member
             probabilities(scores[:, count:] + (target @ mode).reshape(len(left), -1)) @ counts + 1
         )
 
-    noise = np.random.default_rng(0).standard_normal((len(mode), _DRAWS // 2))
+    rng = np.random.default_rng(0)
+    noise = rng.standard_normal((len(mode), _DRAWS // 2))
+    noise /= np.sqrt(rng.chisquare(_FREEDOM, _DRAWS // 2) / _FREEDOM)
     draws = mode[:, None] + root.T @ np.hstack([noise, -noise])
     logits = scores[:, count:, None] + (target @ draws).reshape(len(scores), len(items), -1)
     return Memberships(items, counts, probabilities(logits.astype(np.float32)))
@@ -172,9 +167,9 @@ class _Terms(NamedTuple):
         shared = [
             (scores, _SLOPE),
             *((scores.clip(low, high) - high, _BEND) for high, low in pairwise(_KNOTS)),
-            (earlier, _EARLIER_SPREAD),
+            (earlier, _EARLIER),
             (scores * is_chosen, _CHOSEN_SLOPE),
-            (enrichment, _ENRICHED_SPREAD),
+            (enrichment, _CHOSEN_EXCESS),
             (scores * depletion.max(axis=0), _DEPLETED_SLOPE),
             *((scores * lot, _ADDED_SLOPE) for lot in lots),
         ]
@@ -184,6 +179,7 @@ class _Terms(NamedTuple):
             (scores, _CLASS_SLOPE),
             (ones * is_chosen, _CHOSEN_SHIFT),
             (depletion, _DEPLETED_SHIFT),
+            ((scores == scores.max(axis=0)) * ~is_chosen, _CLASS_LEAD),
             *((ones * lot, _ADDED_SHIFT) for lot in lots),
         ]
         # A shared term has one column, and any other a column for each class.
@@ -195,6 +191,29 @@ class _Terms(NamedTuple):
         starts = np.arange(len(values) + 1) * values.shape[1]
         shape = len(values), len(spreads)
         return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape), spreads
+
+
+def _terms(evidence: Evidence, used: Ints, items: Ints, counts: Floats) -> _Terms:
+    """Those of some labels, followed by those of the sample of unanswered items."""
+    count = len(used)
+    now, earlier = (
+        _standardised(np.hstack([each.held_out[:, used], each.pool[:, items]]), counts)
+        for each in (evidence.now, evidence.earlier)
+    )
+    # Labels from outside make the model unlike the one that chose the questions.
+    outside = np.mean(~evidence.is_asked[evidence.earlier_labels :])
+    blend = _standardised(now + (_LEAN + _LEAN_IF_OUTSIDE * outside) * (earlier - now), counts)
+    calibration = Calibration.of(blend[:, :count], evidence.answers[used])
+    scores = calibration(blend) - log_sum(calibration(blend))
+    scores += _TAIL * np.minimum(scores - _TAIL_FROM, 0)
+    harder = _HARDER * min(np.log2(count / _HARDER_FROM), 1) + _HARDER_IF_OUTSIDE * outside
+    scores[:, count:] *= 1 + harder
+    return _Terms(
+        scores,
+        calibration.slope * (earlier - now),
+        evidence.additions[np.r_[evidence.items[used], items]],
+        np.r_[~evidence.is_audited[used], np.zeros(len(items), bool)],
+    )
 
 
 def _posterior(

@@ -1,6 +1,6 @@
-"""Labelling: its speed, the choice of its default, and its intervals' coverage.
+"""The Label workspace's speed. For whole jobs, see labelling_jobs.py.
 
-python -m tests.benchmarks.labelling [latency] [freeze] [reopen] [default] [coverage]
+python -m tests.benchmarks.labelling [latency] [freeze]
 """
 
 import os
@@ -20,7 +20,6 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.window import Window
-from tests.benchmarks.labelling_jobs import choose_default, coverage
 from tests.benchmarks.sampler_tasks import DATA
 from tests.labelling import learner
 from tests.problems import blobs
@@ -113,8 +112,6 @@ def freeze(answers=10):
 PARTS = {
     "latency": latency,
     "freeze": freeze,
-    "default": choose_default,
-    "coverage": coverage,
 }
 
 if __name__ == "__main__":

@@ -1,96 +1,201 @@
-"""Labelling jobs on CREMA-D from no labels, with the data's own labels as the person."""
+"""Whole labelling jobs through `Project` with its defaults: the figures of docs/quality.md.
+
+python -m tests.benchmarks.labelling_jobs [PART ...] [--jobs N] [--features FOLDER]
+
+The parts are saving, audits, rare, coverage and speed; by default, all. It needs CREMA-D, EmoDB and
+BanglaSER in ALCURIO_TEST_DATA, or their features in FOLDER. The corpora's labels are the person.
+"""
+
+import argparse
+import logging
+import resource
+import time
+from collections import defaultdict
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
-from alcurio_gui.labelling.labelling import recommended
-from alcurio_gui.labelling.person import Person
 from sklearn.metrics import average_precision_score
+from threadpoolctl import threadpool_limits
 
-import alcurio_gui as alcurio
-from alcurio_gui.labelling.assessment import assess
-from alcurio_gui.learn.logspace import log_odds, probabilities
-from tests.benchmarks.sampler_tasks import Problem
+from alcurio_gui.data.dataset import Labels
+from tests.benchmarks import situations
+from tests.benchmarks.samplers import show
+from tests.benchmarks.savings import BASELINE, STOPS, needed
+from tests.benchmarks.savings_data import CORPORA, Features
+from tests.benchmarks.situations import job
 
-ANGER = Problem("crema-d", 0, 1, "builtin", rare="anger", clips=5_000)
-EMOTIONS = Problem("crema-d", 0, 1, "builtin", clips=2_400)
-CANDIDATES = [
-    ("random", "logistic", 40),
-    ("curiosity", "parzen", "all"),
-    ("curiosity", "logistic", 40),
-    ("uncertainty", "parzen", 40),
-    ("uncertainty", "logistic", 20),
-    ("uncertainty", "logistic", 40),
-    ("uncertainty", "logistic", "all"),
-    ("curiosity-plus", "logistic", 20),
-    ("curiosity-plus", "logistic", 40),
-    ("curiosity-plus", "logistic", "all"),
-]
+BUILTIN = ("builtin",)
+FIRST_SEED = 100  # The intervals' priors were set with seeds below it.
 
 
-def job(data, stops, **settings):
-    """Yields the job after each of some numbers of answers, audits included."""
-    setup = recommended(alcurio.Setup(), data).updated(settings)
-    labelling = Person(data).turn_to("", setup)
-    for answers in range(1, max(stops) + 1):
-        item = labelling.ask()
-        labelling.tell(item, labelling.classes[labelling.task.truth[item]])
-        if answers in stops:
-            yield labelling
+def recalls(truth, predicted):
+    return {name: np.mean(predicted[truth == name] == name) for name in np.unique(truth)}
 
 
-def score(labelling):
-    """Average precision on the whole pool, of the rare class or else averaged over the classes."""
-    truth, weights = labelling.task.truth, labelling.trial.run.known().weights
-    labels = [1] if len(weights) == 2 else range(len(weights))
-    return np.mean([average_precision_score(truth == c, log_odds(weights, c)) for c in labels])
+def decisions(each):
+    """Balanced accuracy in %: as exported, always dividing by the shares, and never."""
+    ids, truth, exported = each.unanswered()
+    learner = each.learner
+    known, rows = learner.run.known(), [learner.dataset.rows[id] for id in ids]
+    always = learner.setup.policy.decisive(known.learner, known.weights, known.labels)
+    others = (np.array(learner.classes)[w.argmax(axis=0)[rows]] for w in (always, known.weights))
+    return [100 * np.mean([*recalls(truth, each).values()]) for each in (exported, *others)]
 
 
-def choose_default(repeats=20):
-    print("Average precision after 50 and 100 answers (± standard error), and rare clips heard")
-    for problem, times in ((ANGER, repeats), (EMOTIONS, repeats // 2)):
-        data = problem.dataset()
-        for strategy, model, components in CANDIDATES:
-            settings = {"strategy": strategy, "model": model, "components": components}
-            results = np.array(
-                [
-                    [
-                        (score(each), list(each.said().values()).count(1))
-                        for each in job(data, (50, 100), seed=seed, **settings)
-                    ]
-                    for seed in range(times)
-                ]
-            )
-            means, errors = results.mean(axis=0), results.std(axis=0, ddof=1) / times**0.5
-            scores = "  ".join(f"{means[k, 0]:.3f} ± {errors[k, 0]:.3f}" for k in (0, 1))
-            found = f"{means[1, 1]:.0f}" * bool(problem.rare)
-            print(f"{problem.name}: {strategy:15}{model:9}{components:>4}  {scores}  {found}")
+def curve(data, jobs, stops, **settings):
+    """The mean `decisions` of some jobs, of shape (stops, 3)."""
+    runs = (situations.plain(data, seed, stops, **settings) for seed in range(jobs))
+    return np.mean([[decisions(each) for _, each in run] for run in runs], axis=0)
 
 
-def true_quality(labelling, label):
-    """What the audit estimates: precision and recall on the items that the model was not taught."""
-    untaught = labelling.trial.run.known().unlabelled
-    flagged = probabilities(labelling.weights).argmax(axis=0)[untaught] == label
-    members = labelling.task.truth[untaught] == label
-    hits = (flagged & members).sum()
-    return hits / max(flagged.sum(), 1), hits / max(members.sum(), 1)
+def saving(features, jobs):
+    stops, shown, rows, shares = [n for n in STOPS if n <= 100], (25, 50, 100), {}, []
+    for corpus in CORPORA:
+        scores, (answers, target) = curve(features.dataset(corpus), jobs, stops), BASELINE[corpus]
+        points = {n: (score, 0) for n, score in zip(stops, scores[:, 0], strict=True)}
+        shares.append(needed(points, target) / answers)
+        gains = (scores - scores[:, :1])[stops.index(25) :].mean(axis=0)
+        rows[corpus] = [f"{points[n][0]:.1f}" for n in shown] + [f"{shares[-1] * answers:.0f}"]
+        rows[corpus] += [f"{gain:+.1f}" for gain in gains[1:]]
+    title = f"{np.exp(np.log(shares).mean()):.3f} of 0.2.0's answers"
+    show(title, [*map(str, shown), "Needed", "Always dividing", "Never"], rows)
 
 
-def coverage(repeats=32, stops=(100, 200, 400)):
-    print("95% intervals: how many were shown, how many of those held the truth, and their width")
-    for problem, times in ((ANGER, repeats), (EMOTIONS, repeats // 4)):
-        data, seen, advised = problem.dataset(), {}, dict.fromkeys(stops, 0)
-        for seed in range(times):
-            for stop, labelling in zip(stops, job(data, stops, seed=1_000 + seed), strict=True):
-                assessment = assess(labelling)
-                advised[stop] += assessment.may_stop
-                for label, each in list(enumerate(assessment.classes))[bool(problem.rare) :]:
-                    truths = true_quality(labelling, label)
-                    for name, truth in zip(("precision", "recall"), truths, strict=True):
-                        seen.setdefault((name, stop), []).append((getattr(each, name), truth))
-        for (name, stop), cases in sorted(seen.items()):
-            shown = [(i.low <= truth <= i.high, i.high - i.low) for i, truth in cases if i]
-            held, width = np.sum(shown or [(0, 0)], axis=0)
-            print(
-                f"{problem.name}: {name:9} at {stop}: {len(shown)} of {len(cases)} shown, "
-                f"{held:.0f} held, width {width / max(len(shown), 1):.2f}"
-            )
-        print(f"{problem.name}: of {times} jobs, advised to stop: {advised}")
+def audits(features, jobs):
+    data, shares = features.dataset("banglaser"), (0, 0.1, 0.2)
+    row = [f"{curve(data, jobs, [100, 150], audit=share)[:, 0].mean():.1f}" for share in shares]
+    show("BanglaSER at 100 and 150 answers, by audit share", [*map(str, shares)], {"": row})
+
+
+def rare(features, jobs):
+    rows = {}
+    for title, condition in (("The encoder", {}), ("Built-in features", {"sets": BUILTIN})):
+        data, results = features.anger(**condition), []
+        for seed in range(jobs):
+            with job(data, seed) as each:
+                angry = each.answer(100).learner.table("labels", None)["p_angry"]
+                precision = average_precision_score(data.labels["emotion"].codes == 0, angry)
+                heard = [*each.project.labels.values()].count("angry")
+                results.append((precision, heard, *decisions(each)))
+        means, errors = np.mean(results, axis=0), np.std(results, axis=0, ddof=1) / jobs**0.5
+        rows[title] = [f"{m:.3g} ± {e:.2g}" for m, e in zip(means, errors, strict=True)]
+    columns = ["Average precision", "Angry clips heard", "Exported", "Always dividing", "Never"]
+    show("Anger at 8%, 100 answers", columns, rows)
+
+
+def checks(each):
+    """Each figure of the progress by name, with its interval and its true value."""
+    progress, (_, truth, predicted) = each.project.progress(), each.unanswered()
+    true_recalls = recalls(truth, predicted)
+    yield "Balanced accuracy", progress.balanced_accuracy, np.mean([*true_recalls.values()])
+    for name, _, precision, recall in progress.classes[: 1 if len(true_recalls) == 2 else None]:
+        if precision:
+            yield "Precision", precision, np.mean(truth[predicted == name] == name)
+        if recall and name in true_recalls:
+            yield "Recall", recall, true_recalls[name]
+
+
+def coverage(features, jobs):
+    telephone = features.dataset("banglaser", kind="telephone")
+    cases = [(situations.plain, partial(features.dataset, corpus)) for corpus in CORPORA] + [
+        (situations.find, features.anger),
+        (situations.imports, features.anger),
+        (situations.imports, partial(features.dataset, "banglaser", BUILTIN)),
+        (situations.own_labels, partial(features.anger, BUILTIN)),
+        (partial(situations.added, other=telephone), partial(features.dataset, "banglaser")),
+    ]
+    seen, forecasts = defaultdict(lambda: defaultdict(list)), []
+    for situation, make in cases:
+        data = make()
+        for seed in range(FIRST_SEED, FIRST_SEED + jobs):
+            for title, each in situation(data, seed):
+                for name, (_, low, high), truth in checks(each):
+                    seen[title][name].append((low <= truth <= high, high - low))
+                if title == "100 answers":
+                    promised, before = each.project.progress().forecast.gain, decisions(each)[0]
+                elif title == "200 answers":
+                    forecasts.append((100 * promised, decisions(each)[0] - before))
+
+    def cell(results):
+        held, widths = np.array(results).T
+        return f"{held.sum():.0f} of {len(held)}, width {100 * widths.mean():.0f}"
+
+    rows = {title: [*map(cell, figures.values())] for title, figures in seen.items()}
+    show("95% intervals that held", ["Balanced accuracy", "Precision", "Recall"], rows)
+    (promised, gained), miss = np.mean(forecasts, axis=0), np.abs(np.diff(forecasts)).mean()
+    print(
+        f"From 100 answers to 200: forecast {promised:.1f}, gained {gained:.1f}, off by {miss:.1f}"
+    )
+
+
+def crowd(small, items):
+    """Noisy copies of some clips."""
+    rows, labels = np.arange(items) % len(small), small.labels["emotion"]
+    values = np.random.default_rng(0).standard_normal((items, small.features.shape[1]), np.float32)
+    values *= 0.3 * small.features.std(axis=0)
+    for start in range(0, items, len(small)):
+        values[start : start + len(small)] += small.features[: items - start]
+    ids = np.array([f"clip {row}" for row in range(items)], object)
+    labels = {"emotion": Labels(labels.classes, labels.codes[rows])}
+    return replace(small, ids=ids, features=values, labels=labels)
+
+
+def speed(features, _):
+    """Processor time, on 100,000 items. Most of the answers are imported, to get there sooner."""
+
+    def timed(work, times=1):
+        clock = [time.process_time()]
+        for _ in range(times):
+            work()
+            clock.append(time.process_time())
+        return 1000 * np.diff(clock)
+
+    def refit(known):
+        fit = known.model.fit_items(known.features, known.labelled, known.answers, known.classes)
+        fit.probabilities(fit.representation.sample)
+
+    data, rows, start = crowd(features.dataset("crema-d"), 100_000), {}, time.process_time()
+    with job(data, 0) as each:
+        project = each.project
+        project.ask()
+        print(f"The first question comes after {time.process_time() - start:.1f} s.")
+        for answers in (200, 2_000, 10_000):
+            labels = project.labels
+            new = [id for id in data.ids if id not in labels][: answers - len(labels)]
+            importing = timed(lambda new=new: each.import_labels(new).project.ask())
+            questions = timed(lambda: each.answer(1).project.ask(), 40)
+            rows[f"{answers:,}"] = [
+                f"{milliseconds:.0f}"
+                for milliseconds in (
+                    *np.percentile(questions, [50, 95]),
+                    np.median(timed(partial(refit, each.learner.run.known()), 3)),
+                    *timed(project.progress),
+                    *timed(lambda: (project.undo(), project.ask())),
+                    *timed(lambda: each.answer(1).project.ask()),
+                    *importing,
+                    resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
+                )
+            ]
+    columns = ["Question", "95%", "Of it, the model", "Progress", "Undo", "Then", "Import", "MB"]
+    show("Milliseconds at 100,000 items", columns, rows)
+
+
+def main():
+    parts = {part.__name__: part for part in (speed, saving, audits, rare, coverage)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--jobs", type=int, default=8)
+    parser.add_argument("--features", type=Path)
+    args = parser.parse_args()
+    if unknown := set(args.parts) - {*parts}:
+        parser.error(f"there is no part called {unknown.pop()}")
+    logging.disable(logging.WARNING)
+    with threadpool_limits(1):
+        for name in args.parts or parts:
+            parts[name](Features(args.features), args.jobs)
+
+
+if __name__ == "__main__":
+    main()

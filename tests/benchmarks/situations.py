@@ -60,27 +60,29 @@ def job(data, seed, start=None, **settings):
 # Each situation yields a title and the job, at the moments when its intervals are to be checked.
 
 
-def plain(data, seed, stops=(30, 60, 100, 200), **settings):
+def plain(data, seed, stops=(30, 100, 200), **settings):
     with job(data, seed, **settings) as each:
         for more, stop in zip(np.diff([0, *stops]), stops, strict=True):
             yield f"{stop} answers", each.answer(more)
 
 
 def find(data, seed, **settings):
+    """300 answers, and then 250 in search of the first class."""
     with job(data, seed, **settings) as each:
-        for more, stop in ((30, 30), (70, 100), (200, 300)):
-            yield f"{stop} answers", each.answer(more)
+        for more in (30, 70, 200):
+            yield "A rare class", each.answer(more)
         each.project.adjust(find=each.project.classes[0])
-        yield "300, then 100 with Find", each.answer(100)
-        yield "300, then 250 with Find", each.answer(150)
+        yield "After Find", each.answer(100)
+        yield "After Find", each.answer(150)
 
 
 def imports(data, seed, **settings):
+    """100 answers, an import of 80% of what is left of the first class, and 50 more answers."""
     with job(data, seed, **settings) as each:
         ids, truth, _ = each.answer(100).unanswered()
         members = np.random.default_rng(seed).permutation(ids[truth == each.project.classes[0]])
-        yield "100, then 80% of a class imported", each.import_labels(members[len(members) // 5 :])
-        yield "The same, and 50 more", each.answer(50)
+        yield "After an import", each.import_labels(members[len(members) // 5 :])
+        yield "After an import", each.answer(50)
 
 
 def own_labels(data, seed, **settings):
@@ -89,8 +91,8 @@ def own_labels(data, seed, **settings):
     given = np.random.default_rng(seed).random(len(data)) < np.where(labels.codes == 0, 0.7, 0.02)
     partial = Labels(labels.classes, np.where(given, labels.codes, UNLABELLED))
     with job(data, seed, replace(data, labels={"emotion": partial}), **settings) as each:
-        yield "The data's own labels, and 30 answers", each.answer(30)
-        yield "The data's own labels, and 100 answers", each.answer(70)
+        yield "The data's own labels", each.answer(30)
+        yield "The data's own labels", each.answer(70)
 
 
 def added(data, seed, other, **settings):
@@ -101,5 +103,5 @@ def added(data, seed, other, **settings):
     data, other = replace(data, ids=names), replace(other, ids=names)
     with job(data, seed, take(data, np.flatnonzero(~is_late)).bare(), **settings) as each:
         each.answer(100).project.add(take(other, np.flatnonzero(is_late)).bare())
-        yield "100, then as many recordings added", each
-        yield "The same, and 50 more answers", each.answer(50)
+        yield "Added recordings", each
+        yield "Added recordings", each.answer(50)
