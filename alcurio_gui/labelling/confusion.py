@@ -34,6 +34,7 @@ _LEAN, _LEAN_IF_OUTSIDE = 0.2, 0.3  # the earlier model's share in a score
 _TAIL, _TAIL_FROM = 0.3, -2  # Log probabilities below this one fall so much faster.
 _HARDER, _HARDER_FROM = 0.1, 60  # Questions are easier than the rest until so many, then harder.
 _HARDER_IF_OUTSIDE = 0.3
+_FEW_FLATTERY = 0.5  # the share of the slope that is false, with two equally common classes
 _ENRICHED = 0.3  # how much of a class's excess among the questions its scores do not explain
 
 # The standard deviation of each term that corrects those expectations.
@@ -41,6 +42,7 @@ _SLOPE, _BEND, _EARLIER = 0.5, 0.3, 0.6
 _CLASS_SHIFT, _CLASS_SLOPE, _CLASS_LEAD = 1.0, 0.2, 0.3
 _CHOSEN_SHIFT, _CHOSEN_SLOPE, _CHOSEN_EXCESS = 0.3, 0.22, 0.25
 _ADDED_SHIFT, _ADDED_SLOPE = 1.2, 0.4
+_FEW_SLOPE, _FEW_CHOSEN_SLOPE = 0.4, 0.8  # further, with two classes
 _DEPLETED_SHIFT, _DEPLETED_SLOPE = 0.7, 0.3
 
 
@@ -165,10 +167,10 @@ class _Terms(NamedTuple):
         scores, earlier, additions, is_chosen = self
         lots = [additions == k + 1 for k in range(additions.max())]
         shared = [
-            (scores, _SLOPE),
+            (scores, _SLOPE + _FEW_SLOPE * _fewness(scores)),
             *((scores.clip(low, high) - high, _BEND) for high, low in pairwise(_KNOTS)),
             (earlier, _EARLIER),
-            (scores * is_chosen, _CHOSEN_SLOPE),
+            (scores * is_chosen, _CHOSEN_SLOPE + _FEW_CHOSEN_SLOPE * _fewness(scores)),
             (enrichment, _CHOSEN_EXCESS),
             (scores * depletion.max(axis=0), _DEPLETED_SLOPE),
             *((scores * lot, _ADDED_SLOPE) for lot in lots),
@@ -193,6 +195,15 @@ class _Terms(NamedTuple):
         return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape), spreads
 
 
+def _fewness(scores: Floats) -> float:
+    """1 for two classes, and towards 0 for many.
+
+    With two, all questions lie on one boundary. Each is chosen to agree with the earlier labels,
+    so their held-out scores look good even where there is nothing to learn.
+    """
+    return (2 / len(scores)) ** 2
+
+
 def _terms(evidence: Evidence, used: Ints, items: Ints, counts: Floats) -> _Terms:
     """Those of some labels, followed by those of the sample of unanswered items."""
     count = len(used)
@@ -207,12 +218,16 @@ def _terms(evidence: Evidence, used: Ints, items: Ints, counts: Floats) -> _Term
     scores = calibration(blend) - log_sum(calibration(blend))
     scores += _TAIL * np.minimum(scores - _TAIL_FROM, 0)
     harder = _HARDER * min(np.log2(count / _HARDER_FROM), 1) + _HARDER_IF_OUTSIDE * outside
-    scores[:, count:] *= 1 + harder
+    shares = np.average(np.exp(scores[:, count:]), axis=1, weights=counts)
+    flattery = _FEW_FLATTERY * _fewness(scores) * (shares.min() / shares.max()) ** 0.5
+    # An audit is like any unanswered item.
+    is_chosen = np.r_[~evidence.is_audited[used], np.zeros(len(items), bool)]
+    scores[:, ~is_chosen] *= (1 + harder) * (1 - flattery)
     return _Terms(
         scores,
         calibration.slope * (earlier - now),
         evidence.additions[np.r_[evidence.items[used], items]],
-        np.r_[~evidence.is_audited[used], np.zeros(len(items), bool)],
+        is_chosen,
     )
 
 

@@ -99,7 +99,8 @@ def estimate(labelled: Labelled, pool_sizes: Mapping[str, int]) -> Quality:
         np.isin(range(known.classes), known.answers),
     )
     unanswered = known.unlabelled
-    if is_asked.sum() < FEWEST_ASKED or is_seen.sum() < 2 or len(unanswered) < FEWEST_UNANSWERED:
+    is_enough = is_asked.sum() >= FEWEST_ASKED and len(unanswered) >= FEWEST_UNANSWERED
+    if not is_enough or is_seen.sum() < 2 or known.learner.why_unfitted(known.labels):
         return Quality(None, None, [None] * known.classes, [None] * known.classes, None)
 
     shifts = np.log(labelled.shares)[:, None]

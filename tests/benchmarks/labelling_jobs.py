@@ -2,8 +2,8 @@
 
 python -m tests.benchmarks.labelling_jobs [PART ...] [--jobs N] [--features FOLDER]
 
-The parts are saving, audits, rare, coverage and speed; by default, all. It needs CREMA-D, EmoDB and
-BanglaSER in ALCURIO_TEST_DATA, or their features in FOLDER. The corpora's labels are the person.
+The parts are speed, length, saving, rare and coverage; by default, all. It needs CREMA-D,
+EmoDB and BanglaSER in ALCURIO_TEST_DATA, or their features in FOLDER.
 """
 
 import argparse
@@ -16,7 +16,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import average_precision_score
 from threadpoolctl import threadpool_limits
 
 from alcurio_gui.data.dataset import Labels
@@ -63,22 +62,13 @@ def saving(features, jobs):
     show(title, [*map(str, shown), "Needed", "Always dividing", "Never"], rows)
 
 
-def audits(features, jobs):
-    data, shares = features.dataset("banglaser"), (0, 0.1, 0.2)
-    row = [f"{curve(data, jobs, [100, 150], audit=share)[:, 0].mean():.1f}" for share in shares]
-    show("BanglaSER at 100 and 150 answers, by audit share", [*map(str, shares)], {"": row})
-
-
 def rare(features, jobs):
     rows = {}
     for title, condition in (("The encoder", {}), ("Built-in features", {"sets": BUILTIN})):
         data, results = features.anger(**condition), []
         for seed in range(jobs):
             with job(data, seed) as each:
-                angry = each.answer(100).learner.table("labels", None)["p_angry"]
-                precision = average_precision_score(data.labels["emotion"].codes == 0, angry)
-                heard = [*each.project.labels.values()].count("angry")
-                results.append((precision, heard, *decisions(each)))
+                results.append((*each.answer(100).finding(), *decisions(each)))
         means, errors = np.mean(results, axis=0), np.std(results, axis=0, ddof=1) / jobs**0.5
         rows[title] = [f"{m:.3g} ± {e:.2g}" for m, e in zip(means, errors, strict=True)]
     columns = ["Average precision", "Angry clips heard", "Exported", "Always dividing", "Never"]
@@ -100,6 +90,7 @@ def checks(each):
 def coverage(features, jobs):
     telephone = features.dataset("banglaser", kind="telephone")
     cases = [(situations.plain, partial(features.dataset, corpus)) for corpus in CORPORA] + [
+        (situations.faint, partial(features.dataset, "banglaser", BUILTIN)),
         (situations.find, features.anger),
         (situations.imports, features.anger),
         (situations.imports, partial(features.dataset, "banglaser", BUILTIN)),
@@ -142,15 +133,17 @@ def crowd(small, items):
     return replace(small, ids=ids, features=values, labels=labels)
 
 
+def timed(work, times=1):
+    """Milliseconds of processor time for each call."""
+    clock = [time.process_time()]
+    for _ in range(times):
+        work()
+        clock.append(time.process_time())
+    return 1000 * np.diff(clock)
+
+
 def speed(features, _):
     """Processor time, on 100,000 items. Most of the answers are imported, to get there sooner."""
-
-    def timed(work, times=1):
-        clock = [time.process_time()]
-        for _ in range(times):
-            work()
-            clock.append(time.process_time())
-        return 1000 * np.diff(clock)
 
     def refit(known):
         fit = known.model.fit_items(known.features, known.labelled, known.answers, known.classes)
@@ -173,7 +166,7 @@ def speed(features, _):
                     np.median(timed(partial(refit, each.learner.run.known()), 3)),
                     *timed(project.progress),
                     *timed(lambda: (project.undo(), project.ask())),
-                    *timed(lambda: each.answer(1).project.ask()),
+                    timed(lambda: each.answer(1).project.ask(), 2).max(),
                     *importing,
                     resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3,
                 )
@@ -182,8 +175,20 @@ def speed(features, _):
     show("Milliseconds at 100,000 items", columns, rows)
 
 
+def length(features, _):
+    """What the session and the file cost as answers pile up, with a strategy that costs nothing."""
+    rows = {}
+    with job(features.dataset("crema-d", BUILTIN), 0, strategy="random", audit=0) as each:
+        for answers in (200, 2_000):
+            each.answer(answers - len(each.project.labels))
+            question = timed(lambda: each.answer(1), 40)
+            undo = timed(lambda: (each.project.undo(), each.project.ask(), each.learner), 5)
+            rows[f"{answers:,}"] = [f"{np.median(each):.1f}" for each in (question, undo)]
+    show("Milliseconds without the model", ["Question", "Undo"], rows)
+
+
 def main():
-    parts = {part.__name__: part for part in (speed, saving, audits, rare, coverage)}
+    parts = {part.__name__: part for part in (speed, length, saving, rare, coverage)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--jobs", type=int, default=8)

@@ -2,67 +2,47 @@
 
 python -m tests.benchmarks.savings [PART ...] [--jobs N] [--features FOLDER]
 
-The parts are saving, margin, conditions, peers, rare and latency; by default, all. It needs the
+The parts are saving, margin, conditions, peers and rare; by default, all. It needs the
 `peers` extra, and CREMA-D, EmoDB and BanglaSER in ALCURIO_TEST_DATA or their features in FOLDER.
 """
 
 import argparse
-import time
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import gmean
-from sklearn.metrics import average_precision_score, balanced_accuracy_score
+from sklearn.metrics import balanced_accuracy_score
 from threadpoolctl import threadpool_limits
 
-from alcurio_gui.data.dataset import Labels
-from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.data.task import labelling_task
-from alcurio_gui.sampling.questions import Given
-from alcurio_gui.sampling.run import Run
-from alcurio_gui.sampling.setup import Setup
 from tests.benchmarks.samplers import show
 from tests.benchmarks.savings_data import CORPORA, Features
+from tests.benchmarks.situations import job, plain
 
 # Version 0.2.0 with its defaults: some answers, and the balanced accuracy that they bought.
 BASELINE = {"crema-d": (400, 50), "emodb": (200, 90), "banglaser": (400, 70)}
 STOPS = 10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150, 200, 300, 400
+AUDIT = 0.2
 SHOWN = 10, 25, 50, 100, 200
 PEERS = "skactiveml:margin", "skactiveml:Badge", "skactiveml:Falcun"
 
 
-def job(task, seed, stops, audits=True, **settings):
-    """A simulated person answers. Yields the run after each of some numbers of answers.
-
-    From 30 answers on, every fifth question is an audit: it is drawn at random, and teaches too.
-    """
-    defaults = {"strategy": "curiosity-plus", "model": "gp", "start": "none", "budget": max(stops)}
-    run, rng = Run(Setup.of(**defaults | settings, seed=seed), task), np.random.default_rng(seed)
-    for answers in range(max(stops)):
-        if audits and answers >= 30 and answers % 5 == 0:
-            run.pose(Given(int(rng.choice(run.known().unlabelled)), "an audit"))
-        run.tell(int(task.truth[run.ask().item]))
-        if answers + 1 in stops:
-            yield run
-
-
-def quality(task, run):
+def quality(each):
     """On the unanswered clips, in %: balanced accuracy, and confidence less accuracy."""
-    known = run.known()
-    rest, truth = known.unlabelled, task.truth[known.unlabelled]
-    decided = run.setup.policy.decisive(known.learner, known.weights, known.labels).argmax(axis=0)
+    learner = each.learner
+    known = learner.run.known()
+    truth = np.array([learner.classes.index(each.truth[id]) for id in learner.dataset.ids])
+    rest, truth = known.unlabelled, truth[known.unlabelled]
+    decided = learner.setup.policy.decisive(known.learner, known.weights, known.labels)
     predicted = known.probabilities[rest]
     overconfidence = predicted.max(axis=1).mean() - (predicted.argmax(axis=1) == truth).mean()
-    return 100 * balanced_accuracy_score(truth, decided[rest]), 100 * overconfidence
+    return 100 * balanced_accuracy_score(truth, decided.argmax(axis=0)[rest]), 100 * overconfidence
 
 
-def curve(data, jobs, most=200, **settings):
+def curve(data, jobs, most=200, audit=AUDIT, **settings):
     """The mean of `quality` over some jobs, by the number of answers."""
-    task = labelling_task(data, Preparation(), ())
     stops = [n for n in STOPS if n <= most and n % settings.get("batch", 1) == 0]
-    runs = (job(task, seed, stops, **settings) for seed in range(jobs))
-    means = np.mean([[quality(task, run) for run in each] for each in runs], axis=0)
+    runs = (plain(data, seed, stops, audit=audit, **settings) for seed in range(jobs))
+    means = np.mean([[quality(each) for _, each in run] for run in runs], axis=0)
     return dict(zip(stops, means, strict=True))
 
 
@@ -112,9 +92,7 @@ def peers(features, jobs):
     def best(data, most):
         def tried(strategy, strength, batch):
             model = f"logistic:C={strength}"
-            return curve(
-                data, jobs, most, audits=False, strategy=strategy, model=model, batch=batch
-            )
+            return curve(data, jobs, most, audit=0, strategy=strategy, model=model, batch=batch)
 
         def area(points):
             return np.mean([score for score, _ in points.values()])
@@ -135,46 +113,17 @@ def rare(features, jobs):
         ("Classes with no telling names", {"named": False}),
         ("Built-in features alone", {"sets": ("builtin",)}),
     ):
-        task, results = labelling_task(features.anger(**condition), Preparation(), ()), []
+        data, results = features.anger(**condition), []
         for seed in range(jobs):
-            known = next(job(task, seed, [100])).known()
-            odds = known.weights[0] - known.weights[1]
-            heard = (known.answers == 0).sum()
-            results.append((average_precision_score(task.truth == 0, odds), heard))
+            with job(data, seed, audit=AUDIT) as each:
+                results.append(each.answer(100).finding())
         means, errors = np.mean(results, axis=0), np.std(results, axis=0, ddof=1) / jobs**0.5
         rows[title] = f"{means[0]:.3f} ± {errors[0]:.3f}", f"{means[1]:.1f} ± {errors[1]:.1f}"
     show("Anger at 8%, 100 answers", ["Average precision", "Angry clips heard"], rows)
 
 
-def latency(features, _):
-    """On 100,000 noisy copies of CREMA-D's clips, by 900 speakers."""
-    small, rng = features.dataset("crema-d"), np.random.default_rng(0)
-    rows, labels = np.arange(100_000) % len(small), small.labels["emotion"]
-    values = rng.standard_normal((len(rows), small.features.shape[1]), np.float32)
-    values *= 0.3 * small.features.std(axis=0)
-    values += small.features[rows]
-    ids = np.arange(len(rows)).astype(str).astype(object)
-    labels = {"emotion": Labels(labels.classes, labels.codes[rows])}
-    data = replace(small, ids=ids, features=values, labels=labels, speakers=ids[rows % 900])
-    start = time.process_time()
-    task = labelling_task(data, Preparation(), ())
-    run = Run(Setup.of(strategy="curiosity-plus", model="gp", start="none", budget=3_000), task)
-    run.ask()
-    title, waits = f"Ready in {time.process_time() - start:.1f} s; ms at", {}
-    for answers in (100, 450, 2_000):
-        items = run.known().unlabelled[: answers - run.labels]
-        run.record([Given(int(item), "") for item in items], task.truth[items].tolist())
-        clock = []
-        for _ in range(41):
-            item = run.ask().item
-            clock.append(1000 * time.process_time())
-            run.tell(int(task.truth[item]))
-        waits[f"{answers:,} answers"] = [f"{f(np.diff(clock)):.0f}" for f in (np.median, max)]
-    show(title, ["Median", "Worst"], waits)
-
-
 def main():
-    parts = {part.__name__: part for part in (saving, margin, conditions, peers, rare, latency)}
+    parts = {part.__name__: part for part in (saving, margin, conditions, peers, rare)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART")
     parser.add_argument("--jobs", type=int, default=8)

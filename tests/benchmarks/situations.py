@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import average_precision_score
 
 from alcurio_gui import Project
 from alcurio_gui.data.combining import take
@@ -36,6 +37,13 @@ class Job:
     def learner(self):
         return self.project.session.learner(self.project.session.question("classes"))
 
+    def finding(self):
+        """For the first class: the average precision on all items, and how many were heard."""
+        name, columns = self.project.classes[0], self.learner.table("labels", None)
+        is_member = [self.truth[id] == name for id in columns["id"]]
+        precision = average_precision_score(is_member, columns[f"p_{name}"])
+        return precision, columns["label"].count(name)
+
     def unanswered(self):
         """The ids, true classes and exported predictions of the items without an answer."""
         columns = self.learner.table("labels", None)
@@ -64,6 +72,17 @@ def plain(data, seed, stops=(30, 100, 200), **settings):
     with job(data, seed, **settings) as each:
         for more, stop in zip(np.diff([0, *stops]), stops, strict=True):
             yield f"{stop} answers", each.answer(more)
+
+
+def faint(data, seed, **settings):
+    """Two classes that the features tell apart poorly (odd seeds), or not at all."""
+    rng, codes = np.random.default_rng(seed), data.labels["emotion"].codes % 2
+    codes = np.where(rng.random(len(data)) < 0.5 * (seed % 2), codes, rng.permutation(codes))
+    with job(
+        replace(data, labels={"emotion": Labels(("x", "y"), codes)}), seed, **settings
+    ) as each:
+        for more in (30, 30, 40):
+            yield "Little or nothing to learn", each.answer(more)
 
 
 def find(data, seed, **settings):

@@ -3,9 +3,10 @@ import pytest
 
 from alcurio_gui import Project
 from alcurio_gui.data.combining import take
+from alcurio_gui.data.dataset import Labels
 from alcurio_gui.labelling import audit, confusion
 from alcurio_gui.labelling.confusion import Evidence, Scores
-from tests.labelling import answer, calls
+from tests.labelling import answer, calls, learner
 
 ITEMS = 4_000
 
@@ -52,21 +53,34 @@ def test_intervals_hold_for_the_unanswered_items_however_the_answers_were_picked
     assert (np.mean([holds(seed, situation) for seed in range(20)], axis=0) >= 0.9).all()
 
 
+def true_accuracy(project):
+    columns, labels = learner(project).table("labels", None), project.dataset.labels["label"]
+    is_right = columns["predicted"] == np.array(labels.classes)[labels.codes]
+    return is_right[np.array(columns["label"]) == ""].mean()
+
+
 def test_the_overall_figure_comes_with_the_thirtieth_answer_and_holds(tmp_path):
     data = calls(300, features=3)
     with Project.create(tmp_path / "a.alcurio", data) as project:
         answer(project, 29)
         assert project.progress().balanced_accuracy is None
         answer(project, 1)
-        progress = project.progress()
-        columns = project.session.learner(project.session.question()).table("labels", None)
-    is_right = columns["predicted"] == np.array(["a", "b"])[data.labels["label"].codes]
+        progress, accuracy = project.progress(), true_accuracy(project)
     _, low, high = progress.accuracy
-    assert low <= is_right[np.array(columns["label"]) == ""].mean() <= high < low + 0.45
+    assert low <= accuracy <= high < low + 0.45
     assert progress.balanced_accuracy.estimate == pytest.approx(
         progress.accuracy.estimate, abs=0.05
     )
     assert progress.forecast.answers == 30
+
+
+def test_the_interval_reaches_down_to_guessing_where_there_is_nothing_to_learn(tmp_path):
+    labels = Labels(("a", "b"), np.random.default_rng(0).integers(2, size=400))
+    with Project.create(
+        tmp_path / "a.alcurio", calls(400, features=10, labels={"label": labels})
+    ) as project:
+        answer(project, 40)
+        assert project.progress().balanced_accuracy.low <= 0.5
 
 
 def test_labels_that_the_annotator_picked_are_no_basis_for_a_figure(tmp_path):
@@ -87,3 +101,14 @@ def test_added_items_widen_the_interval_and_the_last_few_get_none(tmp_path):
         answer(project, 45)
         from_the_start = project.progress().accuracy
     assert after_adding.high - after_adding.low > from_the_start.high - from_the_start.low
+
+
+@pytest.mark.parametrize("model", ["parzen", "logistic"])
+def test_any_model_gets_an_estimate_even_with_a_class_that_nobody_has_used(tmp_path, model):
+    with Project.create(
+        tmp_path / "a.alcurio", calls(features=30), ["a", "b", "c"], strategy="random", model=model
+    ) as project:
+        answer(project, 30)
+        progress, accuracy = project.progress(), true_accuracy(project)
+    assert progress.accuracy.low <= accuracy <= progress.accuracy.high
+    assert progress.classes[2] == ("c", 0, None, None)
