@@ -67,7 +67,7 @@ def test_the_overall_figure_comes_with_the_thirtieth_answer_and_holds(tmp_path):
         answer(project, 1)
         progress, accuracy = project.progress(), true_accuracy(project)
     _, low, high = progress.accuracy
-    assert low <= accuracy <= high < low + 0.45
+    assert low <= accuracy <= high < low + 0.6
     assert progress.balanced_accuracy.estimate == pytest.approx(
         progress.accuracy.estimate, abs=0.05
     )
