@@ -27,6 +27,12 @@ class Annotator(NamedTuple):
         (vote,) = votes.values()
         return vote if vote.id and self.ledger.author(vote) in ("", self.name) else None
 
+    def signer(self, question: str, items: Items) -> str:
+        """The name to answer under. Correcting an answer of format 1 is no second opinion, even
+        if the project has since moved to a computer with another login name."""
+        vote = self.vote(question, items)
+        return vote.annotator if vote and not self.ledger.author(vote) else self.name
+
     def visible(self, question: str) -> list[Annotation]:
         """The data's labels and their own votes, oldest first."""
         votes = self.ledger.answers[question].votes.items()

@@ -86,7 +86,7 @@ def leftovers(me: Annotator, question: Question, ids: Iterable[str], share: Shar
 def _second_opinion(me: Annotator, question: Question) -> Query | None:
     """An item that only colleagues have answered, the fewer the better, whatever they said."""
     votes = me.ledger.answers[question.key].votes
-    unheard = (items for items in votes if me.name not in votes[items])
+    unheard = (items for items in votes if votes[items].keys().isdisjoint(("", me.name)))
     theirs = sorted(unheard, key=lambda items: (len(votes[items]), _shuffled(items)))
     return next((Query(items) for items in theirs if me.is_open(question.key, items)), None)
 

@@ -210,7 +210,7 @@ class Session:
         question, value = self.questions[question.key], self._read(question, items, said)
         how, weight = How.VOLUNTEERED, 0.0
         answers = self.answers[question.key]
-        signer = self.ledger.name(annotator.strip() or self.annotator)
+        signer = self.ledger.name(annotator.strip() or self._me.signer(question.key, items))
         if earlier := answers.votes_on(items).get(signer) if self.is_named else answers.get(items):
             how, weight = How.REVIEWED, earlier.weight
         for query in self._still_waiting(question):

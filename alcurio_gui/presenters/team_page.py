@@ -80,8 +80,8 @@ def next_to_settle(
     queue = [d for d in disputes(question, session.answers[question.key]) if d.items not in passed]
     if not queue:
         return None
-    kind = "a tie" if queue[0].is_tie else "a disagreement"
-    detail = f"Settle {kind}, or leave it with Unsure. {len(queue):,} to go. The votes are kept."
+    kind = "the tie" if queue[0].is_tie else "it"
+    detail = f"Answer to settle {kind}; Unsure leaves it. {len(queue):,} to go."
     return Settling(queue[0].items, _votes(queue[0]), detail)
 
 

@@ -20,8 +20,12 @@ from alcurio_gui.labelling.overlap import Share, Sharing
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import counted, listing
+from alcurio_gui.project import bookmarks
+from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.project_file import SUFFIX, ProjectFile
+from alcurio_gui.readers.source import Source
+from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import setting
 
 _AUDIO = "audio"  # the folder beside a file that was handed out with its recordings
@@ -151,8 +155,10 @@ def _copy_for(name: str, file: ProjectFile, ledger: Ledger) -> ProjectFile:
     copy.items = {
         id: replace(part, labels={}, ratings={}, details={}) for id, part in file.items.items()
     }
-    private = ("imported", "bookmark")
-    copy.documents = {id: each for id, each in file.documents.items() if id not in private}
+    copy.documents = {id: each for id, each in file.documents.items() if id != "imported"}
+    first = file.items[min(file.items)]  # The project's own set-up may be about the data's labels.
+    plain = Bookmark(Setup(source=Source(first.name).taking(first.origin)))
+    copy.documents["bookmark"] = bookmarks.to_document(plain)
     for id, action in sorted(file.actions.items()):
         own = tuple(a for a in action.annotations if ledger.signer(id, a.annotator) == name)
         if own or action.edits or action.undoes in copy.actions:

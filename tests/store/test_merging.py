@@ -13,6 +13,7 @@ from alcurio_gui import AlcurioError, Project
 from alcurio_gui.cli import main
 from alcurio_gui.data.combining import take
 from alcurio_gui.data.dataset import Audio, Dataset
+from tests.calls import folder_of_calls
 from tests.labelling import calls, tone
 
 PEOPLE = ("ana", "ben", "cy")
@@ -108,9 +109,12 @@ def test_a_file_that_has_gone_on_since_it_was_merged_can_be_merged_again(base):
     with Project.open(ben, annotator="ben") as project:
         project.undo()
         project.tell("y", "b")
+        project.guide("label", "", {"x": "b"})
+        project.retire("z")
     with Project.open(merged(first, ben)) as project:
         assert project.votes() == {"x": {"ana": "a"}, "y (2)": {"ben": "b"}}
-        assert len(project.dataset) == 18
+        assert (len(project.dataset), project.session.retired) == (18, {"z (2)"})
+        assert project.session.question().parts["example:x (2)"] == "b"
 
 
 def sounds(folder, names, hertz):
@@ -239,3 +243,17 @@ def test_a_refusal_names_its_cause_and_writes_nothing(base, capsys, prepare, cau
 def test_a_merge_never_replaces_a_file(base):
     with pytest.raises(AlcurioError, match="exists already"):
         alcurio.merge([base], base)
+
+
+@pytest.mark.usefixtures("measured_here")
+def test_turns_that_were_mended_in_two_copies_keep_their_features_and_answers(tmp_path):
+    data = alcurio.load(folder_of_calls(tmp_path / "calls", a=[2]))
+    Project.create(base := tmp_path / "base.alcurio", data).close()
+    given = set()
+    for name, row in (("ana", 0), ("ben", 1)):
+        with copy_of(base, name) as project:
+            middle = (data.audio.starts[row] + data.audio.ends[row]) / 2
+            project.tell(project.turns.split(data.ids[row], middle), "angry")
+            given |= votes(project)
+    with Project.open(merged(base.with_stem("ana"), base.with_stem("ben"))) as project:
+        assert (votes(project), len(project.dataset)) == (given, len(data) + 2)

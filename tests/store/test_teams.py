@@ -66,6 +66,16 @@ def test_an_answer_entered_for_another_moves_on_and_a_later_one_stands(path, ann
         assert project.labels == {first: "b"}
 
 
+def test_an_answer_of_format_1_is_corrected_under_any_login_name(tmp_path, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", lambda: "somebody else")
+    old = shutil.copy(Path(__file__).with_name("format-1.alcurio"), tmp_path)
+    with Project.open(old) as project:
+        project.skip("item32")
+        project.tell("item30", "b")
+        assert (project.labels.get("item32"), project.labels["item30"]) == (None, "b")
+        assert project.disagreements() == []
+
+
 def test_a_repeat_is_asked_blind_and_leaves_the_first_answer_standing(path):
     with Project.open(path, annotator="ana") as project:
         project.share(repeats=0.1)
@@ -89,7 +99,7 @@ def test_handed_out_files_overlap_as_chosen_and_hold_no_colleague_s_answer(path,
     for file in files:
         assert (b"ana's secret" in file.read_bytes()) == (file == files[0])
         with Project.open(file) as project:
-            assert not project.dataset.labels
+            assert (project.dataset.labels, project.notices) == ({}, [])
             asked[project.annotator] = set(go_on(project, 99))
     assert {name: len(ids) for name, ids in asked.items()} == {"ana": 8, "Ben": 8, "c/y": 8}
     assert len(set.intersection(*asked.values())) == 2
