@@ -1,4 +1,4 @@
-"""Open the window, on the toy problem, on DATA, on a PROJECT.alcurio or on a SET-UP.json."""
+"""Open the window, on the toy problem, on DATA, a PROJECT.alcurio, SET-UP.json or LESSON.toml."""
 
 import argparse
 import gc
@@ -30,6 +30,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.data and Path(args.data).suffix.lower() == bookmarks.SUFFIX:
         args.setup, args.data = Path(args.data), None
+    lesson = None
+    if args.data and Path(args.data).suffix.lower() == ".toml":
+        lesson, args.data = Path(args.data).expanduser(), None
     source = read_settings(args, Source)
     bookmark = read_bookmark(args, opening(source, plane=()))
     is_plain = bookmark.setup == opening(source, plane=()).setup and not bookmark.others
@@ -38,6 +41,10 @@ def run(args: argparse.Namespace) -> None:
     problem = None
     try:
         data = _read(bookmark)
+        if lesson:
+            from alcurio_gui.presenters.lesson_files import read_lesson
+
+            read_lesson(lesson)  # A mistake is told here, before any window opens.
     except AlcurioError as error:
         if not getattr(sys, "frozen", False):
             raise
@@ -46,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     gc.disable()  # Loading Qt makes much for it to scan, and the window collects by itself.
     with needing_qt():
         from alcurio_gui.ui.app import open_window
-    open_window(bookmark, data, problem, is_plain=not (args.data or args.setup))
+    open_window(bookmark, data, problem, is_plain=not (args.data or args.setup), lesson=lesson)
 
 
 def _read(bookmark: Bookmark) -> Dataset | Project | None:

@@ -32,6 +32,7 @@ class Task:
     test: Floats
     test_truth: Ints
     left_out: Floats  # the features of the items within the margin
+    is_training: Bools  # for each row of the data set, whether it was not held out
     split: str  # how the test set was chosen, in words
     steps: Steps
 
@@ -177,6 +178,7 @@ def _task(
         test=scored,
         test_truth=for_testing[test & rated],
         left_out=side(~test & has_value & ~pool),
+        is_training=~test,
         split=split,
         steps=features.steps,
     )

@@ -1,48 +1,60 @@
-"""Guided lessons. Each is a TOML file in resources/lessons, whose steps build on one another."""
+"""Guided lessons and presentations. `lesson_files` reads and writes them."""
 
-import tomllib
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.task import find_target
-from alcurio_gui.paths import RESOURCES
 from alcurio_gui.phrases import counted
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.project.bookmark import Bookmark, View
+from alcurio_gui.presenters.illustrations import Disc, mistakes
+from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.ranking.reliability import Reliability
 from alcurio_gui.sampling.known import Known
 from alcurio_gui.sampling.questions import Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Choice, Strategy
+from alcurio_gui.settings import Settings, setting
 from alcurio_gui.studies.sweeps import sweepable
 
 
 @dataclass(frozen=True)
-class Slide:
+class Slide(Settings):
     """One step of a lesson, or a view that is being presented."""
 
     bookmark: Bookmark
-    text: str = ""
-    controls: tuple[str, ...] = ()  # the settings that the learner is invited to move
-    agreement: bool = False  # whether to say how well the raters agree
-    race: bool = False  # whether a click on the map picks an item
-    claim: str = ""  # the test that checks what the text says
+    text: str = setting("", "What the step says.")
+    controls: tuple[str, ...] = setting((), "The settings that the learner is invited to move.")
+    figure: str = setting("none", "A picture under them.", words=("none", "kernel", "ratings"))
+    agreement: bool = setting(False, "Says how well the raters agree.")
+    race: bool = setting(False, "Lets the learner pick items, against the strategy.")
+    claim: str = setting("", "In a built-in lesson, the test that checks what the text says.")
+    origin: str = field(default="", compare=False)  # its file and line
+
+    @property
+    def setup(self) -> Setup:
+        """The sampler's. In a race, the bookmark's own is the learner's."""
+        return self.bookmark.others[0] if self.race else self.bookmark.setup
 
     def remark(self, frame: Frame) -> str:
         """A line that follows the picture."""
+        if card := frame.card:
+            words = card.sides[0].transcript
+            return " ".join(filter(None, [card.rule, words and f"“{words}”", card.revealed]))
         if self.agreement:
             return _agreement(frame)
         if self.race and len(frame.lanes) == 2:
             return _score(frame)
         transcripts, task = frame.scene.task.dataset.transcripts, frame.scene.task
-        if transcripts is None or frame.item is None:
-            return ""
-        return f"“{transcripts[task.rows[frame.item]]}”"
+        if transcripts is not None and frame.item is not None:
+            return f"“{transcripts[task.rows[frame.item]]}”"
+        notes = [f"✕ marks {counted(n, 'mistake')}."] if (n := len(mistakes(frame.scene))) else []
+        if self.figure == "kernel" and Disc.of(frame.scene):
+            notes.append("The disc reaches σ from one label.")
+        return " ".join(notes)
 
 
 @dataclass(frozen=True)
@@ -51,16 +63,11 @@ class Lesson:
     slides: tuple[Slide, ...]
 
 
-def lessons() -> list[Lesson]:
-    files = sorted((RESOURCES / "lessons").glob("*.toml"))
-    return [_lesson(tomllib.loads(file.read_text(encoding="utf-8"))) for file in files]
-
-
 def presentation(bookmark: Bookmark, dataset: Dataset) -> Lesson:
     """One slide without text, with those of α, σ and the margin that apply."""
     setup = bookmark.setup
     is_rated = find_target(dataset, setup.preparation.target) in dataset.ratings
-    names = ("alpha", "sigma", "margin" * is_rated)
+    names = ("alpha", "sigma", "margin") if is_rated else ("alpha", "sigma")
     controls = tuple(name for name in names if name in sweepable(setup))
     return Lesson(dataset.name, (Slide(bookmark, controls=controls),))
 
@@ -86,10 +93,10 @@ def buy(race: Controller, item: int) -> None:
 
 
 def _score(frame: Frame) -> str:
-    labels, budget = frame.step.labels, frame.lanes[1].setup.budget
+    labels, budget = frame.step.labels, frame.step.budget
     if labels < budget:
         return f"{counted(budget - labels, 'label')} left. Press Home to start again."
-    own, rival = (lane.aucs[lane.labels <= labels][-1] for lane in frame.lanes)
+    own, rival = (lane.scores_at(labels).get("auc", 0.5) for lane in frame.lanes)
     result = "You win" if own > rival else "The sampler wins"
     return f"{result}: {own:.3f} for you against {rival:.3f}. Press Home to start again."
 
@@ -97,20 +104,10 @@ def _score(frame: Frame) -> str:
 def _agreement(frame: Frame) -> str:
     """What the margin has bought, and what it has cost."""
     task = frame.scene.task
-    rating = task.dataset.ratings[task.target]
-    assert rating.votes
+    rating = task.dataset.ratings.get(task.target)
+    if not (rating and rating.votes):
+        return "This target has no single raters' scores, so their agreement is unknown."
     scale = Scale.of(rating, ~np.isnan(rating.values))
     share = Reliability(rating.votes, scale).binary(frame.setup.preparation.margin).share
     left = counted(len(task.pool), "item")
     return f"With {left} in the pool, a rater agrees with the others {share:.0%} of the time."
-
-
-def _lesson(document: dict[str, Any]) -> Lesson:
-    setup, view, slides = Setup.of(**document["setup"]), View(), []
-    for step in document["steps"]:
-        setup, view = setup.updated(step.pop("setup", {})), view.but(**step.pop("view", {}))
-        bookmark = Bookmark(setup, tuple(map(setup.updated, step.pop("others", ()))), view)
-        if step.get("race"):
-            bookmark = Bookmark(setup.with_strategy(Picks()), (setup,), view)
-        slides.append(Slide(bookmark, **step | {"controls": tuple(step.get("controls", ()))}))
-    return Lesson(document["title"], tuple(slides))

@@ -51,6 +51,12 @@ class Policy(Settings):
     def uses_sigma(self) -> bool:
         return any(model.uses_sigma for model in self.strategy.models(self.model))
 
+    @property
+    def has_users_code(self) -> bool:
+        """Whether the strategy or the model comes from a plugin or a script."""
+        is_built_in = type(self.strategy).__module__.startswith("alcurio_gui.")
+        return not is_built_in or bool(getattr(self.model, "edition", 0))
+
     def decisive(self, learner: Learner, weights: Floats, labels: int) -> Floats:
         """Weights whose leader at each point is the hard decision."""
         if self.decision == "balanced":

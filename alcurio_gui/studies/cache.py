@@ -75,11 +75,7 @@ class RunCache:
 
 def _has_users_code(setup: Setup) -> bool:
     """Nothing tells when such code has changed, so its runs are never kept."""
-    return any(
-        not type(policy.strategy).__module__.startswith("alcurio_gui.")
-        or getattr(policy.model, "edition", 0)
-        for _, policy in setup.policies
-    )
+    return any(policy.has_users_code for _, policy in setup.policies)
 
 
 @functools.cache

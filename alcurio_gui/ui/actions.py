@@ -195,6 +195,11 @@ ACTIONS = {
         True,
     ),
     "present": Action("Learn", "Present", "Show this run full screen, in large type.", "F5"),
+    "open_lesson": Action("Learn", "Open a lesson…", "Take a lesson from a file.", "", True),
+    "add_step": Action(
+        "Learn", "Add this view to a lesson…", "Make a lesson of your own, a view at a time.", "F6"
+    ),
+    "edit_lesson": Action("Learn", "Edit a lesson…", "Change the steps of a lesson in a file."),
     "show_manual": Action("Help", "Manual", "Read the manual.", "F1"),
     "show_shortcuts": Action("Help", "Shortcuts", "List every key.", "Ctrl+/"),
 }

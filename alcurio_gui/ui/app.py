@@ -53,7 +53,11 @@ def share_threads() -> Collector:
 
 
 def open_window(
-    bookmark: Bookmark, data: Dataset | Project | None, problem: AlcurioError | None, is_plain: bool
+    bookmark: Bookmark,
+    data: Dataset | Project | None,
+    problem: AlcurioError | None,
+    is_plain: bool,
+    lesson: Path | None = None,
 ) -> None:
     """`is_plain` says that the user named nothing to open."""
     from alcurio_gui.ui.window import ROOMY, Window
@@ -68,8 +72,11 @@ def open_window(
     # On a small screen, only the window manager knows how much room its title bar leaves.
     is_roomy = window.screen().availableSize().height() > ROOMY.height() + 50
     window.show() if is_roomy else window.showMaximized()
+    window.welcome.begin()
     if problem:
         window.report(problem)
+    elif lesson:
+        window.open_path(lesson)
     elif is_plain:
         window.offer_latest_project()
     app.exec()

@@ -3,7 +3,7 @@
 import importlib
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,7 @@ from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.recent import recent_projects
+from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import within_reach
@@ -36,6 +37,7 @@ from alcurio_gui.ui.held_keys import HeldKeys
 from alcurio_gui.ui.menus import Menus
 from alcurio_gui.ui.opening.menu import DataMenu
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
+from alcurio_gui.ui.welcome import Welcome
 from alcurio_gui.ui.widgets.basics import Tabs
 from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, holding, row
@@ -43,7 +45,7 @@ from alcurio_gui.ui.widgets.toast import Offer, Toast
 from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
 
 if TYPE_CHECKING:
-    from alcurio_gui.presenters.lessons import Lesson
+    from alcurio_gui.ui.classroom.teaching import Teaching
 
 # Each is a class in ui/<title>/workspace.py, imported on first use.
 TITLES = ["Explore", "Label", "Compare", "Rank"]
@@ -79,7 +81,10 @@ class Window(QMainWindow):
         self.data.opened.connect(self._take)
         self.data.failed.connect(self.report)
         self._top = row(self.data.button, 6, self.tabs, None)
-        layout = column(self._top, self._stack)
+        self.welcome = Welcome()
+        self.welcome.requested.connect(self.perform)
+        layout = column(self._top, self.welcome, self._stack)
+        layout.setStretch(2, 1)
         layout.setContentsMargins(12, 4, 12, 4)
         self.setCentralWidget(holding(layout))
         dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -106,6 +111,15 @@ class Window(QMainWindow):
         """The set-up that the workspaces share."""
         return ((self.workspace and self.workspace.handed_on) or self._opened_at).setup
 
+    @cached_property
+    def teaching(self) -> "Teaching":
+        from alcurio_gui.ui.classroom.teaching import Teaching
+
+        teaching = Teaching(self, lambda: self.theme, self._explored, self._may_show)
+        teaching.failed.connect(self.report)
+        teaching.wants.connect(self.go)
+        return teaching
+
     def set_theme(self, theme: Theme) -> None:
         self.theme = theme
         apply_theme(self, theme)
@@ -125,6 +139,8 @@ class Window(QMainWindow):
         try:
             if path.suffix.lower() == bookmarks.SUFFIX:
                 self.go(bookmarks.load(path))
+            elif path.suffix.lower() == ".toml":
+                self.teaching.open(path)
             else:
                 self.data.open_path(path)
         except AlcurioError as error:
@@ -218,6 +234,18 @@ class Window(QMainWindow):
     def switch_theme(self) -> None:
         self.set_theme(LIGHT if self.theme is DARK else DARK)
 
+    def first_lesson(self) -> None:
+        self.teaching.open_first()
+
+    def open_lesson(self) -> None:
+        self.teaching.open()
+
+    def add_step(self) -> None:
+        self.teaching.add_step()
+
+    def edit_lesson(self) -> None:
+        self.teaching.edit()
+
     def show_manual(self) -> None:
         self._help("")
 
@@ -245,6 +273,9 @@ class Window(QMainWindow):
             if not dialogs.choose(self, "Quit?", question, {"yes": "quit anyway"}):
                 event.ignore()
                 return
+        if "teaching" in vars(self) and not self.teaching.may_quit():
+            event.ignore()
+            return
         for child in self.findChildren(QWidget):
             if child.isWindow() and child.isVisible():
                 child.close()  # A lesson or a dialog may have a thread of its own.
@@ -252,21 +283,19 @@ class Window(QMainWindow):
         self.data.shut()
 
     def _list_lessons(self) -> None:
-        from alcurio_gui.presenters.lessons import lessons
-
-        menu, first = self.menus.menus["Learn"], self.menus.actions["present"]
+        menu = self.menus.menus["Learn"]
         menu.aboutToShow.disconnect(self._list_lessons)
-        for number, lesson in enumerate(lessons(), 1):
-            action = menu.addAction(f"&{number}  {lesson.title}", partial(self._teach, lesson))
-            menu.insertAction(first, action)
-        menu.insertSeparator(first)
+        self.teaching.list_lessons(menu, self.menus.actions["present"])
 
-    def _teach(self, lesson: "Lesson") -> None:
-        from alcurio_gui.ui.classroom.window import Classroom
+    def _explored(self) -> Bookmark:
+        frame = self.explore.frame if self.dataset and self.workspace is self.explore else None
+        if not frame or frame.by_person:
+            raise AlcurioError("A step is a view of Explore, with the data as the oracle.")
+        return frame.bookmark
 
-        room = Classroom(self, lesson, self.theme)
-        room.setWindowState(self.windowState())
-        room.show()
+    def _may_show(self, source: Source) -> bool:
+        is_other = source.is_built_in and source != self._opened_at.setup.source
+        return is_other or self._may_reveal("A lesson shows ids and true labels.")
 
     def _help(self, start: str) -> None:
         from alcurio_gui.ui.help import Help
@@ -340,6 +369,8 @@ class Window(QMainWindow):
     def _add_explore(self, project: Project, bookmark: Bookmark) -> None:
         self.data.show_project(project)
         self._add(explore := Explore(project, within_reach(bookmark, project.dataset)))
+        explore.worker.delivered.connect(self.welcome.show_frame)
+        explore.transport.paused.connect(self.welcome.finish)
         explore.transport.until_menu.addActions(
             [a for n, a in self.menus.actions.items() if n.startswith("until_")]
         )
@@ -407,6 +438,7 @@ class Window(QMainWindow):
             old.leave()
             new.enter(setup)
         self.tabs.select(TITLES.index(title))
+        self.welcome.show_workspace(title)
         self._stack.setCurrentWidget(new)
         new.take_focus()
 

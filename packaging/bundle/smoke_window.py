@@ -9,7 +9,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import alcurio_gui as alcurio
-from alcurio_gui.presenters.lessons import lessons
+from alcurio_gui.presenters.lesson_files import built_in_lessons, read_lesson
 from alcurio_gui.ui.app import application
 from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.help import MANUAL, Help
@@ -31,7 +31,7 @@ def look_around(window: Window) -> None:
     assert not window.windowIcon().pixmap(32).isNull()
     assert "Installing" in Help(window, "installing.md").page.toPlainText()
     assert any((MANUAL / "images").iterdir())
-    classroom = Classroom(window, lessons()[0], window.theme)
+    classroom = Classroom(window, read_lesson(built_in_lessons()[0]), window.theme)
     classroom.show()
     wait_until(lambda: classroom.frame)
     importlib.import_module("PySide6.QtMultimedia")

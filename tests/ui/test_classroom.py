@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton
 
 from alcurio_gui.paths import data_folder
-from alcurio_gui.presenters.lessons import lessons
+from alcurio_gui.presenters.lesson_files import built_in_lessons, read_lesson
 from alcurio_gui.presenters.step import Stage
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.classroom.window import Classroom
@@ -42,7 +42,9 @@ def open_lesson(window, title):
 
 
 @pytest.mark.parametrize(
-    "lesson", lessons(), ids=lambda lesson: lesson.title.encode("ascii", "ignore").decode()
+    "lesson",
+    list(map(read_lesson, built_in_lessons())),
+    ids=lambda lesson: lesson.title.encode("ascii", "ignore").decode(),
 )
 def test_a_clicker_goes_through_a_lesson_whose_text_fits_a_projector(window, lesson):
     room, pictures = open_lesson(window, lesson.title), []
@@ -54,6 +56,8 @@ def test_a_clicker_goes_through_a_lesson_whose_text_fits_a_projector(window, les
         assert room.text.height() >= room.text.heightForWidth(room.text.width())
         assert (room.width(), room.height()) == (1280, 720)
         assert tuple(room.form.controls) == slide.controls
+        assert room.text.font().pixelSize() >= 20
+        assert room.illustration.isVisible() == (slide.figure != "none")
         pictures.append(pixels(room.maps))
     assert (
         pictures[0].shape != pictures[-1].shape or share_changed(pictures[0], pictures[-1]) > 0.01

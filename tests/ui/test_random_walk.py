@@ -76,9 +76,8 @@ def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
     monkeypatch.setattr(dialogs, "ask_to_save", lambda _, __, name, ___: tmp_path / name)
     monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: None)
     monkeypatch.setattr(dialogs, "ask_folder", lambda *_: None)
-    monkeypatch.setattr(
-        dialogs, "choose", lambda *args: "yes" if args[1] in ("Reveal?", "Quit?") else ""
-    )
+    choices = {"Reveal?": "yes", "Quit?": "yes", "Save?": "discard"}
+    monkeypatch.setattr(dialogs, "choose", lambda _, title, *__: choices.get(title, ""))
     make_toy = Toy.dataset
     monkeypatch.setattr(Toy, "dataset", lambda toy: make_toy(toy.but(pool=150, test=100)))
     window = open_window(sources[0].data)

@@ -1,5 +1,6 @@
 """The classroom's window, which a clicker's keys can drive."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -8,23 +9,27 @@ from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.labelling.annotations import Skip
+from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.presenters.explain import stage_titles
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.lessons import Lesson, Slide, buy
+from alcurio_gui.presenters.lessons import Lesson, Slide
+from alcurio_gui.presenters.projector import Projector, SlideError
 from alcurio_gui.project.bookmark import Bookmark
-from alcurio_gui.readers.loading import read_source
 from alcurio_gui.studies import sweeps
+from alcurio_gui.ui.classroom.ballot import Ballot
+from alcurio_gui.ui.classroom.fitted_text import FittedText
+from alcurio_gui.ui.classroom.illustrations import Illustration, MarkedMaps
+from alcurio_gui.ui.explore.curve_card import CurveCard
 from alcurio_gui.ui.explore.transport import Transport
-from alcurio_gui.ui.plots.curves import RunCurves
-from alcurio_gui.ui.plots.maps import Maps
-from alcurio_gui.ui.sound import Player
+from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.theme import TEXT_PX, Theme, apply_theme
 from alcurio_gui.ui.widgets.basics import allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, holding, row
-from alcurio_gui.ui.widgets.toast import Toast
+from alcurio_gui.ui.widgets.setup_panel import FIXED_FOR_A_PERSON
+from alcurio_gui.ui.widgets.toast import Toast, WorkToast
 from alcurio_gui.ui.worker import Worker
 
 KEYS = {
@@ -32,6 +37,7 @@ KEYS = {
     "PgUp, Left, Up": "The step or stage before",
     "Space, B, full stop": "Play or pause",
     "U": "Unfold the zones, or go back to the projection",
+    "C": "In a presentation, let the class answer, or the data again",
     "Home": "Go back to the first label",
     "F5, F11": "Full screen, or not",
     "Esc": "Leave",
@@ -45,9 +51,17 @@ class Classroom(QWidget):
     left = Signal(Bookmark)
 
     def __init__(
-        self, parent: QWidget, lesson: Lesson, theme: Theme, dataset: Dataset | None = None
+        self,
+        parent: QWidget,
+        lesson: Lesson,
+        theme: Theme,
+        dataset: Dataset | None = None,
+        question: Classes | None = None,
     ) -> None:
-        """Without `dataset`, it reads the one that the lesson names."""
+        """Without `dataset`, it reads what the lesson names.
+
+        With `question`, the class answers that from the start, and the data's labels stay hidden.
+        """
         super().__init__(parent, Qt.WindowType.Window)
         self.setWindowTitle(f"{lesson.title} – Alcurio")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -57,51 +71,72 @@ class Classroom(QWidget):
         self.lesson, self.index, self._theme = lesson, 0, theme
         self.frame: Frame | None = None
         self._zoom = 0.0
-        first = self.slide.bookmark
-        self._controller = Controller(dataset or read_source(first.setup.source), first)
-        self.worker = Worker(self._controller.frame, self)
-        self._player = Player(self)
-        self._player.failed.connect(self._report_silence)
+        self._simulated: Bookmark | None = None
+        self._projector = Projector(self.slide, dataset, question)
+        self.worker = Worker(self._projector.frame, self)
+        self._listener = Listener(self)
 
-        self.heading, self.text = label(bold=True, wrap=True), label(wrap=True)
-        self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.heading, self.text = label(bold=True, wrap=True), FittedText()
         self.fact, self.form = label(style="muted", wrap=True), Form()
-        self.maps, self.curves = Maps(), RunCurves()
-        self.transport = Transport(self._controller, self.worker, self.worker.send)
+        self.illustration, self.maps, self.curves = Illustration(), MarkedMaps(), CurveCard()
+        self.transport = Transport(None, self.worker, self.worker.send)
         self.transport.until.hide()
+        self.ballot = Ballot(self._listener)
+        tip = "Make the class the oracle, or the data again (C). Its answers are not saved."
+        self.oracle = button("Let the class answer", tip, self.switch_oracle)
+        allow(
+            self.oracle,
+            "You are labelling this data, so its labels stay hidden." if question else "",
+        )
         self.back = button("Back", KEYS["PgUp, Left, Up"], self.step_back)
         self.next = button("Next", KEYS["PgDown, Right, Down"], self.step_on, "primary")
-        leave = button("Leave", "Go back to the main window (Esc).", self.close, "quiet")
-        side = column(
-            self.heading,
-            self.text,
-            None,
-            self.fact,
-            self.form,
-            8,
-            row(leave, None, self.back, self.next),
-            spacing=10,
-        )
-        self._side = holding(side)
-        plots = column(self.maps, self.curves, spacing=0, margins=8)
-        plots.setStretch(0, 4)
-        plots.setStretch(1, 1)
-        self.setLayout(
-            column(row(self._side, holding(plots, "card"), spacing=20), self.transport, margins=16)
-        )
-        self.toast = Toast(self)
-
-        self.worker.delivered.connect(self._show)
-        self.worker.failed.connect(self._report)
-        self.form.changed.connect(self._adjust)
-        self.maps.picked.connect(self._pick)
-        self.maps.zone_hovered.connect(self.maps.hover_zone)
-        # A clicker's keys hold even while a slider has the focus.
-        for key, method in (("PgDown", self.step_on), ("PgUp", self.step_back)):
-            QShortcut(QKeySequence(key), self).activated.connect(method)
+        self._lay_out()
+        self.toast, self._progress = Toast(self), WorkToast(self, self.worker)
+        self._projector.progress = self._progress.report
+        self._connect()
         self.resize(parent.size())
         self.turn_to(0)
         self.setFocus()  # On a button, Space would press it.
+
+    def _lay_out(self) -> None:
+        leave = button("Leave", "Go back to the main window (Esc).", self.close, "quiet")
+        below = self.fact, self.form, self.illustration, self.oracle
+        side = column(self.heading, self.text, *below, row(leave, None, self.back, self.next))
+        side.setStretch(1, 1)
+        self._side = holding(side)
+        plots = column(self.maps, self.curves, spacing=0)
+        plots.setStretch(0, 4)
+        plots.setStretch(1, 1)
+        self._plots = holding(plots)
+        self.problem = label(style="alarm", wrap=True)
+        self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        card = holding(column(self._plots, self.problem, margins=8), "card")
+        upper = row(self._side, card, spacing=20)
+        self.setLayout(layout := column(upper, self.transport, self.ballot, margins=16))
+        layout.setStretch(0, 1)
+        for each in (self.problem, self.ballot):
+            each.hide()
+
+    def _connect(self) -> None:
+        projector = self._projector
+        for signal, command in (
+            (self.form.changed, projector.adjust),
+            (self.ballot.answered, projector.answer),
+            (self.ballot.undone, projector.undo),
+        ):
+            signal.connect(partial(self.worker.send, command))
+        self.ballot.reveal.clicked.connect(self._reveal)
+        self.worker.delivered.connect(self._show)
+        self.worker.failed.connect(self._report)
+        self.curves.looked.connect(self._look)
+        self.maps.picked.connect(self._pick)
+        self.maps.zone_hovered.connect(self.maps.hover_zone)
+        self._listener.refused.connect(self.toast.say)
+        self._progress.cancelled.connect(self.close)
+        # A clicker's keys hold even while a slider has the focus.
+        for key, method in (("PgDown", self.step_on), ("PgUp", self.step_back)):
+            QShortcut(QKeySequence(key), self).activated.connect(method)
+        QShortcut(QKeySequence.StandardKey.Undo, self.ballot).activated.connect(self.ballot.undone)
 
     @property
     def slide(self) -> Slide:
@@ -118,9 +153,17 @@ class Classroom(QWidget):
         if slide.text:
             allow(self.back, "" if index else "This is the first step.")
             self.next.setText("Done" if index == count - 1 else "Next")
-        self.transport.setVisible(not slide.race)
+        self.oracle.setVisible(not slide.text)
         self.transport.play(False)
-        self.worker.send(self._controller.go, slide.bookmark)
+        self.worker.send(self._projector.turn_to, slide)
+        self._progress.begin("Running")
+
+    def switch_oracle(self) -> None:
+        if self.frame and self.oracle.isVisible() and self.oracle.isEnabled():
+            self.transport.play(False)
+            self._listener.stop()
+            projector = self._projector
+            self.worker.send(projector.ask_data if self.frame.by_person else projector.ask_class)
 
     def step_on(self) -> None:
         if not self.slide.text:
@@ -137,15 +180,20 @@ class Classroom(QWidget):
             self.transport.advance_stage(-1)
 
     def play(self) -> None:
-        if not self.slide.race:
+        if self.ballot.isVisible():
+            self._listener.replay()
+        elif not self.slide.race:
             self.transport.toggle()
 
     def unfold(self) -> None:
         layout = "projection" if self.frame and self.frame.scene.is_unfolded else "unfolded"
-        self.worker.send(self._controller.look, layout=layout)
+        self._look({"layout": layout})
 
     def reset(self) -> None:
-        self.turn_to(self.index) if self.slide.race else self.transport.seek(0)
+        if self.slide.race:
+            self.turn_to(self.index)
+        elif not self.ballot.isVisible():
+            self.transport.seek(0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = Qt.Key
@@ -154,6 +202,10 @@ class Classroom(QWidget):
             (self.step_back, (keys.Key_Left, keys.Key_Up)),
             (self.play, (keys.Key_Space, keys.Key_B, keys.Key_Period)),
             (self.unfold, (keys.Key_U,)),
+            (self.switch_oracle, (keys.Key_C,)),
+            (self._listener.replay, (keys.Key_R,)),
+            (partial(self._pass, Skip.UNSURE), (keys.Key_0,)),
+            (partial(self._pass, Skip.UNUSABLE), (keys.Key_X,)),
             (self.reset, (keys.Key_Home,)),
             (self._switch_full_screen, (keys.Key_F5, keys.Key_F11)),
             (self.close, (keys.Key_Escape,)),
@@ -172,20 +224,23 @@ class Classroom(QWidget):
             apply_theme(self, self._theme)
             text, large = round(TEXT_PX * zoom), round(1.4 * TEXT_PX * zoom)
             self.setStyleSheet(f"{self.styleSheet()} QWidget {{ font-size: {text}px; }}")
-            for words in (self.heading, self.text, self.fact):
+            self.fact.setStyleSheet(f"font-size: {round(1.15 * text)}px;")
+            for words in (self.heading, self.problem):
                 words.setStyleSheet(f"font-size: {large}px;")
+            self.text.set_largest(large)
             self._side.setFixedWidth(round(280 * zoom))
             self.transport.position.setFixedWidth(round(60 * zoom))
-            self.maps.set_zoom(zoom)
-            self.curves.set_zoom(zoom)
+            for view in (self.maps, self.curves, self.illustration):
+                view.set_zoom(zoom)
             self._fit_controls()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.transport.play(False)
-        self._player.stop()
+        self._listener.stop()
+        self._progress.finish()
         self.worker.close()
-        if self.frame:
-            self.left.emit(self.frame.bookmark)
+        if self._simulated:
+            self.left.emit(self._simulated)
 
     def _fit_controls(self) -> None:
         for control in self.form.controls.values():
@@ -194,44 +249,77 @@ class Classroom(QWidget):
     def _switch_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)
 
-    def _adjust(self, values: dict[str, Any]) -> None:
-        self.worker.send(self._controller.adjust, values)
+    def _look(self, changes: dict[str, Any]) -> None:
+        if self._plots.isVisible():
+            self.worker.send(self._projector.look, **changes)
+
+    def _reveal(self, revealed: bool) -> None:
+        self.worker.send(self._projector.reveal, revealed)
+
+    def _pass(self, skip: Skip) -> None:
+        if self.ballot.isVisible():
+            self.ballot.answers.give(skip)
 
     def _pick(self, lane: int, _zone: int, item: int) -> None:
-        if not self.frame or item < 0 or lane not in self.frame.scenes:
+        if not self.frame or self.frame.by_person or item < 0 or lane not in self.frame.scenes:
             return
         task, step = self.frame.scenes[lane].task, self.frame.step
         if self.slide.race:
             if lane == 0 and item not in step.labelled:
-                self.worker.send(buy, self._controller, item)
+                self.worker.send(self._projector.buy, item)
             return
-        self.worker.send(self._controller.look, item=task.id(item))
+        self._look({"item": task.id(item)})
         if audio := task.dataset.audio:
             try:
-                self._player.play(audio.clip(int(task.rows[item])))
+                self._listener.play(audio.clip(int(task.rows[item])))
             except AlcurioError as error:
                 self._report(error)
-
-    def _report_silence(self, why: str) -> None:
-        self._report(AlcurioError(why))
 
     def _report(self, error: Exception) -> None:
         if not isinstance(error, AlcurioError):
             raise error
         self.transport.play(False)
-        self.toast.say(str(error), alarming=True)
-        self.worker.wake()
+        if not isinstance(error, SlideError):
+            self.toast.say(str(error), alarming=True)
+            self.worker.wake()
+            return
+        self.problem.setText(str(error))
+        self.problem.show()
+        self.transport.viewer = None
+        for each in (self._plots, self.transport, self.fact, self.form, self.illustration):
+            each.hide()
 
     def _show(self, frame: Frame) -> None:
-        self.frame, settled = frame, self.worker.is_idle
+        self.frame, settled, slide = frame, self.worker.is_idle, self.slide
+        self._simulated = self._simulated if frame.by_person else frame.bookmark
+        self.problem.hide()
+        self.maps.shows_disc = slide.figure == "kernel"
         self.maps.show_frame(frame)
         self.curves.show_frame(frame)
+        self.illustration.show_frame(frame, slide.figure)
+        self.transport.viewer = self._projector.viewer
         self.transport.show_frame(frame, settled)
-        if not self.slide.text:
-            stage, titles = frame.step.stage, stage_titles(frame.step.policy.strategy)
-            self.heading.setText(f"Stage {stage}: {titles.get(stage, 'Draw')}")
-            self.text.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
-            allow(self.next, "" if frame.next_stage else "The run has ended.")
+        self.transport.setVisible(not (slide.race or frame.by_person))
+        self.ballot.setVisible(frame.by_person)
+        self.oracle.setText("Let the data answer" if frame.by_person else "Let the class answer")
+        if not slide.text:
+            self._narrate(frame)
         if settled:
-            self.form.show_values(frame.setup.values(), numbers={"sigma": frame.sigma})
-            self.fact.setText(self.slide.remark(frame))
+            fixed = FIXED_FOR_A_PERSON if frame.by_person else {}
+            self.form.show_values(frame.setup.values(), fixed, {"sigma": frame.sigma})
+            self.fact.setText(slide.remark(frame))
+            if frame.by_person:
+                self.ballot.show_frame(frame)
+        self.fact.setVisible(bool(self.fact.text()))
+        for each in (self._plots, self.form):
+            each.show()
+        if frame.notice:
+            self.toast.say(frame.notice)
+
+    def _narrate(self, frame: Frame) -> None:
+        stage, titles = frame.step.stage, stage_titles(frame.step.policy.strategy)
+        heading = f"Stage {stage}: {titles.get(stage, 'Draw')}"
+        self.heading.setText("Which class is the ringed item?" if frame.card else heading)
+        self.text.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
+        why_not = "The class has yet to answer." if frame.card else "The run has ended."
+        allow(self.next, "" if frame.next_stage else why_not)

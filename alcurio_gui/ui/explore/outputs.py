@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 
+from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.runlog import write_log
 from alcurio_gui.presenters.viewer import Viewer
@@ -19,13 +20,15 @@ if TYPE_CHECKING:
     from alcurio_gui.ui.classroom.window import Classroom
 
 
-def present(workspace: Workspace, frame: Frame, theme: Theme) -> "Classroom":
-    """Show the run full screen."""
+def present(
+    workspace: Workspace, frame: Frame, theme: Theme, question: Classes | None
+) -> "Classroom":
+    """Show the run full screen. With `question`, the class answers that, apart from the user."""
     from alcurio_gui.presenters.lessons import presentation
     from alcurio_gui.ui.classroom.window import Classroom
 
     lesson = presentation(frame.bookmark, workspace.dataset)
-    classroom = Classroom(workspace.window(), lesson, theme, workspace.dataset)
+    classroom = Classroom(workspace.window(), lesson, theme, workspace.dataset, question)
     classroom.setWindowModality(Qt.WindowModality.WindowModal)
     classroom.showFullScreen()
     return classroom

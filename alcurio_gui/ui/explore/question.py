@@ -49,10 +49,10 @@ class QuestionCard(QFrame):
             self.prompt.setText(why_not)
             self.values.setText("Your answers are all kept.")
         elif card.is_query:
-            awaited = "A second class is still awaited." * (len(set(step.answers.tolist())) == 1)
+            awaited = "A second class is still awaited." if len(set(step.answers)) == 1 else ""
             self.prompt.setText(f"Which class is the ringed item? {card.rule or awaited}".strip())
         else:
-            said = f" You said “{card.earlier_words}”." * bool(card.earlier)
+            said = f" You said “{card.earlier_words}”." if card.earlier else ""
             self.prompt.setText(f"Which class is the selected item?{said} Esc goes back.")
         if card:
             self.values.setText(_describe(card))

@@ -31,7 +31,6 @@ def why_not(action: str, frame: Frame | None) -> str:
         "play_listed": [audio],
         "label_listed": [person],
         "copy_command": [simulation],
-        "present": [simulation],
         "replay": [recorded],
         "play_around": [recorded],
         "unsure": [person, asked],

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QSpinBox, QWidget
 
 from alcurio_gui.presenters.frame import Frame
@@ -25,7 +25,10 @@ _TICK_MS = 4
 class Transport(QWidget):
     """Moves a viewer through its run, by commands that `send` passes to `worker`."""
 
-    def __init__(self, viewer: Viewer, worker: Worker, send: Callable[..., None]) -> None:
+    paused = Signal()  # playback has stopped
+
+    def __init__(self, viewer: Viewer | None, worker: Worker, send: Callable[..., None]) -> None:
+        """Without a viewer it does nothing, until it is given one."""
         super().__init__()
         self.viewer, self._worker, self._send = viewer, worker, send
         self._frame: Frame | None = None
@@ -70,6 +73,8 @@ class Transport(QWidget):
             self._owed, self._last_tick = 1, time.monotonic()
             self._timer.start() if playing else self._timer.stop()
             self.buttons["play"].show_icon("pause" if playing else "play")
+            if not playing:
+                self.paused.emit()
 
     def toggle(self) -> None:
         """Play or pause. A simulation that has ended starts again."""
@@ -83,13 +88,16 @@ class Transport(QWidget):
         self._send(command, *args)
 
     def seek(self, labels: int) -> None:
-        self.move_by(self.viewer.seek, labels)
+        if self.viewer:
+            self.move_by(self.viewer.seek, labels)
 
     def advance(self, labels: int) -> None:
-        self.move_by(self.viewer.advance, labels)
+        if self.viewer:
+            self.move_by(self.viewer.advance, labels)
 
     def advance_stage(self, direction: int) -> None:
-        self.move_by(self.viewer.advance_stage, direction)
+        if self.viewer:
+            self.move_by(self.viewer.advance_stage, direction)
 
     def show_frame(self, frame: Frame, settled: bool) -> None:
         self._frame = frame
@@ -109,8 +117,7 @@ class Transport(QWidget):
         # What a slow step holds up is made good, but only a little of it.
         self._owed = min(self._owed + (now - self._last_tick) * rate, 1 + rate / 20)
         self._last_tick = now
-        if self._owed >= 1 and self._worker.is_idle:
+        if self._owed >= 1 and self._worker.is_idle and (viewer := self.viewer):
             due = min(int(self._owed), math.ceil(rate / 60))
             self._owed -= due
-            controller = self.viewer
-            self._send(controller.advance_stage if speed == "stage" else controller.advance, due)
+            self._send(viewer.advance_stage if speed == "stage" else viewer.advance, due)

@@ -305,7 +305,8 @@ class Explore(Workspace):
     def present(self) -> None:
         assert self.frame
         self.transport.play(False)
-        outputs.present(self, self.frame, self.maps.theme).left.connect(self.go)
+        question = self.answering.question if self.frame.by_person else None
+        outputs.present(self, self.frame, self.maps.theme, question).left.connect(self.go)
 
     def export_figure(self) -> None:
         self._then = self._offer_figures
