@@ -26,7 +26,7 @@ from alcurio_gui.project.feature_sets import (
     with_companions,
 )
 from alcurio_gui.project.growth import clear_of, new_items
-from alcurio_gui.project.measuring import features_for, measure_rows
+from alcurio_gui.project.measuring import features_for, measurable, measure_rows
 from alcurio_gui.project.recordings import Seen, is_audio_missing
 from alcurio_gui.project.stored_items import StoredItems
 from alcurio_gui.speech.sets import FEATURE_SETS
@@ -78,7 +78,7 @@ class Collection(StoredItems):
         rows = np.flatnonzero([name in altered for name in self._names.tolist()])
         due = np.union1d(rows, self._unmeasured(found))
         # Opening a project starts no download. A set that needs one is measured later.
-        at_hand = [name for name in self.in_use if name == TABLE or FEATURE_SETS[name].is_ready()]
+        at_hand = [TABLE, *measurable(self)]
         sets, problems = measure_rows(self.versions, due, at_hand, progress)
         sounds, changed = dict(self._file.documents.get("sounds", {})), []
         remeasured = {id for each in sets for id in each.ids}
@@ -107,6 +107,11 @@ class Collection(StoredItems):
                 self._file.save(documents={"recordings": self._seen | found, "sounds": sounds})
                 self._seen |= found
         return notes + problems
+
+    def follow_mends(self, progress: Progress) -> list[str]:
+        """Go on with the turns that the actions now make."""
+        self.assemble()
+        return self.refresh(progress) if len(self._unmeasured(self._seen)) else []
 
     def relocate(self, folder: Path, progress: Progress) -> list[str]:
         """Look for the recordings in another folder, by their contents where those are known."""
@@ -189,11 +194,13 @@ class Collection(StoredItems):
         return {name: self._seen.get(name) for name in self._names.tolist() if name}
 
     def _unmeasured(self, at_hand: Container[str]) -> Ints:
-        """The rows of `versions` whose mends came without their features, as by a merge."""
-        wanted = {mend.version(id) for id, mend in self.ever_mended}
-        names = FEATURE_SETS.keys() & self.in_use if wanted else set()
+        """The rows of `versions` that mended turns have now, and that lack features.
+
+        A merge may bring a mend without them. An undo may go back to before a set was measured.
+        """
+        wanted = {self.version(id) for id, _ in self.ever_mended if id in self.dataset.rows}
         lacking: set[str] = set()
-        for name in names:
+        for name in measurable(self) if wanted else ():
             lacking |= wanted.difference(*(each.ids for each in self.sets if each.name == name))
         rows = (self.versions.rows[version] for version in lacking)
         return np.array([row for row in rows if self._names[row] in at_hand], np.intp)

@@ -54,13 +54,20 @@ def features_for(
     return _with_the_outdated(stored, sets, notes, progress)
 
 
+def measurable(stored: StoredItems) -> list[str]:
+    """The sets in use that can be measured without a download."""
+    return [name for name in stored.in_use if name != TABLE and FEATURE_SETS[name].is_ready()]
+
+
 def features_of_turns(stored: StoredItems, turns: Dataset, progress: Progress) -> Measured:
-    """The sets in use for a few clips, with no wait for workers. A bad clip raises `ClipError`."""
+    """The sets in use for a few clips, with no wait for workers. A bad clip raises `ClipError`.
+
+    A set that needs a download is left for later, as on opening a project.
+    """
     assert turns.audio
     sets = []
-    for name in filter(FEATURE_SETS.__contains__, stored.in_use):
+    for name in measurable(stored):
         FEATURE_SETS[name].fingerprint()  # It says what to install, if anything is missing.
-        FEATURE_SETS[name].download(progress)
         values = np.array([features(turns.audio.clip(row), name) for row in range(len(turns))])
         version, columns = FEATURE_SETS[name].version, extractor(name).names
         sets.append(FeatureSet(name, version, turns.ids, columns, values))

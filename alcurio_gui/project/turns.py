@@ -36,7 +36,7 @@ class Turns:
         """`keep` makes sure that the project is on disk, and `notify` tells the user something."""
         self._items, self._session, self._keep, self._notify = items, session, keep, notify
         self.progress: Progress = unwatched
-        session.on_mend = items.assemble
+        session.on_mend = self._follow
 
     def move(self, id: str, start: float | None = None, end: float | None = None) -> None:
         """Give a turn another start, another end, or both."""
@@ -107,6 +107,9 @@ class Turns:
         self._turn(id)
         self._keep()
         self._session.edit("the deleting of a turn", [Edit(RETIRED, id, True)])
+
+    def _follow(self) -> None:
+        self._notify(*self._items.follow_mends(self.progress))
 
     @property
     def _audio(self) -> Audio:

@@ -138,6 +138,15 @@ def test_undo_after_the_recording_has_changed_gives_features_of_the_new_sound(pr
     assert project.to_review == [SECOND]
 
 
+def test_undo_measures_a_turn_whose_earlier_place_the_present_features_lack(project):
+    before = state(project)
+    project.turns.move(SECOND, end=10)
+    project.file.features.clear()
+    project.use_features(project.dataset)  # They are of the turns as these are now.
+    project.undo()
+    assert state(project) == before
+
+
 def test_a_new_turn_does_not_reveal_the_data_s_own_labels(calls, tmp_path):
     header, *turns = (calls / "turns.csv").read_text().splitlines()
     labelled = [f"{line},{'angry' if k % 2 else 'calm'}" for k, line in enumerate(turns)]
