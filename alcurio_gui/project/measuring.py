@@ -1,6 +1,7 @@
 """Features for items that join a project, measured as those of its other items were."""
 
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from alcurio_gui.phrases import listing
 from alcurio_gui.project.feature_sets import TABLE, FeatureSet, measured, sets_in
 from alcurio_gui.project.recordings import is_audio_missing
 from alcurio_gui.project.stored_items import StoredItems
+from alcurio_gui.speech.audio import ClipError
 from alcurio_gui.speech.sets import FEATURE_SETS, extractor, features
 
 Measured = tuple[list[FeatureSet], list[str]]  # the sets, and notes for the user
@@ -71,7 +73,22 @@ def features_of_turns(stored: StoredItems, turns: Dataset, progress: Progress) -
         values = np.array([features(turns.audio.clip(row), name) for row in range(len(turns))])
         version, columns = FEATURE_SETS[name].version, extractor(name).names
         sets.append(FeatureSet(name, version, turns.ids, columns, values))
+    if all(_is_as_stored(stored, each) for each in sets if _is_outdated(stored.sets, each.name)):
+        return sets, []
     return _with_the_outdated(stored, sets, [], progress)
+
+
+def _is_as_stored(stored: StoredItems, new: FeatureSet) -> bool:
+    """Whether features of no stated version, as from a table, are what Alcurio measures now."""
+    versions = {each.version for each in stored.sets if each.name == new.name}
+    dataset, names = stored.dataset, stored.dataset.feature_names
+    if not (dataset.audio and versions <= {"", new.version} and set(new.columns) <= set(names)):
+        return False
+    row = next((row for row, id in enumerate(dataset.ids) if id not in stored.mends), 0)
+    kept = dataset.features[row, names.index(new.columns[0]) :][: len(new.columns)]
+    with suppress(ClipError):
+        return np.allclose(features(dataset.audio.clip(row), new.name), kept, rtol=0.02, atol=0.02)
+    return False
 
 
 def _with_the_outdated(

@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -145,6 +146,16 @@ def test_undo_measures_a_turn_whose_earlier_place_the_present_features_lack(proj
     project.use_features(project.dataset)  # They are of the turns as these are now.
     project.undo()
     assert state(project) == before
+
+
+@pytest.mark.parametrize("scale", [1, 2])
+def test_a_table_s_features_are_measured_again_only_if_they_are_unlike_ours(calls, tmp_path, scale):
+    data = load(calls)
+    data.features[:, :201] *= scale
+    with Project.create(tmp_path / "p.alcurio", replace(data, origin={})) as project:
+        project.turns.move(FIRST, start=1.2)
+        assert state(project)[FIRST][0] == 1.2
+        assert any("measured again" in notice for notice in project.notices) == (scale == 2)
 
 
 def test_a_new_turn_does_not_reveal_the_data_s_own_labels(calls, tmp_path):

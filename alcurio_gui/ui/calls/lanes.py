@@ -84,20 +84,28 @@ def colour_of(turn: Turn, theme: Theme) -> str:
     return theme.muted if turn.label == UNLABELLED else theme.of_class(turn.label)
 
 
-def paint_tag(painter: QPainter, box: QRectF, turn: Turn, theme: Theme) -> None:
-    """An answer's tag is filled and bears its marker. A prediction's is only outlined."""
+def paint_tag(painter: QPainter, box: QRectF, gap: float, turn: Turn, theme: Theme) -> None:
+    """An answer's tag is filled and bears its marker. A prediction's is only outlined.
+
+    Its words go into the `gap` before the next tag if there is more room there.
+    """
     colour, is_predicted = colour_of(turn, theme), bool(turn.said and not turn.is_answered)
     painter.setPen(pen(faded(colour, 0.8)) if is_predicted else Qt.PenStyle.NoPen)
     painter.setBrush(faded(colour, 0.3 if turn.is_answered else 0.04 if is_predicted else 0.13))
     painter.drawRoundedRect(box.adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+    beside = QRectF(box.right() + 5, box.top(), gap - 12, box.height())
     box = box.adjusted(5, 0, -3, 0)
     if turn.is_answered and turn.label != UNLABELLED and box.width() > 8:
         marker(painter, QPointF(box.left() + 4, box.center().y()), turn.label, theme, 9)
         box.adjust(13, 0, 0, 0)
     said = f"{turn.said}?" if is_predicted or turn.is_on_old_sound else turn.said
-    if said and (width := text_width(said, _SMALL, turn.is_answered)) <= box.width():
+    width = text_width(said, _SMALL, turn.is_answered) if said else 0
+    if width > box.width():
+        box = beside
+    if said and width <= box.width():
         write(painter, box, said, theme.text, scale=_SMALL, bold=turn.is_answered)
         box.adjust(width + 5, 0, 0, 0)
+    box = max(box, beside, key=QRectF.width) if box.left() < beside.left() else box
     if turn.transcript and box.width() > 28:
         # In steps, so that the shortened text can be kept while the view moves.
         box.setWidth(box.width() // 4 * 4)

@@ -29,7 +29,7 @@ from alcurio_gui.ui.widgets.basics import described, plain_tip
 
 _FIRST_SPAN = 30  # seconds
 _STRIP = 26  # pixels for the probability
-_LEAST, _LANE = 136, 40  # pixels for two channels, and for each further one
+_LEAST, _LANE = 58, 34  # pixels for the rest, and for each channel
 _BAR = 12  # pixels for the whole recording
 
 
@@ -72,7 +72,7 @@ class Timeline(TimeView):
         """`label` is the class whose probability is drawn. A new turn is brought into view."""
         before, self.call, self._label = self.call, call, label
         turn, self._held, self._used = call.current, None, {each.channel for each in call.turns}
-        self.setMinimumHeight(_LEAST + _LANE * max(min(call.channels, 4) - 2, 0))
+        self.setMinimumHeight(_LEAST + _LANE * min(call.channels, 4))
         self._spans = np.array([(each.start, each.end) for each in call.turns])
         self._channels = np.array([each.channel for each in call.turns])
         self._labels = np.array([each.label for each in call.turns])
@@ -209,9 +209,12 @@ class Timeline(TimeView):
         is_thin = np.append(is_here & ~is_wide, False)[turns]
         paint_columns(painter, lane.tags, np.where(is_thin, 0.6, np.nan), codes, colours, True)
         x = x.clip(lane.tags.left() - 4, lane.tags.right() + 4)
-        for k in np.flatnonzero(is_here & is_wide & (x[:, 1] > x[:, 0])):
+        here = np.flatnonzero(is_here)
+        gaps = np.append(x[here[1:], 0], lane.tags.right())[: len(here)] - x[here, 1]
+        is_seen = (is_wide & (x[:, 1] > x[:, 0]))[here]
+        for k, gap in zip(here[is_seen], gaps[is_seen], strict=True):
             box = QRectF(x[k, 0], lane.tags.top(), x[k, 1] - x[k, 0], lane.tags.height())
-            paint_tag(painter, box, call.turns[k], theme)
+            paint_tag(painter, box, gap, call.turns[k], theme)
 
     def _codes(self, turns: Ints) -> Ints:
         """For each column: 0 outside any turn, 1 in one of no class, and from 2 on its class."""

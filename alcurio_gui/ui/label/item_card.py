@@ -41,7 +41,7 @@ class ItemCard(QFrame):
         self.volume = QSlider(Qt.Orientation.Horizontal)
         self.volume.setRange(0, 20)
         self.volume.setValue(20)
-        self.volume.setFixedWidth(80)
+        self.volume.setMaximumWidth(80)
         described(self.volume, "Volume", "How loud Alcurio plays, up to the recording's own level.")
         self.volume.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.volume.valueChanged.connect(self._set_volume)
@@ -49,6 +49,7 @@ class ItemCard(QFrame):
         playing = (buttons[name] for name in ("replay", "slower", "play_around", "loop"))
         volume = label("Volume ", "muted"), self.volume
         self._playing = holding(row(*playing, None, *volume, spacing=2))
+        self._playing.setMinimumWidth(1)  # In a narrow window its buttons give way.
         self._heard = holding(row(*self._panes, spacing=20))
         self._views = QStackedWidget()
         self._views.addWidget(self._heard)

@@ -26,7 +26,7 @@ class SoundView(TimeView):
         super().__init__("", listener)
         described(self, "Waveform, spectrogram and pitch", f"The line is the pitch. {GESTURES}")
         self._shown: tuple[Sound, Scale] | None = None
-        self.setMinimumHeight(100)
+        self.setMinimumHeight(70)
 
     def show_sound(self, sound: Sound | None, scale: Scale | None, why_none: str) -> None:
         """The zoom stays for as long as the clip does."""

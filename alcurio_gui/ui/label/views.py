@@ -21,7 +21,7 @@ class ValuesView(Picture):
     def __init__(self) -> None:
         super().__init__("The item's values against the pool's")
         self.values: list[tuple[Value, ...]] = []  # for each feature, each side's
-        self.setMinimumHeight(120)
+        self.setMinimumHeight(70)
 
     def show_values(self, *sides: tuple[Value, ...]) -> None:
         self.values = list(zip(*sides, strict=True))
