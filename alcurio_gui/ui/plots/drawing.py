@@ -53,7 +53,8 @@ def dotted(colour: str | QColor, width: float) -> QPen:
 
 def polygon(points: Floats) -> QPolygonF:
     result: QPolygonF = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(result)[:] = points
+    if len(points):  # An empty one has no memory to write to.
+        pg.functions.ndarray_from_qpolygonf(result)[:] = points
     return result
 
 
