@@ -1,7 +1,4 @@
-"""The items table at a million rows, labelling many at once, and the neighbour embedding.
-
-`busy` is the processor time of the GUI thread, which other programs on the machine hardly affect.
-"""
+"""The items table at a million rows, labelling many at once, and the neighbour embedding."""
 
 import os
 import tempfile
@@ -25,12 +22,11 @@ from tests.ui.driver import pause, settle
 def measured(what, explore, act):
     """A row with the work's processor time, and how long the window was kept from answering."""
     pause(50)
-    start, busy = time.process_time(), time.thread_time()
+    start = time.process_time()
     with freezes() as longest:
         response(explore, act)
         pause(5)
-    work, busy = time.process_time() - start, time.thread_time() - busy
-    figures = f"{ms(work)} of work, {ms(busy)} of it in the window; longest freeze {ms(longest())}"
+    figures = f"{ms(time.process_time() - start)} of work; longest freeze {ms(longest())}"
     return Row(what, "no freeze over 100 ms", figures, longest() <= 0.1)
 
 

@@ -227,3 +227,14 @@ def test_the_axes_of_the_embedding_come_and_go_together(open_window, table):
     pick(explore.map_bar.x_axis, "Model: b")
     assert explore.frame.scene.plane.names == ("Model: b", "PC1")
     assert explore.frame.step.labelled.tolist() == before
+
+
+@pytest.mark.parametrize("tint", ["interest", "model", "errors"])
+def test_a_list_of_nothing_dims_the_whole_map(open_window, table, tint):
+    explore, panel = open_items(open_window(table))
+    pick(explore.map_bar.tint, tint)
+    before = pixels(explore.maps)
+    type_in(panel.search, "no such item")
+    assert texts(panel.table) == []
+    assert share_changed(before, pixels(explore.maps)) > 0.005
+    assert not panel.like.isEnabled()

@@ -71,6 +71,7 @@ class ItemsPanel(QWidget):
         self._classes: tuple[str, ...] = ()
         for each in (*self.chips.values(), self.matrix):
             each.hide()
+            each.setMinimumWidth(30)  # Many filters must not widen the window.
 
         self.search.textEdited.connect(self._search)
         self.group.picked.connect(self._pick_group)

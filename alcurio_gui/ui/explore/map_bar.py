@@ -41,14 +41,15 @@ class MapBar(QWidget):
         self.layouts = Tabs(_LAYOUTS)
         self.tint = Picker("Tint", "What the map's colours show.", width=8)
         self.x_axis, self.y_axis = (Picker(name, tip, 6) for name, tip in _AXES.items())
-        self._pickers = holding(row(self.x_axis, label("×", "muted"), self.y_axis, spacing=4))
+        axes = row(self.x_axis, label("×", "muted"), self.y_axis, spacing=4)
+        self._pickers = holding(axes)
         bar = row(self.layouts, None, self._pickers, 4, label("Tint", "muted"), self.tint)
         self.setLayout(bar)
         self._pickers.hide()
+        for place in (0, 2):
+            axes.setStretch(place, 1)
         self._pickers.setMaximumWidth(330)
-        bar.setStretchFactor(
-            self._pickers, 9
-        )  # Names such as "Sounds angry" get what room there is.
+        bar.setStretchFactor(self._pickers, 9)  # Long names get what room there is.
         self.layouts.picked.connect(self._pick_layout)
         self.tint.picked.connect(self._pick_tint)
         for axis in (self.x_axis, self.y_axis):
