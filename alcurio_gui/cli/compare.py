@@ -1,4 +1,4 @@
-"""Compare strategies over paired repeats, and write their curves, questions and a summary."""
+"""Compare strategies over paired repeats, and write their curves, questions, table and figure."""
 
 import argparse
 from collections.abc import Iterator
@@ -15,8 +15,12 @@ from alcurio_gui.cli.options import (
     read_settings,
     require_data,
 )
+from alcurio_gui.cli.study_figures import add_figures, file_names, write_for_paper
 from alcurio_gui.files import results_in
 from alcurio_gui.interrupts import progress_bar
+from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.presenters.finished import comparison_plots
+from alcurio_gui.presenters.paper_tables import comparison_table
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup
@@ -28,7 +32,7 @@ from alcurio_gui.studies.summary import Plan, Protocol, Summary
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_setup(parser, strategies=True)
-    add_settings(parser, Protocol, without=["band"])
+    add_settings(parser, Protocol)
     parser.add_argument(
         "--sweep",
         action="append",
@@ -38,19 +42,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--jobs", type=JOBS.read, metavar="N", help=JOBS.help)
     parser.add_argument("--scheduler", default="", metavar="ADDRESS", help="Use this Dask cluster.")
+    add_figures(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="Where to write.")
 
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
     base, protocol = read_bookmark(args, Bookmark()).setup, read_settings(args, Protocol)
+    figure = read_settings(args, Figure)
     names = dict.fromkeys(args.strategies or ["random", base.policy.strategy.spec])
     curves = list(_curves({n: base.with_strategy(parse_strategy(n)) for n in names}, args.sweep))
     with progress_bar() as progress:
         dataset, target = read_data(base.source, progress, base.preparation.target, jobs=args.jobs)
         if target != base.preparation.target:
             curves = [(name, setup.updated({"target": target}), at) for name, setup, at in curves]
-        results_in(args.out, REPORT, dataset.inputs)
+        for_paper = file_names(args, ["curves", "heat_map"])
+        results_in(args.out, [*REPORT, *for_paper], dataset.inputs)
         plans = [Plan.of(setup, dataset, protocol.repeats) for _, setup, _ in curves]
         runs = by_repeat(runs for plan in plans for runs in plan)
         done = run_all(dataset, runs, args.jobs, progress, args.scheduler)
@@ -66,6 +73,9 @@ def run(args: argparse.Namespace) -> None:
         notes.append("Every label went to a start item, so no strategy chose any.")
     print_notes(notes)
     print(as_text(results, protocol))
+    write_for_paper(
+        args, figure, comparison_table(results, protocol), comparison_plots(results, protocol)
+    )
 
 
 def _curves(

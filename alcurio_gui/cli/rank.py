@@ -11,8 +11,11 @@ from alcurio_gui.cli.options import (
     require_data,
 )
 from alcurio_gui.cli.reliability import add_several
+from alcurio_gui.cli.study_figures import add_figures, file_names, write_for_paper
 from alcurio_gui.files import results_in
 from alcurio_gui.interrupts import progress_bar
+from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.presenters.paper_tables import methods_table
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.ranking.precision import KS
@@ -24,6 +27,7 @@ from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking
 from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
 
 _SHOWN = (20, 100)
+_PLOTS = "precision", "sweep", "retention", "reliability", "strategies"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,20 +43,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "ratings within this margin sound about the same.",
     )
     add_settings(parser, Asking)
+    add_figures(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="Where to write.")
 
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
     design, asking = read_settings(args, Design), read_settings(args, Asking)
+    figure = read_settings(args, Figure)
     margins, pairs = sorted(set(args.margin or MARGINS)), sorted(set(args.pairs or PAIRS))
     with progress_bar() as progress:
         dataset, target = read_data(
             read_settings(args, Source), progress, design.target, rated=True
         )
         design = design.but(target=target)
-        yields = MarginStudy(dataset, design.target).over(margins)
-        results_in(args.out, RANK_REPORT, dataset.inputs)
+        study = MarginStudy(dataset, design.target)
+        yields = study.over(margins)
+        results_in(args.out, [*RANK_REPORT, *file_names(args, _PLOTS)], dataset.inputs)
         findings = MethodStudy(dataset, design, margins, pairs, progress).finish()
         curves = None
         if args.oracle is not None:
@@ -68,6 +75,12 @@ def run(args: argparse.Namespace) -> None:
     _print_methods(findings)
     if curves:
         _print_strategies(curves)
+
+    at_best = study, findings.training.margin
+    plots: dict[str, tuple[object, ...]] = {"precision": (findings,), "sweep": (findings,)}
+    plots |= {"retention": at_best} | ({} if study.why_no_agreement else {"reliability": at_best})
+    plots |= {"strategies": (curves,)} if curves else {}
+    write_for_paper(args, figure, methods_table(findings), plots)
 
 
 def _print_methods(findings: Findings) -> None:

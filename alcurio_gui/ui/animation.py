@@ -41,7 +41,7 @@ class Film:
 
     def draw(self, frame: Frame) -> None:
         figure = self._figure
-        dpi = min(figure.dpi, _MOST_PIXELS * 25.4 / max(figure.width, figure.height))
+        dpi = min(figure.dpi, _MOST_PIXELS * 25.4 / max(figure.size))
         image = figures.render(figures.run_subjects(frame)[figure.plot], figure, dpi)
         image = image.convertToFormat(QImage.Format.Format_RGBX8888)
         size = image.width(), image.height()

@@ -7,30 +7,36 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QDialog, QFrame, QScrollArea
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
 from alcurio_gui.presenters.commands import snapshot_command
-from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.presenters.figure import LIMITS, NO_LIMITS, Figure
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.settings import Setting
 from alcurio_gui.ui import dialogs, figures
 from alcurio_gui.ui.animation import Film
+from alcurio_gui.ui.plots.drawing import elided_within
 from alcurio_gui.ui.widgets.basics import allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.worker import Worker
 from alcurio_gui.ui.workspace import Workspace
 
-_PREVIEW = 620, 470
+_PREVIEW = 560, 470
+_WORDING = "caption", "scores", "patterns", *LIMITS  # These stand in the second column.
+_SUFFIXES = {"LaTeX": "tex", "Markdown": "md"}
 _KINDS = {
     "PNG": "An image, at the chosen dpi.",
     "SVG": "Shapes and text that can be edited.",
     "PDF": "Shapes and text, for LaTeX.",
     "GIF": "The run from its first label to here, as an animation.",
     "CSV": "The numbers behind the plot.",
+    "LaTeX": "The table, for booktabs and tabularx.",
+    "Markdown": "The table, for a README or a report.",
 }
 
 
@@ -55,9 +61,15 @@ class ExportDialog(QDialog):
         self.plot = next(iter(subjects))
         settings = dict(Figure.declared())
         settings["plot"] = replace(settings["plot"], default=self.plot, words=tuple(subjects))
-        self.form = Form(settings.values())
-        self.form.setFixedWidth(270)
+        del settings["rename"]  # Each name gets a field of its own.
+        self.wording = Form([settings.pop(name) for name in _WORDING])
+        self.form, self.names = Form(settings.values()), Form()
         self.form.changed.connect(self._change)
+        self.wording.changed.connect(self._change)
+        self.names.changed.connect(self._rename)
+        self._new_names: dict[str, str] = {}
+        self._why_not: dict[str, str] = {}
+        self._offered = ""  # the plot that the controls are set up for
         self.preview = label(style="muted", wrap=True)
         self.preview.setFixedSize(*_PREVIEW)
         self.preview.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -68,13 +80,20 @@ class ExportDialog(QDialog):
         self.copy = button(
             "Copy as command", "Copy the command line that makes this figure.", self._copy
         )
-        saving = row(*self.savers.values(), spacing=4)
-        side = holding(
-            column(self.form, None, self.status, label("Save as", "muted"), saving, self.copy)
-        )
-        side.setFixedWidth(270)
-        self.setLayout(row(self.preview, side, spacing=18, margins=16))
+        saving = row(label("Save as", "muted"), *self.savers.values(), None, self.copy, spacing=4)
+        self._names_title = label("Rename", "muted")
+        second = QScrollArea(widgetResizable=True)
+        second.setFrameShape(QFrame.Shape.NoFrame)
+        second.setWidget(holding(column(self.wording, self._names_title, self.names, None)))
+        second.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        second.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        second.setFixedWidth(270)
+        first = holding(column(self.form, None, self.status))
+        first.setFixedWidth(240)
+        self.setLayout(column(row(self.preview, first, second, spacing=18), saving, margins=16))
         self.savers["GIF"].setVisible(run is not None)
+        for kind in _SUFFIXES:
+            self.savers[kind].hide()
         self.copy.setVisible(run is not None)
         self._redraw = QTimer(self, singleShot=True, interval=30)
         self._redraw.timeout.connect(self._draw)
@@ -86,14 +105,53 @@ class ExportDialog(QDialog):
 
     def _change(self, values: dict[str, Any]) -> None:
         self.plot = values.pop("plot", self.plot)
-        self.figure = self.figure.but(**values)
+        try:
+            self.figure = self.figure.but(**values)
+            self.status.clear()
+        except AlcurioError as error:
+            self.status.setText(str(error))
+            self.wording.show_values(self.figure.settings(), self._why_not)
+        if self.plot == self._offered:
+            self._redraw.start()
+        else:
+            self._draw()  # At once, as the controls change with it.
+
+    def _rename(self, names: dict[str, str]) -> None:
+        """A new name is kept for the other plots, but the figure has only this plot's."""
+        self._new_names |= names
+        pairs = ((old, self._new_names.get(old)) for old in self.names.controls)
+        self.figure = self.figure.but(rename=tuple(f"{old}={new}" for old, new in pairs if new))
         self._redraw.start()
+
+    def _offer(self) -> None:
+        """Set the controls up for another plot, whose axes the old limits would not suit."""
+        self.figure = self.figure.but(**NO_LIMITS)
+        offer = figures.offer(self._subject)
+        self._offered = self.plot
+        self._why_not = {} if offer.has_axes else dict.fromkeys(LIMITS, "This plot has no axes.")
+        if not offer.has_curves:
+            self._why_not |= dict.fromkeys(("scores", "patterns"), "This plot has no curves.")
+        self.wording.show_values(self.figure.settings(), self._why_not)
+        self.names.offer(
+            Setting("", f"Another name for {name}.", str, label=name, name=name)
+            for name in offer.names
+        )
+        for name, control in self.names.controls.items():
+            control.title.setText(elided_within(name, 120, 1))
+        self.names.show_values(self._new_names)
+        self._names_title.setVisible(bool(offer.names))
+        self._rename({})
+        self._redraw.stop()
+        for kind in _SUFFIXES:
+            self.savers[kind].setVisible(offer.is_table)
 
     def _draw(self) -> None:
         ratio, problem = self.devicePixelRatioF(), ""
         try:
+            if self.plot != self._offered:
+                self._offer()
             figure = figures.fitted(self._subject, self.figure)
-            per_mm = min(_PREVIEW[0] / figure.width, _PREVIEW[1] / figure.height)
+            per_mm = min(_PREVIEW[0] / figure.width, _PREVIEW[1] / figure.size[1])
             image = figures.render(self._subject, figure, per_mm * 25.4 * ratio)
             image.setDevicePixelRatio(ratio)
             self.preview.setPixmap(QPixmap.fromImage(image))
@@ -104,7 +162,8 @@ class ExportDialog(QDialog):
 
     def _save(self) -> None:
         kind = self.sender().text()  # type: ignore[attr-defined]
-        name, kinds = f"{self.plot}.{kind.lower()}", f"{kind} (*.{kind.lower()})"
+        suffix = _SUFFIXES.get(kind, kind.lower())
+        name, kinds = f"{self.plot}.{suffix}", f"{kind} (*.{suffix})"
         if not (path := dialogs.ask_to_save(self, "Save the figure", name, kinds)):
             return
         try:

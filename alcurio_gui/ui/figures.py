@@ -7,8 +7,9 @@ and the whole is scaled to the page. Lines and markers therefore keep their weig
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import shiboken6
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
@@ -24,18 +25,23 @@ from PySide6.QtSvg import QSvgGenerator
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import writing
-from alcurio_gui.presenters.figure import FORMATS, Figure
+from alcurio_gui.presenters.figure import AUTO, FORMATS, NO_LIMITS, TALLEST_AUTO, Figure
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.ui.plots.curves import RunCurves
+from alcurio_gui.presenters.paper_tables import MARKUPS, write_markup
+from alcurio_gui.ui.plots.curves import CurvePlot, RunCurves
 from alcurio_gui.ui.plots.cuts import CutPlot
 from alcurio_gui.ui.plots.drawing import SMALL
 from alcurio_gui.ui.plots.maps import Maps
 from alcurio_gui.ui.plots.overview import Overview
+from alcurio_gui.ui.plots.plot import Plot
+from alcurio_gui.ui.plots.printed_table import PrintedTable
 from alcurio_gui.ui.plots.sketch import Rows
 from alcurio_gui.ui.plots.zones import Ranking, ZoneTree
 from alcurio_gui.ui.theme import TEXT_PX, THEMES
 
 _INCH = 25.4
+_AMPLE = 0.55  # An automatic height grows until the plot has this share of the figure.
+_HEIGHT_STEP = 4  # mm
 _RUN_VIEWS = {
     "map": Maps,
     "curve": RunCurves,
@@ -54,21 +60,50 @@ def run_subjects(frame: Frame) -> dict[str, Subject]:
     return {name: (kind, lambda view: view.show_frame(frame)) for name, kind in _RUN_VIEWS.items()}
 
 
+class Offer(NamedTuple):
+    """What can be done with a plot."""
+
+    names: list[str]  # that can be renamed
+    has_axes: bool
+    has_curves: bool
+    is_table: bool
+
+
+def offer(subject: Subject) -> Offer:
+    with _laid_out(subject, Figure()) as view:
+        plots = _plots(view)
+        has_curves = any(isinstance(plot, CurvePlot) for plot in plots)
+        return Offer(_names(view), bool(_with_limits(plots)), has_curves, _is_table(view))
+
+
 def fitted(subject: Subject, figure: Figure) -> Figure:
-    """The figure, made as tall as a list or a table needs."""
+    """The figure, as tall as a list or a table needs, or as leaves a plot most of the page."""
     with _laid_out(subject, figure) as view:
-        if (
-            not isinstance(view, Rows)
-            or (needs := view.figure_height(view.height())) == view.height()
-        ):
+        if figure.has_limits and not _with_limits(_plots(view)):
+            raise AlcurioError("This plot has no axes, so it takes no limits.")
+        if isinstance(view, Rows | PrintedTable):
+            if (needs := view.figure_height(view.height())) == view.height():
+                return figure
+            height, limits = (needs + 1) * figure.width / view.width(), Figure.declared()["height"]
+            return figure.but(height=min(max(height, limits.low), limits.high))
+        if figure.height != AUTO or not _plots(view) or figure.size[1] == TALLEST_AUTO:
             return figure
-        height, limits = (needs + 1) * figure.width / view.width(), Figure.declared()["height"]
-    return figure.but(height=min(max(height, limits.low), limits.high))
+        shares = {}
+        for height in [
+            *np.arange(figure.size[1], TALLEST_AUTO, _HEIGHT_STEP).tolist(),
+            TALLEST_AUTO,
+        ]:
+            view.resize(_pixels(figure.but(height=height)))
+            _arrange(view, figure)
+            shares[height] = min(plot_share(view), _AMPLE)
+            if shares[height] == _AMPLE:
+                break
+    return figure.but(height=max(shares, key=shares.__getitem__))
 
 
 def render(subject: Subject, figure: Figure, dpi: float) -> QImage:
     with _laid_out(subject, figure) as view:
-        size = QSizeF(figure.width, figure.height) * dpi / _INCH
+        size = QSizeF(*figure.size) * dpi / _INCH
         image = QImage(size.toSize(), QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(size.width() / view.width())
         image.fill(QColor(view.theme.paper))
@@ -78,17 +113,25 @@ def render(subject: Subject, figure: Figure, dpi: float) -> QImage:
     return image
 
 
-def save(subject: Subject, figure: Figure, path: Path) -> None:
-    """The path's suffix says in which format."""
+def save(subject: Subject, figure: Figure, path: Path, is_one_of_many: bool = False) -> None:
+    """The path's suffix says in which format. One of many may lack what the others rename."""
     suffix = path.suffix.lower()
-    if suffix not in (*FORMATS, ".csv"):
-        raise AlcurioError(f"{path}: name a .png, .svg, .pdf or .csv file.")
+    if suffix not in (*FORMATS, ".csv", *MARKUPS):
+        raise AlcurioError(f"{path}: name a .png, .svg, .pdf, .csv, .tex or .md file.")
+    if figure.rename and not is_one_of_many:
+        figure.check_names(offer(subject).names)
     figure = fitted(subject, figure)
     if suffix == ".csv":
         from alcurio_gui.project.tables import write_table
 
         with _laid_out(subject, figure) as view:
             write_table(path, view.table())
+        return
+    if suffix in MARKUPS:
+        with _laid_out(subject, figure) as view:
+            if not _is_table(view):
+                raise AlcurioError(f"{path}: only a table can be saved as LaTeX or Markdown.")
+            write_markup(path, view.printed)
         return
     content = _encoded(subject, figure, suffix)
     with writing(path) as draft:
@@ -111,21 +154,59 @@ def _encoded(subject: Subject, figure: Figure, suffix: str) -> bytes:
 @contextmanager
 def _laid_out(subject: Subject, figure: Figure) -> Iterator[Any]:
     make, fill = subject
-    pixels_per_mm = 72 / _INCH * round(TEXT_PX * SMALL) / figure.font_size
     view = make()
     try:
-        view.is_exporting = True
+        view.is_exporting, view.figure = True, figure.but(**NO_LIMITS)
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.set_theme(THEMES[figure.theme])
-        view.setFixedSize((QSizeF(figure.width, figure.height) * pixels_per_mm).toSize())
+        view.setMinimumSize(1, 1)
+        view.resize(_pixels(figure))
         fill(view)
         if view.hint:
             raise AlcurioError(f"There is nothing to draw. {view.hint}")
         view.show()
+        _arrange(view, figure)
         yield view
     finally:
         view.hide()
         shiboken6.delete(view)
+
+
+def _pixels(figure: Figure) -> QSize:
+    pixels_per_mm = 72 / _INCH * round(TEXT_PX * SMALL) / figure.points
+    return (QSizeF(*figure.size) * pixels_per_mm).toSize()
+
+
+def _arrange(view: Any, figure: Figure) -> None:
+    plots = _plots(view)
+    limited = _with_limits(plots)
+    for plot in plots:
+        plot.become(figure if plot in limited else figure.but(**NO_LIMITS))
+
+
+def _plots(view: Any) -> list[Plot]:
+    return [view] if isinstance(view, Plot) else view.findChildren(Plot)
+
+
+def _with_limits(plots: list[Plot]) -> list[Plot]:
+    """The plots that limits apply to. With a map over a curve, that is the curve."""
+    curves: list[Plot] = [plot for plot in plots if isinstance(plot, CurvePlot)]
+    return curves or [plot for plot in plots if plot.has_axes]
+
+
+def _names(view: Any) -> list[str]:
+    parts = [view] if _is_table(view) else _plots(view)
+    return list(dict.fromkeys(name for part in parts for name in part.names))
+
+
+def _is_table(view: Any) -> bool:
+    return isinstance(view, PrintedTable)
+
+
+def plot_share(view: Any) -> float:
+    """How much of a laid-out figure lies within the axes, or within a map's edge."""
+    inside = sum(plot.area.width() * plot.area.height() for plot in _plots(view))
+    return float(inside / (view.width() * view.height()))
 
 
 def _paint(view: Any, device: QPaintDevice, scale: float = 1) -> None:
@@ -141,14 +222,14 @@ def _write_svg(view: Any, figure: Figure, buffer: QBuffer) -> None:
     svg.setTitle(view.accessibleName())
     svg.setDescription("")
     svg.setResolution(2_540)  # Sizes are whole dots, and these are hundredths of a millimetre.
-    svg.setSize(QSize(round(100 * figure.width), round(100 * figure.height)))
+    svg.setSize((QSizeF(*figure.size) * 100).toSize())
     svg.setViewBox(QRectF(view.rect()))
     _paint(view, svg)
 
 
 def _write_pdf(view: Any, figure: Figure, buffer: QBuffer) -> None:
     pdf = QPdfWriter(buffer)
-    size, exact = QSizeF(figure.width, figure.height), QPageSize.SizeMatchPolicy.ExactMatch
+    size, exact = QSizeF(*figure.size), QPageSize.SizeMatchPolicy.ExactMatch
     pdf.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exact))
     pdf.setPageMargins(QMarginsF())
     pdf.setCreator("Alcurio")

@@ -113,12 +113,13 @@ def test_a_mistake_gets_one_line_that_names_the_cause(alcurio, table, words, mes
     assert message in err
 
 
-def test_only_the_window_and_snapshots_load_qt(tmp_path):
+def test_only_the_window_and_figures_load_qt(tmp_path):
     script = f"""
 import sys, alcurio_gui
 assert "numpy" not in sys.modules
 from alcurio_gui.cli import main
-assert main("compare toy --budget 5 --repeats 1 --jobs 1 --out".split() + [{str(tmp_path)!r}]) == 0
+words = "compare toy --budget 5 --repeats 1 --jobs 1 --figures none --out"
+assert main(words.split() + [{str(tmp_path)!r}]) == 0
 [getattr(alcurio_gui, name) for name in alcurio_gui.__all__]
 assert "PySide6" not in sys.modules
 """

@@ -100,6 +100,8 @@ class HeatMap(Sketch):
 
     @property
     def _caption(self) -> str:
+        if not self.figure.caption:
+            return ""
         splits = [result.summary.outcomes[0].split for result in self._standings.results[:1]]
         return " · ".join([f"★ The optimum is {sweeps.EXPLORATORY}", *splits])
 

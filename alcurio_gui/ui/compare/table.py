@@ -7,18 +7,20 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from alcurio_gui.arrays import Columns
+from alcurio_gui.presenters.paper_tables import comparison_table
 from alcurio_gui.studies.comparison import Standings
 from alcurio_gui.studies.summary import NO_DIFFERENCE, table_headings, table_row
-from alcurio_gui.ui.compare.plot import caption, on_show
+from alcurio_gui.ui.compare.plot import on_show
 from alcurio_gui.ui.plots.curves import shaded
-from alcurio_gui.ui.plots.drawing import caption_height, pen, text_width, write, write_caption
+from alcurio_gui.ui.plots.drawing import pen, text_width, write
+from alcurio_gui.ui.plots.printed_table import PrintedTable
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 
 _GRID = 8  # pixels, so that the columns stand still while their numbers change
 
 
 class SummaryTable(Rows):
-    """Each value with its 95% interval: beside it, or in a figure below it."""
+    """Each value with its 95% interval beside it."""
 
     def __init__(self) -> None:
         super().__init__("Summary table")
@@ -37,14 +39,8 @@ class SummaryTable(Rows):
         ]
         summaries = [entry.summary for entry in entries if entry.summary]
         self._headings = table_headings(summaries, protocol) if summaries else []
-        self._caption = caption(standings, entries, "95% intervals")
-        self.row_height = 36 if self.is_exporting else Rows.row_height
         self.show_rows(list(range(len(self._rows))), NOTHING)
-        if not self.is_exporting:  # It keeps its height while the rows come in.
-            self.setFixedHeight((len(entries) + 1) * self.row_height)
-
-    def figure_height(self, wanted: int) -> int:
-        return self.whole_height + round(caption_height(self._caption, self.width())) + 6
+        self.setFixedHeight((len(entries) + 1) * self.row_height)  # Steady while rows come in.
 
     def table(self) -> Columns:
         columns: Columns = {"curve": [title for _, title, _, _ in self._rows]}
@@ -56,8 +52,6 @@ class SummaryTable(Rows):
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
         self._edges = self._column_edges(self.width() - 12)
         super().draw(painter, exposed)
-        if self.is_exporting:
-            write_caption(painter, QRectF(self.rect()), self._caption, self.theme)
 
     def draw_heading(self, painter: QPainter, box: QRectF) -> None:
         for column, heading in enumerate(self._headings, 1):
@@ -74,18 +68,11 @@ class SummaryTable(Rows):
         for column, (value, limits) in enumerate(cells, 1):
             first = self._cell(box, column)
             second = first.adjusted(text_width(value, bold=True) + 6, 0, 0, 0)
-            if self.is_exporting:
-                first, second = first.translated(0, -7), first.translated(0, 8)
             write(painter, first, value, theme.text, bold=True)
             write(painter, second, limits, theme.muted, scale=0.85)
         is_clear, cell = not verdict.startswith(NO_DIFFERENCE), self._cell(box, 4)
         shown = verdict if text_width(verdict) < cell.width() else verdict.split(": ")[-1]
-        lines = {0: shown}
-        if self.is_exporting:
-            lines = dict(zip((-7, 8), verdict.split(": ")[0].rsplit(" ", 1), strict=False))
-        for shift, line in lines.items():
-            ink = theme.text if is_clear else theme.muted
-            write(painter, cell.translated(0, shift), line, ink, bold=is_clear)
+        write(painter, cell, shown, theme.text if is_clear else theme.muted, bold=is_clear)
 
     def _column_edges(self, width: float) -> list[float]:
         """Numbers get the room that they need, and the titles what is left."""
@@ -93,10 +80,9 @@ class SummaryTable(Rows):
         for column, heading in enumerate(self._headings):
             pairs = [cells[column] for _, _, cells, _ in self._rows]
             widths = [(text_width(a, bold=True) + 6, text_width(b, 0.85)) for a, b in pairs]
-            widest = max(map(max if self.is_exporting else sum, widths), default=0)
+            widest = max(map(sum, widths), default=0)
             needs.append(_GRID * math.ceil(max(widest, text_width(heading)) / _GRID + 1))
-        longest = "better than" if self.is_exporting else "better than random"
-        needs.append(text_width(longest, bold=True) + 6)
+        needs.append(text_width("better than random", bold=True) + 6)
         titles = min(max(width - sum(needs), 80), width / 3.5)
         slack = max(width - titles - sum(needs), 0) / len(needs)
         return list(accumulate([0, titles, *(each + slack for each in needs)]))
@@ -104,3 +90,22 @@ class SummaryTable(Rows):
     def _cell(self, box: QRectF, column: int) -> QRectF:
         left, right = self._edges[column : column + 2]
         return QRectF(box.left() + left, box.top(), right - left - 4, box.height())
+
+
+class ComparisonTable(PrintedTable):
+    """The same table as a figure, or as LaTeX or Markdown."""
+
+    def show_standings(self, standings: Standings, row: int = 0) -> None:
+        self._standings, self._row = standings, row
+        entries = [each.entry for each in on_show(standings, row)]
+        results = [r._replace(name=e.title, swept={}) for e in entries if (r := e.result)]
+        repeats = {len(result.summary.outcomes) for result in results}
+        if standings.is_running or len(repeats) != 1:  # Its notes and verdicts would be wrong.
+            self.hint = "The comparison must be finished first."
+        else:
+            self.show_table(comparison_table(results, standings.protocol.but(repeats=min(repeats))))
+
+    def table(self) -> Columns:
+        on_screen = SummaryTable()
+        on_screen.show_standings(self._standings, self._row)
+        return on_screen.table()

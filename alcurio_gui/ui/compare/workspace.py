@@ -23,7 +23,7 @@ from alcurio_gui.studies.report import REPORT, write_report
 from alcurio_gui.studies.summary import Protocol
 from alcurio_gui.ui.compare.plot import ComparisonPlot, colours, on_show
 from alcurio_gui.ui.compare.sweep import HeatMap, SweepBar
-from alcurio_gui.ui.compare.table import SummaryTable
+from alcurio_gui.ui.compare.table import ComparisonTable, SummaryTable
 from alcurio_gui.ui.widgets.basics import Tabs, button, label, literal, menu_button, plain_tip
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.curve_list import CurveList
@@ -179,7 +179,7 @@ class Compare(Workspace):
 
         assert self.standings
         fill = methodcaller("show_standings", self.standings, self._row)
-        views = {"curves": ComparisonPlot, "table": SummaryTable, "heat map": HeatMap}
+        views = {"curves": ComparisonPlot, "table": ComparisonTable, "heat map": HeatMap}
         ExportDialog(self, {name: (view, fill) for name, view in views.items()}).open()
 
     def export_results(self) -> None:

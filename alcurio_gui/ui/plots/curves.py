@@ -95,7 +95,7 @@ class CurvePlot(Plot):
         for curve in sorted(self._curves, key=lambda each: (not each.is_trace, each.is_current)):
             colour, line = self._colour(curve), self._line(curve.labels, curve.values)
             stroke(painter, line, self._pen(curve))
-            if not (curve.is_trace or curve.is_reference):
+            if not (curve.is_trace or curve.is_reference or self.figure.patterns):
                 painter.setBrush(faded(colour, 1))
                 painter.drawEllipse(QPointF(*line[-1]), 2, 2)
 
@@ -152,7 +152,11 @@ class CurvePlot(Plot):
             return pen(faded(colour, 0.35), 1)
         if curve.is_reference:
             return pen(colour, 1.2, dashed=True)
-        return pen(colour, 2.5 if curve.is_current else 1.1 if curve.group else 1.8)
+        line = pen(colour, 2.5 if curve.is_current else 1.1 if curve.group else 1.8)
+        names = dict.fromkeys(
+            each.group or each.title for each in self._curves if not each.is_trace
+        )
+        return self.patterned(line, list(names).index(curve.group or curve.title))
 
     def _line(self, labels: Floats, values: Floats) -> Floats:
         """At most a point for each pixel, and always the last."""

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.ui.plots.markers import marker
+from alcurio_gui.ui.plots.patterns import PatternedPen
 from alcurio_gui.ui.theme import Theme, font
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -30,6 +31,7 @@ SMALL = 0.92
 _ONE_LINE = (Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip).value
 _CAPTION = 0.85
 LINE_HEIGHT = 19
+TIGHT_LINE_HEIGHT = 16  # of a figure's legend
 _STROKE = 12  # Qt strokes a long smooth line far faster in short pieces.
 
 
@@ -64,9 +66,11 @@ def stroke(painter: QPainter, points: Floats, with_pen: QPen) -> None:
     line = polygon(np.clip(points, -1e5, 1e5))
     if with_pen.style() != Qt.PenStyle.SolidLine:
         painter.drawPolyline(line)
-        return
-    for start in range(0, len(points) - 1, _STROKE):
-        painter.drawPolyline(line.mid(start, _STROKE + 1))
+    else:
+        for start in range(0, len(points) - 1, _STROKE):
+            painter.drawPolyline(line.mid(start, _STROKE + 1))
+    if isinstance(with_pen, PatternedPen):
+        with_pen.mark_along(painter, points)
 
 
 def dot_along(painter: QPainter, points: Floats, with_pen: QPen, within: QRectF) -> None:
@@ -164,7 +168,7 @@ class LegendEntry(NamedTuple):
         if self.ramp:
             return 50
         if self.line:
-            return 24
+            return 38 if isinstance(self.line, PatternedPen) else 24
         if self.ring or self.box:
             return 19
         return 15 if self.label is not None or self.dots else 0
@@ -175,26 +179,33 @@ class LegendEntry(NamedTuple):
 
 
 def lay_out(
-    entries: Sequence[LegendEntry], width: float, most_rows: int = 4, is_column: bool = False
+    entries: Sequence[LegendEntry],
+    width: float,
+    most_rows: int = 4,
+    is_column: bool = False,
+    is_figure: bool = False,
 ) -> list[QRectF]:
     """Where the entries go, wrapping like words. Those past the last row are left out.
 
-    In a column, only classes share a row.
+    In a column, only classes share a row. A figure packs them closer, and leaves none out.
     """
     boxes: list[QRectF] = []
     x = y = 0.0
+    line, gap = (TIGHT_LINE_HEIGHT, 10) if is_figure else (LINE_HEIGHT, 14)
+    if is_figure:
+        entries = [entry._replace(room=0) for entry in entries]
     for entry, after in pairwise([*entries, LegendEntry("")]):
         needs = min(entry.width, width)
         with_ramp = after.width + 5 if after.ramp else 0
         if x and entry.ramp:
-            x -= 9  # A ramp belongs to the text before it.
+            x -= gap - 5  # A ramp belongs to the text before it.
         if x and x + needs + with_ramp > width:
-            x, y = 0.0, y + LINE_HEIGHT
-        if y >= most_rows * LINE_HEIGHT:
+            x, y = 0.0, y + line
+        if y >= most_rows * line and not is_figure:
             break
-        boxes.append(QRectF(x, y, needs, LINE_HEIGHT))
+        boxes.append(QRectF(x, y, needs, line))
         shares_row = after.ramp or (entry.label is not None and after.label is not None)
-        x += width if is_column and not shares_row else needs + 14
+        x += width if is_column and not shares_row else needs + gap
     return boxes
 
 
@@ -204,7 +215,9 @@ def draw_entry(painter: QPainter, box: QRectF, entry: LegendEntry, theme: Theme)
         marker(painter, QPointF(left + 5, middle), entry.label, theme)
     elif entry.line:
         painter.setPen(entry.line)
-        painter.drawLine(QPointF(left, middle), QPointF(left + 18, middle))
+        painter.drawLine(QPointF(left, middle), QPointF(left + entry.sign_width - 6, middle))
+        if isinstance(entry.line, PatternedPen):
+            entry.line.mark(painter, QPointF(left + entry.sign_width / 2 - 3, middle))
     elif entry.dots:
         for k, colour in enumerate(entry.dots):
             fill(

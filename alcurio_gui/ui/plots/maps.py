@@ -5,6 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from alcurio_gui.arrays import Columns
+from alcurio_gui.presenters.figure import ON_SCREEN
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.drawing import LegendEntry
@@ -19,7 +20,7 @@ class Maps(Themed, QWidget):
 
     def __init__(self) -> None:
         QWidget.__init__(self)
-        self.is_exporting = False
+        self.is_exporting, self.figure = False, ON_SCREEN
         self.hint = ""
         self.has_lasso = False  # Only Explore has a table to list its catch in.
         self.views: list[MapView] = []
@@ -61,6 +62,7 @@ class Maps(Themed, QWidget):
         shared: tuple[list[LegendEntry], str] = [], ""
         if (frame := self._frame) and self._count > 1:
             caption = map_notes.caption(frame, frame.current, self.is_exporting)
+            caption = caption if self.figure.caption else ""
             shared = map_notes.key(frame, self.theme, self.is_exporting), caption
         if shared != (self._legend, self._caption):
             self._legend, self._caption = shared
@@ -100,7 +102,8 @@ class Maps(Themed, QWidget):
 
     @property
     def _key_boxes(self) -> list[QRectF]:
-        return drawing.lay_out(self._legend, self.width() / self._zoom - 16, most_rows=8)
+        width = self.width() / self._zoom - 16
+        return drawing.lay_out(self._legend, width, most_rows=8, is_figure=self.is_exporting)
 
     @property
     def _notes_height(self) -> float:

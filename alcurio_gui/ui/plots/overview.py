@@ -4,6 +4,7 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.arrays import Columns
+from alcurio_gui.presenters.figure import ON_SCREEN
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.maps import Maps
@@ -14,7 +15,7 @@ from alcurio_gui.ui.widgets.layouts import column
 class Overview(Themed, QWidget):
     def __init__(self) -> None:
         QWidget.__init__(self)
-        self.is_exporting = False
+        self.is_exporting, self.figure = False, ON_SCREEN
         self.hint = ""
         self.maps, self.curves = Maps(), RunCurves()
         self.curves.stands_alone = False
@@ -28,7 +29,7 @@ class Overview(Themed, QWidget):
         self.curves.set_theme(theme)
 
     def show_frame(self, frame: Frame) -> None:
-        self.maps.is_exporting = self.is_exporting
+        self.maps.is_exporting, self.maps.figure = self.is_exporting, self.figure
         self.maps.show_frame(frame)
         self.curves.show_frame(frame)
 

@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QResizeEvent, QTransform
+from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPen, QResizeEvent, QTransform
 from PySide6.QtWidgets import QFrame
 
 from alcurio_gui.arrays import Columns, Floats
 from alcurio_gui.phrases import typeset
+from alcurio_gui.presenters.figure import AUTO, ON_SCREEN, Figure
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, LegendEntry, pen, write
 from alcurio_gui.ui.plots.key_pointer import KeyPointer
+from alcurio_gui.ui.plots.patterns import PatternedPen
 from alcurio_gui.ui.theme import Theme, Themed
 from alcurio_gui.ui.widgets.focus import release
 
@@ -51,7 +53,13 @@ class Layer(pg.GraphicsObject):
 class Plot(Themed, pg.GraphicsView):
     """Subclasses paint in `draw` and then `draw_over`, in pixels."""
 
+    figure = ON_SCREEN
+    units: tuple[float, float] = 1, 1  # What each axis shows for a value of 1: 100 for per cent.
+
     def __init__(self, name: str) -> None:
+        self.is_exporting = False
+        self.names: list[str] = []  # of the legend's entries and the axes, before any renaming
+        self._whole: tuple[tuple[float, float], ...] = ()  # the ranges before any limits
         self._legend: Sequence[LegendEntry] = ()
         self._caption = ""
         self._titles = "", ""
@@ -61,7 +69,6 @@ class Plot(Themed, pg.GraphicsView):
         self._aspect: float | None = None
         self._axis_width: float = _AXIS_WIDTH
         pg.GraphicsView.__init__(self)
-        self.is_exporting = False
         self.hint = ""  # Shown in place of a plot that has nothing to show.
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False)
         self.addItem(self.box)
@@ -116,10 +123,39 @@ class Plot(Themed, pg.GraphicsView):
 
     def annotate(self, x: str, y: str, legend: Sequence[LegendEntry], caption: str = "") -> None:
         """Set the text around the plot, and repaint."""
+        if self.is_exporting:
+            names = [*(entry.text.partition("  ")[0] for entry in legend), x, y]
+            self.names = list(filter(None, names))
+            x, y = self.figure.name_for(x), self.figure.name_for(y)
+            legend = [self._reworded(entry) for entry in legend if entry.text]
+            caption = caption if self.figure.caption else ""
         if ((x, y), legend, caption) != (self._titles, self._legend, self._caption):
             self._titles, self._legend, self._caption = (x, y), legend, caption
             self._arrange()
         self.viewport().update()
+
+    def _reworded(self, entry: LegendEntry) -> LegendEntry:
+        """An entry as the figure has it. Two spaces part a curve's name from its score."""
+        name, gap, score = entry.text.partition("  ")
+        rest = gap + score if self.figure.scores or not entry.line else ""
+        return entry._replace(text=self.figure.name_for(name) + rest)
+
+    def patterned(self, line: QPen, place: int) -> QPen:
+        """The pen of the curve at a place in the legend, with any pattern that a figure adds."""
+        return PatternedPen(line, place, self.theme.paper) if self.figure.patterns else line
+
+    @property
+    def has_axes(self) -> bool:
+        return bool(self._axis_width)
+
+    def become(self, figure: Figure) -> None:
+        """Take on a figure's wording, lines and limits, once the plot has its state and size."""
+        self.is_exporting, self.figure = True, figure
+        self.refresh()
+        if self._whole:
+            self.show_range(*self._whole)
+        for _ in range(2):  # The numbers at the left follow the area's height, and move its edge.
+            self._arrange()
 
     def set_shape(self, aspect: float | None, axis_width: float) -> None:
         """Fix the plotting area's width over its height, and the room for the numbers at its left.
@@ -131,8 +167,16 @@ class Plot(Themed, pg.GraphicsView):
             self._arrange()
 
     def show_range(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        self._whole = x, y
+        if self.figure.has_limits:
+            x, y = self._limited(0, x), self._limited(1, y)
         if [list(x), list(y)] != self.box.viewRange():
             self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    def _limited(self, axis: int, own: tuple[float, float]) -> tuple[float, float]:
+        unit = self.units[axis]
+        low, high = self.figure.limits(axis, (own[0] * unit, own[1] * unit))
+        return low / unit, high / unit
 
     @property
     def area(self) -> QRectF:
@@ -192,11 +236,18 @@ class Plot(Themed, pg.GraphicsView):
         below = QRectF(area.left(), area.bottom() + LINE_HEIGHT - 2, area.width(), LINE_HEIGHT)
         write(painter, below, drawing.shortened(self._titles[0], area.width()), theme.muted, CENTRE)
         painter.save()
-        painter.translate(area.left() - self._axis_width - 14, area.bottom())
+        painter.translate(area.left() - self._numbers_width - 14, area.bottom())
         painter.rotate(-90)
         title = drawing.shortened(self._titles[1], area.height())
         write(painter, QRectF(0, 0, area.height(), LINE_HEIGHT), title, theme.muted, CENTRE)
         painter.restore()
+
+    @property
+    def _numbers_width(self) -> float:
+        """The room at the left for the vertical axis's numbers. A figure has none to spare."""
+        if not (self.is_exporting and self.has_axes):
+            return self._axis_width
+        return max(map(drawing.text_width, self.ticks(1).values()), default=0) + 10
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
@@ -220,32 +271,48 @@ class Plot(Themed, pg.GraphicsView):
     def _arrange(self) -> None:
         """The legend goes above, or beside a plot of fixed shape if that leaves the plot larger."""
         page, has_axes = self.page, bool(self._axis_width)
-        left = self._axis_width + (16 if self._titles[1] else 0) if has_axes else 8
+        left = self._numbers_width + (16 if self._titles[1] else 0) if has_axes else 8
         bottom: float = (LINE_HEIGHT if has_axes else 3) + (
             LINE_HEIGHT - 3 if self._titles[0] else 0
         )
         bottom += drawing.caption_height(self._caption, page.width()) + 2
         room = page.adjusted(left, 8, -14 if has_axes else -8, -round(bottom))
+        lay_out = functools.partial(drawing.lay_out, self._legend, is_figure=self.is_exporting)
         indent = 8 if self._aspect and len(self._legend) > 1 else left
-        boxes = drawing.lay_out(self._legend, max(page.width() - indent - 8, 1), most_rows=8)
-        area = self._shaped(room.adjusted(0, boxes[-1].bottom() if boxes else 0, 0, 0))
+        boxes = lay_out(max(page.width() - indent - 8, 1), most_rows=8)
+        if self.is_exporting and boxes and boxes[-1].top():  # It wraps, so it gets the whole width.
+            indent, boxes = 8, lay_out(page.width() - 16)
+        below = room.adjusted(0, boxes[-1].bottom() if boxes else 0, 0, 0)
+        area, above = self._shaped(below), boxes
         corner = QPointF(area.left() if len(self._legend) == 1 else indent, 3)
-        if self._aspect and len(self._legend) > 1:
+        if self._aspect and len(self._legend) > 1 and not self.figure.has_limits:
             beside = self._shaped(room.adjusted(0, 0, -_KEY_WIDTH - 8, 0))
-            column = drawing.lay_out(self._legend, _KEY_WIDTH, 99, is_column=True)
+            column = lay_out(_KEY_WIDTH, 99, is_column=True)
             if beside.width() > 0.93 * area.width() and column[-1].bottom() < room.height() + 30:
                 area, boxes, corner = beside, column, beside.topRight() + QPointF(16, -3)
+        if self._is_cramped(area):
+            area, boxes, corner = _at_least_a_pixel(below), above, QPointF(indent, 3)
         self._boxes = [box.translated(corner) for box in boxes]
         self.box.setGeometry(area)
+
+    def _is_cramped(self, area: QRectF) -> bool:
+        """Whether a low figure of a set height is better filled than kept to the plot's shape."""
+        page = self.page
+        is_low = self.figure.height != AUTO and area.width() < 0.7 * page.width()
+        return is_low and area.width() * area.height() < page.width() * page.height() / 2
 
     def _shaped(self, room: QRectF) -> QRectF:
         """The largest area of the plot's shape in the middle of some room."""
         width, height = max(room.width(), 1), max(room.height(), 1)
-        if not self._aspect:
-            return QRectF(room.left(), room.top(), width, height)
+        if not self._aspect or self.figure.has_limits:
+            return _at_least_a_pixel(room)
         across, up = min(width, height * self._aspect), min(height, width / self._aspect)
         left, top = room.left() + (width - across) // 2, room.top() + (height - up) // 2
         return QRectF(left, top, across, up)
+
+
+def _at_least_a_pixel(room: QRectF) -> QRectF:
+    return QRectF(room.left(), room.top(), max(room.width(), 1), max(room.height(), 1))
 
 
 @functools.lru_cache(64)

@@ -5,6 +5,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.arrays import Columns
+from alcurio_gui.presenters.figure import ON_SCREEN
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.theme import Themed, faded
 
@@ -19,7 +20,7 @@ class Sketch(Themed, QWidget):
 
     def __init__(self, name: str) -> None:
         QWidget.__init__(self)
-        self.is_exporting = False
+        self.is_exporting, self.figure = False, ON_SCREEN
         self.hint = ""
         self.parts: list[int] = []
         self.selected = self.hovering = NOTHING

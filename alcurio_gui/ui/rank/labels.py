@@ -96,6 +96,7 @@ class MarginPlot(SharePlot):
     """Shares against the margin, in hundredths. A click or a drag moves the margin."""
 
     moved = Signal(float)
+    units = 0.01, 100
     lines: Mapping[str, tuple[int, Callable[[Yield], float]]]
 
     def __init__(self, name: str) -> None:

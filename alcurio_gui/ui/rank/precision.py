@@ -46,8 +46,9 @@ class PrecisionPlot(SharePlot):
             if wanted:
                 every = "all " * (first.constraints < wanted)
                 pairs = f", {every}{counted(round(first.constraints), 'pair')} of a training fold"
+            legend = " Legend: P@100." if self.figure.scores else ""
             caption = marked(
-                f"Margin {training.margin:g}{pairs}. Legend: P@100. Bands: 95% intervals over "
+                f"Margin {training.margin:g}{pairs}.{legend} Bands: 95% intervals over "
                 f"{splits.words}.",
                 splits.dataset,
                 self.is_exporting,

@@ -29,6 +29,8 @@ def marked(caption: str, dataset: Dataset, is_exporting: bool) -> str:
 class SharePlot(CurvePlot):
     """Shares against a whole number, which `heading` puts into words."""
 
+    units = 1.0, 100.0
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)

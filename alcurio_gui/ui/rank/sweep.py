@@ -43,6 +43,7 @@ class SweepTable(Sketch):
             # In the window, the plot beside it says so.
             folds = f" Over {findings.experiment.splits.words}." if self.is_exporting else ""
             self._caption = marked(_CAPTION + capped + folds, dataset, self.is_exporting)
+        self._caption = self._caption if self.figure.caption else ""
         self.parts = [part for part, cell in enumerate(self.cells) if cell.pairs]
         current = findings.training.methods[0]
         self.selected = self.cells.index(current) if current in self.cells else NOTHING

@@ -19,6 +19,7 @@ from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
 from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking, write_retrieval
 from alcurio_gui.studies.rank_strategies import Asking
 from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.plots.printed_table import MethodsTable
 from alcurio_gui.ui.plots.sketch import NOTHING
 from alcurio_gui.ui.rank.board import Board
 from alcurio_gui.ui.rank.labels import AtMargin, RatingPlot, ReliabilityPlot, RetentionPlot
@@ -136,6 +137,7 @@ class Rank(Workspace):
             "ratings": (RatingPlot, labels),
             "precision": (PrecisionPlot, found),
             "sweep": (SweepTable, found),
+            "table": (MethodsTable, found),
             "strategies": (StrategyPlot, raced),
         }
         ExportDialog(self, subjects).open()

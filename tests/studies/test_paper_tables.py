@@ -1,0 +1,52 @@
+import shutil
+import subprocess
+
+import pypdfium2
+import pytest
+
+from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.presenters.paper_tables import PaperTable, as_latex, as_markdown
+
+NAMES = [r"[a] \input{x} 5% & $1", "*b* #2 ~^ x--y | <i>", "α 0.5 → σ\nf0_mean"]
+TABLE = PaperTable(
+    ["", "Area", ""],
+    [[name, "−0.01 (−0.02 to +0.01)", "no clear difference"] for name in NAMES],
+    ["95% intervals."],
+)
+
+
+def test_markdown_keeps_a_name_in_its_cell_and_as_text():
+    lines = as_markdown(TABLE).splitlines()
+    assert lines[:2] == ["|  | Area |  |", "| --- | --- | --- |"]
+    assert [line.split(" | ")[0] for line in lines[2:5]] == [
+        r"| \[a\] \\input{x} 5% \& \$1",
+        r"| \*b\* \#2 \~\^ x--y \| \<i\>",
+        r"| α 0.5 → σ f0\_mean",
+    ]
+    assert lines[5:] == ["", "95% intervals."]
+
+
+def test_latex_escapes_what_it_would_obey():
+    latex = as_latex(TABLE)
+    assert r"{[}a] \textbackslash{}input\{x\} 5\% \& \$1 & $-$0.01" in latex
+    assert r"$\alpha$ 0.5 $\rightarrow$ $\sigma$ f0\_mean" in latex
+    assert latex.isascii()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_latex_sets_the_table_within_a_column_and_prints_the_names(tmp_path):
+    start = r"\documentclass{article}\usepackage{booktabs,tabularx}\textwidth=85mm\begin{document}"
+    (tmp_path / "a.tex").write_text(f"{start}\n{as_latex(TABLE)}\\end{{document}}")
+    command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "a.tex"]
+    log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
+    assert b"Overfull" not in log
+    with pypdfium2.PdfDocument(tmp_path / "a.pdf") as document:
+        printed = "".join(document[0].get_textpage().get_text_range().split())
+    assert r"[a]\input{x}5%&$1" in printed
+    assert "x--y|<i>" in printed
+
+
+def test_a_name_may_hold_an_equals_sign_and_start_like_another():
+    figure = Figure(rename=("curiosity:alpha=0.25=Curious", " random = p=1 "))
+    names = "curiosity:alpha=0.25", "curiosity", "random", "rand", ""
+    assert list(map(figure.name_for, names)) == ["Curious", "curiosity", "p=1", "rand", ""]
