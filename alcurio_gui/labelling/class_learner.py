@@ -20,7 +20,14 @@ from alcurio_gui.labelling.predictions import Rule, predict, recording_columns
 from alcurio_gui.labelling.prepared import prepared
 from alcurio_gui.labelling.quality import Labelled
 from alcurio_gui.labelling.question import ActiveLearner, Query, Question
-from alcurio_gui.labelling.reasons import MadeCut, cuts_in, pool_sizes, reason_document, space_of
+from alcurio_gui.labelling.reasons import (
+    CHOSEN,
+    MadeCut,
+    cuts_in,
+    pool_sizes,
+    reason_document,
+    space_of,
+)
 from alcurio_gui.learn.logspace import log_odds, probabilities
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.source import Source
@@ -171,7 +178,10 @@ class ClassLearner(ActiveLearner):
         return doubted(self._labelled()) if self.weights is not None else []
 
     def progress(self) -> Assessment:
-        return assess(self._labelled(), self.classes, self.task.truth, pool_sizes(self._log))
+        # An item that a colleague was asked still counts as asked once it has been settled.
+        votes = (vote for items in self.answers.settled for vote in self.answers.about(items))
+        sizes = {vote.items[0]: 0 for vote in votes if vote.how in CHOSEN} | pool_sizes(self._log)
+        return assess(self._labelled(), self.classes, self.task.truth, sizes)
 
     def table(
         self, name: str, new: Dataset | None, per_recording: bool = False, **options: Any

@@ -3,14 +3,14 @@
 The next card comes first. The report on the job follows in the background, and may be interrupted.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.annotations import MENDED, Annotation, Document, How, Items
+from alcurio_gui.labelling.annotations import MENDED, Annotation, Document, How, Items, Skip
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.guidelines import Guidelines
 from alcurio_gui.labelling.kinds.ratings import Ratings
@@ -21,6 +21,7 @@ from alcurio_gui.presenters.calls import Call, call_in_session
 from alcurio_gui.presenters.cards import Card, card_for
 from alcurio_gui.presenters.history import History
 from alcurio_gui.presenters.session_viewer import settings_of
+from alcurio_gui.presenters.team_page import Settling, TeamReport, next_to_settle, team_report
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.trial import Lane
 
@@ -60,6 +61,9 @@ class Page:
     call: Call | None  # the recording around the item, if that is a turn
     problem: AlcurioError | None
     report: Report | None
+    team: TeamReport | None
+    settling: Settling | None
+    is_handed_out: bool
     is_blind: bool
     is_reviewing: bool
     is_reported: bool  # whether the report is up to date
@@ -78,6 +82,7 @@ class LabelPresenter:
         self._shown: Question | None = None  # the started question that was last on show
         self._chosen: str  # the key of a question that is to come out of turn
         self._reports: dict[str, Report] = {}
+        self._teams: dict[str, TeamReport | None] = {}
         self._history: History | None = None
         self._call: Call | None = None
         self._notice = ""
@@ -93,7 +98,13 @@ class LabelPresenter:
         self._picked: Items | None = None
         self._card: Card | None = None
         self._is_reviewing, self._chosen = False, ""
-        self._reporting: list[Callable[[], None]] = [self._assess, self._draw_curves]
+        self._settling: Settling | None = None
+        self._passed: set[Items] = set()  # the disagreements that were left for later
+        self._reporting: list[Callable[[], None]] = [
+            self._assess,
+            self._assess_team,
+            self._draw_curves,
+        ]
 
     def turn_to(self, kind: str, name: str = "") -> None:
         """Go on with a question, or offer a new one to start."""
@@ -145,6 +156,7 @@ class LabelPresenter:
     def revisit(self, items: Items) -> None:
         """Put an earlier answer before the person again."""
         self._picked, self._is_reviewing, self._card = items, False, None
+        self._settling = None
 
     def pick(self, id: str) -> None:
         """Put any item before the person."""
@@ -166,11 +178,23 @@ class LabelPresenter:
 
     def review(self) -> None:
         """Go through the answers on old sound, and those that the model most doubts."""
-        self._picked = next((each.items for each in self._doubted()), None)
+        self._picked, self._settling = next((each.items for each in self._doubted()), None), None
         self._is_reviewing, self._card = self._picked is not None, None
         self._notice = "" if self._is_reviewing else "No other answer needs a review."
 
+    def settle(self, passed: Collection[Items] = ()) -> None:
+        """Put the next disagreement before the person, with its votes."""
+        self.resume()
+        self._settling = next_to_settle(self._session, self.question, passed)
+        self._passed, self._picked = set(passed), self._settling.items if self._settling else None
+        self._notice = "" if self._settling else "That was the last disagreement."
+
     def answer(self, items: Items, said: object, note: str = "") -> None:
+        if self._settling:
+            if said is not Skip.UNSURE:
+                self._session.settle(self.question, items, said, note)
+            self.settle(self._passed | {items} if said is Skip.UNSURE else self._passed)
+            return
         self._session.begin_answering()
         self._session.tell(self.question, items, said, note)
         was_reviewing = self._is_reviewing
@@ -190,6 +214,11 @@ class LabelPresenter:
 
     def undo(self) -> None:
         """Take back the earlier answer that is on show, or else the latest action."""
+        if self._settling:
+            notice = self._session.undo()
+            self.settle(self._passed)
+            self._notice = notice
+            return
         earlier = self._picked and self._session.own_answer(self.question, self._picked)
         latest, picked = self._session.undoable(), self._picked or ()
         is_mend = latest and any(e.subject == MENDED and e.part in picked for e in latest.edits)
@@ -224,6 +253,8 @@ class LabelPresenter:
         if not (items and self._card and self._card.items == items and question == self._shown):
             self._card = card_for(session, question, items, is_query) if items else None
             self._call = call_in_session(session, question, items) if is_started else None
+        if self._settling and self._card and self._card.earlier:  # Their own vote is one of many.
+            self._card = replace(self._card, earlier=None)
         self._shown = question if is_started else None
         report = self._reports.get(question.key)
         notice, self._notice = self._notice, ""
@@ -242,6 +273,9 @@ class LabelPresenter:
             call=self._call,
             problem=problem,
             report=report if report and report.question == question else None,
+            team=self._teams.get(question.key),
+            settling=self._settling,
+            is_handed_out=bool(session.share.annotator),
             is_blind=not session.is_revealed,
             is_reviewing=self._is_reviewing,
             is_reported=not (is_started and self._reporting) or problem is not None,
@@ -259,6 +293,8 @@ class LabelPresenter:
 
     def _is_started(self, question: Question) -> bool:
         answers = self._session.answers.get(question.key)
+        if answers and self._session.share.annotator:
+            return True
         if answers and any(each.how is not How.DATA for each in answers.final[-1:]):
             self._started.add(question.key)
         return question.key in self._started or len(asked_with(self._session, question)) > 1
@@ -298,11 +334,16 @@ class LabelPresenter:
         history = tuple(reversed(past.values()))
         self._reports[question.key] = Report(question, history, doubts, progress, curves)
 
+    def _assess_team(self) -> None:
+        self._teams[self.question.key] = team_report(self._session, self.question)
+
     def _draw_curves(self) -> None:
         learner, question = self._session.learner(self.question), self.question
         if not ((report := self._reports.get(question.key)) and isinstance(learner, ClassLearner)):
             return
         is_kept_back = learner.answers.final[:1] and learner.answers.final[0].how is not How.DATA
+        if self._session.has_colleagues(question):  # The model's curve is not theirs alone.
+            return
         if is_kept_back and len(np.unique(learner.task.test_truth)) > 1:
             history = self._history = History.of(
                 learner, self._session.log(question), self._history

@@ -56,6 +56,11 @@ ACTIONS = {
     ),
     "restore_items": Action("File", "Bring back retired items", "With the answers that they had."),
     "locate_audio": Action("File", "Locate the recordings…", "Say where their folder has gone."),
+    "sign_in": Action("File", "Your name…", "Sign your answers, to work in a team.", "", True),
+    "hand_out": Action("File", "Hand out work…", "Write a project file for each person of a team."),
+    "merge_projects": Action(
+        "File", "Merge projects…", "Put a team's files together in a new one."
+    ),
     "open_setup": Action("File", "Open a set-up…", "Go to a saved set-up and view.", "", True),
     "save_setup": Action(
         "File", "Save the set-up…", "Save the settings and the view as a small file."
@@ -142,6 +147,7 @@ ACTIONS = {
     ),
     "redo": Action("Answer", "Redo", "Restore what was last taken back.", "Ctrl+Shift+Z"),
     "review": Action("Answer", "Review", "Go through the answers that may be wrong.", "V"),
+    "settle": Action("Answer", "Settle disagreements", "Hear them, see the votes and decide."),
     "show_history": Action("Answer", "History", "Pick an earlier answer, with Up and Down.", "H"),
     "name_classes": Action(
         "Answer", "Classes…", "Add, rename, merge or delete a class.", "Ctrl+K", True

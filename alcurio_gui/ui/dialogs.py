@@ -62,6 +62,10 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
     return _ask(dialog)
 
 
+def ask_for_several(parent: QWidget, title: str, kinds: str) -> list[Path]:
+    return list(map(Path, QFileDialog.getOpenFileNames(parent, title, str(_folder), kinds)[0]))
+
+
 def ask_for_table(parent: QWidget, title: str) -> Path | None:
     from alcurio_gui.readers.formats import SUFFIXES
 

@@ -16,11 +16,12 @@ from alcurio_gui.project.feature_sets import BUILTIN, ENCODER, measured_like
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.project.recent import project_of, remember
+from alcurio_gui.project.signature import recall_name
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.sets import FEATURE_SETS
-from alcurio_gui.ui import dialogs
+from alcurio_gui.ui import dialogs, team
 from alcurio_gui.ui.encoder import EncoderLine, may_download
 from alcurio_gui.ui.widgets.toast import WorkToast
 from alcurio_gui.ui.worker import Worker, nothing
@@ -36,6 +37,7 @@ def why_not_file(project: Project, action: str) -> str:
         "export_answers": (project.tables, "You have not answered yet."),
         "apply_model": (project.tables, "You have not answered yet."),
         "import_labels": (session.questions, "Name the classes in Label first."),
+        "hand_out": (session.questions, "Name the classes in Label first."),
         "add_items": (not dataset.truth, "A made-up problem cannot grow."),
         "restore_items": (session.retired, "No item is retired."),
         "locate_audio": (dataset.audio, "This data names no recordings."),
@@ -67,6 +69,7 @@ class Filing(QObject):
         self._watch.timeout.connect(self._check_file)
         self._watch.start()
         project.on_notice = self.noticed.emit
+        self._locked(recall_name, project.session)
         self.list_as_recent()
 
     @property
@@ -109,6 +112,19 @@ class Filing(QObject):
     def import_labels(self) -> None:
         if path := dialogs.ask_for_table(self._window, "Import labels"):
             self._read(Source(str(path)), self._import)
+
+    def sign_in(self) -> None:
+        if job := team.ask_name(self._window, self.project):
+            self._send("Saving", job)
+
+    def hand_out(self) -> None:
+        if job := team.ask_handout(self._window, self.project, self.progress.report):
+            self._send("Handing out", job)
+
+    def merge_projects(self) -> None:
+        offer = self.offered.emit
+        if job := team.ask_merge(self._window, self.project, self.progress.report, offer):
+            self._send("Merging", job)
 
     def export_answers(self) -> None:
         if chosen := self._ask_export("Export", self.project.dataset.name, is_new=False):

@@ -196,6 +196,13 @@ def test_ties_come_first_and_settling_keeps_the_votes(team):
     assert team.labels["item50"] == "a"
 
 
+def test_a_settled_item_still_counts_towards_the_estimate_of_quality(team):
+    asked = team.progress().asked
+    team.sign_in("lead")
+    team.settle(next(iter(team.labels)), "a")
+    assert team.progress().asked == asked
+
+
 def test_a_pair_heard_the_other_way_round_is_no_disagreement(team):
     team.tell_pair("item1", "item2", "A", who="ben")
     team.tell_pair("item2", "item1", "B", who="cy")

@@ -85,7 +85,8 @@ class ItemCard(QFrame):
         if not card:
             self.prompt.setText("The run cannot go on" if page.problem else "Nothing left to ask")
             self.detail.clear()
-            self.values.hint = str(page.problem or "Export the results, or review some answers.")
+            then = "Send this file back" if page.is_handed_out else "Export the results"
+            self.values.hint = str(page.problem or f"{then}, or review some answers.")
             self.values.update()
             return
         self._show_words(card, page, has_audio)
@@ -100,6 +101,8 @@ class ItemCard(QFrame):
             why = " Its sound has changed since." if card.is_on_old_sound else why
             prompt = f"You said “{card.earlier_words}”.{why}"
             detail = "Answer again to confirm or change it."
+        if page.settling:
+            _, prompt, detail = page.settling
         self.prompt.setText(prompt)
         hidden = "Names and the model's opinion are hidden, so that they cannot sway you."
         self.detail.setText(

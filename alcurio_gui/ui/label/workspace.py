@@ -32,6 +32,7 @@ from alcurio_gui.ui.label.item_card import ItemCard
 from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.sidebar import Sidebar
 from alcurio_gui.ui.label.start import StartCard
+from alcurio_gui.ui.label.team import TeamPanel
 from alcurio_gui.ui.label.together import TogetherBar
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
@@ -43,6 +44,7 @@ _TABS = {
     "Progress": "How good the predictions are, and whether to stop.",
     "History": "Every answer, to hear again and change.",
     "Review": "Answers whose sound has changed, and those that the model finds least likely.",
+    "Team": "How well the annotators agree, and what is left to settle.",
 }
 _BUTTONS = {
     "replay": "R   Replay",
@@ -74,7 +76,9 @@ class Label(Workspace):
         self.buttons = {
             name: self.action_button(name, text, "quiet") for name, text in _BUTTONS.items()
         }
-        self.buttons |= {name: self.action_button(name) for name in ("name_classes", "review")}
+        self.buttons |= {
+            name: self.action_button(name) for name in ("name_classes", "review", "settle")
+        }
         self.buttons["write_guidelines"] = button(
             "Guidelines…",
             "Write this question's guidelines, and pick example clips.",
@@ -102,6 +106,7 @@ class Label(Workspace):
         self.call = CallPanel(self.listener, can_mend=True)
         self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
         self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
+        self.team = TeamPanel(self.buttons["settle"])
         self.tabs, self.status = Tabs(_TABS), label(style="muted")
         self._stages, self._pages, self._standings = (QStackedWidget() for _ in range(3))
         self._lay_out()
@@ -117,7 +122,7 @@ class Label(Workspace):
         doubts = holding(column(self.doubts.area, self.buttons["review"]))
         for panel in self.panels.values():
             self._standings.addWidget(panel.progress)
-        for page in (self._standings, self.history.area, doubts):
+        for page in (self._standings, self.history.area, doubts, self.team):
             self._pages.addWidget(page)
         side = holding(column(row(self.tabs, None), self._pages, margins=12), "card")
         side.setMinimumWidth(270)
@@ -208,6 +213,7 @@ class Label(Workspace):
             "undo": "" if page.can_undo else "There is nothing to take back.",
             "redo": "" if page.can_redo else "There is nothing to redo.",
             "review": "No answer needs a review." if no_doubts else "",
+            "settle": "" if page.team and page.team.unsettled else "There is nothing to settle.",
         }.get(action, "")
 
     def play(self) -> None:
@@ -249,6 +255,10 @@ class Label(Workspace):
     def review(self) -> None:
         self.tabs.buttons[2].click()
         self._send(self.presenter.review)
+
+    def settle(self) -> None:
+        self.tabs.buttons[3].click()
+        self._send(self.presenter.settle)
 
     def show_history(self) -> None:
         self.tabs.buttons[1].click()
@@ -371,6 +381,11 @@ class Label(Workspace):
         if stage is not self._stages.currentWidget() or has_turned:
             self._stages.setCurrentWidget(stage)
             self.take_focus()
+        self.tabs.buttons[3].setVisible(bool(page.team))
+        if page.team:
+            self.team.show_report(page.team)
+        elif self._pages.currentWidget() is self.team:
+            self.tabs.buttons[0].click()
         if page.report:
             self._show_report(page.report, page)
         self._mark_buttons()
@@ -403,5 +418,8 @@ class Label(Workspace):
             where = f"  ·  saved in {path}"
         elif path:
             where = f"  ·  saved as “{path.stem}”, under File ▸ Recent projects. Ctrl+S names it"
-        tally = f"{counted(len(report.history), 'answer')}  ·  {counted(len(self.dataset), 'item')}"
+        session = self.project.session
+        items = counted(len(self.dataset) - len(session.share.withheld), "item")
+        by = f" by {session.annotator}" if session.is_named else ""
+        tally = f"{counted(len(report.history), 'answer')}{by}  ·  {items}"
         self.status.setText(f"{tally}{where}")
