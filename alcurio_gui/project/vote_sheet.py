@@ -20,7 +20,7 @@ from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers.cells import MISSING, categories, texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.columns import NO_FEATURES, open_sheet
-from alcurio_gui.readers.names import Role, is_said, words
+from alcurio_gui.readers.names import Role, by_name, is_said, words
 from alcurio_gui.readers.numbers import Numbers, are_numbers
 from alcurio_gui.readers.roles import having, id_columns
 from alcurio_gui.readers.source import Source
@@ -49,6 +49,9 @@ class VoteSheet:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.sheet, self.guesses = open_sheet(source.path, source, features=False)
+        if first := self._unnamed_id():
+            with_id = source.but(role=(*source.role, f"{first}=id"))
+            self.sheet, self.guesses = open_sheet(source.path, with_id, features=False)
         self.name, self.notes = self.sheet.name, list(self.sheet.notes)
         self.headers = {header.casefold(): header for header in self.sheet.frame.columns}
         self.headers |= zip(["who"], having(self.guesses, Role.RATER), strict=False)
@@ -147,6 +150,15 @@ class VoteSheet:
     @property
     def _is_export(self) -> bool:
         return any(header.endswith("verdict") for header in self.headers)
+
+    def _unnamed_id(self) -> str:
+        """The first column, if no other names the items and its texts plainly do."""
+        first, frame = next(iter(self.guesses)), self.sheet.frame
+        if having(self.guesses, Role.ID, Role.FILE) or self.guesses[first].why != "text":
+            return ""
+        raters = [header for header in self.guesses if by_name(header).role == Role.RATER]
+        is_pairs = first.casefold() == "a"
+        return first if frame.n_unique([first, *raters]) == len(frame) and not is_pairs else ""
 
     def _values(self, columns: Columns, are_numeric: bool) -> dict[str, list[Value | None]]:
         """Each annotator's cells, with one spelling for each class across the columns."""
@@ -261,7 +273,8 @@ def _columns_to_compare(table: VoteSheet, target: str) -> Columns:
         # Without a rater's column, label_ana and label_ben are two people's.
         common = set.intersection(*(set(words(name).split()) for name in targets or [""]))
         return table.columns(min(common, default=next(iter(targets), "")))
-    if not targets:
+    spare = [h for h, guess in table.guesses.items() if guess.why in ("text", NO_FEATURES)]
+    if not (targets := targets or spare[: len(spare) == 1]):
         there = listing(table.sheet.frame.columns)
         raise AlcurioError(f"Say with --target which column of {table.name} to compare: {there}.")
     if len(targets) > 1 and not table.headers.keys() >= {"verdict", "label"}:

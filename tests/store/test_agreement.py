@@ -66,6 +66,8 @@ def tables():
     numbered = [(k, f"{id}.wav", *rest) for k, (id, *rest) in enumerate(long)]
     return {
         "id,annotator,label": long,
+        "clip,coder,label": long,
+        "stimulus,ana,ben,cy": wide,
         "ID,Rater,Emotion": respelt,
         "id,file,worker_id,label": numbered,
         "id,rater1,rater2,rater3": wide,
