@@ -184,6 +184,16 @@ def test_becoming_the_oracle_hides_the_ids_and_drops_the_filters(open_window, ta
     assert texts(panel.table)[0] == "item0"
 
 
+def test_tab_reaches_the_tables_controls_and_each_has_a_name(open_window, table):
+    window = open_window(table)
+    panel, reached = open_items(window)[1], set()
+    for _ in range(60):
+        QTest.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        reached.add(window.focusWidget())
+    assert reached >= {panel.search, panel.group, panel.table, panel.lasso, panel.matrix}
+    assert all(each.accessibleName() for each in reached)
+
+
 def hear_to_the_end(window, heard):
     """The items that were selected while a sound began."""
     explore, items = window.explore, []

@@ -4,11 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QSplitter
+from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.labelling.annotations import Skip
-from alcurio_gui.presenters.axes import cutting_plane
 from alcurio_gui.presenters.commands import snapshot_command
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.frame import Frame
@@ -19,34 +17,16 @@ from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.ui.calls.panel import CallPanel
 from alcurio_gui.ui.explore import outputs
-from alcurio_gui.ui.explore.browser import Browser
-from alcurio_gui.ui.explore.curve_card import CurveCard
-from alcurio_gui.ui.explore.inspector import CUT_TAB, Inspector
-from alcurio_gui.ui.explore.map_bar import MapBar
-from alcurio_gui.ui.explore.question import QuestionCard
+from alcurio_gui.ui.explore.inspector import CUT_TAB
 from alcurio_gui.ui.explore.reasons import why_not
-from alcurio_gui.ui.explore.side_panel import SidePanel
 from alcurio_gui.ui.explore.transport import Transport
-from alcurio_gui.ui.listener import Listener
-from alcurio_gui.ui.plots.maps import Maps
-from alcurio_gui.ui.widgets.basics import Tabs, allow, label
-from alcurio_gui.ui.widgets.curve_list import CurveList
-from alcurio_gui.ui.widgets.layouts import column, holding
-from alcurio_gui.ui.widgets.setup_panel import FIXED_FOR_A_PERSON, SetupPanel
+from alcurio_gui.ui.explore.views import ExploreViews
 from alcurio_gui.ui.widgets.toast import ProgressToast
 from alcurio_gui.ui.worker import nothing
-from alcurio_gui.ui.workspace import Workspace, lay_out
-
-_TOOLS = ("replay", "undo", "name_classes")
-_ORACLES = {
-    "The data": "The data's own labels answer each question.",
-    "Me": "You answer each question, by key or button, starting from no labels.",
-}
 
 
-class Explore(Workspace):
+class Explore(ExploreViews):
     title = "Explore"
 
     def __init__(self, project: Project, bookmark: Bookmark) -> None:
@@ -64,55 +44,21 @@ class Explore(Workspace):
         self.worker.delivered.connect(self._show)
         self.worker.failed.connect(self._recover)
         self._then: Callable[[Frame], None] | None = None
-        self._heard: tuple[str, object] | None = None
         self._is_in_front = not self.viewer.by_person  # A person's run is drawn only on request.
         self._fell_back = False
         # The engine works while the views are built.
         if dataset.feature_names:
             self.worker.send(nothing)
 
-        self.runs = CurveList("Runs")
-        self.settings = SetupPanel(dataset)
-        self.oracle = Tabs(_ORACLES, style="")
-        self.what_if = {name: self.action_button(name) for name in ("branch", "add_run")}
-        self.map_bar, self.maps, self.curve_card = MapBar(), Maps(), CurveCard()
-        self.curves = self.curve_card.plot
-        self.listener = Listener(self)
-        self.tools = {name: self.action_button(name, style="quiet") for name in _TOOLS}
-        self.question = QuestionCard(self.listener, list(self.tools.values()))
-        self.browser = Browser(self, self._lister, self.answering, self.maps, self.listener)
-        self.call = CallPanel(self.listener)
-        self.inspector = Inspector(self.action_button("next_stage"), self.browser.typical)
-        self.side = SidePanel(self.inspector, self.browser.panel)
-        self.transport = Transport(self.viewer, self.worker, self._send)
+        self._make_views(
+            self._lister, self.answering, Transport(self.viewer, self.worker, self._send)
+        )
         self._move = self.transport.move_by
-        self._lay_out()
         if not dataset.feature_names:
             self.show_no_features("no map")
         self.progress = ProgressToast(self, self._status)
         self._connect()
         self.progress.watch()
-
-    def _lay_out(self) -> None:
-        what_if = column(label("What if", "muted"), *self.what_if.values(), spacing=5)
-        oracle = column(label("Oracle", "muted"), self.oracle, spacing=5)
-        panel = column(self.runs, self.settings, None, what_if, 4, oracle)
-
-        map_card = column(self.map_bar, self.maps, spacing=4, margins=8)
-        map_card.setStretch(1, 1)
-        middle = QSplitter(Qt.Orientation.Vertical, handleWidth=8, childrenCollapsible=False)
-        middle.addWidget(holding(upper := column(holding(map_card, "card"), self.question)))
-        upper.setStretch(0, 1)
-        self._below = holding(column(self.curve_card, margins=6), "card")
-        middle.addWidget(holding(column(self._below, self.call)))
-        middle.setSizes([800, 200])
-        self._across = across = QSplitter(handleWidth=8, childrenCollapsible=False)
-        across.addWidget(middle)
-        across.addWidget(self.side)
-        across.setSizes([7_200, 2_800])
-        lay_out(self, holding(panel), across, self.transport)
-        self.runs.hide()
-        self.question.hide()
 
     def _connect(self) -> None:
         controller = self.controller
@@ -173,9 +119,8 @@ class Explore(Workspace):
             self._take_answers()
 
     def leave(self) -> None:
-        self._is_in_front, self._heard = False, None
-        self.browser.stop()
-        self.listener.stop()
+        self._is_in_front = False
+        self._fall_silent()
         if self._session.is_answering:  # Drawing their run would keep Label waiting.
             self.worker.cancel(nothing)
         self.transport.play(False)
@@ -397,17 +342,6 @@ class Explore(Workspace):
             self._fell_back = True
             self.choose_oracle(True)
 
-    def _show_card(self, frame: Frame) -> None:
-        self._across.show()
-        heard = frame.scene.task.target, frame.card.items if frame.card else frame.item
-        if heard != self._heard and self._is_in_front:
-            self._heard = heard
-            self.listener.present(frame.sound)
-        self.browser.playlist.follow(frame)
-        if frame.by_person:
-            self.question.show_frame(frame)
-            self.changed.emit()
-
     def _show(self, frame: Frame | None) -> None:
         if not frame:
             self.progress.finish()
@@ -419,25 +353,10 @@ class Explore(Workspace):
         self.progress.finish()
         if not settled:
             self.progress.watch()
-        for view in (self.maps, self.curve_card, self.inspector, self.map_bar):
-            view.show_frame(frame)
-        for part in (self.transport, self.browser):
-            part.show_frame(frame, settled)
-        self.question.setVisible(frame.by_person)
-        self._below.setVisible(not frame.call)  # The timeline takes the curves' place.
-        self.call.show_call(frame.call)
-        self.runs.setVisible(len(frame.lanes) > 1)
-        self.runs.show_curves(
-            [(lane.title, k) for k, lane in enumerate(frame.lanes)], frame.current
-        )
+        self._draw(frame, settled)
         if settled:
-            self._show_card(frame)
-            fixed = FIXED_FOR_A_PERSON if frame.by_person else {}
-            plane = cutting_plane(frame.scene.task, frame.scene.plane.names)
-            self.settings.show_setup(frame.setup, frame.sigma, fixed, plane)
-            self.oracle.select(frame.by_person)
-            for name, each in (self.what_if | self.tools).items():
-                allow(each, self.why_not(name))
+            self._show_card(frame, self._is_in_front)
+            self._show_settings(frame)
             if then := self._then:
                 self._then = None
                 then(frame)
