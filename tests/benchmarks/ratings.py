@@ -19,7 +19,7 @@ from alcurio_gui.labelling.answers import Answers
 from alcurio_gui.labelling.kinds.pairs import Pairs
 from alcurio_gui.labelling.kinds.ratings import Ratings
 from tests.benchmarks.samplers import each, show
-from tests.benchmarks.savings_data import MOST_CLIPS, Features
+from tests.benchmarks.savings_data import Features
 from tests.problems import REAL_DATA
 
 # Nobody rated these. Each listener named an emotion, which stands for a rating from 1 to 7.
@@ -36,9 +36,12 @@ class Listeners:
     def __init__(self, features):
         self.data = features.dataset("crema-d").bare()
         self.task = Ratings("it").learner(self.data, {}, []).task
-        files = features.arrays("crema-d", "")["files"]
-        wanted = np.random.default_rng(0).permutation(np.sort(files))[:MOST_CLIPS]
-        names = [Path(file).stem for file in files[np.isin(files, wanted)]]
+        arrays = features.arrays("crema-d", "")
+        places = {row.tobytes(): place for place, row in enumerate(arrays["whisper"])}
+        encoded = self.data.features[:, : arrays["whisper"].shape[1]].astype(
+            arrays["whisper"].dtype
+        )
+        names = [Path(arrays["files"][places[row.tobytes()]]).stem for row in encoded]
         path = REAL_DATA / "crema-d" / "processedResults" / "tabulatedVotes.csv"
         votes = pl.read_csv(path, n_rows=7_442, infer_schema_length=None)
         rows = {name.rstrip("X"): row for row, name in enumerate(votes["fileName"])}
