@@ -4,7 +4,6 @@ from scipy.stats import spearmanr
 
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.labelling.guidelines import Guidelines
-from alcurio_gui.project.teamwork import Teamwork
 from tests.labelling import calls
 from tests.store.test_pair_projects import put_in_order
 from tests.store.test_rating_projects import arousal, exported, rate
@@ -99,8 +98,8 @@ def test_ratings_and_pairs_inform_one_score_in_both_exports(tmp_path):
 
 def test_people_who_are_handed_a_listen_share_items_and_repeat_all_its_questions(path, tmp_path):
     with Project.open(path) as project:
-        files = Teamwork.hand_out(
-            project, ["ana", "ben"], tmp_path / "out", overlap=0.25, repeats=0.2, answers=16
+        files = project.hand_out(
+            ["ana", "ben"], tmp_path / "out", overlap=0.25, repeats=0.2, answers=16
         )
     heard = []
     for file in files:
