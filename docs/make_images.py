@@ -8,9 +8,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 
+from alcurio_gui import Project, load
 from alcurio_gui.cli import main
+from alcurio_gui.phrases import typeset
 from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.app import application, share_threads
@@ -37,8 +40,30 @@ def settle(window):
             quiet_since = time.monotonic()
 
 
-def opened(data, theme=LIGHT):
-    window = Window(opening(Source(data)))
+def listen():
+    """The demo after 60 listens, with two of a clip's three questions answered."""
+    demo = load("demo")
+    project = Project.unsaved(demo.bare())
+    project.session.turn_to("classes", "emotion")
+    project.rate("arousal", (1, 7))
+    project.rate("valence", (-3, 3))
+    project.together("emotion", "arousal", "valence")
+    answers = {"emotion": np.array(demo.labels["label"].classes)[demo.labels["label"].codes]}
+    for name, scale in (("arousal", (1, 7)), ("valence", (-3, 3))):
+        rating = demo.ratings[name]
+        answers[name] = np.interp(rating.values, rating.scale, scale).round()
+    examples = {demo.ids[np.argmax(answers["valence"] == k)]: typeset(k, "d") for k in (-2, 0, 2)}
+    project.guide(
+        "valence", "How pleasant does the speaker sound? Leave the words aside.", examples
+    )
+    for _ in range(3 * 60 + 2):
+        id = project.ask().id
+        project.tell(id, answers[project.asking(id)][demo.rows[id]])
+    return project
+
+
+def opened(data, theme=LIGHT, project=None):
+    window = Window(opening(Source(data)), project)
     window.set_theme(theme)
     window.resize(1280, 760)
     window.show()
@@ -67,6 +92,8 @@ if __name__ == "__main__":
         shown = window.explore.frame.inspection
         window.explore.inspector.feature_picked.emit(shown.features[shown.feature])
         save(window, "inspector")
+
+        save(opened("demo", project=listen()), "ratings")
 
         window = opened("toy")
         window.show_compare()
