@@ -44,7 +44,11 @@ LIBRARIES = {
     "libgssapi_krb5.so.2": "libgssapi-krb5-2",
 }
 FONTS = ["fonts-dejavu-core", "fonts-inter"]
-TEST_PROGRAMS = {"pulseaudio": "pulseaudio", "parec": "pulseaudio-utils"}
+TEST_PROGRAMS = {
+    "pulseaudio": "pulseaudio",
+    "parec": "pulseaudio-utils",
+    "chromedriver": "chromium-driver",  # It brings Chromium.
+}
 
 
 def missing_packages(testing: bool) -> list[str]:

@@ -1,4 +1,4 @@
-"""Draw one moment of a run as a PNG, SVG or PDF figure, or write its data as CSV."""
+"""Draw a run as a PNG, SVG or PDF figure or as a web page, or write its data as CSV."""
 
 import argparse
 import os
@@ -13,6 +13,7 @@ from alcurio_gui.cli.options import (
     read_settings,
     require_data,
 )
+from alcurio_gui.cli.page import write_lesson_page, write_page
 from alcurio_gui.cli.window import needing_qt
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
@@ -20,6 +21,7 @@ from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.presenters.axes import check_axes
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.figure import FORMATS, Figure
+from alcurio_gui.presenters.page import Page, lesson_of
 from alcurio_gui.presenters.runlog import write_log
 from alcurio_gui.presenters.tints import why_no_zones
 from alcurio_gui.project.bookmark import Bookmark
@@ -29,20 +31,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_setup(parser)
     add_view(parser)
     add_settings(parser, Figure)
+    add_settings(parser, Page)
     parser.add_argument(
         "--out",
         type=Path,
         required=True,
         metavar="FILE",
         help="A .png, .svg or .pdf figure, its data as .csv, the run so far as a .gif, "
-        "or its log as .jsonl.",
+        "its log as .jsonl, or the whole run or a LESSON.toml as an .html page.",
     )
 
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
-    if args.out.suffix.lower() not in (*FORMATS, ".gif", ".csv", ".jsonl"):
-        raise AlcurioError(f"{args.out}: name a .png, .svg, .pdf, .gif, .csv or .jsonl file.")
+    if args.out.suffix.lower() not in (*FORMATS, ".gif", ".csv", ".jsonl", ".html"):
+        raise AlcurioError(
+            f"{args.out}: name a .png, .svg, .pdf, .gif, .csv, .jsonl or .html file."
+        )
+    page = read_settings(args, Page)
+    if Path(args.data or "").suffix.lower() == ".toml":
+        write_lesson_page(args, page)
+        return
     if str(args.plot).lower() == "treemap":  # 0.2.0's plot. Its data was a row for each zone.
         args.plot, args.layout = "zones" if args.out.suffix.lower() == ".csv" else "map", "unfolded"
     figure, bookmark = read_settings(args, Figure), read_bookmark(args, Bookmark())
@@ -78,6 +87,10 @@ def run(args: argparse.Namespace) -> None:
         raise AlcurioError(
             f"There is nothing to unfold. {why_no_zones(frame.step.policy.strategy)}"
         )
+    if args.out.suffix.lower() == ".html":
+        lesson = lesson_of(frame.bookmark, dataset, page)
+        write_page(args.out, lesson, {setup.source: dataset}, page)
+        return
     if args.out.suffix.lower() == ".jsonl":
         write_log(args.out, controller.trial)
         return

@@ -179,6 +179,9 @@ ACTIONS = {
     "export_figure": Action(
         "Export", "Figure…", "Save any plot as PNG, SVG or PDF, or its data as CSV.", "Ctrl+E"
     ),
+    "export_page": Action(
+        "Export", "Web page…", "Save the run as one HTML file that plays in any browser."
+    ),
     "export_log": Action("Export", "Run log…", "Save every question and cut so far as JSON lines."),
     "export_results": Action(
         "Export", "Results as tables…", "Save a study's curves and summary as CSV."

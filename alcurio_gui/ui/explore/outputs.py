@@ -1,4 +1,4 @@
-"""Taking the run out of Explore: to a presentation, a figure or a log.
+"""Taking the run out of Explore: to a presentation, a figure, a page or a log.
 
 What these need is imported on use, so that the first window comes sooner.
 """
@@ -40,6 +40,12 @@ def offer_figures(workspace: Workspace, frame: Frame) -> None:
 
     run = None if frame.by_person else (workspace.dataset, frame.bookmark)
     ExportDialog(workspace, run_subjects(frame), run).open()
+
+
+def offer_page(workspace: Workspace, frame: Frame) -> None:
+    from alcurio_gui.ui.page.dialog import PageDialog
+
+    PageDialog(workspace, frame.bookmark).open()
 
 
 def save_log(workspace: Workspace, viewer: Viewer) -> None:

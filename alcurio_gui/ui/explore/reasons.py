@@ -30,6 +30,7 @@ def why_not(action: str, frame: Frame | None) -> str:
         "typical_clips": [audio, zones, *([] if frame.step.zone else [zone])],
         "play_listed": [audio],
         "label_listed": [person],
+        "export_page": [simulation],
         "copy_command": [simulation],
         "replay": [recorded],
         "play_around": [recorded],

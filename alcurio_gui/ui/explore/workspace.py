@@ -261,6 +261,10 @@ class Explore(ExploreViews):
         self._send(self.viewer.inspect, self.inspector.is_inspecting)
         outputs.offer_figures(self, frame)
 
+    def export_page(self) -> None:
+        assert self.frame
+        outputs.offer_page(self, self.frame)
+
     def export_log(self) -> None:
         outputs.save_log(self, self.viewer)
 
