@@ -1,4 +1,4 @@
-"""Make the manual's pictures with the app itself: python docs/make_images.py
+"""Make the manual's pictures with the app itself: python -m docs.make_images
 
 Without a screen, run it under xvfb-run.
 """
@@ -20,6 +20,7 @@ from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.explore.inspector import CUT_TAB
 from alcurio_gui.ui.theme import DARK, LIGHT
 from alcurio_gui.ui.window import Window
+from tests.calls import folder_of_calls
 
 IMAGES = Path(__file__).parent / "images"
 ANIMATION = (
@@ -78,6 +79,24 @@ def save(window, name):
     window.close()
 
 
+def calls(folder):
+    """Calls made of the demo's voices, with a few turns answered and the calls ranked."""
+    angry = [], [3, 5], [], [5], [], [1, 3, 5], []
+    named = {f"call-{number}": turns for number, turns in enumerate(angry, 101)}
+    window = opened(str(folder_of_calls(folder / "calls", **named)))
+    label = window.workspace
+    label.start.started.emit()
+    settle(window)
+    for id in ("101.wav@1#1", "101.wav@5#2", "101.wav@13#2", "102.wav@9#1", "106.wav@1#1"):
+        label.project.tell(f"call-{id}", "other")
+    for id in ("102.wav@13#2", "106.wav@5#2"):
+        label.project.tell(f"call-{id}", "angry")
+    label.call.turn_picked.emit("call-106.wav@13#2")
+    settle(window)
+    label.call.ranked.click()
+    return window
+
+
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     application()
@@ -98,4 +117,6 @@ if __name__ == "__main__":
         window = opened("toy")
         window.show_compare()
         save(window, "compare")
+
+        save(calls(Path(os.environ["ALCURIO_DATA"])), "calls")
     main([*ANIMATION.split(), "--out", str(IMAGES / "run.gif")])

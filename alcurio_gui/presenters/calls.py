@@ -127,30 +127,25 @@ def call_in_session(session: Session, question: Question, items: Items | None) -
     return _call(dataset, items[0], session.retired, blind, classes, opinion, described)
 
 
-def call_in_run(
-    step: Step, task: Task, id: str, blind: bool, hidden: Collection[str]
-) -> Call | None:
-    """The same as a run stands at one step. Items outside its pool have no prediction."""
+def call_in_run(step: Step, task: Task, id: str, hidden: Collection[str] = ()) -> Call | None:
+    """All that a run knows at one step. Items outside its pool have no prediction."""
     dataset, classes = task.dataset, task.classes
     if not _has_turns(dataset):
         return None
-    answered = task.rows[step.labelled]
-    labels, opinion = np.full(len(dataset), UNLABELLED), None
-    if not blind:
-        probabilities = np.full((len(classes), len(dataset)), np.nan)
-        if len(np.unique(step.known.answers)) > 1:
-            probabilities[:, task.rows] = step.known.probabilities.T
-            labels[task.rows] = probabilities[:, task.rows].argmax(axis=0)
-        probabilities[:, answered] = np.eye(len(classes))[:, step.answers]
-        probabilities[:, [dataset.rows[each] for each in hidden if each in dataset.rows]] = np.nan
-        opinion = Opinion(dataset, probabilities)
+    answered, labels = task.rows[step.labelled], np.full(len(dataset), UNLABELLED)
+    probabilities = np.full((len(classes), len(dataset)), np.nan)
+    if len(np.unique(step.known.answers)) > 1:
+        probabilities[:, task.rows] = step.known.probabilities.T
+        labels[task.rows] = probabilities[:, task.rows].argmax(axis=0)
+    probabilities[:, answered] = np.eye(len(classes))[:, step.answers]
+    probabilities[:, [dataset.rows[each] for each in hidden if each in dataset.rows]] = np.nan
     labels[answered], is_answered = step.answers, set(answered.tolist())
 
     def described(turn: Turn, row: int) -> Turn:
         label = int(labels[row])
         return Turn(*turn[:5], (*classes, "")[label], row in is_answered, False, label)
 
-    return _call(dataset, id, hidden, blind, classes, opinion, described)
+    return _call(dataset, id, hidden, False, classes, Opinion(dataset, probabilities), described)
 
 
 def _has_turns(dataset: Dataset) -> bool:

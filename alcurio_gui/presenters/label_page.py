@@ -252,7 +252,8 @@ class LabelPresenter:
         is_query = bool(query and query.items == items)
         if not (items and self._card and self._card.items == items and question == self._shown):
             self._card = card_for(session, question, items, is_query) if items else None
-            self._call = call_in_session(session, question, items) if is_started else None
+            is_well = is_started and not problem
+            self._call = call_in_session(session, question, items) if is_well else None
         if self._settling and self._card and self._card.earlier:  # Their own vote is one of many.
             self._card = replace(self._card, earlier=None)
         self._shown = question if is_started else None

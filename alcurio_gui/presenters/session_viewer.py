@@ -1,12 +1,13 @@
 """A person's run in Explore: the session's history, and its open query."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from alcurio_gui.labelling.annotations import Items
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.presenters.axes import is_emotion
+from alcurio_gui.presenters.calls import Call, call_in_run, call_in_session
 from alcurio_gui.presenters.cards import Card, card_for
 from alcurio_gui.presenters.history import History
 from alcurio_gui.presenters.step import Step
@@ -39,10 +40,6 @@ class SessionViewer(Viewer):
     @property
     def is_blind(self) -> bool:
         return not self._session.is_revealed
-
-    @property
-    def retired(self) -> Collection[str]:
-        return self._session.retired
 
     def begin(self, explored: Setup) -> None:
         """Answer on the target being explored; if that is new, with its strategy and zones."""
@@ -101,6 +98,11 @@ class SessionViewer(Viewer):
 
     def _baseline(self, trial: Trial, labels: int) -> Lane | None:
         return Lane.of("random", self._follow().simulated(at_random=True)) if trial.aucs else None
+
+    def _call(self, step: Step, id: str) -> Call | None:
+        if self.is_blind:  # The run also has colleagues' answers.
+            return call_in_session(self._session, self.question, (id,))
+        return call_in_run(step, self.trial.task, id, self._session.retired)
 
     def _card(self, step: Step, selected: int | None) -> Card | None:
         trial = self.trial

@@ -5,7 +5,7 @@ again, so a window can drive a viewer from one background thread and never wait.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
@@ -13,7 +13,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters import searches
-from alcurio_gui.presenters.calls import call_in_run
+from alcurio_gui.presenters.calls import Call, call_in_run
 from alcurio_gui.presenters.cards import Card, hear
 from alcurio_gui.presenters.explain import Narrator, stage_titles
 from alcurio_gui.presenters.frame import Frame
@@ -55,11 +55,6 @@ class Viewer(ABC):
     def is_blind(self) -> bool:
         """Whether ids, true labels and the model's opinions must stay out of sight."""
         return False
-
-    @property
-    def retired(self) -> Collection[str]:
-        """The items that a timeline leaves out."""
-        return ()
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -159,9 +154,6 @@ class Viewer(ABC):
         inspection = inspect(trial.run, narrator, zone, view.feature) if self._inspecting else None
         item = trial.task.item(view.item) if view.item else None
         card = self._card(step, item)
-        call = (
-            None if item is None else call_in_run(step, trial.task, view.item, blind, self.retired)
-        )
         is_answerable = bool(step.question) and not (self.by_person and labels == trial.run.labels)
         return Frame(
             view=view,
@@ -184,7 +176,7 @@ class Viewer(ABC):
             by_person=self.by_person,
             card=card,
             sound=card.sides[0].sound if card else self._sound(trial.task, item),
-            call=call,
+            call=None if item is None else self._call(step, view.item),
             bookmark=Bookmark(setup, tuple(setups), view.but(place=self.current)),
         )
 
@@ -200,6 +192,10 @@ class Viewer(ABC):
             except AlcurioError as problem:
                 self._problems[trial] = problem
         return min(labels, trial.run.labels)
+
+    def _call(self, step: Step, id: str) -> Call | None:
+        """The recording around the selected item."""
+        return call_in_run(step, self.trial.task, id)
 
     def _card(self, step: Step, selected: int | None) -> Card | None:
         """What a person can answer now."""

@@ -93,11 +93,11 @@ def pieces(clip: Clip, seconds: float) -> Iterator[tuple[Floats, int]]:
             yield samples, file.rate
 
 
-def all_channels(path: Path, seconds: int) -> Iterator[Floats]:
-    """A whole recording in pieces of (samples, channels). All but the last are `seconds` long."""
-    with _opened(path) as file:
+def all_channels(clip: Clip, seconds: int) -> Iterator[Floats]:
+    """A clip's stretch in pieces of (samples, channels). All but the last are `seconds` long."""
+    with _opened(clip.path) as file:
         size, waiting, count = seconds * file.rate, [], 0
-        for block in file.blocks(*_span(Clip(path), file)):
+        for block in file.blocks(*_span(clip, file)):
             waiting.append(block)
             count += len(block)
             while count >= size:

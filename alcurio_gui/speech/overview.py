@@ -51,15 +51,15 @@ class Overview:
     def fill(self, block: int) -> None:
         """Read one block of the recording. What cannot be read is left flat."""
         start = block * _BLOCK
-        for channel, peaks in enumerate(self._peaks[:, start * _PEAKS :][:, : _BLOCK * _PEAKS]):
-            found = np.ones(len(peaks), np.uint8)
-            with suppress(audio.ClipError):
-                samples, _ = audio.read(audio.Clip(self.path, start, start + _BLOCK, channel))
+        peaks = self._peaks[:, start * _PEAKS :][:, : _BLOCK * _PEAKS]
+        found = np.ones(peaks.shape, np.uint8)
+        with suppress(audio.ClipError):
+            for samples in audio.all_channels(audio.Clip(self.path, start, start + _BLOCK), _BLOCK):
                 starts = np.arange(len(samples) * _PEAKS // self._rate) * self._rate // _PEAKS
-                sizes = np.maximum.reduceat(np.abs(samples), starts)
-                found[: len(starts)] = 1 + 254 * np.sqrt(sizes.clip(0, 1))
-            self._loudest = max(self._loudest, int(found.max()))
-            peaks[:] = found
+                sizes = np.maximum.reduceat(np.abs(samples.T, order="C"), starts, axis=1)
+                found[:, : len(starts)] = 1 + 254 * np.sqrt(np.fmin(sizes, 1))
+        self._loudest = max(self._loudest, int(found.max()))
+        peaks[:] = found
 
 
 def _key(path: Path) -> str:

@@ -33,7 +33,7 @@ def activity(path: Path, mixed: bool, progress: Progress) -> Activity:
     duration, channels, rate = audio.probe(path)
     detectors = [_Detector() for _ in range(1 if mixed else channels)]
     found = [np.empty((len(detectors), 2, 0), np.float32)]
-    for number, piece in enumerate(audio.all_channels(path, _PIECE), 1):
+    for number, piece in enumerate(audio.all_channels(audio.Clip(path), _PIECE), 1):
         sides = [piece.mean(axis=1)] if mixed else piece.T
         resampled = (audio.resample(np.nan_to_num(side), rate) for side in sides)
         found.append(np.array([d.hear(side) for d, side in zip(detectors, resampled, strict=True)]))

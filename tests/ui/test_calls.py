@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,6 +9,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from alcurio_gui import Project
 from alcurio_gui.speech.audio import Clip
 from alcurio_gui.ui import listener
 from alcurio_gui.ui.calls.lanes import turn_by_column
@@ -172,6 +175,40 @@ def test_explore_shows_a_selected_turn_s_recording_as_it_was_mended(window):
     assert panel.ranking.standings[0].id == ANGRY
     press(window, "Ctrl+Z")
     wait_until(lambda: len(window.workspace.dataset) == 12)
+
+
+def test_a_colleague_s_answer_stays_off_a_blind_timeline(window, tmp_path):
+    project = window.workspace.project
+    shutil.copy(project.file.path, tmp_path / "copy.alcurio")
+    with Project.open(tmp_path / "copy.alcurio", annotator="colleague") as theirs:
+        theirs.tell(OTHER_SIDE, "angry")
+    project.session.is_named = True
+    project.file.save(actions=theirs.file.actions)
+    project.items.assemble()
+    assert project.labels[OTHER_SIDE] == "angry"
+    for keys in ("Ctrl+1", "Ctrl+2"):
+        press(window, keys)
+        window.workspace.call.turn_picked.emit(OTHER_SIDE)
+        settle(window)
+        assert window.workspace.call.call.current.said == ""
+
+
+def test_a_simulation_s_timeline_has_the_answers_so_far_and_no_other_true_label(open_window):
+    window = open_window("demo")
+    explore = window.explore
+    explore.seek(40)
+    settle(window)
+    task, step = explore.frame.scene.task, explore.frame.step
+    explore.call.turn_picked.emit(task.id(int(step.labelled[-1])))
+    settle(window)
+    asked = {task.id(item) for item in step.labelled}
+    for turn, share in zip(
+        explore.call.call.turns, explore.call.call.probabilities(1), strict=True
+    ):
+        assert turn.is_answered == (turn.id in asked)
+        if not turn.is_answered:
+            assert share == pytest.approx(step.known.probabilities[task.item(turn.id), 1])
+    assert window.minimumSizeHint().height() <= 720
 
 
 @given(st.lists(st.tuples(st.integers(-20, 60), st.integers(1, 30)), max_size=8), st.randoms())
