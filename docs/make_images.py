@@ -1,21 +1,28 @@
 """Make the manual's pictures with the app itself: python -m docs.make_images
 
-Without a screen, run it under xvfb-run.
+Name pictures to make only those, as in `python -m docs.make_images run`. Without a screen, run it
+under xvfb-run. The animation needs crema-anger.csv in the folder that ALCURIO_TEST_DATA names.
 """
 
 import os
+import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 
 from alcurio_gui import Project, load
-from alcurio_gui.cli import main
 from alcurio_gui.phrases import typeset
+from alcurio_gui.presenters.figure import Figure
+from alcurio_gui.project.bookmark import Bookmark, View
+from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
+from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import opening
+from alcurio_gui.ui.animation import Film
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.explore.inspector import CUT_TAB
 from alcurio_gui.ui.theme import DARK, LIGHT
@@ -23,10 +30,7 @@ from alcurio_gui.ui.window import Window
 from tests.calls import folder_of_calls
 
 IMAGES = Path(__file__).parent / "images"
-ANIMATION = (
-    "snapshot demo --strategy curiosity:split_at=24 --budget 300 --labels 240 --layout unfolded "
-    "--theme light --width 230 --height 135 --dpi 110"
-)
+CREDIT = "speech: CREMA-D (Cao et al. 2014, ODbL)"
 
 
 def settle(window):
@@ -79,11 +83,11 @@ def save(window, name):
     window.close()
 
 
-def calls(folder):
+def calls():
     """Calls made of the demo's voices, with a few turns answered and the calls ranked."""
     angry = [], [3, 5], [], [5], [], [1, 3, 5], []
     named = {f"call-{number}": turns for number, turns in enumerate(angry, 101)}
-    window = opened(str(folder_of_calls(folder / "calls", **named)))
+    window = opened(str(folder_of_calls(Path(os.environ["ALCURIO_DATA"], "calls"), **named)))
     label = window.workspace
     label.start.started.emit()
     settle(window)
@@ -94,29 +98,56 @@ def calls(folder):
     label.call.turn_picked.emit("call-106.wav@13#2")
     settle(window)
     label.call.ranked.click()
-    return window
+    save(window, "calls")
 
+
+def explore():
+    save(opened("toy"), "explore")
+
+
+def inspector():
+    window = opened("demo", DARK)
+    window.explore.inspector.show_tab(CUT_TAB)
+    window.explore.until_cut()
+    settle(window)
+    shown = window.explore.frame.inspection
+    window.explore.inspector.feature_picked.emit(shown.features[shown.feature])
+    save(window, "inspector")
+
+
+def ratings():
+    save(opened("demo", project=listen()), "ratings")
+
+
+def compare():
+    window = opened("toy")
+    window.show_compare()
+    save(window, "compare")
+
+
+def run():
+    """The partition growing on real speech. The credit is in the picture, to travel with it."""
+    if not (folder := os.environ.get("ALCURIO_TEST_DATA")):
+        sys.exit("run.gif was left as it is: set ALCURIO_TEST_DATA to make it.")
+    setup = Setup.of(data=str(Path(folder, "crema-anger.csv")), strategy="curiosity", budget=300)
+    film = Film(
+        read_source(setup.source),
+        Bookmark(setup, view=View(labels=270, layout="unfolded")),
+        Figure(theme="light", width=240, height=135, font_size=10, dpi=110),
+    )
+    film.positions = np.arange(6, 271, 6)  # Fewer frames than usual keep it under 1.5 MB.
+    caption = " · ".join([*setup.foreknowledge(), CREDIT])
+    while not film.is_whole:
+        film.draw(replace(film.shoot(), caption=caption))
+    film.write(IMAGES / "run.gif")
+
+
+PICTURES = {each.__name__: each for each in (explore, inspector, ratings, calls, compare, run)}
 
 if __name__ == "__main__":
     IMAGES.mkdir(exist_ok=True)
     application()
     collector = share_threads()
     with tempfile.TemporaryDirectory() as os.environ["ALCURIO_DATA"]:
-        save(opened("toy"), "explore")
-
-        window = opened("demo", DARK)
-        window.explore.inspector.show_tab(CUT_TAB)
-        window.explore.until_cut()
-        settle(window)
-        shown = window.explore.frame.inspection
-        window.explore.inspector.feature_picked.emit(shown.features[shown.feature])
-        save(window, "inspector")
-
-        save(opened("demo", project=listen()), "ratings")
-
-        window = opened("toy")
-        window.show_compare()
-        save(window, "compare")
-
-        save(calls(Path(os.environ["ALCURIO_DATA"])), "calls")
-    main([*ANIMATION.split(), "--out", str(IMAGES / "run.gif")])
+        for name in sys.argv[1:] or PICTURES:
+            PICTURES[name]()

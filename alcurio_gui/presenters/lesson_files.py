@@ -53,9 +53,10 @@ def read_lesson(path: Path) -> Lesson:
         what, _, where = str(error).rpartition(" (at ")
         found = re.search(r"line (\d+)", where)
         line = int(found[1]) if found else text.rstrip().count("\n") + 1
-        raise AlcurioError(
-            f'{path}, line {line}: {what}. Write name = value, with a text in "straight quotes".'
-        ) from error
+        advice = 'Write name = value, with a text in "straight quotes".'
+        if odd := re.search(r"[^\S \t]", text.replace("\r\n", "\n").split("\n")[line - 1]):
+            advice += f" The line also holds the invisible character U+{ord(odd[0]):04X}."
+        raise AlcurioError(f"{path}, line {line}: {what}. {advice}") from error
     except RecursionError as error:
         raise AlcurioError(f"{path} is nested too deeply to be a lesson.") from error
     return _Reader(path, key_lines(text)).lesson(document)

@@ -58,6 +58,7 @@ def test_another_encoding_is_named_as_the_cause(tmp_path):
     [
         ("title", "titel", 2, "Did you mean title"),
         ('"Où?"', "“Où?”", 2, "straight quotes"),
+        ("view = ", "view =\xa0", 10, "invisible character U.00A0"),
         ("view =", "veiw =", 10, "Did you mean view"),
         ("labels = 20", "lables = 20", 10, "lables"),
         ("{ labels = 20 }", "20", 10, "table"),

@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from alcurio_gui.learn.logspace import log_odds
-from alcurio_gui.learn.metrics import roc_area
+from alcurio_gui.learn.metrics import Auc, roc_area
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.illustrations import Disc, Kernel, RatingAxis, mistakes
 from alcurio_gui.presenters.lesson_files import built_in_lessons, read_lesson
@@ -34,16 +34,22 @@ def controller(claim, seed, **changes):
 
 
 @functools.cache
-def frames(claim, **changes):
-    return [controller(claim, seed, **changes).frame() for seed in SEEDS]
+def frames(claim, scored=False, **changes):
+    """Most claims need no curves, which take most of the time."""
+    controllers = [controller(claim, seed, **changes) for seed in SEEDS]
+    for each in controllers:
+        each.has_curves = scored
+    return [each.frame() for each in controllers]
 
 
 def over(claim, measure, **changes):
     return np.array([measure(frame) for frame in frames(claim, **changes)])
 
 
-def auc(frame):
-    return frame.lanes[0].aucs[-1]
+def auc(frame, lane=0):
+    """The last point of a lane's curve."""
+    step, task = frame.scenes[lane].step, frame.scene.task
+    return Auc(task.test_truth)(step.known.learner.fitted(step.labels)(task.test))
 
 
 def labelled(frame):
@@ -101,7 +107,7 @@ def the_compromise_lies_between(claim):
 
 
 def one_zone_is_random_sampling(claim):
-    for frame in frames(claim):
+    for frame in frames(claim, scored=True):
         assert len(frame.step.standings) == 1
         assert (frame.lanes[0].aucs == frame.baseline.aucs).all()
 
@@ -159,10 +165,9 @@ def uncertainty_misses_islands(claim):
 
 def curiosity_finds_the_islands(claim):
     assert (over(claim, islands) == 3).mean() >= 0.75
-    assert (over(claim, lambda frame: auc(frame) - frame.lanes[1].aucs[-1]) > 0.1).all()
-    assert (
-        over(claim, lambda frame: frame.baseline.aucs[-1] - frame.lanes[1].aucs[-1]) > 0.1
-    ).all()
+    uncertainty = over(claim, lambda frame: auc(frame, lane=1))
+    assert (over(claim, auc) > uncertainty + 0.1).all()
+    assert (over(claim, auc, strategy="random") > uncertainty + 0.1).all()
     assert (over(claim, islands, alpha=0.1) == 3).mean() >= 0.75
     assert (over(claim, islands, alpha=0) < 3).mean() >= 0.5
 
@@ -175,7 +180,8 @@ def angry_turns_are_louder(claim):
 
 def two_components_hold_under_half(claim):
     assert len(frames(claim)[0].scene.task.space.features) > 200
-    assert (over(claim, lambda frame: sum(a.share for a in frame.scene.plane.axes)) < 0.5).all()
+    for scene in (frame.scene for frame in frames(claim)):
+        assert sum(scene.task.space.axis(name).share for name in scene.plane.names) < 0.5
 
 
 def all_features_beat_the_map(claim):
