@@ -101,6 +101,7 @@ class ItemCard(QFrame):
             why = " Its sound has changed since." if card.is_on_old_sound else why
             prompt = f"You said “{card.earlier_words}”.{why}"
             detail = "Answer again to confirm or change it."
+        self.prompt.setWordWrap(bool(page.settling))  # Every vote must be in sight.
         if page.settling:
             _, prompt, detail = page.settling
         self.prompt.setText(prompt)
