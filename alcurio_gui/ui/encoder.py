@@ -181,7 +181,7 @@ class EncoderLine(QWidget):
         doing, done, total = self._status
         progress = f"{doing}: {done:,} of {total:,}" if done < total else f"{doing}…"
         texts = {
-            "offering": f"A speech encoder saves most answers{self._size}.",
+            "offering": f"With a speech encoder, far fewer answers will do{self._size}.",
             "working": progress if "encoder" in doing else f"Encoder  ·  {progress}",
             "ready": "" if self._is_labelling() else "The encoder takes over when you go to Label.",
             "stopped": "The encoder has stopped. Labelling goes on.",
