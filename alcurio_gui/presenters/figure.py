@@ -67,7 +67,7 @@ class Figure(Settings):
     y_max: float | str = _limit("vertical axis ends", "y to")
     rename: tuple[str, ...] = setting(
         (),
-        "Another name for a curve, a legend's entry or an axis, as in random=Passive. "
+        "Another name for a curve, a class or an axis, as in random=Passive. "
         "Give it once for each.",
         singly=True,
     )
@@ -108,7 +108,7 @@ class Figure(Settings):
         return low, high
 
     def name_for(self, name: str) -> str:
-        """What the figure calls a curve, an entry of the legend or an axis."""
+        """What the figure calls a curve, a class or an axis."""
         new = (_new_name(text, name) for text in reversed(self.rename))
         return next(filter(None, new), name)
 

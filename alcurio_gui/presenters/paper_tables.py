@@ -52,6 +52,11 @@ class PaperTable(NamedTuple):
     notes: list[str]
 
     @property
+    def columns(self) -> int:
+        """On paper, a last column without a heading goes under the rows' names."""
+        return len(self.headings) if self.headings[-1] else len(self.headings) - 1
+
+    @property
     def names(self) -> list[str]:
         """What can be renamed."""
         return list(filter(None, [*(row[0] for row in self.rows), *self.headings]))
@@ -96,24 +101,26 @@ def value_and_interval(cell: str) -> tuple[str, str]:
 
 def as_latex(table: PaperTable) -> str:
     """A table as wide as the line that it stands in, with each interval under its value."""
+    count = table.columns
 
     def stacked(cell: str) -> str:
-        value, interval = map(_latex, value_and_interval(cell))
-        return rf"{value}\newline{{\scriptsize {interval}}}" if interval else value
+        return _over(*map(_latex, value_and_interval(cell)))
 
-    def line(cells: list[str]) -> str:
-        return " & ".join(cells) + r" \\"
+    def line(name: str, *cells: str) -> str:
+        breakable = re.sub(r"(?<=[:=,_])(?=\w)", r"\\allowbreak{}", _latex(name))
+        first = _over(breakable, _latex("".join(cells[count - 1 :])))
+        return " & ".join([first, *map(stacked, cells[: count - 1])]) + r" \\"
 
-    columns = rf"*{{{len(table.headings)}}}{{>{{\raggedright\arraybackslash\hspace{{0pt}}}}X}}"
+    columns = rf"*{{{count}}}{{>{{\raggedright\arraybackslash\hspace{{0pt}}}}X}}"
     notes = [rf"\par\smallskip\raggedright {_latex(' '.join(table.notes))}"] if table.notes else []
     lines = [
         r"% Needs \usepackage{booktabs,tabularx}",
         r"\noindent\begin{minipage}{\linewidth}\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\begin{{tabularx}}{{\linewidth}}{{@{{}}{columns}@{{}}}}",
         r"\toprule",
-        line(list(map(_latex, table.headings))),
+        " & ".join(map(_latex, table.headings[:count])) + r" \\",
         r"\midrule",
-        *(line([_latex(name), *map(stacked, cells)]) for name, *cells in table.rows),
+        "\n\\addlinespace\n".join(line(*row) for row in table.rows),
         r"\bottomrule",
         r"\end{tabularx}",
         *notes,
@@ -137,6 +144,11 @@ def write_markup(path: Path, table: PaperTable) -> None:
     """The path's suffix says in which of `MARKUPS`."""
     with writing(path) as draft:
         draft.write_text(MARKUPS[path.suffix.lower()](table), encoding="utf-8")
+
+
+def _over(first: str, second: str) -> str:
+    """Two lines of LaTeX in one cell, the second smaller."""
+    return rf"{first}\newline{{\scriptsize {second}}}" if second else first
 
 
 def _latex(text: str) -> str:

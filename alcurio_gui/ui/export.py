@@ -13,7 +13,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
 from alcurio_gui.presenters.commands import snapshot_command
-from alcurio_gui.presenters.figure import LIMITS, NO_LIMITS, Figure
+from alcurio_gui.presenters.figure import AUTO, LIMITS, NO_LIMITS, Figure
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.settings import Setting
@@ -68,6 +68,7 @@ class ExportDialog(QDialog):
         self.wording.changed.connect(self._change)
         self.names.changed.connect(self._rename)
         self._new_names: dict[str, str] = {}
+        self._own_limits: dict[str, float] = {}
         self._why_not: dict[str, str] = {}
         self._offered = ""  # the plot that the controls are set up for
         self.preview = label(style="muted", wrap=True)
@@ -110,7 +111,6 @@ class ExportDialog(QDialog):
             self.status.clear()
         except AlcurioError as error:
             self.status.setText(str(error))
-            self.wording.show_values(self.figure.settings(), self._why_not)
         if self.plot == self._offered:
             self._redraw.start()
         else:
@@ -128,10 +128,10 @@ class ExportDialog(QDialog):
         self.figure = self.figure.but(**NO_LIMITS)
         offer = figures.offer(self._subject)
         self._offered = self.plot
-        self._why_not = {} if offer.has_axes else dict.fromkeys(LIMITS, "This plot has no axes.")
+        self._why_not = {} if offer.limits else dict.fromkeys(LIMITS, "This plot has no axes.")
         if not offer.has_curves:
             self._why_not |= dict.fromkeys(("scores", "patterns"), "This plot has no curves.")
-        self.wording.show_values(self.figure.settings(), self._why_not)
+        self._own_limits = offer.limits
         self.names.offer(
             Setting("", f"Another name for {name}.", str, label=name, name=name)
             for name in offer.names
@@ -154,6 +154,11 @@ class ExportDialog(QDialog):
             per_mm = min(_PREVIEW[0] / figure.width, _PREVIEW[1] / figure.size[1])
             image = figures.render(self._subject, figure, per_mm * 25.4 * ratio)
             image.setDevicePixelRatio(ratio)
+            numbers = {"height": figure.size[1], "font_size": figure.points, **self._own_limits}
+            values = self.figure.settings() | {"plot": self.plot}
+            automatic = {name: number for name, number in numbers.items() if values[name] == AUTO}
+            for form in (self.form, self.wording):
+                form.show_values(values, self._why_not, automatic)
             self.preview.setPixmap(QPixmap.fromImage(image))
         except AlcurioError as error:
             self.preview.setText(problem := str(error))

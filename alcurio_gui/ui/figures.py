@@ -25,7 +25,7 @@ from PySide6.QtSvg import QSvgGenerator
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import writing
-from alcurio_gui.presenters.figure import AUTO, FORMATS, NO_LIMITS, TALLEST_AUTO, Figure
+from alcurio_gui.presenters.figure import AUTO, FORMATS, LIMITS, NO_LIMITS, TALLEST_AUTO, Figure
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.paper_tables import MARKUPS, write_markup
 from alcurio_gui.ui.plots.curves import CurvePlot, RunCurves
@@ -64,7 +64,7 @@ class Offer(NamedTuple):
     """What can be done with a plot."""
 
     names: list[str]  # that can be renamed
-    has_axes: bool
+    limits: dict[str, float]  # its own, by their names in `Figure`; none if it has no axes
     has_curves: bool
     is_table: bool
 
@@ -73,7 +73,11 @@ def offer(subject: Subject) -> Offer:
     with _laid_out(subject, Figure()) as view:
         plots = _plots(view)
         has_curves = any(isinstance(plot, CurvePlot) for plot in plots)
-        return Offer(_names(view), bool(_with_limits(plots)), has_curves, _is_table(view))
+        limits = {}
+        for plot in _with_limits(plots)[:1]:
+            ends = np.array(plot.box.viewRange()) * np.array(plot.units)[:, None]
+            limits = dict(zip(LIMITS, ends.ravel().tolist(), strict=True))
+        return Offer(_names(view), limits, has_curves, _is_table(view))
 
 
 def fitted(subject: Subject, figure: Figure) -> Figure:
@@ -160,6 +164,8 @@ def _laid_out(subject: Subject, figure: Figure) -> Iterator[Any]:
         view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         view.set_theme(THEMES[figure.theme])
         view.setMinimumSize(1, 1)
+        if layout := view.layout():  # The figure's size rules, not the layout's.
+            layout.setSizeConstraint(layout.SizeConstraint.SetNoConstraint)
         view.resize(_pixels(figure))
         fill(view)
         if view.hint:

@@ -8,28 +8,32 @@ from alcurio_gui.presenters.figure import Figure
 from alcurio_gui.presenters.paper_tables import PaperTable, as_latex, as_markdown
 
 NAMES = [r"[a] \input{x} 5% & $1", "*b* #2 ~^ x--y | <i>", "α 0.5 → σ\nf0_mean"]
+LONG = "curiosity:alpha=0.25,split_at=100"
 TABLE = PaperTable(
-    ["", "Area", ""],
-    [[name, "−0.01 (−0.02 to +0.01)", "no clear difference"] for name in NAMES],
+    ["", "A", "B", "C", ""],
+    [
+        [name, *["−0.0123 (−0.0234 to +0.0012)"] * 3, "no clear difference"]
+        for name in [*NAMES, LONG]
+    ],
     ["95% intervals."],
 )
 
 
 def test_markdown_keeps_a_name_in_its_cell_and_as_text():
     lines = as_markdown(TABLE).splitlines()
-    assert lines[:2] == ["|  | Area |  |", "| --- | --- | --- |"]
+    assert lines[:2] == ["|  | A | B | C |  |", "| --- " * 5 + "|"]
     assert [line.split(" | ")[0] for line in lines[2:5]] == [
         r"| \[a\] \\input{x} 5% \& \$1",
         r"| \*b\* \#2 \~\^ x--y \| \<i\>",
         r"| α 0.5 → σ f0\_mean",
     ]
-    assert lines[5:] == ["", "95% intervals."]
+    assert lines[6:] == ["", "95% intervals."]
 
 
 def test_latex_escapes_what_it_would_obey():
     latex = as_latex(TABLE)
-    assert r"{[}a] \textbackslash{}input\{x\} 5\% \& \$1 & $-$0.01" in latex
-    assert r"$\alpha$ 0.5 $\rightarrow$ $\sigma$ f0\_mean" in latex
+    assert r"{[}a] \textbackslash{}input\{x\} 5\% \& \$1\newline" in latex
+    assert r"$\alpha$ 0.5 $\rightarrow$ $\sigma$ f0\_\allowbreak{}mean" in latex
     assert latex.isascii()
 
 

@@ -14,7 +14,7 @@ from alcurio_gui.presenters.paper_tables import PaperTable
 from alcurio_gui.ui import figures
 from alcurio_gui.ui.export import ExportDialog
 from alcurio_gui.ui.plots.printed_table import PrintedTable
-from tests.ui.driver import click, copied_command, pick, pixels, press, type_in
+from tests.ui.driver import click, copied_command, pick, pixels, press, settle, type_in, wait_until
 
 COMPARE = "compare toy:pool=200,test=100 --budget 12 --repeats 2 --jobs 1"
 
@@ -159,6 +159,37 @@ def test_the_dialog_and_its_command_agree_on_names_limits_and_caption(
     assert {"--no-caption", "--y-min=-0.5"} <= set(command := copied_command())
     assert main(command) == 0
     assert QImage("figure.png") == QImage("saved.png")
+
+
+def test_the_window_exports_the_comparisons_table_whole_at_85_mm_and_as_markup(
+    window, tmp_path, answer_file_dialogs
+):
+    window.show_compare()
+    settle(window)
+    compare = window.workspace
+    type_in(compare.protocol.controls["repeats"].editor, "2")
+    wait_until(lambda: compare.worker.is_idle and compare.standings.done == compare.standings.total)
+    press(window, "Ctrl+E")
+    dialog = compare.findChild(ExportDialog)
+    pick(dialog.form.controls["plot"].editor, "table")
+    type_in(dialog.form.controls["width"].editor, "85")
+    type_in(dialog.names.controls["uncertainty"].editor, "least_sure")
+    for kind, name in (
+        ("SVG", "t.svg"),
+        ("LaTeX", "t.tex"),
+        ("Markdown", "t.md"),
+        ("CSV", "t.csv"),
+    ):
+        answer_file_dialogs(tmp_path / name)
+        click(dialog.savers[kind])
+    dialog.close()
+    gain = compare.standings.entries[2].summary.gain
+    drawn = " ".join(texts(tmp_path / "t.svg")).replace("−", "-")
+    assert "least_sure" in drawn
+    for number in (f"{each:+.4f}" for each in gain):
+        assert number in drawn
+        for name in ("t.tex", "t.md", "t.csv"):
+            assert number[1:] in (tmp_path / name).read_text(encoding="utf-8")
 
 
 def test_compare_writes_its_figures_and_its_table_under_the_new_names(tmp_path, capsys):

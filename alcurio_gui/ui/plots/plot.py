@@ -58,7 +58,7 @@ class Plot(Themed, pg.GraphicsView):
 
     def __init__(self, name: str) -> None:
         self.is_exporting = False
-        self.names: list[str] = []  # of the legend's entries and the axes, before any renaming
+        self.names: list[str] = []  # of the lines, classes and axes, before any renaming
         self._whole: tuple[tuple[float, float], ...] = ()  # the ranges before any limits
         self._legend: Sequence[LegendEntry] = ()
         self._caption = ""
@@ -124,7 +124,8 @@ class Plot(Themed, pg.GraphicsView):
     def annotate(self, x: str, y: str, legend: Sequence[LegendEntry], caption: str = "") -> None:
         """Set the text around the plot, and repaint."""
         if self.is_exporting:
-            names = [*(entry.text.partition("  ")[0] for entry in legend), x, y]
+            named = (entry.text for entry in legend if entry.line or entry.label is not None)
+            names = [*(text.partition("  ")[0] for text in named), x, y]
             self.names = list(filter(None, names))
             x, y = self.figure.name_for(x), self.figure.name_for(y)
             legend = [self._reworded(entry) for entry in legend if entry.text]

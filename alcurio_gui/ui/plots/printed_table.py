@@ -86,9 +86,8 @@ class PrintedTable(Picture):
         return " ".join(self.printed.notes)
 
     def _cells(self) -> list[list[Cell]]:
-        """Headings, then rows. A last column without a heading goes under the rows' names."""
-        headings, rows, _ = self.printed
-        count = len(headings) if headings[-1] else len(headings) - 1
+        """The headings, and then the rows."""
+        (headings, rows, _), count = self.printed, self.printed.columns
         cells = [[[Phrase(heading.split())] for heading in headings[:count]]]
         for row in rows:
             remarks = [Phrase(remark.split(), _SMALLER) for remark in row[count:]]
