@@ -31,7 +31,7 @@ _FREEDOM = 10  # The draws are Student's, since the terms cannot foresee every d
 
 # What is expected before any answer. These were set by simulated jobs: see docs/quality.md.
 _LEAN, _LEAN_IF_OUTSIDE = 0.2, 0.3  # the earlier model's share in a score
-_TAIL, _TAIL_FROM = 0.3, -2  # Log probabilities below this one fall so much faster.
+_TAIL, _TAIL_FROM = 0.5, -2  # Log probabilities below this one fall so much faster.
 _HARDER, _HARDER_FROM = 0.1, 60  # Questions are easier than the rest until so many, then harder.
 _HARDER_IF_OUTSIDE = 0.3
 _FEW_FLATTERY = 0.5  # the share of the slope that is false, with two equally common classes
@@ -219,7 +219,7 @@ def _terms(evidence: Evidence, used: Ints, items: Ints, counts: Floats) -> _Term
     scores += _TAIL * np.minimum(scores - _TAIL_FROM, 0)
     harder = _HARDER * min(np.log2(count / _HARDER_FROM), 1) + _HARDER_IF_OUTSIDE * outside
     shares = np.average(np.exp(scores[:, count:]), axis=1, weights=counts)
-    flattery = _FEW_FLATTERY * _fewness(scores) * (shares.min() / shares.max()) ** 0.5
+    flattery = _FEW_FLATTERY * _fewness(scores) * shares.min() / shares.max()
     # An audit is like any unanswered item.
     is_chosen = np.r_[~evidence.is_audited[used], np.zeros(len(items), bool)]
     scores[:, ~is_chosen] *= (1 + harder) * (1 - flattery)

@@ -26,7 +26,7 @@ from tests.benchmarks.savings_data import CORPORA, Features
 from tests.benchmarks.situations import job
 
 BUILTIN = ("builtin",)
-FIRST_SEED = 100  # The intervals' priors were set with seeds below it.
+FIRST_SEED = 100  # Most of the intervals' priors were set with seeds below it.
 
 
 def recalls(truth, predicted):
