@@ -68,6 +68,7 @@ class Edit(NamedTuple):
 
 
 RETIRED = "retired"  # The subject whose parts are items' ids, each true or false.
+REPLACED = "replaced"  # Its parts are the ids of annotations that no longer count as votes.
 MENDED = "mended"  # The subject whose parts are turns' ids, each with its new place.
 SIGNED = "signed"  # Its parts are ids of actions and of queries, each with an old name and a new.
 

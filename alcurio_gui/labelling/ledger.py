@@ -9,6 +9,7 @@ import numpy as np
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling.annotations import (
+    REPLACED,
     RETIRED,
     SIGNED,
     Action,
@@ -119,7 +120,7 @@ class Ledger:
             (key_of(each.items), each.annotator, each.role): each
             for action in self.in_force.values()
             for each in action.annotations
-            if each.question == question.key
+            if each.question == question.key and each.id not in self.values[REPLACED]
         }
         decisions = sorted((a for a in latest.values() if a.how is How.SETTLED), key=lambda a: a.id)
         said += [*(each for each in latest.values() if each.how is not How.SETTLED), *decisions]

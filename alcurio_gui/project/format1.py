@@ -6,12 +6,13 @@ The ids that it gives out follow from the file, so copies of one project stay al
 import json
 import sqlite3
 import zlib
+from collections import defaultdict
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.labelling.annotations import Action, Annotation, Document, Edit, How
+from alcurio_gui.labelling.annotations import REPLACED, Action, Annotation, Document, Edit, How
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.labelling.reasons import space_of
 from alcurio_gui.phrases import counted
@@ -92,10 +93,14 @@ def _queries(log: list[Document], data: Dataset, space: str) -> list[list[Any]]:
 def _add_answers(
     contents: Contents, rows: list[Any], data: Dataset, keys: dict[tuple[str, str], dict[Any, Any]]
 ) -> None:
-    """An import was a run of rows with one time, and so was its undo. Each becomes one action."""
+    """An import was a run of rows with one time, and so was its undo. Each becomes one action.
+
+    An item had one answer, whoever gave it. So an answer replaces those given under other names.
+    """
     queries = [(entry["question"], *entry["query"]) for entry in contents.log.values()]
     weights = {(key, *items): weight for key, items, _, weight, _ in queries if weight}
     owners: dict[int, str] = {}  # the action of each row
+    earlier: dict[tuple[str, ...], list[Annotation]] = defaultdict(list)  # by question and items
     batches = groupby(
         rows, lambda row: (*row[1:3], row[4] == "undo", row[10], row[5] == "imported" or row)
     )
@@ -119,9 +124,14 @@ def _add_answers(
                     key, items, value, How(how), who, note, time, "", weight, f"{id}-{number}"
                 )
             )
+        edits: list[Edit] = []
+        for new in said:
+            old = earlier[key, *sorted(new.items)]
+            edits += [Edit(REPLACED, o.id, True) for o in old if o.annotator != new.annotator]
+            old.append(new)
         summary = "an earlier answer" if len(said) < 2 else counted(len(said), "imported answer")
         undoes = owners[first[-1]] if is_undo else ""
-        contents.actions[id] = Action(id, "", summary, tuple(said), (), undoes)
+        contents.actions[id] = Action(id, "", summary, tuple(said), tuple(edits), undoes)
     if rows:  # The project goes on with the kind of question that was answered last.
         recent = contents.documents["recent"]
         recent.sort(key=lambda key: key.startswith(rows[-1][2]))

@@ -13,7 +13,7 @@ import numpy as np
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import writing
 from alcurio_gui.interrupts import Progress
-from alcurio_gui.labelling.annotations import Action, Document
+from alcurio_gui.labelling.annotations import REPLACED, Action, Document
 from alcurio_gui.labelling.guidelines import Guidelines
 from alcurio_gui.labelling.ledger import Ledger, folded
 from alcurio_gui.labelling.overlap import Share, Sharing
@@ -161,7 +161,8 @@ def _copy_for(name: str, file: ProjectFile, ledger: Ledger) -> ProjectFile:
     copy.documents["bookmark"] = bookmarks.to_document(plain)
     for id, action in sorted(file.actions.items()):
         own = tuple(a for a in action.annotations if ledger.signer(id, a.annotator) == name)
-        if own or action.edits or action.undoes in copy.actions:
+        is_edit = any(edit.subject != REPLACED for edit in action.edits)
+        if own or is_edit or action.undoes in copy.actions:
             copy.actions[id] = Action(*action[:3], own, *action[4:])
     return copy
 

@@ -1,6 +1,8 @@
 """The saved files here stand for those that users have. Never make them again."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -78,3 +80,22 @@ def test_reading_a_project_of_format_1_leaves_it_as_it_is(tmp_path):
     with Project.open(saved, read_only=True) as project:
         project.export(tmp_path / "out.csv")
     assert saved.read_bytes() == (HERE / saved.name).read_bytes()
+
+
+def test_in_format_1_the_latest_answer_stands_whoever_gave_the_earlier_ones(tmp_path):
+    saved = shutil.copy(HERE / "format-1.alcurio", tmp_path)
+    said = [(50, 0, "ana"), (50, 0, "ben"), (51, 0, "ana"), (51, None, "ben"), (50, 1, "cem")]
+    with closing(sqlite3.connect(saved)) as db, db:
+        db.executemany(
+            "INSERT INTO answers (target, kind, item, verdict, how, label, note, who, time) "
+            "VALUES ('label', 'classes', ?, ?, 'reviewed', ?, '', ?, '')",
+            [
+                (item, "unsure" if label is None else "class", label, who)
+                for item, label, who in said
+            ],
+        )
+    with Project.open(saved) as project:
+        assert project.labels["item50"] == "b"
+        assert "item51" not in project.labels
+        project.undo()
+        assert project.labels["item50"] == "a"
