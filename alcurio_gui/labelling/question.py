@@ -171,4 +171,4 @@ def question_kinds() -> dict[str, type[Question]]:
     """Every kind of question by name."""
     for module in pkgutil.iter_modules(kinds.__path__):
         importlib.import_module(f"{kinds.__name__}.{module.name}")
-    return {kind.kind: kind for kind in Question.__subclasses__()}
+    return dict(sorted((kind.kind, kind) for kind in Question.__subclasses__()))
