@@ -15,18 +15,14 @@ from alcurio_gui.cli.study_figures import add_figures, file_names, write_for_pap
 from alcurio_gui.files import results_in
 from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.presenters.figure import Figure
-from alcurio_gui.presenters.paper_tables import methods_table
+from alcurio_gui.presenters.paper_tables import PaperTable, methods_table
 from alcurio_gui.ranking.margins import MarginStudy
-from alcurio_gui.ranking.methods import METHODS
-from alcurio_gui.ranking.precision import KS
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.readers.source import Source
-from alcurio_gui.studies.rank_jobs import over_folds
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Findings, MethodStudy, Training
 from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking
 from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
 
-_SHOWN = (20, 100)
 _PLOTS = "precision", "sweep", "retention", "reliability", "strategies"
 
 
@@ -72,7 +68,8 @@ def run(args: argparse.Namespace) -> None:
     )
     notes = [*dataset.notes, *([] if dataset.is_test is None else unused), *skipped]
     print_notes(notes)
-    _print_methods(findings)
+    table = methods_table(findings)
+    _print_methods(findings, table)
     if curves:
         _print_strategies(curves)
 
@@ -80,21 +77,20 @@ def run(args: argparse.Namespace) -> None:
     plots: dict[str, tuple[object, ...]] = {"precision": (findings,), "sweep": (findings,)}
     plots |= {"retention": at_best} | ({} if study.why_no_agreement else {"reliability": at_best})
     plots |= {"strategies": (curves,)} if curves else {}
-    write_for_paper(args, figure, methods_table(findings), plots)
+    write_for_paper(args, figure, table, plots)
 
 
-def _print_methods(findings: Findings) -> None:
+def _print_methods(findings: Findings, table: PaperTable) -> None:
     assert findings.experiment
     folds = findings.experiment.splits.words
     print("Settings chosen on the development set. Means with 95% intervals,")
     print(f"over {folds}")
-    print(f"{'':10}{'margin':8}{'pairs':8}" + "".join(f"P@{k:<22}" for k in _SHOWN).rstrip())
-    for result in findings.winners:
-        method, margin, pairs = result.trained
-        shown = over_folds(result.precisions[:, [KS.index(k) for k in _SHOWN]]).within(0, 1)
+    scores = "".join(f"{heading:24}" for heading in table.headings[3:])
+    print(f"{'':10}{'margin':8}{'pairs':8}{scores}".rstrip())
+    for result, (name, _, _, *cells) in zip(findings.winners, table.rows, strict=True):
+        _, margin, pairs = result.trained
         settings = "".join(f"{'' if each is None else each:<8}" for each in (margin, pairs))
-        cells = "  ".join(f"{m:.3f} ({a:.3f} to {b:.3f})" for m, a, b in zip(*shown, strict=True))
-        print(f"{METHODS[method]:10}{settings}{cells}")
+        print(f"{name:10}{settings}{'  '.join(cells)}")
 
 
 def _print_strategies(curves: PairCurves) -> None:

@@ -202,6 +202,13 @@ def test_compare_writes_its_figures_and_its_table_under_the_new_names(tmp_path, 
     assert '"nobody=x" renames nothing' in capsys.readouterr().err
 
 
+def test_a_narrow_heat_map_shrinks_its_numbers_and_cuts_none(tmp_path):
+    options = "--sweep alpha=0,0.25,0.5,0.75,1 --figures svg --width 45 --font-size 10 --out"
+    assert main([*f"{COMPARE} {options}".split(), str(tmp_path)]) == 0
+    areas = [t for t in texts(tmp_path / "heat_map.svg") if re.fullmatch(r"[01]\.\d{3}", t)]
+    assert len(areas) == 5
+
+
 def test_rank_writes_its_figures_with_limits_in_per_cent(tmp_path):
     rows = (f"{k % 10},{k % 17 / 17 + k % 3 / 9},{k % 7},{k % 17 / 8 - 1}" for k in range(200))
     (data := tmp_path / "rated.csv").write_text("\n".join(["speaker,f,g,arousal", *rows]))

@@ -1,6 +1,7 @@
 """Small things that every plot draws, in pixels."""
 
 import functools
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -29,6 +30,7 @@ RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 SMALL = 0.92
 _ONE_LINE = (Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip).value
+_NUMBER = re.compile(r"[+−-]?\d[\d.,]*%?")
 _CAPTION = 0.85
 LINE_HEIGHT = 19
 TIGHT_LINE_HEIGHT = 16  # of a figure's legend
@@ -98,11 +100,15 @@ def write(
     scale: float = SMALL,
     bold: bool = False,
 ) -> None:
-    """One line of plain text, shortened to fit."""
+    """One line of plain text, shortened to fit. In a figure, a number shrinks instead."""
+    is_figure = not isinstance(painter.device(), QWidget)
+    if is_figure and _NUMBER.fullmatch(text):
+        while scale > 0.2 and text_width(text, scale, bold) > box.width() + 2:
+            scale -= 0.05
     painter.setFont(font(scale, bold))
     painter.setPen(QColor(colour))
     fitted = _fitted(text, int(box.width()) + 2, scale, bold)
-    if not isinstance(painter.device(), QWidget):  # A figure keeps its text as text.
+    if is_figure:  # A figure keeps its text as text.
         painter.drawText(box, align.value | _ONE_LINE, fitted)
         return
     static, width, height = _laid_out(fitted, scale, bold)
