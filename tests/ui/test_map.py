@@ -14,7 +14,7 @@ from alcurio_gui.ui.plots import map_notes
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.theme import DARK, LIGHT
 from tests.problems import blobs_csv
-from tests.ui.driver import click, pick, pixels, press, type_in, wait_until
+from tests.ui.driver import click, pick, pixels, press, settle, type_in, wait_until
 
 
 def at_rest(window):
@@ -175,3 +175,12 @@ def test_a_command_that_describes_a_run_keeps_its_meaning(table, monkeypatch, op
     monkeypatch.setattr(app, "open_window", lambda bookmark, *_, **__: opened.append(bookmark))
     assert main([str(table), *options.split()]) == 0
     assert opened[0].setup.plane == plane
+
+
+def test_a_selected_item_and_its_zone_both_have_their_sign_in_the_legend(window):
+    scene = window.explore.frame.scene
+    window.explore.maps.picked.emit(0, int(scene.zone_of[5]), 5)
+    settle(window)
+    entries = map_notes.key(window.explore.frame, window.theme, is_figure=False)
+    marks = map_notes.Marks.of(window.theme)
+    assert (entries[-1].ring, entries[-1].box) == (marks.selected_item, marks.selected_zone)

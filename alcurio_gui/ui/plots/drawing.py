@@ -157,7 +157,7 @@ def shortened(text: str, width: float, scale: float = SMALL) -> str:
 
 
 class LegendEntry(NamedTuple):
-    """One entry of a legend: its text, after at most one sign."""
+    """One entry of a legend: its text, after at most one sign, or a ring and a box."""
 
     text: str
     label: int | None = None  # a class's marker
@@ -176,7 +176,7 @@ class LegendEntry(NamedTuple):
         if self.line:
             return 38 if isinstance(self.line, PatternedPen) else 24
         if self.ring or self.box:
-            return 19
+            return 38 if self.ring and self.box else 19
         return 15 if self.label is not None or self.dots else 0
 
     @property
@@ -232,12 +232,15 @@ def draw_entry(painter: QPainter, box: QRectF, entry: LegendEntry, theme: Theme)
                 colour,
                 2.5,
             )
-    elif edge := entry.ring or entry.box:
-        painter.setPen(edge)
+    elif entry.ring or entry.box:
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        (painter.drawEllipse if entry.ring else painter.drawRect)(
-            QRectF(left + 1, middle - 5.5, 11, 11)
-        )
+        sign = QRectF(left + 1, middle - 5.5, 11, 11)
+        if entry.ring:
+            painter.setPen(entry.ring)
+            painter.drawEllipse(sign)
+        if entry.box:
+            painter.setPen(entry.box)
+            painter.drawRect(sign.translated(19 if entry.ring else 0, 0))
     elif entry.ramp:
         gradient = QLinearGradient(left, 0, left + 45, 0)
         for k, colour in enumerate(entry.ramp):

@@ -75,6 +75,8 @@ def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
         entries.append(LegendEntry("left out by margin", dots=(marks.left_out,) * 2))
     if any(not scene.blind for scene in projected):
         entries.append(LegendEntry("model's boundary", line=marks.model))
+    if any(scene.cut_lines and not scene.boxes for scene in projected):
+        entries.append(LegendEntry("a zone's cut", line=pen(theme.text, 2)))
     if frame.view.truth and any(scene.truth for scene in scenes):
         entries.append(LegendEntry("true boundary", line=marks.truth))
     if frame.listing and frame.listing.lit is not None:
@@ -83,12 +85,12 @@ def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
         entries.append(LegendEntry("in the table", dots=dots, room=92))
     elif frame.listing:
         entries.append(LegendEntry("", room=92))
-    if frame.item is not None:
-        entries.append(LegendEntry("selected", ring=marks.selected_item, room=72))
-    elif frame.view.zone and frame.scene.boxes:
-        entries.append(LegendEntry("selected", box=marks.selected_zone, room=72))
+    ring = None if frame.item is None else marks.selected_item
+    box = marks.selected_zone if frame.view.zone and frame.scene.boxes else None
+    if ring or box:
+        entries.append(LegendEntry("selected", ring=ring, box=box, room=92))
     elif not is_figure:
-        entries.append(LegendEntry("", room=72))  # Selecting must not move the map.
+        entries.append(LegendEntry("", room=92))  # Selecting must not move the map.
     return entries
 
 
