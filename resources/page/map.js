@@ -54,9 +54,11 @@ function dot(context, at, radius, colour) {
   context.fill();
 }
 
-function write(context, text, x, y, colour, { align = "center", size = 12, weight = 400, room } = {}) {
+function write(context, text, x, y, colour, { align = "center", size = 12, weight = 400, room = Infinity } = {}) {
   Object.assign(context, { font: `${weight} ${size}px ${FONT}`, fillStyle: colour, textAlign: align });
-  context.fillText(text, x, y, room);
+  let shown = text;
+  for (let kept = Math.min(text.length, 300); kept && context.measureText(shown).width > room; kept--) shown = `${text.slice(0, kept)}…`;
+  context.fillText(shown, x, y);
 }
 
 function textWidth(context, text, size, weight = 400) {
@@ -155,7 +157,7 @@ class MapView {
     context.save();
     context.translate(left - Math.max(22, ...up.ticks.map(([, text]) => textWidth(context, text, 11))) - 16, top + height / 2);
     context.rotate(-Math.PI / 2);
-    write(context, up.title, 0, 0, theme.muted, { room: height });
+    write(context, up.title, 0, 0, theme.muted, { room: this.canvas.clientHeight - 36 });
     context.restore();
     context.beginPath();
     context.rect(left, top, width, height);

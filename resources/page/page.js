@@ -44,6 +44,8 @@ class Player {
       forward: () => this.seek(this.index + 1),
     };
     for (const [id, action] of Object.entries(clicks)) byId(id).onclick = action;
+    // After a click with the mouse, Space plays the run instead of pressing that button again.
+    document.onclick = event => { if (event.detail) event.target.closest("button")?.blur(); };
     byId("scrubber").oninput = event => this.seek(event.target.valueAsNumber);
     byId("curve").onclick = event => this.curve.labelsAt && this.seek(this.nearest(this.curve.labelsAt(event.offsetX)));
     const keys = {
@@ -120,6 +122,7 @@ class Player {
     }));
     const skips = moments.length <= last ? `The page keeps ${moments.length} of the run's ${(last + 1).toLocaleString("en")} positions.` : "";
     byId("notes").textContent = [run.sampled, skips, this.contents.heard, "Simulated in Alcurio, with the data's own labels as the oracle."].filter(Boolean).join(" ");
+    byId("ranking-card").hidden = moments.every(each => !each.ranking.rows.length);
     byId("remark").textContent = variant.remark;
     this.index = this.nearest(labels);
     this.pick(0, null);
@@ -136,6 +139,12 @@ class Player {
 
   moment(lane) {
     return this.lanes[lane].moments.findLast(each => each.labels <= this.labels);
+  }
+
+  /** A lane's name, with its own position if it has none at the number of labels on show. */
+  title(lane) {
+    const { title } = this.lanes[lane], { labels } = this.moment(lane);
+    return labels === this.labels ? title : `${title} (at ${labels.toLocaleString("en")})`;
   }
 
   seek(index) {
@@ -190,20 +199,20 @@ class Player {
 
   /** What one lane's map is drawn from. */
   state(lane) {
-    const { run, title } = this.lanes[lane], moment = this.moment(lane);
+    const { run } = this.lanes[lane], moment = this.moment(lane);
     return {
       run, moment, theme: this.theme, showsTruth: this.slide.truth,
       map: moment.maps[this.layout] ?? moment.maps.projection,
-      title: this.maps.length > 1 ? title : "",
+      title: this.maps.length > 1 ? this.title(lane) : "",
       picked: this.picked?.lane === lane ? this.picked.k : null,
     };
   }
 
   curves() {
     const { theme } = this, colours = [theme.accent, ...theme.classes.slice(2)], [{ run }] = this.lanes;
-    const curves = this.lanes.map(({ title, run: own }, lane) => {
+    const curves = this.lanes.map(({ run: own }, lane) => {
       const { learnt, score } = this.moment(lane);
-      return { title, points: own.curve, learnt, score, colour: colours[lane], strong: !lane };
+      return { title: this.title(lane), points: own.curve, learnt, score, colour: colours[lane], strong: !lane };
     });
     const { learnt, baseline } = this.moment(0);
     return run.baseline ? [...curves, { title: "random", points: run.baseline, learnt, score: baseline, colour: theme.muted }] : curves;

@@ -106,7 +106,7 @@ class CurveView {
     for (const text of roundNumbers(0, reach, Math.min(6, reach))) write(context, text, pixel([+text, 0])[0], bottom + 11, theme.muted, { size: 11 });
     context.save();
     context.rotate(-Math.PI / 2);
-    write(context, measure, -bottom / 2, 7, theme.muted, { size: 11, room: bottom });
+    write(context, measure, -this.canvas.clientHeight / 2, 7, theme.muted, { size: 11 });
     context.restore();
     context.beginPath();
     context.rect(0, 0, width, bottom);

@@ -42,7 +42,7 @@ class PageDialog(QDialog):
         declared, offered = Page.declared(), sweepable(bookmark.setup)
         self.text = described(QPlainTextEdit(tabChangesFocus=True), "Text", declared["text"].help)
         self.text.setPlaceholderText("What the reader should look for (optional)")
-        self.text.setFixedHeight(90)
+        self.text.setMaximumHeight(90)
         self.vary = Picker(
             "Let the reader switch", "The page holds a run for each of a few values."
         )
@@ -98,7 +98,6 @@ class PageDialog(QDialog):
         self.status.setText(f"{doing}…")
         self.bar.setRange(0, total)
         self.bar.setValue(done)
-        self.bar.show()
 
     def _show_saved(self, path: Path) -> None:
         self._rest(f"Saved {path.name}.")
@@ -110,7 +109,8 @@ class PageDialog(QDialog):
 
     def _rest(self, message: str) -> None:
         self.status.setText(message)
-        self.bar.hide()
+        self.bar.setRange(0, 1)
+        self.bar.reset()
         allow(self.saver, "")
 
     def _finish(self) -> None:
