@@ -137,6 +137,9 @@ def test_the_keys_play_step_unfold_and_switch(browser, toy_page):
     assert browser.find("#play").accessible_name == "Play"
     browser.press("u", *[Keys.TAB] * 4, Keys.ENTER)
     assert browser.texts("[aria-pressed=true]") == ["Unfolded", "0"]
+    browser.find("#back").click()
+    browser.press(" ")
+    browser.wait_until(lambda: browser.text("#position") == "30 / 30 labels")
 
 
 def test_a_phone_gets_its_own_theme_and_no_sideways_scrolling(browser, toy_page):

@@ -4,7 +4,7 @@ from alcurio_gui.cli import main
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.page.dialog import PageDialog
-from tests.ui.driver import wait_until
+from tests.ui.driver import click, wait_until
 from tests.ui.test_page import TOY, contents
 
 
@@ -52,3 +52,9 @@ def test_closing_the_dialog_cancels_the_page(window, tmp_path, monkeypatch):
     dialog.saver.click()
     dialog.reject()
     assert not list(tmp_path.iterdir())
+
+
+def test_no_page_gives_the_answers_away_while_a_person_is_the_oracle(window):
+    assert not window.explore.why_not("export_page")
+    click(window.explore.oracle.buttons[1])
+    assert window.explore.why_not("export_page") == "Only a simulation can do this."
