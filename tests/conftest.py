@@ -6,12 +6,14 @@ from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from alcurio_gui.sampling import catalogue
-from alcurio_gui.speech import extraction, sets
+from alcurio_gui.speech import extraction, sets, voice_weights
 from alcurio_gui.speech.audio import ClipError
 from tests.problems import REAL_DATA
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PULSE_SERVER"] = f"unix:{os.devnull}"  # Tests must not be heard on the real speakers.
+# Each test gets an empty cache, but all share one download of the voice detector.
+os.environ[voice_weights.LOCAL_FOLDER] = str(voice_weights.folder())
 
 threadpool_limits(1)  # The tests already run side by side.
 

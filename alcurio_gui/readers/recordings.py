@@ -30,7 +30,7 @@ _CHANNELS = {
     "each": "each channel by itself, as with one speaker on each",
 }
 _UNITS = {
-    "voice": "each speaking turn, found by voice (recommended)",
+    "voice": "each speaking turn, found by voice (recommended; downloads 7 MB once)",
     "file": "each whole recording",
     "silence": "each sound between silences, speech or not",
 }

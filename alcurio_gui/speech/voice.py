@@ -10,8 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from alcurio_gui.arrays import Bools, Floats
 from alcurio_gui.interrupts import Progress
-from alcurio_gui.paths import RESOURCES
-from alcurio_gui.speech import audio
+from alcurio_gui.speech import audio, voice_weights
 
 _FRAME, _CONTEXT = 512, 64  # samples at `audio.RATE`, as the network takes them
 STEP = _FRAME / audio.RATE  # seconds from one frame to the next
@@ -31,7 +30,8 @@ class Activity(NamedTuple):
 def activity(path: Path, mixed: bool, progress: Progress) -> Activity:
     """That of each channel, or if `mixed` that of their mean."""
     duration, channels, rate = audio.probe(path)
-    detectors = [_Detector() for _ in range(1 if mixed else channels)]
+    network = _network(voice_weights.fetch(progress))
+    detectors = [_Detector(network) for _ in range(1 if mixed else channels)]
     found = [np.empty((len(detectors), 2, 0), np.float32)]
     for number, piece in enumerate(audio.all_channels(audio.Clip(path), _PIECE), 1):
         sides = [piece.mean(axis=1)] if mixed else piece.T
@@ -69,7 +69,8 @@ def _leak(heard: Activity, source: int, target: int) -> float:
 class _Detector:
     """The network's state, as it goes through one channel."""
 
-    def __init__(self) -> None:
+    def __init__(self, network: Any) -> None:
+        self._network = network
         self._hidden = self._cell = np.zeros((1, 1, 128), np.float32)
         self._context = np.zeros(_CONTEXT, np.float32)
 
@@ -78,17 +79,17 @@ class _Detector:
         joined = np.concatenate([self._context, np.pad(samples, (0, -len(samples) % _FRAME))])
         self._context = joined[-_CONTEXT:]
         frames = sliding_window_view(joined, _CONTEXT + _FRAME)[::_FRAME].astype(np.float32)
-        probabilities, self._hidden, self._cell = _network().run(
+        probabilities, self._hidden, self._cell = self._network.run(
             ["speech_probs", "hn", "cn"], {"input": frames, "h": self._hidden, "c": self._cell}
         )
         return probabilities.ravel(), frames[:, _CONTEXT:].var(axis=1)
 
 
 @functools.cache
-def _network() -> Any:
+def _network(package: Path) -> Any:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
-    model = (RESOURCES / "silero-vad" / "silero_vad_16k_sequence.onnx").read_bytes()
+    model = voice_weights.network_in(package)
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+import requests
 
-from alcurio_gui.speech import audio
+from alcurio_gui.errors import AlcurioError
+from alcurio_gui.speech import audio, voice_weights
 from alcurio_gui.speech.audio import RATE, Clip, ClipError
 from alcurio_gui.speech.turns import MARGIN, by_silence, by_voice
 from tests import calls
@@ -120,3 +122,14 @@ def test_the_turns_of_real_calls_are_found_through_crosstalk(real_data, save):
     )
     assert found >= 0.9 * spoken
     assert false <= 0.1 * made
+
+
+def test_a_voice_detector_that_cannot_be_had_says_what_to_do(save, tmp_path, monkeypatch):
+    def refuse(*_, **__):
+        raise requests.ConnectionError
+
+    monkeypatch.setenv(voice_weights.LOCAL_FOLDER, str(tmp_path))
+    monkeypatch.setattr(requests, "get", refuse)
+    (tmp_path / voice_weights.PACKAGE).write_bytes(b"cut short")
+    with pytest.raises(AlcurioError, match=r"could not be downloaded.*--unit silence"):
+        by_voice(save(np.zeros(16_000)))
