@@ -11,19 +11,13 @@ from alcurio_gui.labelling.alpha import Level
 from alcurio_gui.labelling.annotations import Value
 from alcurio_gui.labelling.disputes import Dispute, disputes
 from alcurio_gui.labelling.question import Question
-from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import listing
-from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.handouts import Handout, hand_out
-from alcurio_gui.project.project_file import ProjectFile
+from alcurio_gui.project.stored_project import StoredProject
 
 
-class Teamwork:
+class Teamwork(StoredProject):
     """A `target` is a question's name. By default it is the question last worked on."""
-
-    file: ProjectFile
-    items: Collection
-    session: Session
 
     @property
     def annotator(self) -> str:

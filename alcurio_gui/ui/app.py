@@ -60,7 +60,8 @@ def open_window(
     lesson: Path | None = None,
 ) -> None:
     """`is_plain` says that the user named nothing to open."""
-    from alcurio_gui.ui.window import ROOMY, Window
+    from alcurio_gui.ui.window import Window
+    from alcurio_gui.ui.workspace_window import ROOMY
 
     require_screen()
     app = application()

@@ -1,21 +1,17 @@
-"""The main window: the open data set, its workspaces, and the menus that act on them."""
+"""The main window, with the actions that belong to no workspace."""
 
-import importlib
-from collections.abc import Callable
-from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
     QDropEvent,
-    QGuiApplication,
     QKeyEvent,
 )
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
@@ -27,89 +23,22 @@ from alcurio_gui.project.recent import recent_projects
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.studies.presets import within_reach
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.encoder import EncoderLine
-from alcurio_gui.ui.explore.workspace import Explore
-from alcurio_gui.ui.filing import Filing
-from alcurio_gui.ui.held_keys import HeldKeys
-from alcurio_gui.ui.menus import Menus
-from alcurio_gui.ui.opening.menu import DataMenu
-from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
-from alcurio_gui.ui.welcome import Welcome
-from alcurio_gui.ui.widgets.basics import Tabs
+from alcurio_gui.ui.theme import DARK, LIGHT
 from alcurio_gui.ui.widgets.focus import order_tabs
-from alcurio_gui.ui.widgets.layouts import column, holding, row
-from alcurio_gui.ui.widgets.toast import Offer, Toast
-from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+from alcurio_gui.ui.workspace_window import WorkspaceWindow
 
 if TYPE_CHECKING:
     from alcurio_gui.ui.classroom.teaching import Teaching
 
-# Each is a class in ui/<title>/workspace.py, imported on first use.
-TITLES = ["Explore", "Label", "Compare", "Rank"]
-_ANSWERING = {"Label"}  # They are made from the project, not from its data set.
-_STUDYING = {"Compare", "Rank"}  # Their targets include the project's own answers.
-ROOMY = QSize(1440, 860)
 _SETUP_FILES = "Set-ups (*.json)"
 
 
-class Window(QMainWindow):
+class Window(WorkspaceWindow):
     def __init__(self, bookmark: Bookmark, data: Dataset | Project | None = None) -> None:
         """Without `data`, what the bookmark names is read in the background."""
-        super().__init__()
-        self.setAcceptDrops(True)
-        HeldKeys(self)
-        self.dataset: Dataset | None = None
-        self.filing: Filing | None = None
-        self.workspaces: dict[str, Workspace] = {}
-        self._opened_at = bookmark
-        self._notices: list[str] = []  # from the project, and not yet shown
-        self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
-        self._outdated: set[str] = set()  # the workspaces that show the earlier features
-        self._stack = QStackedWidget()
-        self.tabs = Tabs({title: ACTIONS[f"show_{title.lower()}"].hint for title in TITLES})
-        self.tabs.picked.connect(self._show_tab)
-        self.toast, self.offer = Toast(self), Offer(self)
-        self.menus = Menus(self.menuBar(), self.perform, self.why_not)
-        actions = self.menus.actions
-        self.data = DataMenu(self, [actions[f"open_{n}"] for n in ("table", "folder", "project")])
-        self.menus.menus["File"].insertMenu(actions["save_project"], self.data.recent)
+        super().__init__(bookmark, data)
         self.menus.menus["Learn"].aboutToShow.connect(self._list_lessons)
-        self.data.button.setFixedWidth(SIDEBAR_WIDTH - 10)
-        self.data.opened.connect(self._take)
-        self.data.failed.connect(self.report)
-        self._top = row(self.data.button, 6, self.tabs, None)
-        self.welcome = Welcome()
-        self.welcome.requested.connect(self.perform)
-        layout = column(self._top, self.welcome, self._stack)
-        layout.setStretch(2, 1)
-        layout.setContentsMargins(12, 4, 12, 4)
-        self.setCentralWidget(holding(layout))
-        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        self.set_theme(DARK if dark else LIGHT)
-        self.resize(self.screen().availableSize().boundedTo(ROOMY))
-        if data:
-            self._take(data if isinstance(data, Project) else Project.unsaved(data, bookmark))
-        else:
-            self.data.open(bookmark)
-
-    @property
-    def workspace(self) -> Workspace | None:
-        current = self._stack.currentWidget()
-        return current if isinstance(current, Workspace) else None
-
-    @property
-    def explore(self) -> Explore:
-        explore = self.workspaces["Explore"]
-        assert isinstance(explore, Explore)
-        return explore
-
-    @property
-    def setup(self) -> Setup:
-        """The set-up that the workspaces share."""
-        return ((self.workspace and self.workspace.handed_on) or self._opened_at).setup
 
     @cached_property
     def teaching(self) -> "Teaching":
@@ -119,20 +48,6 @@ class Window(QMainWindow):
         teaching.failed.connect(self.report)
         teaching.wants.connect(self.go)
         return teaching
-
-    def set_theme(self, theme: Theme) -> None:
-        self.theme = theme
-        apply_theme(self, theme)
-
-    def go(self, bookmark: Bookmark) -> None:
-        """Show a bookmark, reading its data first if that is not the open one."""
-        if self.dataset and bookmark.setup.source == self._opened_at.setup.source:
-            if self._may_reveal("A simulation shows ids and true labels."):
-                self.show_explore()
-                self.explore.go(bookmark)
-                self._resume_ranking(bookmark, bookmark.is_in_rank)
-        else:
-            self.data.open(bookmark)
 
     def open_path(self, path: Path) -> None:
         """Whatever was dropped on the window, or handed over by the system."""
@@ -145,40 +60,6 @@ class Window(QMainWindow):
                 self.data.open_path(path)
         except AlcurioError as error:
             self.report(error)
-
-    def why_not(self, action: str) -> str:
-        """Why an action cannot be carried out now, or ""."""
-        if action == "reload_plugins":
-            return "No file of yours is loaded." * (not catalogue.plugins)
-        if action in vars(Filing):
-            return self.filing.why_not(action) if self.filing else "No data is open."
-        workspace = self.workspace and self.workspace.front
-        if workspace and (action == "save_setup" or action in vars(type(workspace))):
-            return workspace.why_not(action)
-        if hasattr(self, action) and action != "save_setup":
-            return ""
-        title = ACTIONS[action].title.rstrip("…")
-        return (
-            f"“{title}” does not apply in {workspace.title}." if workspace else "No data is open."
-        )
-
-    def perform(self, action: str) -> None:
-        if why_not := self.why_not(action):
-            self.toast.say(why_not)
-            return
-        front = self.workspace and self.workspace.front
-        owner = next((o for o in (front, self.filing) if action in vars(type(o))), self)
-        self._keep_project()
-        try:
-            getattr(owner, action)()
-        except AlcurioError as error:
-            self.report(error)
-
-    def report(self, error: Exception) -> None:
-        """Show a problem. One that is not the user's to mend is raised, as the fault it is."""
-        if not isinstance(error, AlcurioError):
-            raise error
-        self.toast.say(str(error), getattr(error, "details", ""), alarming=True)
 
     def open_table(self) -> None:
         self.data.ask_for_table()
@@ -218,18 +99,6 @@ class Window(QMainWindow):
 
     def reload_plugins(self) -> None:
         self._load_plugins(list(catalogue.plugins))
-
-    def show_explore(self) -> None:
-        self._show_tab(TITLES.index("Explore"))
-
-    def show_label(self) -> None:
-        self._show_tab(TITLES.index("Label"))
-
-    def show_rank(self) -> None:
-        self._show_tab(TITLES.index("Rank"))
-
-    def show_compare(self) -> None:
-        self._show_tab(TITLES.index("Compare"))
 
     def switch_theme(self) -> None:
         self.set_theme(LIGHT if self.theme is DARK else DARK)
@@ -301,232 +170,6 @@ class Window(QMainWindow):
         from alcurio_gui.ui.help import Help
 
         Help(self, start).show()
-
-    def _keep_project(self) -> None:
-        """The answers keep themselves. The bookmark and the list of recent projects do not."""
-        if self.filing:
-            self.filing.list_as_recent()
-            if "Explore" in self.workspaces and (bookmark := self.explore.bookmark):
-                self.filing.keep_bookmark(self._with_ranking(bookmark))
-
-    def _with_ranking(self, bookmark: Bookmark) -> Bookmark:
-        rank = self.workspaces.get("Rank")
-        ranking = ((rank and rank.bookmark) or self._opened_at).ranking
-        has_ratings = bool(rank and rank.dataset.ratings)
-        return replace(bookmark, ranking=ranking, is_in_rank=has_ratings and self.workspace is rank)
-
-    def _close_workspaces(self, *titles: str) -> None:
-        self._keep_project()
-        self._outdated -= set(titles)
-        for workspace in filter(None, (self.workspaces.pop(title, None) for title in titles)):
-            workspace.shut()
-            self._stack.removeWidget(workspace)
-            workspace.deleteLater()
-
-    def _close_project(self) -> None:
-        self._close_workspaces(*TITLES)
-        if self.filing:
-            self.filing.shut()
-            self.filing.deleteLater()
-        self.dataset = self.filing = None
-
-    def _take(self, project: Project) -> None:
-        """A data set or a project has been read."""
-        dataset, bookmark = project.dataset, project.bookmark
-        tab = TITLES.index(self.workspace.title) if self.workspace else 0
-        if project.session.is_answering or not dataset.targets:
-            tab = TITLES.index("Label")
-        if dataset.ratings and not dataset.feature_names:
-            tab = TITLES.index("Rank")
-        if self.filing:
-            self.offer.hide()
-        self._close_project()
-        self.dataset, self._opened_at = dataset, bookmark
-        encoder = EncoderLine(project, self._is_labelling)
-        encoder.taken_over.connect(self._take_encoder)
-        encoder.said.connect(self.toast.say)
-        encoder.failed.connect(self.report)
-        self._top.addWidget(encoder, 1_000)
-        self.filing = Filing(self, project, encoder)
-        self.filing.done.connect(self._filed)
-        self.filing.failed.connect(self.report)
-        self.filing.noticed.connect(self._notice)
-        self.filing.offered.connect(self._offer)
-        self.setWindowTitle(f"{dataset.name}{' (synthetic)' * dataset.synthetic} – Alcurio")
-        self._add_explore(project, bookmark)
-        self._show_tab(tab)
-        self._notices = list(project.notices if project.file.path else dataset.notes)
-        self._say("")
-        self.filing.look_around()
-        then, self._then = self._then, None
-        if then and then[0] is bookmark:
-            self._show_tab(TITLES.index(then[1]))
-            then[2](self.workspaces[then[1]])
-        elif self.workspace and (tab or self.explore.viewer.by_person):
-            self.workspace.enter(bookmark.setup)
-        self._resume_ranking(bookmark, bookmark.is_in_rank and not project.session.is_answering)
-
-    def _add_explore(self, project: Project, bookmark: Bookmark) -> None:
-        self.data.show_project(project)
-        self._add(explore := Explore(project, within_reach(bookmark, project.dataset)))
-        explore.worker.delivered.connect(self.welcome.show_frame)
-        explore.transport.paused.connect(self.welcome.finish)
-        explore.transport.until_menu.addActions(
-            [a for n, a in self.menus.actions.items() if n.startswith("until_")]
-        )
-        self.menus.keep_current(explore.transport.until_menu)
-
-    def _resume_ranking(self, bookmark: Bookmark, in_front: bool) -> None:
-        if bookmark.ranking and self._has_ratings():
-            rank: Any = self._workspace("Rank")
-            if in_front:
-                self.show_rank()
-            try:
-                rank.enter(bookmark.setup)
-                rank.adjust(bookmark.ranking)
-            except AlcurioError as error:
-                self.report(error)
-            if not in_front:
-                rank.leave()
-
-    def _workspace(self, title: str) -> Workspace:
-        """Made on first use. One that studies the answers is made again when they have changed."""
-        assert self.filing
-        project, old = self.filing.project, self.workspaces.get(title)
-        if not old or (title in _STUDYING and old.dataset is not project.answered().dataset):
-            module = importlib.import_module(f"{__package__}.{title.lower()}.workspace")
-            answered = project if title in _ANSWERING else project.answered()
-            data = answered.dataset if title == "Compare" else answered
-            new = getattr(module, title)(data, self.setup)
-            if old:
-                new.succeed(old)
-                self._close_workspaces(title)
-            self._add(new)
-        return self.workspaces[title]
-
-    def _has_ratings(self) -> bool:
-        return bool(self.filing and self.filing.project.answered().dataset.ratings)
-
-    def _add(self, workspace: Workspace) -> None:
-        self.workspaces[workspace.title] = workspace
-        self._stack.addWidget(workspace)
-        workspace.failed.connect(self.report)
-        workspace.said.connect(self.toast.say)
-        workspace.wants.connect(self.go)
-        workspace.needs_data.connect(self._open_then)
-        workspace.requested.connect(self.perform)
-        workspace.project_wanted.connect(self.data.open_project)
-        workspace.changed.connect(self._keep_project)
-        workspace.changed.connect(self._follow_mends, Qt.ConnectionType.QueuedConnection)
-        spread_theme(workspace, self.theme)
-
-    def _show_tab(self, tab: int) -> None:
-        self._follow_mends(title := TITLES[tab])
-        if (
-            title == "Rank"
-            and self._has_ratings()
-            and not self._may_reveal("Rank shows ids and ratings.")
-        ):
-            title = self.workspace.title if self.workspace else title
-        if not self.filing:
-            return
-        if title in self._outdated:
-            self._catch_up(title)
-        setup, old, new = self.setup, self.workspace, self._workspace(title)
-        if old and old.title != title:
-            self.toast.hide()
-            old.leave()
-            new.enter(setup)
-        self.tabs.select(TITLES.index(title))
-        self.welcome.show_workspace(title)
-        self._stack.setCurrentWidget(new)
-        new.take_focus()
-
-    def _is_labelling(self) -> bool:
-        return bool(self.workspace and self.workspace.title in _ANSWERING)
-
-    def _take_encoder(self) -> None:
-        """The features have changed under Label. The other workspaces follow when next shown."""
-        if self.filing and self.workspace:
-            self.dataset = self.filing.project.dataset
-            self._outdated = self.workspaces.keys() - _ANSWERING
-            self._say("Now learning from the speech encoder too. Every answer is kept.")
-            if self.workspace.title in self._outdated:
-                self._show_tab(TITLES.index(self.workspace.title))
-
-    def _catch_up(self, title: str) -> None:
-        """Explore loses nothing by being made again. The others may hold results."""
-        assert self.filing
-        if title == "Explore":
-            bookmark = self.explore.bookmark or self._opened_at
-            self._close_workspaces(title)
-            self._add_explore(self.filing.project, bookmark)
-        else:
-            message = f"{title} still uses the features from before the encoder."
-            self.offer.propose(message, "Start afresh", partial(self._start_afresh, title))
-
-    def _start_afresh(self, title: str) -> None:
-        self.show_label()
-        self._close_workspaces(title)
-        self._show_tab(TITLES.index(title))
-
-    def _may_reveal(self, what: str) -> bool:
-        """While the person is answering, only they can choose to see what would sway them."""
-        if not (self.filing and (session := self.filing.project.session).is_blind):
-            return True
-        question = f"{what} They could sway the answers that you have yet to give."
-        session.is_revealed = bool(
-            dialogs.choose(self, "Reveal?", question, {"yes": "reveal them"})
-        )
-        return session.is_revealed
-
-    def _notice(self, notice: str) -> None:
-        """Those that come of a filing job are shown with its result, and any other at once."""
-        self._notices.append(notice)
-        if self.filing and not self.filing.unfinished:
-            self._filed("")
-
-    def _say(self, message: str) -> None:
-        """Show a message with the first of the waiting notices, and all of them under Details."""
-        notices, self._notices = [each for each in self._notices if each != message], []
-        if text := " ".join([message, *notices[:1]]).strip():
-            self.toast.say(text, "\n".join(notices) if notices[1:] else "")
-
-    def _offer(self, message: str, verb: str, then: Callable[[], None] | Path) -> None:
-        """`then` may be a project to open."""
-        action = partial(self.data.open_project, then) if isinstance(then, Path) else then
-        self.offer.propose(message, verb, action)
-
-    def _follow_mends(self, title: str = "") -> None:
-        """Before a workspace that was made from the old turns is seen, make it again."""
-        title = title or (self.workspace.title if self.workspace else "")
-        is_stale = self.filing and self.filing.project.dataset is not self.dataset
-        if is_stale and title not in _ANSWERING:
-            self._filed("")
-
-    def _filed(self, message: str) -> None:
-        if not self.filing:
-            return
-        project, front = self.filing.project, self.workspace
-        if project.dataset is self.filing.encoder.successor is not self.dataset:
-            self._take_encoder()
-        if project.dataset is not self.dataset and front:  # Its items or features have changed.
-            bookmark, self.dataset = self.explore.bookmark or self._opened_at, project.dataset
-            self._close_workspaces(*(title for title in TITLES if title not in _ANSWERING))
-            self._opened_at = bookmark
-            self._add_explore(project, bookmark)
-            self._show_tab(TITLES.index(front.title))
-            self.workspaces[front.title].enter(bookmark.setup)
-        elif front and front.title in _STUDYING and front.dataset is not project.answered().dataset:
-            self._show_tab(TITLES.index(front.title))
-        self._say(message)
-        self._keep_project()
-        if self.workspace:
-            self.workspace.refresh()
-
-    def _open_then(self, bookmark: Bookmark, then: Callable[[Workspace], None]) -> None:
-        self._then = bookmark, self.sender().title, then  # type: ignore[attr-defined]
-        self.data.open(bookmark)
 
     def _load_plugins(self, paths: list[Path]) -> None:
         names = [name for path in paths for name in catalogue.load_plugin(path)]

@@ -13,7 +13,8 @@ from alcurio_gui.presenters.lesson_files import built_in_lessons, read_lesson
 from alcurio_gui.ui.app import application
 from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.help import MANUAL, Help
-from alcurio_gui.ui.window import TITLES, Window
+from alcurio_gui.ui.window import Window
+from alcurio_gui.ui.workspace_window import TITLES
 
 
 def wait_until(condition: Callable[[], object]) -> None:
