@@ -32,7 +32,7 @@ class Extractor(NamedTuple):
 
 
 @dataclass(frozen=True)
-class FeatureSet:
+class Recipe:
     """One way to turn a clip into numbers."""
 
     title: str
@@ -70,7 +70,7 @@ class FeatureSet:
         return hashlib.sha256(repr((self.maker, versions, code)).encode()).hexdigest()[:16]
 
 
-class _WhisperSet(FeatureSet):
+class _WhisperSet(Recipe):
     """The one feature set that needs a download."""
 
     @property
@@ -90,16 +90,16 @@ _RESEARCH_ONLY = (
 )
 
 
-def _opensmile(title: str, maker: str) -> FeatureSet:
+def _opensmile(title: str, maker: str) -> Recipe:
     """Clips are not trimmed, so that the values are openSMILE's own."""
-    return FeatureSet(
+    return Recipe(
         title, maker, "1", terms=_RESEARCH_ONLY, extra="opensmile", libraries=("opensmile",)
     )
 
 
 FEATURE_SETS = {
     # The built-in features describe the quiet frames too, so they lose less of each end.
-    "builtin": FeatureSet("Built-in acoustic features", "acoustic:builtin", "2", trim=45),
+    "builtin": Recipe("Built-in acoustic features", "acoustic:builtin", "2", trim=45),
     "egemaps": _opensmile("openSMILE eGeMAPS", "smile:egemaps"),
     "compare": _opensmile("openSMILE ComParE", "smile:compare"),
     # Version 1 was the last layer of Whisper-tiny.

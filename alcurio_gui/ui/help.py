@@ -14,7 +14,10 @@ from alcurio_gui.ui.widgets.basics import described
 from alcurio_gui.ui.widgets.layouts import row
 
 MANUAL = RESOURCES.with_name("docs")
-_FIRST = ("teaching", "debugging", "labelling", "comparing", "ranking", "data")
+_FIRST = (
+    *("teaching", "debugging", "labelling", "calls", "ratings", "teams", "comparing", "ranking"),
+    *("data", "recordings", "annotations"),
+)
 _PICTURE_WIDTH = 720
 _ANSWER_KEYS = {
     "1 to 9": "Give that class. Of a pair, 1 is A, 2 is about the same, and 3 is B.",

@@ -101,7 +101,7 @@ def test_another_channel_or_extractor_is_not_served_from_the_cache(save, handed_
     left, right = Clip(path, channel=0), Clip(path, channel=1)
     extract([left])
     extract([left, right])
-    monkeypatch.setattr(sets.FeatureSet, "fingerprint", lambda _: "changed")
+    monkeypatch.setattr(sets.Recipe, "fingerprint", lambda _: "changed")
     extract([left])
     assert handed_out == [left, right, left]
 

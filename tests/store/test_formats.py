@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from alcurio_gui import Project
+from alcurio_gui.labelling.guidelines import Guidelines
 from tests.labelling import answer, history, learner, rows
 
 HERE = Path(__file__).parent
@@ -99,3 +100,31 @@ def test_in_format_1_the_latest_answer_stands_whoever_gave_the_earlier_ones(tmp_
         assert "item51" not in project.labels
         project.undo()
         assert project.labels["item50"] == "a"
+
+
+def test_a_project_of_format_2_opens_whole(tmp_path):
+    with Project.open(
+        shutil.copy(HERE / "format-2.alcurio", tmp_path), annotator="first"
+    ) as project:
+        assert project.notices == []
+        assert project.dataset.features.shape == (70, 3)
+        assert project.dataset.features[69] == pytest.approx([-0.71236171, -0.66731898, 1.9437688])
+        assert project.classes == ("angry", "calm")
+        angry = {id for id, label in project.labels.items() if label == "angry"}
+        assert angry == {"item13", "item35", "item19", "item21", "item65"}
+        assert len(project.labels) == 13
+        assert project.votes("label")["item65"] == {"first": "angry", "second": "calm"}
+        assert project.votes("arousal") == {f"item{k}": {"first": k + 2} for k in range(5)}
+        assert project.votes("tension") == {
+            ("item1", "item2"): {"first": "A"},
+            ("item2", "item3"): {"first": "about the same"},
+        }
+        table = project.table("labels")
+        said = {id: rest for id, *rest in table.select("id", "verdict", "note").rows()}
+        assert (said["item50"][0], said["item51"][0]) == ("unsure", "unusable")
+        assert said["item13"][1] == "loud"
+        assert "item52" not in said
+        guidelines = Guidelines.of(project.session.question("classes"), project.dataset)
+        assert guidelines == ("Judge the voice.", {"item65": "angry"})
+        assert project.undo() == "Took back “about the same”."
+        assert project.ask().id not in project.votes("arousal")
