@@ -24,8 +24,8 @@ DESKTOP = HERE.with_name("desktop")
 
 # Commands, workspaces, strategies, models and workers are all imported by name.
 BY_NAME = ["alcurio_gui", "loky", "skactiveml.pool", "sklearn"]
-# PyAV's compiled modules import each other, unseen.
-BY_NAME += ["av"]
+# Their compiled modules import each other, unseen.
+BY_NAME += ["av", "openTSNE"]
 # The versions of libraries go into the keys of cached results.
 NEEDED = [re.split(r"[^\w.-]", line)[0] for line in requires("alcurio-gui") if ";" not in line]
 VERSIONED = ["alcurio-gui", "scikit-activeml", *NEEDED]
@@ -34,7 +34,7 @@ VERSIONED = ["alcurio-gui", "scikit-activeml", *NEEDED]
 LEFT_OUT = ["opensmile", "readline", "dask", "distributed"]
 # The libraries can use these, but never do for Alcurio.
 LEFT_OUT += ["hypothesis", "matplotlib", "mypy", "pandas", "pyarrow", "pytest", "tkinter"]
-LEFT_OUT += ["rich", "setuptools"]
+LEFT_OUT += ["IPython", "ipykernel", "rich", "setuptools"]
 
 WORK = Path(CONF["workpath"])
 write_icons(ROOT / "resources" / "icons" / "alcurio.svg", WORK)

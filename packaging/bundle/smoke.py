@@ -71,12 +71,18 @@ def try_out(program: Path, folder: Path) -> None:
         alcurio(f"snapshot toy --labels 12 --out figure.{kind}")
         assert mark in (folder / f"figure.{kind}").read_bytes()[:500]
 
+    alcurio("snapshot toy:pool=200,test=200 --budget 12 --out run.html")
+    assert b"<script" in (folder / "run.html").read_bytes()
+
     shutil.copy(INSIDE, folder)
     alcurio(f"--plugin {INSIDE.name}")
     alcurio("export demo.alcurio --out labels.csv")
     labels = rows(folder / "labels.csv")
     assert sum(bool(row["label"]) for row in labels) == 6
     assert all(row["predicted"] for row in labels)
+    for format, suffix in {"textgrid": "TextGrid", "eaf": "eaf"}.items():
+        alcurio(f"export demo.alcurio --format {format} --out {format}")
+        assert list((folder / format).rglob(f"*.{suffix}"))
 
 
 if __name__ == "__main__":
