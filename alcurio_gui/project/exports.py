@@ -11,7 +11,7 @@ from alcurio_gui.arrays import Columns
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
-from alcurio_gui.labelling.annotations import Annotation, Document, How, Value
+from alcurio_gui.labelling.annotations import Annotation, Document, How, Skip, Value
 from alcurio_gui.labelling.columns import DETAILS, VOTE
 from alcurio_gui.labelling.disputes import disputes
 from alcurio_gui.labelling.question import Question
@@ -110,8 +110,15 @@ def _single_votes(session: Session, question: Question, ids: Iterable[str]) -> C
         return each.value if question.is_ordered else question.words(each.value)
 
     def details(each: Annotation) -> Document:
-        known = {"who": each.annotator, "value": said(each), "how": each.how, "when": each.time}
+        known: Document = {
+            "who": each.annotator,
+            "value": said(each),
+            "how": each.how,
+            "when": each.time,
+        }
         remarks = {"note": each.note, "review": session.is_on_old_sound(each) and _OLD_SOUND}
+        if not each.is_skip and str(said(each)) in tuple(Skip):  # a class that is named so
+            known["verdict"] = "class"
         return known | {name: text for name, text in remarks.items() if text}
 
     open_items = {each.items: each.is_tie for each in disputes(question, answers)}

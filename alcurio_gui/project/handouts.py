@@ -19,6 +19,7 @@ from alcurio_gui.labelling.ledger import Ledger, folded
 from alcurio_gui.labelling.overlap import Share, Sharing
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.session import Session
+from alcurio_gui.labelling.together import asked_with
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
@@ -109,12 +110,14 @@ def _dealt(
 ) -> tuple[list[str], list[list[str]]]:
     """The items that everyone gets, and each person's own.
 
-    They are those without an answer. Once there are none, they go round for second opinions.
+    They are those that lack an answer, to the question or to one on the same listen. Once there
+    are none, they go round for second opinions.
     """
     answers = session.answers[question.key]
+    listen = [session.answers[each.key] for each in asked_with(session, question)]
     usable = [id for id in session.dataset.ids.tolist() if id not in session.closed]
     unsettled = [id for id in usable if (id,) not in answers.settled]
-    ids = [id for id in usable if not answers.get((id,))] or [
+    ids = [id for id in usable if not all(each.get((id,)) for each in listen)] or [
         id for id in unsettled if not answers.votes_on((id,)).keys() >= set(names)
     ]
     if not ids:
@@ -128,7 +131,7 @@ def _dealt(
         count = min(count, math.ceil(overlap * handout.answers) * len(question.item_columns))
     shares: dict[str, list[str]] = {name: [] for name in names}
     for id in ids[count:]:
-        fresh = (name for name in names if name not in answers.votes_on((id,)))
+        fresh = (n for n in names if any(n not in each.votes_on((id,)) for each in listen))
         shares[min(fresh, key=lambda name: len(shares[name]))].append(id)
     return ids[:count], list(shares.values())
 

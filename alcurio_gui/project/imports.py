@@ -9,6 +9,7 @@ from alcurio_gui.data.dataset import MIXED, Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Annotation, How, Items, Skip
 from alcurio_gui.labelling.answers import key_of
+from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.labelling.ledger import folded
 from alcurio_gui.labelling.question import Question, question_kinds
 from alcurio_gui.labelling.session import Session
@@ -44,7 +45,14 @@ def import_answers(
     session: Session, question: Question, source: Source
 ) -> tuple[Imported, list[str]]:
     """Import all of a table's answers or none, and give the reader's notes. None is replaced."""
+    if source.minus_one == "auto" and any(each.said == "-1" for each in question.options):
+        source = source.but(minus_one="class")  # It is an answer here, not a mark for none.
     table = VoteSheet(source)
+    if table.headers.keys() >= {"score", "deviation", "rank", "dimension"}:
+        raise AlcurioError(
+            f"{table.name} has a model's scores, which are nobody's answers. Export the table "
+            "pairs or ratings, and import that. Nothing was imported."
+        )
     found: list[Annotation] = []
     unmatched: dict[int, str] = {}
     stems = _questions_in(table, session, question)
@@ -60,6 +68,8 @@ def import_answers(
             f"No answered row of {table.name} matches an item{like}. "
             "Where a file has several items, add the column start."
         )
+    for each in stems.values():
+        session.define(each)
     fresh, same = [], 0
     for annotation in found:
         if earlier := _earlier(session, annotation):
@@ -77,7 +87,8 @@ def import_answers(
 def _questions_in(table: VoteSheet, session: Session, usual: Question) -> dict[str, Question]:
     """The questions that a table answers, each by the stem that its headers have.
 
-    Pairs are known by their columns, and Alcurio's own exports name their questions.
+    Pairs are known by their columns, and Alcurio's own exports name their questions. Classes that
+    the project does not ask for are yet to be defined.
     """
     dimension = table.cells("dimension")[0]
     for each in question_kinds().values():
@@ -92,13 +103,22 @@ def _questions_in(table: VoteSheet, session: Session, usual: Question) -> dict[s
     found = {}
     for stem, (name, kind) in wanted.items():
         kind = kind or ("classes" if f"{stem}rule" in table.headers else "ratings")
-        if not (question := session.question(kind, name=name)):
+        question = session.question(kind, name=name)
+        if not question and kind == "ratings":
             raise AlcurioError(
-                f"{table.name} has {kind} of {name}, which the project does not ask for. "
-                "Start that question first. Nothing was imported."
+                f"{table.name} has ratings of {name}, but does not say on which scale. Start that "
+                f"rating first: set Ask for to a rating in Label, or call rate({name!r}, "
+                "scale=(LOW, HIGH)). Then import again. Nothing was imported."
             )
-        found[stem] = question
+        found[stem] = question or _exported_classes(table, name, stem)
     return found or {"": usual}
+
+
+def _exported_classes(table: VoteSheet, name: str, stem: str) -> Classes:
+    """A question with the classes that have a probability in an export, or else a label."""
+    headers = (header for header in table.sheet.frame.columns if header.startswith(f"{stem}p_"))
+    names = [*(header.removeprefix(f"{stem}p_") for header in headers), *table.cells(stem[:-1])]
+    return Classes(name).renamed([("", each) for each in dict.fromkeys(names) if each])
 
 
 def _items(table: VoteSheet, question: Question, dataset: Dataset) -> tuple[list[str], list[Items]]:
@@ -119,7 +139,8 @@ def _said(table: VoteSheet, question: Question, stem: str) -> list[Said]:
     else:
         columns = table.columns(question.name, question.value_column)
     found, unknown = [], set()
-    for each in table.answers(columns, question.is_ordered, stem):
+    offered = [option.said for option in question.options]
+    for each in table.answers(columns, question.is_ordered, stem, offered):
         try:
             value = each.value.value if isinstance(each.value, Skip) else question.read(each.value)
         except AlcurioError as error:

@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
+from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.labelling.annotations import (
@@ -20,6 +21,7 @@ from alcurio_gui.labelling.annotations import (
     Edit,
 )
 from alcurio_gui.labelling.answers import key_of
+from alcurio_gui.labelling.given import staying_blind
 from alcurio_gui.labelling.guidelines import EXAMPLE
 from alcurio_gui.labelling.kinds.classes import CLASS
 from alcurio_gui.labelling.ledger import Ledger, folded
@@ -74,8 +76,9 @@ def merge(
     file.documents = _documents(copies) | about_items
     items = Collection(file, nullcontext(), lambda: None)
     notes = _choose_features(copies, file, items)
-    restored = _restored_classes(copies, Ledger(file.actions, items.dataset))
-    file.actions |= restored
+    ledger = Ledger(file.actions, items.dataset)
+    restored = _restored_classes(copies, ledger)
+    file.actions |= restored | _still_blind(copies, ledger, items.dataset)
     notes += [
         f"The class {edit.value['name']} was deleted in one project and kept for another."
         for action in restored.values()
@@ -215,6 +218,18 @@ def _restored_classes(copies: Sequence[Copy], merged: Ledger) -> dict[str, Actio
                 id = f"{deletion}+{part.encode().hex()}"  # It sorts straight after the deletion.
                 kept = {name: each for name, each in value.items() if name != "into"}
                 actions[id] = Action(id, "", "", edits=(Edit(key, part, kept),))
+    return actions
+
+
+def _still_blind(copies: Sequence[Copy], merged: Ledger, dataset: Dataset) -> dict[str, Action]:
+    """Actions that go on keeping back the labels that people have answered without."""
+    actions: dict[str, Action] = {}
+    for copy in copies:
+        for edit in staying_blind(copy.ledger.questions.values(), copy.items.dataset, dataset):
+            answers = merged.answers[edit.subject]
+            if answers.annotators() and edit.part not in answers.question.parts:
+                id = f"{_last_edit(merged, edit.subject, 'name')}+{edit.subject.encode().hex()}"
+                actions[id] = Action(id, "", "", edits=(edit,))
     return actions
 
 

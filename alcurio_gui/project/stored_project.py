@@ -13,6 +13,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import OTHER
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
+from alcurio_gui.labelling.given import check_ratings, staying_blind
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.project import bookmarks
@@ -76,7 +77,12 @@ class StoredProject:
 
         They are measured with every feature set in use, but for those in `later`.
         """
-        before = self.dataset
+        with self.session.lock:
+            before, questions = self.dataset, self.session.questions.values()
+            check_ratings(questions, before, data)
+            begun = (each for each in questions if self.session.answers[each.key].annotators())
+            if edits := staying_blind(begun, before, data):
+                self.session.edit("", edits)
         count, notes = self.items.add(data, progress, later)
         self.notify(*notes)
         with self.session.lock:

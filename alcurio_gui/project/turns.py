@@ -11,6 +11,7 @@ from alcurio_gui.data.dataset import MIXED, Audio
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.labelling.annotations import MENDED, RETIRED, Edit
+from alcurio_gui.labelling.given import staying_blind
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.feature_sets import TABLE
@@ -174,11 +175,7 @@ class Turns:
             raise AlcurioError(f"That turn cannot be measured: {error.reason}.") from error
         edits = [Edit(MENDED, id, list(turn)) for id, turn in turns.items()]
         edits += [Edit(RETIRED, id, True) for id in retired]
-        # The data's labels are kept back by default only while every item has one.
-        for question in session.questions.values():
-            is_blind = getattr(question, "is_blind", None)
-            if is_blind and "blind" not in question.parts and is_blind(items.dataset):
-                edits.append(Edit(question.key, "blind", True))
+        edits += staying_blind(session.questions.values(), items.dataset)
         with session.lock:
             items.store(sets)
             session.edit(summary, edits)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -13,7 +13,7 @@ import polars as pl
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.agreement import Agreement, agreement
 from alcurio_gui.labelling.alpha import Level
-from alcurio_gui.labelling.annotations import How, Skip, Value
+from alcurio_gui.labelling.annotations import Document, How, Skip, Value
 from alcurio_gui.labelling.columns import DETAILS
 from alcurio_gui.labelling.ledger import folded
 from alcurio_gui.phrases import counted, listing
@@ -109,16 +109,21 @@ class VoteSheet:
             return False
         return all(are_numbers(self.sheet.frame[header]) for header in columns)
 
-    def answers(self, columns: Columns, are_numeric: bool, stem: str = "") -> list[Said]:
-        """Row by row. In an export of several questions, each one's headers start with a `stem`."""
-        values = self._values(columns, are_numeric)
+    def answers(
+        self, columns: Columns, are_numeric: bool, stem: str = "", classes: Collection[str] = ()
+    ) -> list[Said]:
+        """Row by row. In an export of several questions, each one's headers start with a `stem`.
+
+        The names of `classes` are taken as they stand, even one such as NA or 1.0.
+        """
+        values = self._values(columns, are_numeric, classes)
         details = self.cells(stem + DETAILS)
         more = (self.cells(stem + name) for name in ("verdict", "how", "when", "note", "review"))
         people = categories(pl.Series(self.cells(f"{stem}who"), dtype=pl.String))[0].fill_null("")
         if is_wide := any(columns.values()):
             # An export's own label stands alone where no annotator has given it, as the data's do.
             header = self.headers.get(stem[:-1].casefold() or "label") if self._is_export else None
-            lone = self._values({header: ""}, are_numeric)[""] if header else []
+            lone = self._values({header: ""}, are_numeric, classes)[""] if header else []
         found: list[Said] = []
         for row, (who, verdict, how, time, note, review) in enumerate(
             zip(people, *more, strict=True)
@@ -160,14 +165,18 @@ class VoteSheet:
         is_pairs = first.casefold() == "a"
         return first if frame.n_unique([first, *raters]) == len(frame) and not is_pairs else ""
 
-    def _values(self, columns: Columns, are_numeric: bool) -> dict[str, list[Value | None]]:
+    def _values(
+        self, columns: Columns, are_numeric: bool, classes: Collection[str]
+    ) -> dict[str, list[Value | None]]:
         """Each annotator's cells, with one spelling for each class across the columns."""
         cells = [self.sheet.frame[header] for header in columns]
         if are_numeric:
             numbers = Numbers(self.sheet, cells, self.source.decimal)
             read = [_ratings(numbers, each) for each in cells]
         else:
-            names, height = categories(pl.concat(map(texts, cells)))[0].to_list(), len(cells[0])
+            written, height = pl.concat(map(texts, cells)), len(cells[0])
+            is_class = written.is_in(list(classes)).fill_null(False)
+            names = written.zip_with(is_class, categories(written)[0]).to_list()
             read = [names[k * height : (k + 1) * height] for k in range(len(cells))]
         return dict(zip(columns.values(), read, strict=True))
 
@@ -177,7 +186,7 @@ class VoteSheet:
             listed = [
                 like._replace(
                     annotator=each["who"],
-                    value=each["value"],
+                    value=_listed_value(each),
                     how=How(each["how"]),
                     time=_time(each["when"]),
                     note=each.get("note", ""),
@@ -193,11 +202,11 @@ class VoteSheet:
         left = {folded(name): (name, value) for name, value in given.items() if name}
         for each in listed:
             is_vote = each.how not in (How.REPEATED, How.SETTLED)
+            is_blank = isinstance(each.value, Skip) or str(each.value).casefold() in MISSING
+            has_cell = is_vote and not is_blank
             if is_vote and (cell := left.pop(folded(each.annotator), None)):
                 yield each._replace(value=cell[1])
-            elif each.value in tuple(Skip):
-                yield each._replace(value=Skip(str(each.value)))
-            elif not is_vote or str(each.value).casefold() in MISSING or "" in given:
+            elif not has_cell or "" in given:
                 yield each
         yield from (Said(like.row, name, value) for name, value in left.values())
 
@@ -298,6 +307,12 @@ def _ratings(numbers: Numbers, cells: pl.Series) -> list[Value | None]:
     is_skip = said.is_in([skip.value for skip in Skip]).fill_null(False)
     values = numbers.ratings(cells.set(is_skip, None)).fill_nan(None)
     return [Skip(s) if skip else v for s, skip, v in zip(said, is_skip, values, strict=True)]
+
+
+def _listed_value(entry: Document) -> Value:
+    """An entry with a verdict is a class, even if that is named unsure."""
+    value: Value = entry["value"]
+    return Skip(str(value)) if value in tuple(Skip) and "verdict" not in entry else value
 
 
 def _time(text: str) -> str:
