@@ -43,6 +43,7 @@ _EXPORTS: tuple[tuple[set[str], set[str]], ...] = (
 _EXPORTED = re.compile(
     r"final|source|dispute|annotations|deviation|verdict|how|who|when|note|review|rule|p_.+"
 )
+_FROM_PAIRS = ("score", "deviation", "rank", "higher", "lower", "same", "unusable")
 _GROUPS = (Role.SPLIT, Role.DIALOGUE, Role.SPEAKER, Role.FILE)
 _MANY = (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE, Role.IGNORE)  # the others occur once
 
@@ -201,9 +202,17 @@ def _own_export(guesses: dict[str, Guess]) -> None:
                 continue
             if header.startswith(stem) and _EXPORTED.fullmatch(header.removeprefix(stem)):
                 guesses[header] = _ignored(header, "written by Alcurio")
-            elif f"{header}_" == stem:
+            elif f"{header}_" == stem or (
+                not stem and header == "label" and "dimension" in guesses
+            ):
                 role = Role.LABEL if f"{stem}rule" in guesses else Role.RATING
                 guesses[header] = Guess(role, "written by Alcurio", header.lower())
+    # There, the order from pairs is a model's, and no target.
+    for stem in [header.removesuffix("rank") for header in guesses if header.endswith("_rank")]:
+        own = [stem + name for name in _FROM_PAIRS if stem + name in guesses]
+        for header in own if len(own) == len(_FROM_PAIRS) else ():
+            if not guesses[header].chosen:
+                guesses[header] = _ignored(header, "written by Alcurio")
 
 
 def _lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:

@@ -19,13 +19,15 @@ _MEANINGS = {"unlabelled": "the item has no label", "class": "a class, such as n
 
 def without_marks(sheet: Sheet, guesses: dict[str, Guess], minus_one: str) -> Sheet:
     """The sheet with such marks emptied, in every column of labels or ratings."""
+    if any(f"{h.removesuffix('verdict')}how" in guesses for h in guesses if h.endswith("verdict")):
+        return sheet  # Alcurio's own exports leave such a cell empty.
     emptied = []
     notes: list[str] = []
     for header in having(guesses, Role.LABEL, Role.RATING, Role.VOTE):
         guess, cells = guesses[header], sheet.frame[header]
         is_voted_rating = guess.role == Role.VOTE and not is_said(guess.name) and are_numbers(cells)
         if guess.role == Role.RATING or is_voted_rating:
-            marks, meaning = _among_ratings(cells), "unrated"
+            marks, meaning = _among_ratings(cells, minus_one), "unrated"
         else:
             marks, meaning = _among_labels(sheet, guesses, cells, minus_one, notes), "unlabelled"
         if marks is not None and marks.any():
@@ -37,14 +39,14 @@ def without_marks(sheet: Sheet, guesses: dict[str, Guess], minus_one: str) -> Sh
     return replace(sheet, frame=frame, notes=[*sheet.notes, *notes])
 
 
-def _among_ratings(cells: pl.Series) -> pl.Series | None:
+def _among_ratings(cells: pl.Series, minus_one: str) -> pl.Series | None:
     """The rows of a mark that is the only negative number, on a scale that plainly has none."""
     values = cells if cells.dtype.is_numeric() else texts(cells).str.replace(",", ".")
     values = values.cast(pl.Float64, strict=False).fill_nan(None)
     if (mark := values.min()) not in (-1, *_FAR_NUMBERS):
         return None
     others = values.filter(values != mark).unique().sort()
-    if others.is_empty():
+    if others.is_empty() or (mark == -1 and minus_one == "class"):
         return None
     if mark != -1:
         return values == mark if others[0] > -10 else None

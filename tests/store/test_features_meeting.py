@@ -106,3 +106,27 @@ def test_an_export_of_all_questions_brings_its_classes_and_asks_for_its_scales(t
     assert other.import_labels(tmp_path / "all.csv").added == 4
     assert other.votes("emotion") == project.votes("emotion")
     assert other.classes == project.classes
+
+
+def test_an_export_read_as_data_has_the_answers_for_targets_and_nothing_else(tmp_path):
+    project = Project.create(None, items(), ["xxx", "calm"], target="emotion")
+    project.rate("valence", (-3, 3))
+    project.together("emotion", "valence")
+    for k, rating in enumerate([-1, 1, 2, 3]):
+        project.tell(f"i{k}", {"emotion": project.classes[k % 2], "valence": rating})
+    project.compare("valence")
+    project.tell_pair("i5", "i6", "A")
+    for table in ("all", "ratings"):
+        project.export(tmp_path / f"{table}.csv", table=table)
+    both, rated = load(tmp_path / "all.csv"), load(tmp_path / "ratings.csv")
+    assert (set(both.targets), both.feature_names) == ({"emotion", "valence"}, ())
+    assert set(both.labels["emotion"].classes) == {"xxx", "calm"}
+    for rating in (both.ratings["valence"], rated.ratings["label"]):
+        np.testing.assert_array_equal(rating.values, [-1, 1, 2, 3, *[np.nan] * 8])
+
+
+def test_minus_one_is_imported_where_it_is_on_the_scale(tmp_path):
+    project = Project.create(None, items())
+    project.rate("valence", (-3, 3))
+    (tmp_path / "t.csv").write_text("id,valence\ni0,-1\ni1,1\ni2,2\ni3,3\n")
+    assert project.import_labels(tmp_path / "t.csv").added == 4
