@@ -1,6 +1,7 @@
 """Writing a question's table, so that it can be handed on."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -44,10 +45,10 @@ def export_columns(
         if any(old := [bool(each and session.is_on_old_sound(each)) for each in answers]):
             columns["review"] = np.where(old, _OLD_SOUND, "")
             notes.append(f"{counted(sum(old), 'answer')} on sound that has changed need review.")
-    if not new and "id" in columns and session.retired:
-        kept = [id not in session.retired for id in columns["id"]]
-        columns = {name: np.array(cells, object)[kept] for name, cells in columns.items()}
-        notes.append(f"Left out {counted(kept.count(False), 'retired item')}.")
+    retired = session.retired & session.dataset.rows.keys()
+    if not new and retired and columns.keys() & {"id", "items"}:
+        columns = _without(retired, columns, session.dataset)
+        notes.append(f"Left out {counted(len(retired), 'retired item')}.")
     return columns, notes
 
 
@@ -63,6 +64,19 @@ def write_export(
         raise AlcurioError(f"{path} names a project, which no table may replace. Choose a .csv.")
     spare([*imported, *(table for dataset in read for table in dataset.inputs)], path)
     write_table(path, columns, about)
+
+
+def _without(retired: set[str], columns: Columns, dataset: Dataset) -> Columns:
+    """A table of items or of recordings, less some items. They have no answers or predictions."""
+    if "id" in columns:
+        kept = [id not in retired for id in columns["id"]]
+    else:
+        assert dataset.audio
+        gone = Counter(dataset.audio.files[dataset.rows[id]] for id in retired)
+        counts = zip(columns["file"], columns["items"], strict=True)
+        columns = columns | {"items": [int(count) - gone[file] for file, count in counts]}
+        kept = [count > 0 for count in columns["items"]]
+    return {name: np.array(cells, object)[kept] for name, cells in columns.items()}
 
 
 def _rounded(columns: Columns) -> Columns:
