@@ -146,7 +146,7 @@ class Project(Asking, Teamwork):
         from alcurio_gui.project.exports import write_export
         from alcurio_gui.project.record import record
 
-        columns, notes = self._columns(table, new, per_recording, rule)
+        columns, notes = self._columns(table, new, per_recording, rule, as_tiers=bool(format))
         imported = map(Path, self.file.documents.get("imported", ()))
         path, written = Path(path).expanduser(), new or self.dataset
         if format:
@@ -166,17 +166,23 @@ class Project(Asking, Teamwork):
         return ({} if self._target else together.joint_table(self.session)) | own
 
     def _columns(
-        self, table: str, new: Dataset | None, per_recording: bool, rule: Mapping[str, Any]
+        self,
+        table: str,
+        new: Dataset | None,
+        per_recording: bool,
+        rule: Mapping[str, Any],
+        as_tiers: bool = False,
     ) -> tuple[Columns, list[str]]:
         """A table's columns, and what the user should know of them."""
         from alcurio_gui.project.exports import export_columns
-        from alcurio_gui.project.joint_export import joint_columns
+        from alcurio_gui.project.joint_export import first_columns, joint_columns
 
         options = {**rule, "per_recording": True} if per_recording else rule
         new = new and measured_like(self.dataset, new)
         is_joint = not (table or self._target) and together.is_joint(self.session)
         if is_joint or table == together.ALL:
-            columns, notes = joint_columns(self.session, new, options)
+            of_all = first_columns if as_tiers else joint_columns
+            columns, notes = of_all(self.session, new, options)
         else:
             usual = "labels" if rule else next(iter(self._question().tables)) if options else ""
             question, table = self._table(table or usual)

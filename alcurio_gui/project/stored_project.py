@@ -37,7 +37,7 @@ class StoredProject:
         self.on_notice: Callable[[str], None] = logging.getLogger("alcurio_gui").warning
         self.session = Session(file, annotator, self.notify)
         self.items = Collection(file, self.session.lock, self._reload)
-        self.turns = Turns(self.items, self.session, self.keep, self.notify)
+        self.turns = Turns(self.items, self.session, lambda: file.before_answer(), self.notify)
         self.bookmark = Bookmark()  # the window's set-ups and view
         self._has_unread_bookmark = False
         file.on_repair = self._take_repair

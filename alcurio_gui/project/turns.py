@@ -34,7 +34,7 @@ class Turns:
         keep: Callable[[], None],
         notify: Callable[..., None],
     ) -> None:
-        """`keep` makes sure that the project is on disk, and `notify` tells the user something."""
+        """`keep` puts an unsaved project on disk, and `notify` tells the user something."""
         self._items, self._session, self._keep, self._notify = items, session, keep, notify
         self.progress: Progress = unwatched
         session.on_mend = self._follow
