@@ -69,7 +69,8 @@ def test_only_what_is_missing_is_asked_for(start, monkeypatch):
     monkeypatch.setattr("shutil.which", lambda name: name == "pulseaudio")
     start.PYTHON.touch()
     assert start.missing_packages(testing=False) == ["libpulse0", *start.FONTS]
-    assert start.missing_packages(testing=True) == ["libpulse0", *start.FONTS, "pulseaudio-utils"]
+    programs = ["pulseaudio-utils", "chromium-driver"]
+    assert start.missing_packages(testing=True) == ["libpulse0", *start.FONTS, *programs]
 
 
 def test_debians_python_gets_what_it_needs_to_make_an_environment(start, monkeypatch):

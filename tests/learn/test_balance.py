@@ -89,6 +89,7 @@ def test_the_errors_tint_follows_the_decision_that_is_scored():
     rng = np.random.default_rng(0)
     codes = np.tile(rng.random(200) < 0.1, 3) * 1
     features = np.tile(rng.normal(size=(200, 30)), (3, 1)) + codes[:, None] / 2
+    features[400:] += 1e-5  # Exact copies of the pool's items would not be scored.
     data, setup = labelled(features, codes), Setup.of(strategy="random", batch=20, budget=60)
     shown = Bookmark(setup, view=Bookmark().view.but(labels=60, tint="errors"))
     wrong = Controller(data, shown).frame().scene.dots.codes[:200]  # The test items, once more.

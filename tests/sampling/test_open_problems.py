@@ -79,7 +79,7 @@ def test_modl_explains_its_cuts_in_bits(by_modl):
     assert "description length of its labels, in bits, falls" in after.sentence()
     shown = inspect(run, after, id, "")
     assert shown.measure == "description length"
-    assert shown.winner[2] == shown.variances.min() == shown.best.min() < shown.uncut
+    assert shown.winner[2] == shown.scores.min() == shown.best.min() < shown.uncut
 
 
 def test_the_options_survive_a_saved_set_up():

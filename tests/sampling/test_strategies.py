@@ -170,7 +170,7 @@ def test_progress_records_each_error_before_learning_and_feeds_the_steepest_fall
 
 def test_uncertainty_takes_the_least_confident_items_and_one_of_any_copies():
     data = blobs(classes=3)
-    data = replace(data, features=np.vstack([data.features[:30]] * 3))
+    data = replace(data, features=data.features[np.r_[:30, :30, 60:90]])
     trial = simulate(data, Setup.of(strategy="uncertainty", sigma=1, batch=5, budget=8))
     start, batch = asked(trial)[:3], asked(trial)[3:]
     pool = trial.task.pool

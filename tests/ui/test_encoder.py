@@ -73,7 +73,7 @@ def test_the_encoder_is_offered_first_and_takes_over_under_the_same_question(
     assert (project.ask().id, len(project.labels)) == (card.items[0], 2)
     window.show_explore()
     settle(window)
-    assert window.explore.dataset is project.dataset
+    assert window.explore.dataset.features is project.dataset.features
 
 
 def test_a_refusal_is_remembered(encoder, reopen):
@@ -108,7 +108,7 @@ def test_another_workspace_keeps_its_view_until_the_user_returns_to_label(encode
     window.show_explore()
     encoder.may_finish.set()
     wait_until(lambda: "when you go to Label" in line.text.text())
-    assert window.explore.dataset is project.dataset
+    assert window.explore.dataset.features is project.dataset.features
     assert not has_encoder(window)
     window.show_label()
     wait_until(lambda: has_encoder(window))
