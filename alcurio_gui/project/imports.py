@@ -75,7 +75,8 @@ def import_answers(
         if earlier := _earlier(session, annotation):
             same += _agree(session.questions[annotation.question], earlier, annotation)
         else:
-            fresh.append(annotation)
+            is_data = annotation.how is How.DATA
+            fresh.append(annotation._replace(how=How.IMPORTED) if is_data else annotation)
     if fresh:
         if len({each.annotator for each in fresh}) > 1:  # Of tied votes, the latest stands.
             fresh.sort(key=lambda each: each.time)
@@ -181,11 +182,17 @@ def _annotations(
 
 
 def _earlier(session: Session, new: Annotation) -> Annotation | None:
-    """The answer that stands where an imported one would: its annotator's, or else anyone's."""
+    """The answer that stands where an imported one would: its annotator's, or else anyone's.
+
+    The data's own label gives way, unless an export only repeats it.
+    """
     answers, name = session.answers[new.question], folded(new.annotator)
     if not name:
         final = answers.get(new.items)
-        return final if final and final.how is not How.DATA else None
+        if not final or final.how is not How.DATA:
+            return final
+        is_repeated = new.how is How.DATA and _agree(session.questions[new.question], final, new)
+        return final if is_repeated else None
     about = (each for each in answers.about(new.items) if each.role == new.role)
     return next((each for each in about if folded(each.annotator) == name), None)
 

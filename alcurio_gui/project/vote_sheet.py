@@ -128,7 +128,7 @@ class VoteSheet:
         for row, (who, verdict, how, time, note, review) in enumerate(
             zip(people, *more, strict=True)
         ):
-            origin = How(how) if how in tuple(How) and how != How.DATA else How.IMPORTED
+            origin = How(how) if how in tuple(How) else How.IMPORTED
             like = Said(row, who, "", origin, _time(time), note, review)
             given = {name: v for name, cells in values.items() if (v := cells[row]) is not None}
             if details[row]:

@@ -130,3 +130,11 @@ def test_minus_one_is_imported_where_it_is_on_the_scale(tmp_path):
     project.rate("valence", (-3, 3))
     (tmp_path / "t.csv").write_text("id,valence\ni0,-1\ni1,1\ni2,2\ni3,3\n")
     assert project.import_labels(tmp_path / "t.csv").added == 4
+
+
+def test_the_datas_labels_in_an_export_become_ones_own_only_where_corrected(tmp_path):
+    project = Project.create(None, items(label=["a", "b", None] * 4), annotator="ana")
+    project.export(path := tmp_path / "labels.csv")
+    path.write_text(path.read_text().replace("\ni0,a,", "\ni0,b,"))
+    assert project.import_labels(path)[:2] == (1, 7)
+    assert project.votes() == {"i0": {"ana": "b"}}
