@@ -92,7 +92,7 @@ def test_the_errors_tint_follows_the_decision_that_is_scored():
     features[400:] += 1e-5  # Exact copies of the pool's items would not be scored.
     data, setup = labelled(features, codes), Setup.of(strategy="random", batch=20, budget=60)
     shown = Bookmark(setup, view=Bookmark().view.but(labels=60, tint="errors"))
-    wrong = Controller(data, shown).frame().scene.dots.codes[:200]  # The test items, once more.
+    wrong = Controller(data, shown).frame().scene.dots.codes[:200] > 0  # as the test items are
     from_tint = 1 - np.mean([wrong[codes[:200] == label].mean() for label in (0, 1)])
     assert from_tint == pytest.approx(outcome(Tasks(data), setup).curve("balanced_accuracy")[-1])
     assert from_tint > 0.7
