@@ -37,6 +37,7 @@ def run(args: argparse.Namespace) -> None:
     bookmark = read_bookmark(args, opening(source, plane=()))
     is_plain = bookmark.setup == opening(source, plane=()).setup and not bookmark.others
     if is_plain and not (args.axes or bookmark.view.layout == "unfolded"):
+        args.plugin = []  # They have been run.
         bookmark = read_bookmark(args, opening(source))  # Otherwise the options say how to cut.
     problem = None
     try:

@@ -179,3 +179,11 @@ def test_no_result_replaces_the_table_that_was_read(alcurio, tmp_path, command, 
     code, _, error = alcurio(command, name, "--out", out)
     assert (code, table.read_bytes()) == (1, before)
     assert "The data was read from" in error
+
+
+def test_the_window_runs_a_plugin_once(tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr("alcurio_gui.ui.app.open_window", lambda *_, **__: None)
+    monkeypatch.setattr("gc.disable", lambda: None)
+    (plugin := tmp_path / "loud.py").write_text("print('loaded')")
+    assert main(["--plugin", str(plugin)]) == 0
+    assert capsys.readouterr().out == "loaded\n"
