@@ -9,11 +9,11 @@ from alcurio_gui.speech.sets import Extractor
 
 
 def egemaps() -> Extractor:
-    return _functionals(opensmile.Recipe.eGeMAPSv02)
+    return _functionals(opensmile.FeatureSet.eGeMAPSv02)
 
 
 def compare() -> Extractor:
-    return _functionals(opensmile.Recipe.ComParE_2016)
+    return _functionals(opensmile.FeatureSet.ComParE_2016)
 
 
 def _functionals(feature_set: object) -> Extractor:

@@ -63,7 +63,7 @@ def speed(folder, _):
             f"  {name:8} {seconds / cpu:6.0f} × real time {spent['egemaps'] / cpu:6.1f} × eGeMAPS"
         )
 
-    smile = opensmile.Smile(opensmile.Recipe.eGeMAPSv02)
+    smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02)
     for rate in (8000, 44100):
         copies = [Clip(folder / clip.path.name) for clip in clips]
         for clip, copy in zip(clips, copies, strict=True):

@@ -181,9 +181,8 @@ def test_no_result_replaces_the_table_that_was_read(alcurio, tmp_path, command, 
     assert "The data was read from" in error
 
 
-def test_the_window_runs_a_plugin_once(tmp_path, monkeypatch, capsys):
+def test_the_window_runs_a_plugin_once(alcurio, tmp_path, monkeypatch):
     monkeypatch.setattr("alcurio_gui.ui.app.open_window", lambda *_, **__: None)
     monkeypatch.setattr("gc.disable", lambda: None)
     (plugin := tmp_path / "loud.py").write_text("print('loaded')")
-    assert main(["--plugin", str(plugin)]) == 0
-    assert capsys.readouterr().out == "loaded\n"
+    assert alcurio("--plugin", str(plugin))[:2] == (0, "loaded\n")

@@ -71,7 +71,7 @@ def test_changed_code_changes_the_fingerprint(tmp_path, monkeypatch):
 def test_opensmile_sets_equal_opensmiles_own_output(save, name, theirs):
     opensmile = pytest.importorskip("opensmile")
     path = save(voice((120, 200)) + noise(level=0.01))
-    expected = opensmile.Smile(opensmile.Recipe[theirs]).process_file(str(path)).iloc[0]
+    expected = opensmile.Smile(opensmile.FeatureSet[theirs]).process_file(str(path)).iloc[0]
     assert features(path, name) == pytest.approx(expected.to_dict())
     assert "research" in sets.FEATURE_SETS[name].notice
 
