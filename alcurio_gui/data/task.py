@@ -141,7 +141,7 @@ def _task(
     dataset: Dataset, how: Preparation, target: str, test: Bools, split: str, keep_unlabelled: bool
 ) -> Task:
     if not dataset.feature_names:
-        studied = " Its ratings alone can be studied under Rank." * bool(dataset.ratings)
+        studied = " Its ratings alone can be studied under Rank." if dataset.ratings else ""
         raise AlcurioError(
             f"{dataset.name} has no features to learn from. Open its recordings, or a table of "
             f"features with this one joined to it.{studied}"

@@ -39,7 +39,7 @@ def caption(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
 
 def admissions(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
     """What a figure of this set-up must own up to, beside its split."""
-    parts = ["synthetic speech"] * task.dataset.synthetic + setup.foreknowledge()
+    parts = (["synthetic speech"] if task.dataset.synthetic else []) + setup.foreknowledge()
     if len(task.left_out):
         where = "near the middle" if setup.preparation.margin else "rated exactly in the middle"
         parts.append(f"{where}, {counted(len(task.left_out), 'item')} left out")

@@ -140,7 +140,7 @@ def _row(summary: Summary, protocol: Protocol, is_optimum: bool) -> dict[str, An
     ):
         limits = map(float, interval or [np.nan] * 3)
         row |= zip((name, f"{name}_low", f"{name}_high"), limits, strict=True)
-    notes = [f"the optimum, {EXPLORATORY}" * is_optimum, first.caption]
+    notes = [f"the optimum, {EXPLORATORY}" if is_optimum else "", first.caption]
     return row | {
         "verdict": summary.verdict,
         "whole_pool": summary.whole_pool,

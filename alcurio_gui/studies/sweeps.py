@@ -44,7 +44,7 @@ def sweepable(setup: Setup) -> dict[str, Setting]:
         "seed",
         "repeat",
         "budget",
-        "sigma" * (not policy.uses_sigma),
+        "" if policy.uses_sigma else "sigma",
     )
     return {setting.name: setting for setting in declared if setting.name not in skipped}
 

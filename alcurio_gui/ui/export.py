@@ -15,6 +15,7 @@ from alcurio_gui.files import spare
 from alcurio_gui.presenters.commands import snapshot_command
 from alcurio_gui.presenters.figure import AUTO, LIMITS, NO_LIMITS, Figure
 from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.settings import Setting
 from alcurio_gui.ui import dialogs, figures
@@ -218,7 +219,9 @@ class ExportDialog(QDialog):
 
     def _copy(self) -> None:
         assert self._run
+        dataset, bookmark = self._run
+        bookmark = bookmark.on(sourced(bookmark.setup, dataset).source)
         QApplication.clipboard().setText(
-            snapshot_command(self._run[1], {"plot": self.plot, **self.figure.unusual()})
+            snapshot_command(bookmark, {"plot": self.plot, **self.figure.unusual()})
         )
         self.status.setText("Copied.")

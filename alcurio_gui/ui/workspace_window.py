@@ -207,7 +207,9 @@ class WorkspaceWindow(QMainWindow):
         self.filing.failed.connect(self.report)
         self.filing.noticed.connect(self._notice)
         self.filing.offered.connect(self._offer)
-        self.setWindowTitle(f"{dataset.name}{' (synthetic)' * dataset.synthetic} – Alcurio")
+        self.setWindowTitle(
+            f"{dataset.name}{' (synthetic)' if dataset.synthetic else ''} – Alcurio"
+        )
         self._add_explore(project, bookmark)
         self._show_tab(tab)
         self._notices = list(project.notices if project.file.path else dataset.notes)

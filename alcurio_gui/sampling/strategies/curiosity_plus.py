@@ -115,7 +115,8 @@ def _best_items(
     for turn in turns:
         if len(rivals := np.flatnonzero(homes == turn.zone)):
             best = int(rivals[design.gains[rivals].argmax()])
-            how = "the one of highest gain" + " after the batch's earlier questions" * bool(taken)
+            after = " after the batch's earlier questions" if taken else ""
+            how = f"the one of highest gain{after}"
             turn = turn._replace(item=int(candidates[best]), among=len(rivals), how=how)
             design.take(best)
             homes[best] = 0

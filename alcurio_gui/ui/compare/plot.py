@@ -103,7 +103,7 @@ def caption(standings: Standings, entries: list[Contender], band: str) -> str:
     if not started:
         return ""
     fewest, most = min(map(len, started)), max(map(len, started))
-    repeats = f"{fewest} to " * (fewest < most) + counted(most, "paired repeat")
+    repeats = (f"{fewest} to " if fewest < most else "") + counted(most, "paired repeat")
     notes = [note for outcomes in started for note in outcomes[0].caption.split(" · ")]
     notes = [note for note in notes if not (standings.axes and note.endswith("left out"))]
     parts = [f"Means of {repeats}, with {band} {SCOPE}", started[0][0].split, *notes]

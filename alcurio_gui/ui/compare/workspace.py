@@ -166,7 +166,7 @@ class Compare(Workspace):
         if not self.standings:
             return "There is no comparison yet."
         needs_results = action in ("export_figure", "export_results")
-        return "No repeat has finished yet." * (needs_results and not self.standings.results)
+        return "No repeat has finished yet." if needs_results and not self.standings.results else ""
 
     def play(self) -> None:
         self.worker.send(self.comparison.pause, bool(self.standings and self.standings.is_running))

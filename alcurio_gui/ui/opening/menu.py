@@ -75,7 +75,7 @@ class DataMenu(QObject):
         dataset = project.dataset
         self._project, self._shown = project, (dataset, project.bookmark.setup.source)
         self._painting = self._shown[1].paint or self._painting
-        name = f"{dataset.name}{' (synthetic)' * dataset.synthetic}"
+        name = f"{dataset.name}{' (synthetic)' if dataset.synthetic else ''}"
         fitted = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 150)
         self.button.setText(literal(f"Data: {fitted}"))
 
@@ -201,10 +201,9 @@ class DataMenu(QObject):
 
     def _mark_revealing(self) -> None:
         blind = bool(self._project and self._project.session.is_blind)
-        hidden = "It could give answers away. Choose Reveal to see it." * blind
-        no_file = "This data is from no file." * (
-            not (self._shown and self._shown[1].path.exists())
-        )
+        hidden = "It could give answers away. Choose Reveal to see it." if blind else ""
+        has_file = self._shown and self._shown[1].path.exists()
+        no_file = "" if has_file else "This data is from no file."
         reading = dict.fromkeys((self._options, self._speakers), hidden or no_file)
         for action, why_not in (reading | {self._about: hidden}).items():
             action.setEnabled(not why_not)

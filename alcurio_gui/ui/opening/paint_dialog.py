@@ -101,7 +101,7 @@ class PaintDialog(QDialog):
 
     def _check(self) -> None:
         classes = {stroke.split()[0] for stroke in self.canvas.strokes}
-        allow(self.ok, "Paint at least two classes." * (len(classes) < 2))
+        allow(self.ok, "Paint at least two classes." if len(classes) < 2 else "")
 
     def _accept(self) -> None:
         self.chosen.emit(Source("painted", paint=tuple(self.canvas.strokes)))

@@ -93,7 +93,7 @@ class Board(Section):
             self.retrieval.show_findings(findings, waiting)
         self.sweep.show_findings(findings, waiting)
         self.strategies.show_strategies(curves, waiting)
-        allow(self.save, "There is no ranking yet." * (not findings.retrieval))
+        allow(self.save, "" if findings.retrieval else "There is no ranking yet.")
 
     def _show_page(self, page: int) -> None:
         self.pages.setCurrentIndex(page)

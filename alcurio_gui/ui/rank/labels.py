@@ -112,7 +112,7 @@ class MarginPlot(SharePlot):
                 Curve(f"{title}  {percent(share(labels.now))}", colour, at * 1.0, values[at])
             )
         caption = marked(
-            f"Margin {labels.now.margin:g} · " * self.is_exporting + caption,
+            (f"Margin {labels.now.margin:g} · " if self.is_exporting else "") + caption,
             labels.study.dataset,
             self.is_exporting,
         )

@@ -44,7 +44,7 @@ class PrecisionPlot(SharePlot):
             splits, first = findings.experiment.splits, results[0]
             pairs, wanted = "", first.trained.pairs
             if wanted:
-                every = "all " * (first.constraints < wanted)
+                every = "all " if first.constraints < wanted else ""
                 pairs = f", {every}{counted(round(first.constraints), 'pair')} of a training fold"
             legend = " Legend: P@100." if self.figure.scores else ""
             caption = marked(

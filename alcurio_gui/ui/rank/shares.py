@@ -23,7 +23,7 @@ def percent(share: float) -> str:
 
 def marked(caption: str, dataset: Dataset, is_exporting: bool) -> str:
     """A figure leaves the window, whose title says that the data is made up."""
-    return "Synthetic data · " * (dataset.synthetic and is_exporting) + caption
+    return ("Synthetic data · " if dataset.synthetic and is_exporting else "") + caption
 
 
 class SharePlot(CurvePlot):

@@ -80,7 +80,7 @@ class SweepTable(Sketch):
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRoundedRect(box, 5, 5)
             if not result:
-                write(painter, box, "–" * (cell in findings.problems), theme.muted, CENTRE)
+                write(painter, box, "–" if cell in findings.problems else "", theme.muted, CENTRE)
                 continue
             shift = 7 * (box.height() >= _TWO_LINES)
             bold = part == self.selected

@@ -107,7 +107,7 @@ class Rank(Workspace):
 
     def why_not(self, action: str) -> str:
         if action == "play":
-            return "There is nothing left to train." * (not self.trainer.has_work)
+            return "" if self.trainer.has_work else "There is nothing left to train."
         findings = self.trainer.latest.findings if self.trainer.latest else None
         if action == "export_results" and findings and findings.done < findings.total:
             return "The sweep must be finished first."

@@ -20,7 +20,7 @@ class RunBar(QWidget):
 
     def show_state(self, is_running: bool, has_work: bool) -> None:
         self.button.setText("Stop" if is_running else "Run")
-        allow(self.button, "There is nothing left to run." * (not has_work))
+        allow(self.button, "" if has_work else "There is nothing left to run.")
 
     def show_progress(self, what: str, done: int, total: int) -> None:
         # Left to itself it repaints the window at once, however fast the results come in.
