@@ -115,6 +115,12 @@ class LabelPresenter:
         self.resume()
         self._shown, self._chosen = None, is_begun.key if is_begun else ""
 
+    def stay_with(self, key: str) -> None:
+        """Go back to the question that the person still saw, if a later page has left it."""
+        if key != self.question.key and (question := self._session.questions.get(key)):
+            self.resume()
+            self._draft, self._shown = None, question
+
     def start(self, question: Question) -> None:
         session, is_new = self._session, question.key not in self._session.questions
         if isinstance(question, Ratings):

@@ -152,3 +152,19 @@ def test_own_ratings_open_in_rank_once_revealed_and_are_a_target_elsewhere(
     assert window.explore.frame.scene.task.target == "tension"
     window.perform("copy_command")
     assert copied_command()[1] == str(window.filing.project.file.path)
+
+
+@pytest.mark.parametrize("is_begun", [False, True])
+def test_an_answer_goes_to_the_question_on_show_while_another_is_on_its_way(
+    open_window, table, is_begun
+):
+    window = open_window(table)
+    if is_begun:
+        start_scale(window, "warmth")
+        pick(window.workspace.sidebar.kind, "classes")
+    label = start(window)
+    id = label.page.card.items[0]
+    label.sidebar.question_picked.emit("ratings", "warmth")
+    press(window, "2")
+    assert window.filing.project.labels == {id: "b"}
+    assert sum(len(each.final) for each in window.filing.project.session.answers.values()) == 1

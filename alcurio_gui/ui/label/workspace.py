@@ -146,19 +146,21 @@ class Label(Workspace):
         self._slowed.connect(self._play_slowed)
         self._example_read.connect(self._play_example)
         self.guidelines.example_picked.connect(self._read_example)
-        self.sidebar.together.chosen.connect(partial(self._send, self.presenter.ask_together))
+        self.sidebar.together.chosen.connect(
+            partial(self._send_as_seen, self.presenter.ask_together)
+        )
         self.sidebar.reveal.clicked[bool].connect(partial(self._send, self.presenter.reveal))  # type: ignore[index]
         for picker in (self.sidebar, self.start, self.together):
             picker.question_picked.connect(partial(self._send, self.presenter.turn_to))
         for panel in self.panels.values():
-            panel.adjusted.connect(partial(self._send, self.presenter.adjust))
+            panel.adjusted.connect(partial(self._send_as_seen, self.presenter.adjust))
             panel.entered.connect(self._begin)
         self.start.started.connect(self._begin)
         self.start.project_picked.connect(self.project_wanted)
         self.card.answers.answered.connect(self._answer)
         self.card.note.returnPressed.connect(self.setFocus)
         self.card.note.editingFinished.connect(self._keep_note)
-        self.call.turn_picked.connect(partial(self._send, self.presenter.pick))
+        self.call.turn_picked.connect(partial(self._send_as_seen, self.presenter.pick))
         self.call.mended.connect(partial(self._send, self.presenter.mend))
         self.call.reveal_wanted.connect(partial(self._send, self.presenter.reveal, True))
         self.tabs.picked.connect(self._pages.setCurrentIndex)
@@ -254,11 +256,11 @@ class Label(Workspace):
 
     def review(self) -> None:
         self.tabs.buttons[2].click()
-        self._send(self.presenter.review)
+        self._send_as_seen(self.presenter.review)
 
     def settle(self) -> None:
         self.tabs.buttons[3].click()
-        self._send(self.presenter.settle)
+        self._send_as_seen(self.presenter.settle)
 
     def show_history(self) -> None:
         self.tabs.buttons[1].click()
@@ -301,7 +303,7 @@ class Label(Workspace):
             self.listener.stop()
         if said is Skip.UNUSABLE:
             said = self.panels[self.page.question.kind].say_unusable(self)
-        self._send(
+        self._send_as_seen(
             partial(self.presenter.answer, items, said, note) if said else self.presenter.resume
         )
 
@@ -314,7 +316,9 @@ class Label(Workspace):
 
     def _revisit(self, items: Items) -> None:
         self._keep_note()
-        self._send(partial(self.presenter.revisit, items) if items else self.presenter.resume)
+        self._send_as_seen(
+            partial(self.presenter.revisit, items) if items else self.presenter.resume
+        )
 
     def _play_slowed(self, sounds: Sequence[Sound], samples: Any) -> None:
         if tuple(sounds) == self.listener.sounds and self._is_in_front:
@@ -336,6 +340,18 @@ class Label(Workspace):
         self.worker.send(self._locked, command, *args)
         if self.page:
             self.progress.watch()
+
+    def _send_as_seen(self, command: Callable[..., object], *args: Any) -> None:
+        """Send a command about the question on show, which the presenter may have left by now."""
+        if not (self.page and self.page.is_started):
+            return
+        key = self.page.question.key
+
+        def as_seen() -> None:
+            self.presenter.stay_with(key)
+            command(*args)
+
+        self._send(as_seen)
 
     def _locked(self, command: Callable[..., object], *args: Any) -> Any:
         with self.project.session.lock:
