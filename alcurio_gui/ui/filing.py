@@ -53,6 +53,7 @@ class Filing(QObject):
     failed = Signal(Exception)
     offered = Signal(str, str, object)  # a message, a verb for its button, and what that does
     noticed = Signal(str)
+    _thought_of = Signal(str, str, object)  # an offer, on its way from the worker's thread
 
     def __init__(self, window: QWidget, project: Project, encoder: EncoderLine) -> None:
         super().__init__(window)
@@ -61,6 +62,8 @@ class Filing(QObject):
         self._kept: Bookmark | None = None
         self._reading: tuple[Source, Callable[[Source], str]] | None = None
         self._jobs: list[str] = []  # those that are waiting or under way
+        self._is_shut = False
+        self._thought_of.connect(self._offer)
         self.worker = Worker(nothing, self)
         self.worker.failed.connect(self._fail)
         self.progress = WorkToast(window, self.worker)
@@ -122,7 +125,7 @@ class Filing(QObject):
             self._send("Handing out", job)
 
     def merge_projects(self) -> None:
-        offer = self.offered.emit
+        offer = self._thought_of.emit
         if job := team.ask_merge(self._window, self.project, self.progress.report, offer):
             self._send("Merging", job)
 
@@ -157,6 +160,7 @@ class Filing(QObject):
             remember(path, self.project.dataset.origin.get("data", ""))
 
     def shut(self) -> None:
+        self._is_shut = True
         self._watch.stop()
         self.encoder.shut()
         self.encoder.deleteLater()
@@ -238,17 +242,21 @@ class Filing(QObject):
         if not project.file.path:
             if earlier := project_of(project.dataset.origin.get("data", "")):
                 message = f"You have labelled this data before, in “{earlier.stem}”."
-                self.offered.emit(message, "Go on there", earlier)
+                self._thought_of.emit(message, "Go on there", earlier)
         elif audio and is_audio_missing(project.dataset):
             message = f"The recordings are not in {audio.folder}. All else works without them."
-            self.offered.emit(message, "Locate…", self.locate_audio)
+            self._thought_of.emit(message, "Locate…", self.locate_audio)
         elif audio and (new := project.items.unlisted()):
             add = partial(
                 self._read, project.source_for(audio.folder), partial(self._add, listed=new)
             )
-            self.offered.emit(
+            self._thought_of.emit(
                 f"{audio.folder.name} has {counted(len(new), 'new recording')}.", "Add", add
             )
+
+    def _offer(self, message: str, verb: str, then: object) -> None:
+        if not self._is_shut:  # Or else it would be about data that is no longer open.
+            self.offered.emit(message, verb, then)
 
     def _add(self, source: Source, listed: Sequence[str] = ()) -> str:
         # With the built-in features to start on, the encoder's can follow in the background.

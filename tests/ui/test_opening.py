@@ -1,17 +1,20 @@
 import re
 
 import numpy as np
+import pytest
 import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QLabel
 
+import alcurio_gui as alcurio
 from alcurio_gui import Project
 from alcurio_gui.readers.corpora.downloads import Download
 from alcurio_gui.readers.source import Source
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
 from alcurio_gui.ui.opening.speakers_dialog import SpeakersDialog
+from tests.labelling import recordings
 from tests.problems import blobs, blobs_csv
 from tests.ui.driver import click, settle, wait_until
 
@@ -149,3 +152,15 @@ def test_speakers_are_taken_from_the_names_with_a_preview(window, tmp_path):
     dialog = next(each for each in window.findChildren(SpeakersDialog) if each.isVisible())
     assert (dialog.pattern.text(), dialog.examples.item(0, 1).text()) == ("{speaker}-*", "v0")
     dialog.reject()
+
+
+@pytest.mark.usefixtures("measured_here")
+def test_an_offer_about_one_project_does_not_reach_the_next(window, tmp_path):
+    data = alcurio.load(recordings(tmp_path / "wav", 4))
+    grown = Project.create(tmp_path / "grown.alcurio", data, ["x", "y"])
+    recordings(tmp_path / "wav", 2, first=4)
+    other = Project.unsaved(window.dataset, window.filing.project.bookmark)
+    window.data.opened.emit(grown)
+    window.data.opened.emit(other)
+    settle(window)
+    assert not window.offer.isVisible()
