@@ -69,7 +69,8 @@ class Help(QDialog):
 
     def _turn_to(self, number: int) -> None:
         self.page.setMarkdown(list(self._pages.values())[number])
-        block = self.page.document().begin()
+        block, edit = self.page.document().begin(), QTextCursor(self.page.document())
+        edit.beginEditBlock()  # Or else the page is laid out again after every paragraph.
         while block.isValid():  # Qt sets Markdown with no air, and lets code run off the page.
             cursor, style = QTextCursor(block), block.blockFormat()
             is_dense = cursor.currentTable() or style.nonBreakableLines()
@@ -78,6 +79,7 @@ class Help(QDialog):
             style.setNonBreakableLines(False)
             cursor.setBlockFormat(style)
             block = block.next()
+        edit.endEditBlock()
 
     def _follow(self, link: QUrl) -> None:
         if link.path() in self._pages:
