@@ -1,127 +1,178 @@
-"""Whatever a user does, in whatever order, nothing is raised and nothing leaks."""
+"""Whatever a user does, in whatever order, nothing is raised and nothing leaks.
+
+ALCURIO_WALK_SEED chooses other walks.
+"""
 
 import os
 import random
+import shutil
 
-from PySide6.QtCore import QPoint, Qt, QTimer
-from PySide6.QtGui import QKeySequence
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import (
-    QAbstractButton,
-    QAbstractSlider,
-    QApplication,
-    QComboBox,
-    QDialog,
-    QLineEdit,
-)
-from shiboken6 import isValid
+import pytest
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QDialog
 
+import alcurio_gui as alcurio
+from alcurio_gui import AlcurioError, Project
 from alcurio_gui.data.toys import Toy
-from alcurio_gui.project.recent import recent_projects
+from alcurio_gui.presenters.lesson_files import built_in_lessons
+from alcurio_gui.readers.corpora.downloads import Download
 from alcurio_gui.readers.source import Source
-from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.speech import voice_weights, weights
+from alcurio_gui.ui import dialogs, listener
+from alcurio_gui.ui.calls.panel import CallPanel
+from alcurio_gui.ui.classroom.editor import LessonEditor
 from alcurio_gui.ui.classroom.window import Classroom
-from alcurio_gui.ui.plots.plot import Plot
-from alcurio_gui.ui.plots.sketch import Sketch
+from alcurio_gui.ui.encoder import EncoderLine
+from alcurio_gui.ui.explore.items_panel import ItemsPanel
+from alcurio_gui.ui.explore.map_bar import MapBar
+from alcurio_gui.ui.label.item_card import ItemCard
+from alcurio_gui.ui.label.team import TeamPanel
+from alcurio_gui.ui.label.together import TogetherBar
+from alcurio_gui.ui.plots.map import MapView
+from alcurio_gui.ui.sound import Player
+from alcurio_gui.ui.widgets.toast import Offer
+from tests.calls import folder_of_calls
+from tests.encoders import StandIn
 from tests.labelling import recordings
 from tests.problems import blobs_csv
-from tests.ui.driver import pause, wait_until
+from tests.ui.driver import settle, wait_until
+from tests.ui.walker import Walker
 
-ACTION_COUNT = 5_000
-# Restyling the window takes as long as a hundred other actions, so it has its own, rarer, turn.
-KEYS = [a.key for name, a in ACTIONS.items() if a.key and name not in ("close", "switch_theme")]
-KEYS += [*"112233", "Down", "Return", "Tab", "Tab", "Shift+Tab", "+"]
-TEXTS = ["0", "1", "2", "0.3", "7", "40", "-1", "auto", "cv", "", "<b>", "1e9", "nan"]
-CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, Plot, Sketch
+ACTION_COUNT = 1_000  # in each of the five walks
+TOY = Source("toy:pool=150,test=100")
 
 
-def use(control, rng):
-    target = control.viewport() if isinstance(control, Plot) else control
-    at = QPoint(
-        rng.randint(0, max(target.width() - 1, 0)), rng.randint(0, max(target.height() - 1, 0))
-    )
-    if isinstance(control, QComboBox):
-        index = rng.randrange(max(control.count(), 1))
-        if control.count() and control.model().item(index).isEnabled():
-            control.setCurrentIndex(index)
-            control.activated.emit(index)
-    elif isinstance(control, QLineEdit):
-        control.selectAll()
-        QTest.keyClicks(control, rng.choice(TEXTS))
-        QTest.keyClick(control, Qt.Key.Key_Return)
-    elif menu := isinstance(control, QAbstractButton) and getattr(control, "menu", lambda: None)():
-        menu.aboutToShow.emit()
-        action = rng.choice(menu.actions())
-        menu.aboutToHide.emit()
-        action.trigger()
-    else:
-        QTest.mouseMove(target, at)
-        if isValid(target):  # The move lets waiting events through, such as new data arriving.
-            QTest.mouseClick(target, Qt.MouseButton.LeftButton, pos=at)
+@pytest.fixture(autouse=True)
+def offline(monkeypatch):
+    """Every download fails before it starts, and a stand-in takes the encoder's place."""
+
+    def refuse(*_, **__):
+        raise AlcurioError("There is no network.")
+
+    for owner, name in (Download, "fetch"), (voice_weights, "fetch"), (weights, "download"):
+        monkeypatch.setattr(owner, name, refuse)
+    StandIn(monkeypatch, is_ready=False)
 
 
-def dismiss_dialogs():
-    for widget in QApplication.topLevelWidgets():
-        if isinstance(widget, QDialog | Classroom) and widget.isVisible():
-            widget.close()
+@pytest.fixture
+def unheard_sound(monkeypatch):
+    monkeypatch.setattr(Player, "why_not", staticmethod(str))
+    monkeypatch.setattr(Player, "_play", lambda *_: None)
+    monkeypatch.setattr(listener, "TOO_SOON", 0)
 
 
-def test_five_thousand_random_actions(open_window, tmp_path, monkeypatch):
-    rng = random.Random(int(os.environ.get("ALCURIO_WALK_SEED", 0)))
-    (bare := tmp_path / "bare.csv").write_text("x\n" + "\n".join(map(str, range(30))))
-    tables = [blobs_csv(tmp_path / f"{d}.csv", features=d, classes=2 + d % 2) for d in (1, 2, 7)]
-    sources = [Source(str(data)) for data in ("toy:pool=150,test=100", bare, *tables)]
-    sources.append(Source(str(recordings(tmp_path / "wav"))))
-    monkeypatch.setattr(dialogs, "ask_to_save", lambda _, __, name, ___: tmp_path / name)
-    monkeypatch.setattr(dialogs, "ask_to_open", lambda *_: None)
-    monkeypatch.setattr(dialogs, "ask_folder", lambda *_: None)
-    choices = {"Reveal?": "yes", "Quit?": "yes", "Save?": "discard"}
-    monkeypatch.setattr(dialogs, "choose", lambda _, title, *__: choices.get(title, ""))
+@pytest.fixture
+def walk(open_window, tmp_path, monkeypatch, request):
+    """Walks from the first of some sources or projects. Returns a count of what was seen."""
+    rng = random.Random(f"{request.node.name} {os.environ.get('ALCURIO_WALK_SEED', 0)}")
     make_toy = Toy.dataset
     monkeypatch.setattr(Toy, "dataset", lambda toy: make_toy(toy.but(pool=150, test=100)))
-    window = open_window(sources[0].data)
-    dismisser = QTimer(window, interval=20, timeout=dismiss_dialogs)
-    dismisser.start()
-    switches_in_playback, most_answers, workspaces = 0, 0, set()
+    (tmp_path / "out").mkdir()
+    shutil.copy(built_in_lessons()[0], tmp_path)
 
-    for _ in range(ACTION_COUNT):
-        if QApplication.activeModalWidget() or not window.isActiveWindow():
-            dismiss_dialogs()
-            window.activateWindow()
-        luck = rng.random()
-        if luck < 0.008:
-            window.explore.transport.play(True)
-            switches_in_playback += window.workspace is window.explore
-            window.data.open_source(rng.choice(sources))
-        elif luck < 0.011 and (recent := recent_projects()):
-            window.data.open_project(rng.choice(recent))
-        elif luck > 0.999:
-            window.switch_theme()
-        elif luck < 0.3:
-            key = QKeySequence(rng.choice(KEYS))[0]
-            QTest.keyClick(window.focusWidget() or window, key.key(), key.keyboardModifiers())
-        else:
-            inside = (each for kind in CONTROLS for each in window.workspace.findChildren(kind))
-            widgets = (window.data.button, *window.tabs.buttons, *inside)
-            usable = [each for each in widgets if each.isVisible() and each.isEnabled()]
-            use(rng.choice(usable), rng)
-        workspaces.add(window.workspace.title)
-        most_answers = max(
-            most_answers,
-            sum(len(a.final) for a in list(window.filing.project.session.answers.values())),
-        )
-        pause(rng.choice([0, 0, 0, 3]))
+    def walked(*sources, habits, favourites=()):
+        window = open_window(TOY.data)
+        if not isinstance(sources[0], Source):
+            window.open_path(sources[0])
+            wait_until(lambda: window.filing.project.file.path)
+        window.perform(habits[0])
+        walker = Walker(window, rng, sources, tmp_path, monkeypatch, habits, favourites)
+        for _ in walker.walk(ACTION_COUNT):
+            answers = list(window.filing.project.session.answers.values())
+            count = sum(len(each.final) for each in answers)
+            walker.seen["answers"] = max(walker.seen["answers"], count)
+        print(walker.seen)
+        quit_in_a_study(window, monkeypatch)
+        return walker.seen
 
-    assert switches_in_playback > 5
-    assert most_answers > 5
-    assert workspaces == {button.text() for button in window.tabs.buttons}
-    dismiss_dialogs()
-    window.data.open_source(sources[0])
-    wait_until(lambda: window.data.worker.is_idle)
+    return walked
+
+
+def quit_in_a_study(window, monkeypatch):
+    choices = {"Quit?": "yes", "Save?": "discard"}
+    monkeypatch.setattr(dialogs, "choose", lambda _, title, *__: choices.get(title, ""))
+    window.data.open_source(TOY)
+    wait_until(lambda: window.data.worker.is_idle and window.setup.source == TOY)
     window.activateWindow()
     window.show_explore()
+    settle(window)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    kept = [*window.findChildren(QDialog), *window.findChildren(Classroom)]
+    assert [each for each in kept if not (each.isVisible() or isinstance(each, LessonEditor))] == []
     window.show_compare()
     window.workspace.protocol.changed.emit({"repeats": 2_000})  # The usual few may all be cached.
     wait_until(lambda: window.workspace.standings and window.workspace.standings.is_running)
     assert window.close()
+
+
+def rated_calls(folder):
+    """A project on two calls that asks for a class and a rating on one listen."""
+    data = alcurio.load(folder_of_calls(folder / "calls", a=[], b=[2, 4]))
+    with Project.create(path := folder / "calls.alcurio", data, ["angry", "other"]) as project:
+        project.rate("arousal", (1, 7))
+        project.together("label", "arousal")
+        for k, id in enumerate(data.ids[::2]):
+            project.tell(id, {"label": "angry" if k > 3 else "other", "arousal": 1 + k})
+    return path
+
+
+def test_a_walk_through_tables_and_made_up_problems(walk, tmp_path):
+    (bare := tmp_path / "bare.csv").write_text("x\n" + "\n".join(map(str, range(30))))
+    tables = [blobs_csv(tmp_path / f"{d}.csv", features=d, classes=2 + d % 2) for d in (1, 2, 7)]
+    seen = walk(
+        *(Source(str(data)) for data in (TOY.data, bare, *tables)),
+        habits=["show_explore"] * 4 + ["forward", "find_item", "lasso", "unfold", "export_figure"],
+        favourites=(MapView, MapBar, ItemsPanel),
+    )
+    assert all(seen[name] for name in ("Explore", "Label", "Compare", "Rank"))
+    assert all(seen[name] for name in ("MapView", "ItemsTable", "ExportDialog"))
+    assert seen["switch in playback"]
+
+
+def test_a_walk_through_lessons(walk, tmp_path):
+    habits = ["show_explore"] * 4 + ["add_step", "open_lesson", "present", "export_page"]
+    seen = walk(TOY, *built_in_lessons(), habits=habits)
+    assert seen["LessonEditor"]
+    assert seen["Classroom"]
+
+
+@pytest.mark.usefixtures("unheard_sound")
+def test_a_walk_through_rated_calls(walk, tmp_path):
+    folder_of_calls(tmp_path / "more calls", c=[1])
+    seen = walk(
+        rated_calls(tmp_path),
+        habits=["show_label"] * 4 + ["undo", "unsure", "show_explore", "find_item"],
+        favourites=(CallPanel, ItemCard, ItemsPanel, TogetherBar),
+    )
+    assert seen["Timeline"]
+
+
+def test_a_walk_through_recordings_that_grow(walk, tmp_path):
+    recordings(tmp_path / "later", 4, first=20)
+    data = alcurio.load(recordings(tmp_path / "wav"))
+    with Project.create(path := tmp_path / "tones.alcurio", data, ["x", "y"]) as project:
+        project.tell(data.ids[0], "x")
+    recordings(tmp_path / "wav", 4, first=12)
+    seen = walk(
+        *(path, path, Source(str(tmp_path / "wav"))),
+        habits=["show_label"] * 6 + ["add_items", "change_features", "retire", "restore_items"],
+        favourites=(EncoderLine, ItemCard, Offer),
+    )
+    assert seen["answers"] > 1
+
+
+def test_a_walk_through_a_team_s_work(walk, tmp_path):
+    data = alcurio.load(blobs_csv(tmp_path / "blobs.csv", features=5, classes=3))
+    with Project.create(path := tmp_path / "team.alcurio", data) as project:
+        handed_out = project.hand_out(["ana", "ben"], tmp_path / "work")
+        for name, labels in ("ana", "abcabcab"), ("ben", "abcbbcaa"), ("cy", "acc"):
+            project.sign_in(name)
+            for id, label in zip(data.ids, labels, strict=False):
+                project.tell(id, label)
+    seen = walk(
+        *(path, path, *handed_out),
+        habits=["show_label"] * 6 + ["settle", "undo", "sign_in", "hand_out", "merge_projects"],
+        favourites=(ItemCard, TeamPanel, Offer),
+    )
+    assert seen["NamesDialog"]
+    assert seen["answers"] > 5

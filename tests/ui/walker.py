@@ -1,0 +1,260 @@
+"""A user who does anything at all, in the window and in whatever it opens."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractScrollArea,
+    QAbstractSlider,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QPlainTextEdit,
+    QWidget,
+)
+from shiboken6 import isValid
+
+from alcurio_gui.project.recent import recent_projects
+from alcurio_gui.ui import dialogs
+from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.classroom.window import Classroom
+from alcurio_gui.ui.help import Help
+from alcurio_gui.ui.plots.plot import Plot
+from alcurio_gui.ui.plots.sketch import Sketch
+from tests.ui.driver import pause
+
+# Restyling the window takes as long as a hundred other actions, so it has its own, rarer, turn.
+NAMES = [name for name in ACTIONS if name not in ("close", "switch_theme")]
+PLAIN_KEYS = [*"1112223457+-[]", "Up", "Down", "Left", "Right", "Return", "Space", "Tab"]
+KEYS = [ACTIONS[name].key for name in NAMES if ACTIONS[name].key]
+KEYS += [*PLAIN_KEYS, "Shift+Tab", "Shift+Down", "Del", "Ctrl+A", "Ctrl+B", "Ctrl+J", "Ctrl+N"]
+TEXTS = ["0", "1", "2", "0.3", "7", "40", "-1", "auto", "cv", "", "<b>", "1e9", "nan"]
+TEXTS += ["ana", "ana, ben", "angry", "arousal > 0", "(", "=1&'\""]
+DRAWN = Plot, Sketch, QAbstractItemView
+CONTROLS = QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QPlainTextEdit, *DRAWN
+LEFT, NO_KEY = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+
+
+def side_windows():
+    """The dialogs and lessons that are open, in an order that is the same in every run."""
+    shown = (each for each in QApplication.topLevelWidgets() if each.isVisible())
+    return sorted((each for each in shown if isinstance(each, QDialog | Classroom)), key=name_of)
+
+
+def visible_in(widget):
+    """The widgets inside it that can be seen, apart from other windows."""
+    for child in widget.children():
+        if isinstance(child, QWidget) and child.isVisible() and not child.isWindow():
+            yield child
+            yield from visible_in(child)
+
+
+def name_of(widget):
+    text = widget.text() if isinstance(widget, QAbstractButton) else widget.accessibleName()
+    return f"{type(widget).__name__} {text or widget.windowTitle()}"
+
+
+class Walker:
+    """Each action is printed, so a failed test shows the way to its fault."""
+
+    def __init__(self, window, rng, sources, folder, monkeypatch, habits, favourites):
+        """`sources` are the data to switch to. Every file that is picked lies in `folder`.
+
+        It comes back often to the actions in `habits`, and to the kinds of widget in `favourites`.
+        """
+        self.habits, self.favourites = habits, favourites
+        self.window, self.rng, self.sources, self.folder = window, rng, sources, folder
+        self.actions_left = 0
+        self.seen = Counter()  # the kinds of widget that were worked, and the switches of data
+        self._busy = []  # the windows in which an action has not yet returned
+        for name in ("ask_to_save", "ask_to_open", "ask_for_several", "ask_folder"):
+            monkeypatch.setattr(dialogs, name, getattr(self, f"_{name}"))
+
+    def walk(self, count):
+        """Yields after each action, and leaves the window alone on the screen."""
+        self.actions_left = count
+        self._attend_to_dialog()
+        while self.actions_left > 0:
+            self._act(QApplication.activeModalWidget() or self._front())
+            if self.rng.random() < 0.4:  # Or else the next comes before anything is drawn.
+                pause(self.rng.choice([0, 3]))
+            yield
+        for each in side_windows():
+            each.close()
+
+    def _attend_to_dialog(self):
+        """A dialog can hold up the action that opened it, so a timer goes on with the walk."""
+        dialog = QApplication.activeModalWidget()
+        QTimer.singleShot(1 if dialog else 20, self.window, self._attend_to_dialog)
+        if dialog and dialog not in self._busy:
+            self._act(dialog) if self.actions_left > 0 else dialog.close()
+
+    def _front(self):
+        others = side_windows()
+        return self.rng.choice(others) if others and self.rng.random() < 0.8 else self.window
+
+    def _act(self, front):
+        self.actions_left -= 1
+        self._busy.append(front)
+        try:
+            while popup := QApplication.activePopupWidget():
+                popup.close()
+            if not front.isActiveWindow():
+                front.activateWindow()
+            self.seen[type(front).__name__] += 1
+            self._act_in_window() if front is self.window else self._act_beside(front)
+        finally:
+            self._busy.pop()
+
+    def _act_in_window(self):
+        window, rng = self.window, self.rng
+        luck = rng.random()
+        self.seen[window.workspace.title] += 1
+        if luck < 0.008 or (window.workspace is window.explore and 0.98 < luck < 0.99):
+            self._note("open", source := rng.choice(self.sources))
+            if not window.explore.why_not("play"):
+                window.explore.transport.play(True)
+                self.seen["switch in playback"] += window.workspace is window.explore
+            window.open_path(source) if isinstance(source, Path) else window.data.open_source(
+                source
+            )
+        elif luck < 0.011 and (recent := recent_projects()):
+            self._note("open", path := rng.choice(recent))
+            window.data.open_project(path)
+        elif luck > 0.999:
+            self._note("switch the theme")
+            window.switch_theme()
+        elif luck < 0.015:
+            self._choose_from(window.menus.menus["Learn"])
+        elif luck < 0.2:
+            names = [name for name in NAMES if not window.why_not(name)]
+            self._note("menu", name := rng.choice(names if luck < 0.07 else self.habits))
+            window.menus.actions[name].trigger()
+        elif luck < 0.42:
+            self._press(window, KEYS)
+        else:
+            self._use_any(window)
+
+    def _act_beside(self, front):
+        luck = self.rng.random()
+        if luck < (0.4 if isinstance(front, Help) else 0.1):
+            self._note("close", name_of(front))
+            front.close()
+        elif luck > 0.8:
+            self._press(front, PLAIN_KEYS)
+        else:
+            self._use_any(front)
+
+    def _press(self, front, keys):
+        self._note("press", key := self.rng.choice(keys))
+        pressed = QKeySequence(key)[0]
+        QTest.keyClick(front.focusWidget() or front, pressed.key(), pressed.keyboardModifiers())
+
+    def _use_any(self, front):
+        parts = list(visible_in(front))
+        liked = [each for each in parts if isinstance(each, self.favourites)]
+        if liked and self.rng.random() < 0.5:
+            parts = [part := self.rng.choice(liked), *visible_in(part)]
+        if usable := [each for each in parts if isinstance(each, CONTROLS) and each.isEnabled()]:
+            weights = [3 if isinstance(each, DRAWN) else 1 for each in usable]
+            self._use(*self.rng.choices(usable, weights))
+
+    def _use(self, control):
+        rng = self.rng
+        self._note("use", name_of(control))
+        self.seen[type(control).__name__] += 1
+        if isinstance(control, QComboBox):
+            index = rng.randrange(max(control.count(), 1))
+            if control.count() and control.model().item(index).isEnabled():
+                self._note("  pick", control.itemText(index))
+                control.setCurrentIndex(index)
+                control.activated.emit(index)
+        elif isinstance(control, QLineEdit | QPlainTextEdit):
+            self._note("  type", text := rng.choice(TEXTS))
+            control.setFocus()
+            control.selectAll()
+            QTest.keyClicks(control, text)
+            QTest.keyClick(control, Qt.Key.Key_Return)
+        elif isinstance(control, QAbstractButton) and (menu := getattr(control, "menu", bool)()):
+            self._choose_from(menu)
+        else:
+            self._point_at(control)
+
+    def _choose_from(self, menu):
+        menu.aboutToShow.emit()
+        action = self.rng.choice([each for each in menu.actions() if each.isEnabled()] or [None])
+        menu.aboutToHide.emit()
+        if action:
+            self._note("  choose", action.text())
+            self._choose_from(action.menu()) if action.menu() else action.trigger()
+
+    def _point_at(self, control):
+        """Click on a control. In a drawing, also drag, double-click or turn the wheel."""
+        rng, kinds = self.rng, QEvent.Type
+        target = control.viewport() if isinstance(control, QAbstractScrollArea) else control
+        sides = max(target.width(), 1), max(target.height(), 1)
+        first, *way = (QPointF(*map(rng.randrange, sides)) for _ in range(5))
+        luck = rng.random() if isinstance(control, DRAWN) else 1
+        steps = [(kinds.MouseMove, first), (kinds.MouseButtonPress, first)]
+        if luck < 0.1:
+            turn = QPoint(0, rng.choice([-360, -120, 120, 360]))
+            self._note("  wheel", turn.y())
+            how = Qt.MouseButton.NoButton, NO_KEY, Qt.ScrollPhase.NoScrollPhase, False
+            wheel = QWheelEvent(first, target.mapToGlobal(first), QPoint(), turn, *how)
+            QApplication.sendEvent(target, wheel)
+            return
+        if luck < 0.2:
+            self._note("  double-click")
+            steps += [(kinds.MouseButtonRelease, first), (kinds.MouseButtonDblClick, first)]
+        elif luck < 0.55:
+            self._note("  drag")
+            steps += [(kinds.MouseMove, at) for at in way]
+        steps.append((kinds.MouseButtonRelease, steps[-1][1]))
+        if target.focusPolicy() & Qt.FocusPolicy.ClickFocus or target is not control:
+            control.setFocus()
+        for number, (kind, at) in enumerate(steps):
+            if not (isValid(target) and target.isVisible()):
+                return
+            is_held = number > 0 and kind != kinds.MouseButtonRelease
+            held = LEFT if is_held else Qt.MouseButton.NoButton
+            button = Qt.MouseButton.NoButton if kind == kinds.MouseMove else LEFT
+            event = QMouseEvent(kind, at, target.mapToGlobal(at), button, held, NO_KEY)
+            QApplication.sendEvent(target, event)
+            if number < len(steps) - 1 and rng.random() < 0.3:
+                QApplication.processEvents()  # New data may arrive under a moving hand.
+
+    def _note(self, *words):
+        print(self.actions_left, *words)
+
+    def _picked(self, paths):
+        """One of some paths, or None for a dialog that is cancelled."""
+        path = self.rng.choice(paths) if paths and self.rng.random() < 0.85 else None
+        self._note("  file", path)
+        return path
+
+    def _files(self, kinds):
+        patterns = re.findall(r"\*\.\w+", kinds)
+        return sorted(path for pattern in patterns for path in self.folder.rglob(pattern))
+
+    def _ask_to_save(self, _, __, name, kinds):
+        suffixes = re.findall(r"\*(\.\w+)", kinds)
+        return self._picked([(self.folder / "out" / name).with_suffix(each) for each in suffixes])
+
+    def _ask_to_open(self, _, __, kinds):
+        return self._picked(self._files(kinds))
+
+    def _ask_for_several(self, _, __, kinds):
+        files = self._files(kinds)
+        return self.rng.sample(files, min(len(files), self.rng.randint(0, 3)))
+
+    def _ask_folder(self, _, title):
+        is_read = re.search("recordings|Add|Apply the model$", title)
+        folders = sorted(each for each in self.folder.iterdir() if each.is_dir())
+        return self._picked(folders if is_read else [self.folder / "out"])
