@@ -56,7 +56,7 @@ def listen():
     answers = {"emotion": np.array(demo.labels["label"].classes)[demo.labels["label"].codes]}
     for name, scale in (("arousal", (1, 7)), ("valence", (-3, 3))):
         rating = demo.ratings[name]
-        answers[name] = np.interp(rating.values, rating.scale, scale).round()
+        answers[name] = np.interp(rating.values, rating.scale, scale).round().astype(int)
     examples = {demo.ids[np.argmax(answers["valence"] == k)]: typeset(k, "d") for k in (-2, 0, 2)}
     project.guide(
         "valence", "How pleasant does the speaker sound? Leave the words aside.", examples
