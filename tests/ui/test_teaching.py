@@ -38,6 +38,12 @@ def test_the_first_sentence_goes_for_good_once_a_run_has_been_played(window):
     assert not window.welcome.isVisible()
 
 
+def test_the_first_sentence_leaves_the_play_button_on_a_small_screen(window):
+    window.welcome.begin()
+    wait_until(window.welcome.isVisible)
+    assert window.minimumSizeHint().height() <= 680  # of 720, less a title bar
+
+
 def test_the_first_sentence_leads_to_a_lesson(window):
     window.welcome.begin()
     click(window.welcome.lesson)

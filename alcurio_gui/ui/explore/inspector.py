@@ -51,6 +51,7 @@ class Inspector(QFrame):
         cut_page.setStretch(1, 3)
         cut_page.setStretch(2, 2)
         self._pages = QStackedWidget()
+        self._pages.setMinimumHeight(160)  # On a small screen, the list of features gives way.
         for page in (scrolling(self.ranking), scrolling(self.tree), holding(cut_page)):
             self._pages.addWidget(page)
         zones = self.zone, row(self.tabs, None, typical, spacing=0), self._pages
