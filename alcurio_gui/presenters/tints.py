@@ -104,6 +104,8 @@ def zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:
         title, values = strategy.score_name, [each.score for each in step.standings]
         finite = [value for value in values if np.isfinite(value)] or [0.0]
         high = max(finite)
+        if strategy.score_range:  # Zones that all score nothing are pale.
+            high = max(high, strategy.score_range[0] + _LEAST_SPAN)
         low = min(*finite, high - _LEAST_SPAN)
     shares = np.clip((np.array(values) - low) / (high - low), 0, 1)
     if tint == "interest":
