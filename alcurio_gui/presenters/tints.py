@@ -112,6 +112,8 @@ def zone_tint(step: Step, tint: str) -> tuple[Key, Shade]:
         shares **= 3  # Most zones score about the same, and the few that lead must stand out.
         low = max(low, score_range(step)[0])
     codes[ids] = (shares * (LEVELS - 1)).round()
+    if tint == "interest" and step.zone in ids:
+        codes[step.zone] = LEVELS - 1
     ends = typeset(low, ".2f"), typeset(high, ".2f")
     return Key(Coding.AMOUNT, title, ends), Shade(Coding.AMOUNT, codes)
 
