@@ -4,6 +4,7 @@ import functools
 import io
 import os
 import struct
+import sys
 from fractions import Fraction
 
 import av
@@ -262,3 +263,8 @@ def test_a_changed_recording_is_scanned_again_and_none_is_left_open(made):
     assert str(path) not in [file.path for file in psutil.Process().open_files()]
     os.truncate(path, path.stat().st_size // 2)
     assert audio.probe(path).duration < 8
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 12), reason="None is immortal")
+def test_decoding_cannot_use_up_the_references_to_none():
+    assert sys.getrefcount(None) % 2**32 > 2**31
