@@ -1,6 +1,7 @@
 """What phones, browsers, meeting software and pipes write, against a plain decoding of it all."""
 
 import functools
+import gc
 import io
 import os
 import struct
@@ -266,5 +267,10 @@ def test_a_changed_recording_is_scanned_again_and_none_is_left_open(made):
 
 
 @pytest.mark.skipif(sys.version_info >= (3, 12), reason="None is immortal")
-def test_decoding_cannot_use_up_the_references_to_none():
-    assert sys.getrefcount(None) % 2**32 > 2**31
+def test_decoding_does_not_use_up_the_references_to_none(made):
+    path = made("memo.m4a")
+    gc.collect()
+    before = sys.getrefcount(None)
+    for _ in range(5):
+        decoded(path)
+    assert sys.getrefcount(None) > before - 100  # PyAV 19.2 loses two for each frame.
