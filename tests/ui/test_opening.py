@@ -5,7 +5,7 @@ import pytest
 import soundfile
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
-from PySide6.QtWidgets import QApplication, QLabel
+from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
 import alcurio_gui as alcurio
 from alcurio_gui import Project
@@ -16,7 +16,7 @@ from alcurio_gui.ui.opening.import_dialog import ImportDialog
 from alcurio_gui.ui.opening.speakers_dialog import SpeakersDialog
 from tests.labelling import recordings
 from tests.problems import blobs, blobs_csv
-from tests.ui.driver import click, settle, wait_until
+from tests.ui.driver import click, pause, settle, wait_until
 
 
 def drop(window, path):
@@ -164,3 +164,15 @@ def test_an_offer_about_one_project_does_not_reach_the_next(window, tmp_path):
     window.data.opened.emit(other)
     settle(window)
     assert not window.offer.isVisible()
+
+
+def test_data_that_waited_for_a_dialog_does_not_replace_data_opened_since(window, table):
+    (dialog := QDialog(window)).open()
+    window.data.open_source(Source(str(table)))
+    settle(window)
+    assert window.dataset.name != "blobs"
+    dialog.close()
+    window.data.open_source(newer := Source("toy:pool=150,test=100"))
+    settle(window)
+    pause(250)
+    assert window.setup.source == newer

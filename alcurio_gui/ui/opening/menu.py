@@ -42,6 +42,7 @@ class DataMenu(QObject):
         self._wanted: Bookmark | None = None
         self._shown: tuple[Dataset, Source] | None = None
         self._read: Project | None = None
+        self._waiting: Project | None = None  # read, but not yet handed to the window
         self._project: Project | None = None
         self._painting: tuple[str, ...] = ()  # the latest, whether it was used or not
         self.worker = Worker(self._result, self)
@@ -162,11 +163,13 @@ class DataMenu(QObject):
         self.progress.finish()
         self.worker.close()
         _close(self._result())
+        self._drop_waiting()
 
     def _keep_painting(self, strokes: list[str]) -> None:
         self._painting = tuple(strokes)
 
     def _start(self, command: Callable[[], None]) -> None:
+        self._drop_waiting()
         self.worker.cancel(command)
         self.progress.begin("Reading")
 
@@ -218,11 +221,21 @@ class DataMenu(QObject):
             _close(result)
             return
         self.progress.finish()
-        if result and QApplication.activeModalWidget():
+        if result:
+            self._waiting = result
+            self._hand_over()
+
+    def _hand_over(self) -> None:
+        if self._waiting and QApplication.activeModalWidget():
             # The dialog belongs to a workspace that the new data would pull from under it.
-            QTimer.singleShot(100, self, partial(self._deliver, result))
-        elif result:
-            self.opened.emit(result)
+            QTimer.singleShot(100, self, self._hand_over)
+        elif project := self._waiting:
+            self._waiting = None
+            self.opened.emit(project)
+
+    def _drop_waiting(self) -> None:
+        _close(self._waiting)
+        self._waiting = None
 
     def _fail(self, error: Exception) -> None:
         wanted = self._wanted
