@@ -17,6 +17,7 @@ from alcurio_gui.labelling.kinds.ratings import Ratings
 from alcurio_gui.labelling.question import Query, Question, question_kinds
 from alcurio_gui.labelling.scales import check_scale
 from alcurio_gui.labelling.together import ask_together, asked_with, next_in_turn, single_questions
+from alcurio_gui.phrases import counted
 from alcurio_gui.presenters.calls import Call, call_in_session
 from alcurio_gui.presenters.cards import Card, card_for
 from alcurio_gui.presenters.history import History
@@ -70,6 +71,7 @@ class Page:
     can_undo: bool
     can_redo: bool
     notice: str
+    status: str  # the line below: how many answers and items there are, and where they are saved
 
 
 class LabelPresenter:
@@ -289,6 +291,7 @@ class LabelPresenter:
             can_undo=session.undoable() is not None,
             can_redo=session.redoable() is not None,
             notice=notice,
+            status=_status(self._project, len(report.history)) if report else "",
         )
 
     def _current(self) -> Question:
@@ -360,3 +363,15 @@ class LabelPresenter:
             lanes = (Lane.of(name, history.simulated(name == "random")) for name in rivals)
             curves = (Lane.of("you", history.trial), *lanes)
             self._reports[question.key] = replace(report, curves=curves)
+
+
+def _status(project: Project, answers: int) -> str:
+    session, path = project.session, project.file.path
+    by = f" by {session.annotator}" if session.is_named else ""
+    items = len(session.dataset) - len(session.share.withheld)
+    parts = [f"{counted(answers, 'answer')}{by}", counted(items, "item")]
+    if path and project.is_named:
+        parts.append(f"saved in {path}")
+    elif path:
+        parts.append(f"saved as “{path.stem}”, under File ▸ Recent projects. Ctrl+S names it")
+    return "  ·  ".join(parts)

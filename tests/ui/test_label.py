@@ -108,8 +108,8 @@ def test_undo_history_and_notes_change_an_answer(open_window, table):
     assert said(label) == ["a", "b", "c"]
     assert label.page.report.history[0].annotation.note == "<b>take 2"
     question = label.page.card.items
-    click(label.tabs.buttons[1])
-    click(label.history, label.history.row_box(2).center())
+    click(label.reports.buttons["History"])
+    click(label.reports.history, label.reports.history.row_box(2).center())
     assert label.card.prompt.text() == "You said “a”."
     press(window, "2")
     assert said(label) == ["b", "b", "c"]

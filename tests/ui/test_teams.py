@@ -38,7 +38,7 @@ def test_one_person_sees_no_team_and_keeps_their_answers_under_a_name(open_windo
     assert not any(word in all_text(window) for word in ("Team", "Settle", "answers by"))
     with_names(window, "sign_in", "Ana")
     assert (said(label), label.status.text()[:16]) == (["a", "b"], "2 answers by Ana")
-    assert not label.tabs.buttons[3].isVisible()
+    assert not label.reports.buttons["Team"].isVisible()
     window.close()
     assert open_window(table).filing.project.annotator == "Ana"
 
@@ -55,14 +55,14 @@ def test_work_is_handed_out_answered_merged_and_settled(
         label = go_to(window, file)
         for key in keys:
             press(window, key)
-        assert not label.tabs.buttons[3].isVisible()
+        assert not label.reports.buttons["Team"].isVisible()
     monkeypatch.setattr(dialogs, "ask_for_several", lambda *_: files)
     whole = answer_file_dialogs(tmp_path / "all.alcurio")
     window.perform("merge_projects")
     settle(window)
     assert "18 answers, by ana (6), ben (6), cy (6)" in all_text(window)
     label = go_to(window, whole)
-    click(label.tabs.buttons[3])
+    click(label.reports.buttons["Team"])
     assert "on 2 shared items" in all_text(window)
     click(label.buttons["settle"])
     assert label.card.prompt.text() == "“a”: ana   ·   “b”: ben   ·   “c”: cy"
@@ -72,7 +72,7 @@ def test_work_is_handed_out_answered_merged_and_settled(
     press(window, "2")
     assert label.card.prompt.text() == "“a”: ana, ben   ·   “b”: cy"
     press(window, "0")
-    assert label.team.queue.text() == "1 disagreement to settle. 1 settled."
+    assert label.reports.team.queue.text() == "1 disagreement to settle. 1 settled."
     assert label.page.card.is_query
     project = window.filing.project
     assert (project.labels[tied], len(project.votes()[tied])) == ("b", 3)

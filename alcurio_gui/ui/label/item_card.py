@@ -7,10 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QLineEdit, QPushButton, QSizePolicy, QSlider, QStackedWidget
 
+from alcurio_gui.labelling.kinds.ratings import Ratings
 from alcurio_gui.presenters.cards import Card
 from alcurio_gui.presenters.label_page import Page
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.answering import AnswerBar
+from alcurio_gui.ui.answering import AnswerBar, keys_for
 from alcurio_gui.ui.label.sound_view import SoundView
 from alcurio_gui.ui.label.views import ValuesView
 from alcurio_gui.ui.listener import Listener
@@ -82,6 +83,7 @@ class ItemCard(QFrame):
         why_not = "" if card else "There is no item to answer for."
         allow(self.note, why_not)
         self.answers.offer(page.question.options, why_not)
+        self._show_scale(page)
         if not card:
             self.prompt.setText("The run cannot go on" if page.problem else "Nothing left to ask")
             self.detail.clear()
@@ -93,6 +95,14 @@ class ItemCard(QFrame):
         self._show_sides(card)
         if is_new:
             self.note.setText(card.earlier.note if card.earlier else "")
+
+    def _show_scale(self, page: Page) -> None:
+        """Unsure keeps one key through all the questions of a listen."""
+        asked = [page.question, *(each for each in page.others if each.key in page.together)]
+        scales = [each for each in asked if isinstance(each, Ratings)]
+        ends = page.question.ends if isinstance(page.question, Ratings) else ()
+        self.answers.show_ends(ends, keep_room=bool(scales))
+        self.answers.free_zero(any("0" in keys_for(each.options) for each in scales))
 
     def _show_words(self, card: Card, page: Page, has_audio: bool) -> None:
         prompt, detail = page.question.prompt, card.rule

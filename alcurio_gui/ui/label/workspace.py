@@ -1,51 +1,38 @@
 """The Label workspace: the person's intent goes to a presenter, and its pages to the views."""
 
 import importlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import interruptible
 from alcurio_gui.labelling.annotations import Items, Skip
 from alcurio_gui.labelling.kinds.classes import Classes
-from alcurio_gui.labelling.kinds.ratings import Ratings
 from alcurio_gui.labelling.question import question_kinds
-from alcurio_gui.phrases import counted
-from alcurio_gui.presenters.cards import hear
-from alcurio_gui.presenters.label_page import LabelPresenter, Page, Report
+from alcurio_gui.presenters.label_page import LabelPresenter, Page
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.speech.listening import Sound, slowed
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.answering import keys_for
 from alcurio_gui.ui.calls.panel import CallPanel
 from alcurio_gui.ui.filing import why_not_file
 from alcurio_gui.ui.label.classes import ClassDialog
 from alcurio_gui.ui.label.guidelines import GuidelinesCard, GuidelinesDialog
-from alcurio_gui.ui.label.history import AnswerList
 from alcurio_gui.ui.label.item_card import ItemCard
 from alcurio_gui.ui.label.panel import KindPanel
+from alcurio_gui.ui.label.playback import Playback
+from alcurio_gui.ui.label.report_tabs import ReportTabs
 from alcurio_gui.ui.label.sidebar import Sidebar
 from alcurio_gui.ui.label.start import StartCard
-from alcurio_gui.ui.label.team import TeamPanel
 from alcurio_gui.ui.label.together import TogetherBar
-from alcurio_gui.ui.listener import Listener
-from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
-from alcurio_gui.ui.widgets.layouts import column, holding, row
+from alcurio_gui.ui.widgets.basics import allow, button, label
+from alcurio_gui.ui.widgets.layouts import column, holding
 from alcurio_gui.ui.widgets.toast import ProgressToast
 from alcurio_gui.ui.workspace import Workspace, lay_out
 
-_TABS = {
-    "Progress": "How good the predictions are, and whether to stop.",
-    "History": "Every answer, to hear again and change.",
-    "Review": "Answers whose sound has changed, and those that the model finds least likely.",
-    "Team": "How well the annotators agree, and what is left to settle.",
-}
 _BUTTONS = {
     "replay": "R   Replay",
     "slower": "⇧R   Slower",
@@ -60,19 +47,16 @@ _FILING = ("add_items", "import_labels", "apply_model", "export_answers")
 class Label(Workspace):
     title = "Label"
 
-    _slowed = Signal(object, object)
-    _example_read = Signal(object, str)  # its sound, or why it has none
-
     def __init__(self, project: Project, setup: Setup) -> None:
         super().__init__(project.dataset, self._produce)
         self.project, self._setup, self.presenter = project, setup, LabelPresenter(project)
         self.page: Page | None = None
         self._commands = 0  # The report gives way as soon as this changes.
         self._is_in_front, self._is_busy = True, False
-        self._presented: tuple[str, Items] | None = None
         self.refresh()
 
-        self.listener = Listener(self)
+        self.playback = Playback(self, self._send)
+        self.listener = self.playback.listener
         self.buttons = {
             name: self.action_button(name, text, "quiet") for name, text in _BUTTONS.items()
         }
@@ -98,17 +82,12 @@ class Label(Workspace):
             self.buttons["write_guidelines"],
             list(self.filing.values()),
         )
-        self.start, self.card = (
-            StartCard(project, self.panels),
-            ItemCard(self.listener, self.buttons),
-        )
+        self.start = StartCard(project, self.panels)
+        self.card = ItemCard(self.listener, self.buttons)
         self.together, self.guidelines = TogetherBar(), GuidelinesCard()
         self.call = CallPanel(self.listener, can_mend=True)
-        self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
-        self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
-        self.team = TeamPanel(self.buttons["settle"])
-        self.tabs, self.status = Tabs(_TABS), label(style="muted")
-        self._stages, self._pages, self._standings = (QStackedWidget() for _ in range(3))
+        self.reports = ReportTabs(self.panels, self.buttons["review"], self.buttons["settle"])
+        self.status, self._stages = label(style="muted"), QStackedWidget()
         self._lay_out()
         if not project.dataset.feature_names:
             self.show_no_features("nothing to learn from your answers")
@@ -119,17 +98,10 @@ class Label(Workspace):
         self._mark_buttons()
 
     def _lay_out(self) -> None:
-        doubts = holding(column(self.doubts.area, self.buttons["review"]))
-        for panel in self.panels.values():
-            self._standings.addWidget(panel.progress)
-        for page in (self._standings, self.history.area, doubts, self.team):
-            self._pages.addWidget(page)
-        side = holding(column(row(self.tabs, None), self._pages, margins=12), "card")
-        side.setMinimumWidth(270)
         self._work = QSplitter(handleWidth=8, childrenCollapsible=False)
         self._work.addWidget(holding(asked := column(self.together, self.card, self.guidelines)))
         asked.setStretch(1, 1)
-        self._work.addWidget(side)
+        self._work.addWidget(self.reports)
         self._work.setSizes([7_000, 3_000])
         for stage in (holding(column(), "card"), self.start, self._work):
             self._stages.addWidget(stage)
@@ -143,9 +115,7 @@ class Label(Workspace):
     def _connect(self) -> None:
         self.worker.delivered.connect(self._show)
         self.listener.refused.connect(self.said)
-        self._slowed.connect(self._play_slowed)
-        self._example_read.connect(self._play_example)
-        self.guidelines.example_picked.connect(self._read_example)
+        self.guidelines.example_picked.connect(self._play_example)
         self.sidebar.together.chosen.connect(
             partial(self._send_as_seen, self.presenter.ask_together)
         )
@@ -163,9 +133,7 @@ class Label(Workspace):
         self.call.turn_picked.connect(partial(self._send_as_seen, self.presenter.pick))
         self.call.mended.connect(partial(self._send, self.presenter.mend))
         self.call.reveal_wanted.connect(partial(self._send, self.presenter.reveal, True))
-        self.tabs.picked.connect(self._pages.setCurrentIndex)
-        for answers in (self.history, self.doubts):
-            answers.revisited.connect(self._revisit)
+        self.reports.revisited.connect(self._revisit)
 
     @property
     def bookmark(self) -> Bookmark:
@@ -182,9 +150,9 @@ class Label(Workspace):
             self._send(self.presenter.resume)
 
     def leave(self) -> None:
-        self._is_in_front, self._presented = False, None
+        self._is_in_front = False
         self._commands += 1
-        self.listener.stop()
+        self.playback.stop()
         self.card.answers.free_zero(False)
 
     def take_focus(self) -> None:
@@ -225,8 +193,7 @@ class Label(Workspace):
         self.listener.replay()
 
     def slower(self) -> None:
-        if sounds := self.listener.sounds:
-            self._send(lambda: self._slowed.emit(sounds, list(map(slowed, sounds))))
+        self.playback.play_slower()
 
     def play_around(self) -> None:
         self.listener.play_around()
@@ -255,16 +222,16 @@ class Label(Workspace):
         self._send(self.presenter.redo)
 
     def review(self) -> None:
-        self.tabs.buttons[2].click()
+        self.reports.show_tab("Review")
         self._send_as_seen(self.presenter.review)
 
     def settle(self) -> None:
-        self.tabs.buttons[3].click()
+        self.reports.show_tab("Team")
         self._send_as_seen(self.presenter.settle)
 
     def show_history(self) -> None:
-        self.tabs.buttons[1].click()
-        self.history.setFocus()
+        self.reports.show_tab("History")
+        self.reports.history.setFocus()
 
     def cancel(self) -> None:
         self.setFocus()
@@ -280,7 +247,7 @@ class Label(Workspace):
         if self.page:
             dialog = GuidelinesDialog(self, self.page)
             dialog.chosen.connect(partial(self._send, self.presenter.guide, self.page.question.key))
-            dialog.example_picked.connect(self._read_example)
+            dialog.example_picked.connect(self._play_example)
             dialog.open()
 
     def _request(self, action: str) -> None:
@@ -320,19 +287,8 @@ class Label(Workspace):
             partial(self.presenter.revisit, items) if items else self.presenter.resume
         )
 
-    def _play_slowed(self, sounds: Sequence[Sound], samples: Any) -> None:
-        if tuple(sounds) == self.listener.sounds and self._is_in_front:
-            self.listener.replay(*samples)
-
-    def _read_example(self, id: str) -> None:
-        dataset = self.dataset
-        self._send(lambda: self._example_read.emit(*hear(dataset, dataset.rows[id])))
-
-    def _play_example(self, sound: Sound | None, why_none: str) -> None:
-        if not sound:
-            self.said.emit(why_none)
-        elif self._is_in_front:
-            self.listener.play_only(sound)
+    def _play_example(self, id: str) -> None:
+        self.playback.play_example(self.dataset, id)
 
     def _send(self, command: Callable[..., object], *args: Any) -> None:
         self._commands += 1
@@ -376,34 +332,19 @@ class Label(Workspace):
         before, self.page, self._is_busy = self.page, page, False
         self.dataset = self.project.dataset  # A mend changes it.
         self.progress.finish()
-        shown = (page.question.key, page.card.items) if page.card else None
-        is_new = shown != self._presented
-        is_heard = page.together and shown and self._presented and shown[1] == self._presented[1]
-        self._presented = shown
-        sounds = page.card.sounds if page.card else ()
-        clips = [each.clip for each in sounds]
-        if (is_new and not is_heard) or clips != [each.clip for each in self.listener.sounds]:
-            self.listener.present(*sounds)
-        self.listener.renew(sounds)
+        is_new = self.playback.show_page(page)
         panel = self.panels[page.question.kind]
-        for view in (panel, self.sidebar, self.start, self.together, self.guidelines):
+        for view in (panel, self.sidebar, self.start, self.together, self.guidelines, self.reports):
             view.show_page(page)
         self.card.show_page(page, is_new, self.dataset.audio is not None)
         self.call.show_call(page.call)
-        self._show_scale(page)
-        self._standings.setCurrentWidget(panel.progress)
         stage = self._work if page.is_started else self.start
         has_turned = before and before.question.key != page.question.key and not page.is_started
         if stage is not self._stages.currentWidget() or has_turned:
             self._stages.setCurrentWidget(stage)
             self.take_focus()
-        self.tabs.buttons[3].setVisible(bool(page.team))
-        if page.team:
-            self.team.show_report(page.team)
-        elif self._pages.currentWidget() is self.team:
-            self.tabs.buttons[0].click()
         if page.report:
-            self._show_report(page.report, page)
+            self.status.setText(page.status)
         self._mark_buttons()
         if page.problem and not (before and before.problem):
             self.failed.emit(page.problem)
@@ -411,31 +352,8 @@ class Label(Workspace):
             self.worker.send(self._report_further, self._commands)
         self.changed.emit()
 
-    def _show_scale(self, page: Page) -> None:
-        """Unsure keeps one key through all the questions of a listen."""
-        asked = [page.question, *(each for each in page.others if each.key in page.together)]
-        scales = [each for each in asked if isinstance(each, Ratings)]
-        ends = page.question.ends if isinstance(page.question, Ratings) else ()
-        self.card.answers.show_ends(ends, keep_room=bool(scales))
-        self.card.answers.free_zero(any("0" in keys_for(each.options) for each in scales))
-
     def _mark_buttons(self) -> None:
         for name, each in self.buttons.items():
             allow(each, self.why_not(name))
         for name, each in self.filing.items():
             allow(each, why_not_file(self.project, name))
-
-    def _show_report(self, report: Report, page: Page) -> None:
-        self.panels[report.question.kind].show_report(report)
-        for answers, past in ((self.history, report.history), (self.doubts, report.doubts)):
-            answers.show_answers(past, report.question, page.card.earlier if page.card else None)
-        path, where = self.project.file.path, ""
-        if path and self.project.is_named:
-            where = f"  ·  saved in {path}"
-        elif path:
-            where = f"  ·  saved as “{path.stem}”, under File ▸ Recent projects. Ctrl+S names it"
-        session = self.project.session
-        items = counted(len(self.dataset) - len(session.share.withheld), "item")
-        by = f" by {session.annotator}" if session.is_named else ""
-        tally = f"{counted(len(report.history), 'answer')}{by}  ·  {items}"
-        self.status.setText(f"{tally}{where}")
