@@ -9,7 +9,7 @@ from skactiveml.utils import MISSING_LABEL, is_labeled
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import labelling_task
-from alcurio_gui.sampling.questions import Given
+from alcurio_gui.sampling.picks import Given
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
 

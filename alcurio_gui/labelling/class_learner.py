@@ -31,8 +31,7 @@ from alcurio_gui.labelling.reasons import (
 from alcurio_gui.learn.logspace import log_odds, probabilities
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.source import Source
-from alcurio_gui.sampling.questions import Given
-from alcurio_gui.sampling.questions import Question as Reason
+from alcurio_gui.sampling.picks import Given, Pick
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import Settings, setting
@@ -228,7 +227,7 @@ class ClassLearner(ActiveLearner):
         )
         return Labelled(known, self.setup.policy, list(filter(None, annotations)))
 
-    def _query(self, reason: Reason, how: How = How.ASKED, weight: float = 0.0) -> Query:
+    def _query(self, reason: Pick, how: How = How.ASKED, weight: float = 0.0) -> Query:
         why = reason_document(reason, self.setup.policy, self.space, self.cuts, self._cuts_logged)
         why["items"] = len(self.task.pool)
         self._cuts_logged = len(self.cuts)

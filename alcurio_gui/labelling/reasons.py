@@ -14,12 +14,12 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Document, How
 from alcurio_gui.labelling.question import Query
 from alcurio_gui.sampling.cuts import Place
-from alcurio_gui.sampling.questions import Question as Reason
+from alcurio_gui.sampling.picks import Pick
 from alcurio_gui.sampling.setup import Policy
 
 CHOSEN = (How.ASKED, How.AUDITED)  # the queries whose items Alcurio chose
 
-_REASONS = {kind.__name__: kind for kind in get_args(Reason)}
+_REASONS = {kind.__name__: kind for kind in get_args(Pick)}
 _UNREADABLE = (AlcurioError, AttributeError, LookupError, TypeError, ValueError)
 
 
@@ -38,7 +38,7 @@ def space_of(dataset: Dataset, settings: Mapping[str, Any]) -> str:
 
 
 def reason_document(
-    reason: Reason, policy: Policy, space: str, cuts: list[MadeCut], logged: int
+    reason: Pick, policy: Policy, space: str, cuts: list[MadeCut], logged: int
 ) -> Document:
     """The log has the first `logged` of the cuts already."""
     fields = {k: tuple(v) if k == "scores" else v for k, v in reason._asdict().items()}
@@ -72,7 +72,7 @@ def pool_sizes(log: Iterable[Query]) -> dict[str, int]:
     return sizes
 
 
-def read_reason(why: Any, space: str) -> tuple[Reason, Policy] | None:
+def read_reason(why: Any, space: str) -> tuple[Pick, Policy] | None:
     """None if it cannot be shown: it is about other items, or needs a plugin."""
     with suppress(*_UNREADABLE):
         kind, fields = why["reason"]

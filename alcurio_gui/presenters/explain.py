@@ -10,7 +10,7 @@ from alcurio_gui.data.task import Task
 from alcurio_gui.phrases import counted, listing, typeset
 from alcurio_gui.presenters.step import Stage, Step
 from alcurio_gui.sampling.cuts import VARIANCE, Place
-from alcurio_gui.sampling.questions import AT_RANDOM, Best, Drawn, FromZone, Given
+from alcurio_gui.sampling.picks import AT_RANDOM, Best, Drawn, FromZone, Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrategy
 from alcurio_gui.sampling.zones import Cut, Zone

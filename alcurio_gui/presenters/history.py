@@ -7,8 +7,7 @@ from alcurio_gui.labelling.annotations import Annotation, How
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.question import Query
 from alcurio_gui.labelling.reasons import read_reason
-from alcurio_gui.sampling.questions import FromZone, Given
-from alcurio_gui.sampling.questions import Question as Reason
+from alcurio_gui.sampling.picks import FromZone, Given, Pick
 from alcurio_gui.sampling.setup import Policy
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.trial import Trial
@@ -95,7 +94,7 @@ class History:
             )
             run.record(reasons, labels, {cut.zone: cut.place for cut in waiting[:due]})
 
-    def _reason(self, item: int, query: Query) -> Reason:
+    def _reason(self, item: int, query: Query) -> Pick:
         """Why an item was asked, with the run set to the policy of that time."""
         found = read_reason(query.why, self._learner.space)
         self._adopt(found[1] if found else self._learner.setup.policy)

@@ -14,7 +14,7 @@ from alcurio_gui.presenters.illustrations import Disc, mistakes
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.ranking.reliability import Reliability
 from alcurio_gui.sampling.known import Known
-from alcurio_gui.sampling.questions import Given
+from alcurio_gui.sampling.picks import Given
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Choice, Strategy
 from alcurio_gui.settings import Settings, setting

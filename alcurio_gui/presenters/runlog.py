@@ -8,7 +8,7 @@ from typing import Any
 
 from alcurio_gui.files import writing
 from alcurio_gui.presenters.explain import cut_axis, in_units
-from alcurio_gui.sampling.questions import Best, FromZone
+from alcurio_gui.sampling.picks import Best, FromZone
 from alcurio_gui.sampling.trial import Trial
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.sampling.known import Known
-from alcurio_gui.sampling.questions import Best, FromZone, Question
+from alcurio_gui.sampling.picks import Best, FromZone, Pick
 from alcurio_gui.sampling.run import Batch, Run
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.strategy import ZoneStrategy
@@ -58,7 +58,7 @@ class Step:
     known: Known  # what the models have learnt so far, which lags `labels` within a batch
     labelled: Ints
     answers: Ints
-    question: Question | None  # the next one at A and B, otherwise the one just answered
+    question: Pick | None  # the next one at A and B, otherwise the one just answered
     in_batch: tuple[int, int]  # that question's place in its batch, from 1, and the batch's size
     standings: tuple[Standing, ...]  # best first
     fed: tuple[Zone, ...]  # at D, i and ii: the zones that the batch's answers went to
@@ -168,7 +168,7 @@ def _fed(batch: Batch) -> tuple[Zone, ...]:
 
 
 def _standings(
-    policy: Policy, known: Known, drawn: list[Question], question: Question | None
+    policy: Policy, known: Known, drawn: list[Pick], question: Pick | None
 ) -> tuple[Standing, ...]:
     """The zones in order. Where a zone was chosen, the scores are the ones recorded then."""
     strategy = policy.strategy

@@ -25,7 +25,7 @@ class Stream(IntEnum):
     SPLIT, ORDER, START, TIES, STRATEGY, ORACLE, PREPARATION = range(7)
 
 
-def chance(seed: int, repeat: int, stream: Stream, position: int = 0) -> np.random.Generator:
+def generator(seed: int, repeat: int, stream: Stream, position: int = 0) -> np.random.Generator:
     """The generator for one use, at one position in a run."""
     return np.random.default_rng([seed, repeat, stream, position])
 
@@ -45,7 +45,7 @@ class Pool:
 
     def random(self, stream: Stream, position: int = 0) -> np.random.Generator:
         """This run's generator for one use."""
-        return chance(self.seed, self.repeat, stream, position)
+        return generator(self.seed, self.repeat, stream, position)
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.parzen import automatic_sigma
 from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.known import Known, Pool, Stream, remembered
-from alcurio_gui.sampling.questions import Given
+from alcurio_gui.sampling.picks import Given
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.strategy import Choice, Strategy
 

@@ -16,8 +16,8 @@ from alcurio_gui.learn.learner import Learner, TrainingSet
 from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.catalogue import PluginError
 from alcurio_gui.sampling.cuts import Place
-from alcurio_gui.sampling.known import Known, Pool, Stream, chance
-from alcurio_gui.sampling.questions import Best, FromZone, Given, Question
+from alcurio_gui.sampling.known import Known, Pool, Stream, generator
+from alcurio_gui.sampling.picks import Best, FromZone, Given, Pick
 from alcurio_gui.sampling.setup import Policy, Setup
 from alcurio_gui.sampling.snapshots import Scores
 from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
@@ -36,7 +36,7 @@ class Batch:
 
     known: Known  # what they were chosen from
     policy: Policy
-    questions: list[Question]
+    questions: list[Pick]
     answers: list[int] = field(default_factory=list)
     fed: Partition | None = None  # the zones with the answers in them, before any cut
     grown: Partition | None = None  # and after
@@ -87,7 +87,7 @@ class Run:
         """The position: how many answers the run has."""
         return self._training.ends[-1] + (len(self._open.answers) if self._open else 0)
 
-    def ask(self) -> Question | None:
+    def ask(self) -> Pick | None:
         """The question that awaits an answer, or None once the budget or the pool is used up."""
         if self._open is None:
             labels = self.labels
@@ -114,7 +114,7 @@ class Run:
             self._close(replace(batch, answers=[*batch.answers, *answers]))
 
     @property
-    def pending(self) -> list[Question]:
+    def pending(self) -> list[Pick]:
         """The question that was asked, and the rest of its batch."""
         return self._open.questions[len(self._open.answers) :] if self._open else []
 
@@ -124,7 +124,7 @@ class Run:
         if batch and batch.answers:
             self._close(replace(batch, questions=batch.questions[: len(batch.answers)]))
 
-    def pose(self, question: Question) -> None:
+    def pose(self, question: Pick) -> None:
         """Ask a question that the strategy did not just choose, in place of any that is open."""
         self.withdraw()
         self._open = Batch(self.known(), self.setup.policy_at(self.labels), [question])
@@ -138,7 +138,7 @@ class Run:
 
     def record(
         self,
-        questions: Sequence[Question],
+        questions: Sequence[Pick],
         answers: Sequence[int],
         cuts: Mapping[int, Place] | None = None,
     ) -> None:
@@ -235,7 +235,7 @@ class Run:
         self.cuts += tuple((batch.end, id) for id in cuts or ())
         self._open, self._partition = None, batch.grown
 
-    def _shared(self, question: Question, partition: Partition) -> Question:
+    def _shared(self, question: Pick, partition: Partition) -> Pick:
         """The same question, storing only those scores that differ from the last question's."""
         if not isinstance(question, FromZone) or len(question.scores) != len(partition.zones):
             return question
@@ -265,14 +265,14 @@ def check_class_count(dataset: Dataset, target: str, classes: int) -> None:
 
 def _pool(setup: Setup, task: Task) -> Pool:
     # Each row gets one random key, so the draw order stays the same when the margin moves.
-    lots = chance(setup.seed, setup.repeat, Stream.ORDER).random(len(task.dataset))[task.rows]
+    lots = generator(setup.seed, setup.repeat, Stream.ORDER).random(len(task.dataset))[task.rows]
     order = lots.argsort()
     turns = np.empty_like(order)
     turns[order] = np.arange(len(order))
     coordinates = task.pool
     if setup.plane:
         coordinates = np.stack([task.space.axis(name).place(task.pool) for name in setup.plane]).T
-    luck = chance(setup.seed, setup.repeat, Stream.TIES).random(len(order))
+    luck = generator(setup.seed, setup.repeat, Stream.TIES).random(len(order))
     closed_at = np.full(len(order), _NEVER, dtype=np.int32)
     return Pool(task.pool, coordinates, order, turns, luck, closed_at, setup.seed, setup.repeat)
 
@@ -280,7 +280,7 @@ def _pool(setup: Setup, task: Task) -> Pool:
 def _start_items(setup: Setup, task: Task) -> list[int]:
     if setup.start == "none":
         return []
-    lots = chance(setup.seed, setup.repeat, Stream.START).random(len(task.dataset))[task.rows]
+    lots = generator(setup.seed, setup.repeat, Stream.START).random(len(task.dataset))[task.rows]
     if setup.start == "random":
         return lots.argsort()[:2].tolist()  # type: ignore[no-any-return]
     present = np.unique(task.truth[task.truth != UNLABELLED])

@@ -15,7 +15,7 @@ from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import parse_model
 from alcurio_gui.sampling.cuts import Place, Survey, best_cut, survey
 from alcurio_gui.sampling.known import Known, Pool, remembered
-from alcurio_gui.sampling.questions import Best, FromZone, Question
+from alcurio_gui.sampling.picks import Best, FromZone, Pick
 from alcurio_gui.sampling.zones import Zone
 from alcurio_gui.settings import Named, setting
 
@@ -25,7 +25,7 @@ RUNNERS_UP = 5
 class Choice(NamedTuple):
     """A batch of questions, and every item's utility if the strategy has such a thing."""
 
-    questions: list[Question]
+    questions: list[Pick]
     utility: Floats | None = None
 
 

@@ -16,7 +16,7 @@ from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.learner import Forecast, Learner
 from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.processes import keep_freed_memory
-from alcurio_gui.sampling.known import Stream, chance
+from alcurio_gui.sampling.known import Stream, generator
 from alcurio_gui.sampling.measures import MEASURES, DecisionScorer
 from alcurio_gui.sampling.run import Run, check_class_count
 from alcurio_gui.sampling.setup import Setup
@@ -39,7 +39,7 @@ class Tasks:
             target = find_target(self.dataset, setup.preparation.target)
             if labels := self.dataset.labels.get(target):
                 check_class_count(self.dataset, target, len(labels.classes))
-            rng = chance(setup.seed, setup.repeat, Stream.SPLIT)
+            rng = generator(setup.seed, setup.repeat, Stream.SPLIT)
             self._kept[key] = simulation_task(self.dataset, setup.preparation, rng)
         return self._kept[key]
 
@@ -151,7 +151,7 @@ def _answers(setup: Setup, task: Task) -> Ints:
     """What the oracle says of each item. In one repeat, every strategy meets the same mistakes."""
     if not setup.noise:
         return task.truth
-    rng, classes = chance(setup.seed, setup.repeat, Stream.ORACLE), len(task.classes)
+    rng, classes = generator(setup.seed, setup.repeat, Stream.ORACLE), len(task.classes)
     slips, offsets = rng.random(len(task.dataset)), rng.integers(1, classes, len(task.dataset))
     wrong = (slips[task.rows] < setup.noise) & (task.truth != UNLABELLED)
     return np.where(wrong, (task.truth + offsets[task.rows]) % classes, task.truth)

@@ -13,7 +13,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.emotions import ENCODER_FEATURES, VARIABLE, EmotionSpace
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.regression import Regression
-from alcurio_gui.sampling.questions import Given
+from alcurio_gui.sampling.picks import Given
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
 

@@ -9,7 +9,7 @@ from alcurio_gui.presenters.runlog import events
 from alcurio_gui.presenters.step import Stage, step_at
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
-from alcurio_gui.sampling.questions import AT_RANDOM
+from alcurio_gui.sampling.picks import AT_RANDOM
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.shortlist import Shortlist
 from alcurio_gui.sampling.trial import Tasks, Trial

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alcurio_gui.sampling.known import Known
-from alcurio_gui.sampling.questions import Drawn
+from alcurio_gui.sampling.picks import Drawn
 from alcurio_gui.sampling.strategy import Choice, Strategy
 
 

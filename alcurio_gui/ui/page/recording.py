@@ -22,7 +22,7 @@ from alcurio_gui.presenters.step import Stage
 from alcurio_gui.presenters.tints import Coding, score_range
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.measures import MEASURES, how_often_right
-from alcurio_gui.sampling.questions import Best
+from alcurio_gui.sampling.picks import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.sampling.trial import Lane
 from alcurio_gui.ui.plots import map_notes

@@ -9,7 +9,7 @@ from alcurio_gui.presenters.cells import Box
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.step import Stage
-from alcurio_gui.sampling.questions import Best
+from alcurio_gui.sampling.picks import Best
 from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.drawing import pen, stroke
 from alcurio_gui.ui.plots.glide import Glide

@@ -11,7 +11,7 @@ from alcurio_gui.presenters.explain import why_chosen
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import LEVELS, Coding
-from alcurio_gui.sampling.questions import Best
+from alcurio_gui.sampling.picks import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.ui.plots.drawing import LegendEntry, dotted, outline, pen
 from alcurio_gui.ui.theme import Theme, faded

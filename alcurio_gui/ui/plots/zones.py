@@ -10,7 +10,7 @@ from alcurio_gui.presenters.explain import condition
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import score_range
-from alcurio_gui.sampling.questions import Best
+from alcurio_gui.sampling.picks import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import RIGHT, pen, write

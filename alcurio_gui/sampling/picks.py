@@ -1,4 +1,4 @@
-"""A question is an item to label, with the numbers that led to it."""
+"""A pick is an item that a run asks about, with the numbers that led to it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -40,4 +40,4 @@ class Best(NamedTuple):
     runners_up: tuple[tuple[int, float], ...]
 
 
-Question = Given | Drawn | FromZone | Best
+Pick = Given | Drawn | FromZone | Best
