@@ -24,7 +24,7 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def real_data():
     if not REAL_DATA.is_dir():
-        pytest.skip("no real data: set ALCURIO_TEST_DATA")
+        pytest.skip(f"needs real speech in {REAL_DATA}, or in the folder ALCURIO_TEST_DATA")
     return REAL_DATA
 
 

@@ -4,7 +4,6 @@ ALCURIO_WALK_SEED chooses other walks.
 """
 
 import os
-import random
 import shutil
 
 import pytest
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.data.toys import Toy
+from alcurio_gui.presenters.axes import NEIGHBOUR_AXES
 from alcurio_gui.presenters.lesson_files import built_in_lessons
 from alcurio_gui.readers.corpora.downloads import Download
 from alcurio_gui.readers.source import Source
@@ -64,7 +64,7 @@ def unheard_sound(monkeypatch):
 @pytest.fixture
 def walk(open_window, tmp_path, monkeypatch, request):
     """Walks from the first of some sources or projects. Returns a count of what was seen."""
-    rng = random.Random(f"{request.node.name} {os.environ.get('ALCURIO_WALK_SEED', 0)}")
+    seed = f"{request.node.name} {os.environ.get('ALCURIO_WALK_SEED', 0)}"
     make_toy = Toy.dataset
     monkeypatch.setattr(Toy, "dataset", lambda toy: make_toy(toy.but(pool=150, test=100)))
     (tmp_path / "out").mkdir()
@@ -76,12 +76,12 @@ def walk(open_window, tmp_path, monkeypatch, request):
             window.open_path(sources[0])
             wait_until(lambda: window.filing.project.file.path)
         window.perform(habits[0])
-        walker = Walker(window, rng, sources, tmp_path, monkeypatch, habits, favourites)
+        walker = Walker(window, seed, sources, tmp_path, monkeypatch, habits, favourites)
         for _ in walker.walk(ACTION_COUNT):
             answers = list(window.filing.project.session.answers.values())
             count = sum(len(each.final) for each in answers)
             walker.seen["answers"] = max(walker.seen["answers"], count)
-        print(walker.seen)
+        print(walker.seen, sorted(walker.tried))
         quit_in_a_study(window, monkeypatch)
         return walker.seen
 
@@ -116,12 +116,35 @@ def rated_calls(folder):
     return path
 
 
+def embed_neighbours(window):
+    window.show_explore()
+    window.explore.findChild(MapBar).looked.emit({"axes": NEIGHBOUR_AXES, "layout": "projection"})
+    return True
+
+
+def split_the_turn(window):
+    """A click at random seldom lands in a turn just before one on Split."""
+    window.show_label()
+    settle(window)
+    panel = window.workspace.findChild(CallPanel)
+    if not (panel and panel.isVisible() and panel.call):
+        return False
+    turn = panel.call.current
+    panel.timeline.marked_channel = turn.channel
+    panel.timeline.mark = ((turn.start + turn.end) / 2,) * 2
+    panel.timeline.marked.emit()
+    could = panel.mends["split"].isEnabled()
+    panel.mends["split"].click()
+    return could
+
+
 def test_a_walk_through_tables_and_made_up_problems(walk, tmp_path):
     (bare := tmp_path / "bare.csv").write_text("x\n" + "\n".join(map(str, range(30))))
     tables = [blobs_csv(tmp_path / f"{d}.csv", features=d, classes=2 + d % 2) for d in (1, 2, 7)]
     seen = walk(
         *(Source(str(data)) for data in (TOY.data, bare, *tables)),
-        habits=["show_explore"] * 4 + ["forward", "find_item", "lasso", "unfold", "export_figure"],
+        habits=["show_explore"] * 4
+        + ["forward", "find_item", "lasso", "unfold", "export_figure", embed_neighbours],
         favourites=(MapView, MapBar, ItemsPanel),
     )
     assert all(seen[name] for name in ("Explore", "Label", "Compare", "Rank"))
@@ -141,10 +164,11 @@ def test_a_walk_through_rated_calls(walk, tmp_path):
     folder_of_calls(tmp_path / "more calls", c=[1])
     seen = walk(
         rated_calls(tmp_path),
-        habits=["show_label"] * 4 + ["undo", "unsure", "show_explore", "find_item"],
+        habits=["show_label"] * 4 + ["undo", "unsure", "show_explore", "find_item", split_the_turn],
         favourites=(CallPanel, ItemCard, ItemsPanel, TogetherBar),
     )
     assert seen["Timeline"]
+    assert seen["split_the_turn"]
 
 
 def test_a_walk_through_recordings_that_grow(walk, tmp_path):

@@ -1,11 +1,12 @@
 """A user who does anything at all, in the window and in whatever it opens."""
 
+import random
 import re
 from collections import Counter
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
-from PySide6.QtGui import QKeySequence, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QAction, QKeySequence, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -62,15 +63,23 @@ def name_of(widget):
 
 
 class Walker:
-    """Each action is printed, so a failed test shows the way to its fault."""
+    """Each action is printed, so a failed test shows the way to its fault.
 
-    def __init__(self, window, rng, sources, folder, monkeypatch, habits, favourites):
+    The walker does not wait for background work, so two walks can find the window in different
+    states. Each action therefore has random numbers of its own, and each control a lot of its own
+    in the draw. Walks from one seed then come together again, and a fault can be repeated.
+    """
+
+    def __init__(self, window, seed, sources, folder, monkeypatch, habits, favourites):
         """`sources` are the data to switch to. Every file that is picked lies in `folder`.
 
-        It comes back often to the actions in `habits`, and to the kinds of widget in `favourites`.
+        It comes back often to its `habits`, and to the kinds of widget in `favourites`. A habit is
+        the name of an action, or a function that works the window and says whether it could.
         """
         self.habits, self.favourites = habits, favourites
-        self.window, self.rng, self.sources, self.folder = window, rng, sources, folder
+        self.window, self.seed, self.sources, self.folder = window, seed, sources, folder
+        self.rng = random.Random(seed)
+        self.tried = set()  # the names of the controls, entries and actions that were drawn
         self.actions_left = 0
         self.seen = Counter()  # the kinds of widget that were worked, and the switches of data
         self._busy = []  # the windows in which an action has not yet returned
@@ -102,6 +111,7 @@ class Walker:
 
     def _act(self, front):
         self.actions_left -= 1
+        self.rng.seed(f"{self.seed} {self.actions_left}")
         self._busy.append(front)
         try:
             while popup := QApplication.activePopupWidget():
@@ -135,8 +145,13 @@ class Walker:
             self._choose_from(window.menus.menus["Learn"])
         elif luck < 0.2:
             names = [name for name in NAMES if not window.why_not(name)]
-            self._note("menu", name := rng.choice(names if luck < 0.07 else self.habits))
-            window.menus.actions[name].trigger()
+            habit = self._draw(names) if luck < 0.07 else rng.choice(self.habits)
+            if callable(habit):
+                self._note("do", habit.__name__)
+                self.seen[habit.__name__] += habit(window)
+            else:
+                self._note("menu", habit)
+                window.menus.actions[habit].trigger()
         elif luck < 0.42:
             self._press(window, KEYS)
         else:
@@ -160,19 +175,31 @@ class Walker:
     def _use_any(self, front):
         parts = list(visible_in(front))
         liked = [each for each in parts if isinstance(each, self.favourites)]
-        if liked and self.rng.random() < 0.5:
-            parts = [part := self.rng.choice(liked), *visible_in(part)]
+        if self.rng.random() < 0.5 and liked:
+            parts = [part := self._draw(liked, name_of), *visible_in(part)]
         if usable := [each for each in parts if isinstance(each, CONTROLS) and each.isEnabled()]:
-            weights = [3 if isinstance(each, DRAWN) else 1 for each in usable]
-            self._use(*self.rng.choices(usable, weights))
+            self._use(self._draw(usable, name_of))
+
+    def _draw(self, options, name=str):
+        """One of some options. It prefers those that it has not tried, and then drawings."""
+        salt, namesakes = self.rng.random(), Counter()
+
+        def lot(option):
+            namesakes[called := name(option)] += 1
+            weight = 3 if isinstance(option, DRAWN) else 1
+            rng = random.Random(f"{salt} {called} {namesakes[called]}")
+            return rng.expovariate(weight if called in self.tried else 8)
+
+        self.tried.add(name(drawn := min(options, key=lot)))
+        return drawn
 
     def _use(self, control):
         rng = self.rng
         self._note("use", name_of(control))
         self.seen[type(control).__name__] += 1
         if isinstance(control, QComboBox):
-            index = rng.randrange(max(control.count(), 1))
-            if control.count() and control.model().item(index).isEnabled():
+            if usable := [k for k in range(control.count()) if control.model().item(k).isEnabled()]:
+                index = self._draw(usable, control.itemText)
                 self._note("  pick", control.itemText(index))
                 control.setCurrentIndex(index)
                 control.activated.emit(index)
@@ -189,7 +216,8 @@ class Walker:
 
     def _choose_from(self, menu):
         menu.aboutToShow.emit()
-        action = self.rng.choice([each for each in menu.actions() if each.isEnabled()] or [None])
+        usable = [each for each in menu.actions() if each.isEnabled()]
+        action = usable and self._draw(usable, QAction.text)
         menu.aboutToHide.emit()
         if action:
             self._note("  choose", action.text())
