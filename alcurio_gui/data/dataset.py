@@ -112,6 +112,7 @@ class Dataset:
     truth: Truth | None = None
     synthetic: bool = False  # made-up speech, to be marked as such wherever it appears
     notes: Sequence[str] = ()  # what the reader did that the user should know
+    sample_of: int = 0  # if these items are only a sample of a folder, how many clips that has
 
     def __len__(self) -> int:
         return len(self.ids)
