@@ -1,5 +1,6 @@
 """The last step of every reader: a table of items becomes a data set."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from alcurio_gui.arrays import Bools, Floats, Texts
 from alcurio_gui.data.dataset import MIXED, UNLABELLED, Audio, Dataset, Labels, Rating, Votes
 from alcurio_gui.data.targets import in_order
 from alcurio_gui.phrases import counted, listing
+from alcurio_gui.readers.standouts import about_standouts
 from alcurio_gui.readers.table import Table
 
 _FIRST = ("label", "emotion", "arousal", "valence")  # the likeliest targets
@@ -18,7 +20,7 @@ _UNKNOWN = ("unknown", "unk", "unidentified", "anonymous", "none", "?", "-1")
 def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
     """`folder` is where the table's files are."""
     frame = table.frame
-    return Dataset(
+    dataset = Dataset(
         name=name,
         ids=_texts(frame["id"]),
         features=_features(table),
@@ -34,6 +36,8 @@ def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
         inputs=tuple(table.inputs),
         notes=tuple(table.notes),
     )
+    doubts = about_standouts(dataset, among=table.guessed) if table.guessed else ()
+    return replace(dataset, notes=(*dataset.notes, *doubts))
 
 
 def audio_of(frame: pl.DataFrame, folder: Path) -> Audio:

@@ -139,7 +139,9 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
             guesses = {header: guess for header, guess in guesses.items() if header != duration}
     if sheet.is_annotation:
         recordings_as_dialogues(table)
-    table.chosen = {g.name for g in guesses.values() if g.chosen and g.role == Role.FEATURE}
+    features = [guess for guess in guesses.values() if guess.role == Role.FEATURE]
+    table.chosen = {guess.name for guess in features if guess.chosen}
+    table.guessed = {guess.name for guess in features if not guess.chosen}
     if {Role.SPLIT, Role.DIALOGUE} <= {guess.role for guess in guesses.values() if guess.in_id}:
         # Dialogue 0 of the test set is not dialogue 0 of the pool.
         table.put(dialogue=table.frame["split"] + "/" + table.frame["dialogue"])

@@ -74,16 +74,24 @@ _OUTPUT = re.compile(
     r"(?:preds?|predict(?:ed|ions?)?|proba|logits?|softmax|y ?(?:hat|pred|prob|score)|oof)\d*"
     r"(?: .*)?"
     r"|(?:(?:model|max|top|class) )?(?:probs?|probabilit(?:y|ies)|posteriors?|confidence|conf"
-    r"|uncertainty|decision(?: function| value)?)(?: ?\d+| score)?|model (?:output|score).*"
+    r"|uncertainty|decision(?: function| value)?)(?: ?\d+| score)?|model (?:output|score).*|p ?hat"
+    r"|(?:model|clf|classifier|detector|baseline|teacher|ensemble|svm|svc|xgb|xgboost|lgbm|logreg"
+    r"|rf|knn|mlp|cnn|lstm|nn)(?: ?\d+)? (?:score|output|out|p|prob|probability|margin|decision)"
 )
 _TARGET = re.compile(rf"\b({_SAID}|{_RATED}|score(?= ?(?:r|{_RATERS})? ?\d))(?![a-z]|\d+[a-z])")
 _SPREAD = re.compile(r"\b(?:sd|std|stdev|var|variance|confidence|agreement|count|prob)\b")
 _ONE_RATER = re.compile(rf"(?:r|{_RATERS})? ?\d+|(?:{_RATERS}) .+")
 _RATER_ALONE = re.compile(rf"(?:{_RATERS})(?: ?\d+| [a-z])")
 _ABOUT_PERSON = re.compile(rf"({_SPEAKERS}|{_RATERS}) .*")
-_MEASUREMENT = re.compile(
-    r"\b(?:pitch|mfcc|mel|energy|loud|intensity|jitter|shimmer|rms|zcr|spectral|centroid|formant"
-    r"|hnr|chroma|emb|feat)|^[a-z]{0,3} ?\d+\b"
+_MEASURED = (
+    "pitch|mfcc|mel|energy|loud|intensity|jitter|shimmer|rms|zcr|spectral|centroid|formant|hnr"
+    "|chroma"
+)
+_MEASUREMENT = re.compile(rf"\b(?:{_MEASURED}|emb|feat)|^[a-z]{{0,3}} ?\d+\b")
+_ACOUSTIC = re.compile(
+    rf"\b(?:{_MEASURED}|(?:un)?voic|band|harmonic|periodicity|hammarberg|flatness|flux|slope"
+    r"|syllable|pause|modulation|sma(?:\b|\d)|f0 \w|ratio\b)"
+    r"|\w (?:a?mean|median|std|range|p\d\d)$"
 )
 _METADATA = re.compile(
     r"\b(?:age|sex|gender|dur|duration|length|len|seconds|secs?|samples|frames|size|snr|votes)\b"
@@ -144,8 +152,13 @@ def is_output(header: str) -> bool:
     return bool(_OUTPUT.fullmatch(words(header)))
 
 
+def is_acoustic(header: str) -> bool:
+    """Whether a name says that something was measured on the sound, as pitch_mean does."""
+    return bool(_ACOUSTIC.search(words(header)))
+
+
 def is_measurement(header: str) -> bool:
-    """Whether a name is one that acoustic features or embeddings have."""
+    """Whether a name is one that acoustic features or embeddings have in sets, such as x12."""
     return bool(_MEASUREMENT.search(words(header)))
 
 

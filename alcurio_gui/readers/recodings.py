@@ -2,6 +2,9 @@
 
 A measured feature, however strong, varies among items with the same answer. A recoding does not.
 Each test takes (items,) arrays with NaN where a value is missing.
+
+Few items may agree by chance. So the tests weigh the evidence, which is minus the log of the
+probability of such agreement, against what `needed_evidence` asks for.
 """
 
 import math
@@ -15,8 +18,17 @@ _MOST_TURNS = 2  # a rating's square turns once, and a mark on a band of it also
 _MOST_SLIPS = 0.08  # the share of a copy's variation that may be corrected labels or slips
 
 
+def needed_evidence(columns: int) -> float:
+    """So much that chance gives it to one of a table's columns in about one table of twenty."""
+    return math.log(20 * columns)
+
+
 def suspects(sample: Floats, target: Floats) -> Bools:
-    """Which columns of a (rows, columns) sample deserve the tests below. It clears nearly all."""
+    """(columns,) whether each column of a (rows, columns) sample deserves the tests below.
+
+    One does if items with the same target mostly have the same value, if it follows a fine rating
+    with few turns, or if each of its whole values goes with one target. This clears nearly all.
+    """
     order = np.argsort(target)
     sample, target = sample[order], target[order]
     with np.errstate(invalid="ignore", over="ignore"):
@@ -38,57 +50,78 @@ def are_whole(values: Floats) -> Bools:
     return np.asarray(~(values > np.floor(values)).any(axis=0))
 
 
-def recodes_label(values: Floats, classes: Floats) -> bool:
+def recodes_label(values: Floats, classes: Floats, needed: float) -> bool:
     """Whether the class fixes the value, as with `is_angry`, or a finer code fixes the class."""
     labelled = ~np.isnan(classes)
     both = labelled & ~np.isnan(values)
     # A cell may be empty by accident, or because of its class, or of its having none.
-    views = [both, labelled, np.ones_like(both)] if not both.all() else [both]
-    if any(is_fixed_by(values[rows], classes[rows]) for rows in views):
-        return True
+    for rows in [both] if both.all() else [both, labelled, np.ones_like(both)]:
+        if is_fixed_by(values[rows], classes[rows], needed):
+            return True
+        # A small table or a rare class gives little evidence, even for an exact copy.
+        if 2 * rows.sum() >= len(rows) and _is_function_of(values[rows], classes[rows]):
+            return True
     values, classes = values[both], classes[both]
-    is_code = are_whole(values) and len(np.unique(values)) <= min(MOST_CODES, len(values) / 5)
-    return bool(is_code) and is_fixed_by(classes, values, slips=0)
+    return _are_codes(values) and is_fixed_by(classes, values, needed, exactly=True)
 
 
-def recodes_rating(values: Floats, ratings: Floats) -> bool:
+def recodes_rating(values: Floats, ratings: Floats, needed: float) -> bool:
     """Whether the value is a function of the rating: rescaled, ranked, rounded or cut in bands."""
     rated = ~np.isnan(ratings)
     both = rated & np.isfinite(values)
     ratings = ratings.round(9)  # Equal means differ in their last digits.
     views = [both, rated] if (both != rated).any() else [both]
-    if any(is_fixed_by(values[rows], ratings[rows]) for rows in views):
+    if any(is_fixed_by(values[rows], ratings[rows], needed) for rows in views):
         return True
     values, ratings = values[both], ratings[both]
-    if len(values) < 8 or np.ptp(values) == 0 or np.ptp(ratings) == 0:
+    if len(values) < 5 or np.ptp(values) == 0 or np.ptp(ratings) == 0:
         return False
     # Either may have been rounded after the other was computed from it.
-    if abs(np.corrcoef(values / np.abs(values).max(), ratings)[0, 1]) > 0.999:
+    correlation = abs(np.corrcoef(values / np.abs(values).max(), ratings)[0, 1])
+    by_chance = max(1 - correlation**2, 0) ** ((len(values) - 2) / 2)
+    if correlation > 0.999 and by_chance < math.exp(-needed):
         return True
-    return _is_curve_of(values, ratings)
+    return len(values) >= 8 and _is_curve_of(values, ratings, needed)
 
 
-def is_fixed_by(values: Floats, groups: Floats, slips: float = _MOST_SLIPS) -> bool:
-    """Whether items of one group have one value, and too many do for that to be chance."""
+def is_fixed_by(values: Floats, groups: Floats, needed: float, exactly: bool = False) -> bool:
+    """Whether the items of each group have one value, but for a few slips unless `exactly`."""
     value, group = _codes(values), _codes(groups)
     counts, sizes = np.bincount(value), np.bincount(group)
     if len(counts) < 2:
         return False
     pairs, together = np.unique(group * len(counts) + value, return_counts=True)
-    usual = np.zeros(len(sizes), dtype=int)
-    np.maximum.at(usual, pairs // len(counts), together)
+    with_usual_value = np.zeros(len(sizes), dtype=int)
+    np.maximum.at(with_usual_value, pairs // len(counts), together)
+    slips = len(value) - with_usual_value.sum()
     # A group's first item agrees with itself, and the commonest value agrees with most items.
-    telling = min(len(value) - len(sizes), len(value) - counts.max())
-    if (odd := len(value) - usual.sum()) > slips * telling:
+    could_differ = min(len(value) - len(sizes), len(value) - counts.max())
+    if slips > (0 if exactly else max(_MOST_SLIPS * could_differ, 1)):
         return False
-    if not odd and len(sizes) <= MOST_CODES and len(value) >= max(2 * len(sizes), len(sizes) + 4):
-        return True
-    # The log of how unlikely each item is to repeat its group's value, summed over the items.
-    surprise = -np.log(counts / len(value))[pairs % len(counts)]
-    return bool((surprise * (together - 1)).sum() > 15)
+    # Each item that repeats a value within its group counts by how rare that value is.
+    evidence = -np.log(counts / len(value))[pairs % len(counts)] @ (together - 1)
+    return bool(evidence - slips * math.log(len(value)) > needed)
 
 
-def _is_curve_of(values: Floats, ratings: Floats) -> bool:
+def _is_function_of(values: Floats, classes: Floats) -> bool:
+    """Whether it varies, but never within a class, and at least two items show that."""
+    value, group = _codes(values), _codes(classes)
+    count = group.max(initial=0) + 1
+    if not value.any() or count > MOST_CODES or len(values) < count + 2:
+        return False
+    return bool(len(np.unique(value * count + group)) == count)
+
+
+def _are_codes(values: Floats) -> bool:
+    """Whether they are a few whole numbers that each recur. Among few items, only small ones."""
+    distinct = np.unique(values)
+    if not (0 < len(distinct) <= MOST_CODES and are_whole(distinct)):
+        return False
+    are_small = np.abs(distinct).max() <= MOST_CODES
+    return len(values) >= len(distinct) * (2 if are_small else 5)
+
+
+def _is_curve_of(values: Floats, ratings: Floats, needed: float) -> bool:
     """Whether the values, in the ratings' order, rise or fall with only a turn or two."""
     order = np.argsort(ratings)
     steps = np.diff(values[order])
@@ -102,17 +135,7 @@ def _is_curve_of(values: Floats, ratings: Floats) -> bool:
     sizes, how_many = np.unique(np.bincount(_codes(values)), return_counts=True)
     orders = math.lgamma(len(values) + 1) - how_many @ [math.lgamma(size + 1) for size in sizes]
     smooth = how_many @ [math.log(math.comb(size + turns, turns)) for size in sizes]
-    return bool(orders - smooth > 9)
-
-
-def are_probabilities(block: Floats, classes: Floats) -> bool:
-    """Whether (items, classes) columns sum to 1, and each is highest for a class of its own."""
-    rows = ~np.isnan(classes) & ~np.isnan(block).any(axis=1)
-    block, codes = block[rows], _codes(classes[rows])
-    if len(block) < 10 or np.abs(block.sum(axis=1) - 1).max() > 0.006 * block.shape[1]:
-        return False
-    means = np.array([np.bincount(codes, column) for column in block.T]) / np.bincount(codes)
-    return len(set(means.argmax(axis=1))) > 0.75 * len(means)
+    return bool(orders - smooth > needed)
 
 
 def _codes(values: Floats) -> Ints:

@@ -10,6 +10,7 @@ import polars as pl
 from alcurio_gui.readers.cells import MISSING, texts
 from alcurio_gui.readers.names import UNITS, Guess, Role, by_name, is_said, words
 from alcurio_gui.readers.numbers import are_numbers, are_times, given
+from alcurio_gui.readers.own_exports import own_roles
 from alcurio_gui.readers.recodings import MOST_CODES
 from alcurio_gui.readers.times import is_duration
 from alcurio_gui.speech.audio import SUFFIXES
@@ -33,17 +34,6 @@ _ABOUT_RATERS = re.compile(r"agreement|lead time|(?:response|reaction|work) time
 _ANSWER = re.compile(r"y|(?i:y[_ ]?true|gt|gold|(?:ground[_ ]?)?truth)")
 _ACTED_LEVEL = re.compile(r"(?:emotional )?(?:intensity|level)")
 _DIMENSIONS = re.compile(r"(?:val|act|aro|arou|dom|v|a|d)(?: mean| avg)?")
-# Alcurio's own exports: the columns that tell each apart, and its further columns of numbers.
-_EXPORTS: tuple[tuple[set[str], set[str]], ...] = (
-    ({"score", "deviation", "rank", "dimension"}, {"higher", "lower", "same", "unusable"}),
-    ({"zone", "asked", "label"}, {"utility"}),
-    ({"predicted", "label", "rule"}, set()),
-    ({"items", "answered", "rule"}, set()),
-)
-_EXPORTED = re.compile(
-    r"final|source|dispute|annotations|deviation|verdict|how|who|when|note|review|rule|p_.+"
-)
-_FROM_PAIRS = ("score", "deviation", "rank", "higher", "lower", "same", "unusable")
 _GROUPS = (Role.SPLIT, Role.DIALOGUE, Role.SPEAKER, Role.FILE)
 _MANY = (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE, Role.IGNORE)  # the others occur once
 
@@ -59,7 +49,7 @@ def guess_roles(frame: pl.DataFrame, rules: Sequence[str]) -> dict[str, Guess]:
         guesses[header] = guess if guess.chosen or settled else _by_cells(guess, cells)
     _offset(guesses, frame)
     _short_dimensions(guesses)
-    _own_export(guesses)
+    guesses |= own_roles(guesses)
     _lone_votes(guesses, frame)
     _one_of_each(guesses, frame)
     _complete_id(guesses, frame)
@@ -185,34 +175,6 @@ def _short_dimensions(guesses: dict[str, Guess]) -> None:
     if len(found) > 1 or having(guesses, Role.RATING):
         for header in found:
             guesses[header] = Guess(Role.RATING, "by its name", header.lower())
-
-
-def _own_export(guesses: dict[str, Guess]) -> None:
-    for marks, further in _EXPORTS:
-        if marks <= guesses.keys():
-            for header in having(guesses, Role.FEATURE):
-                is_own = header in marks | further or header.startswith(("p_", "n_", "max_p_"))
-                if is_own and not guesses[header].chosen:
-                    guesses[header] = _ignored(header, "written by Alcurio")
-    # In an export of several questions, each one's headers start with its name.
-    stems = (header.removesuffix("final") for header in guesses if header.endswith("final"))
-    for stem in [stem for stem in stems if {f"{stem}source", f"{stem}predicted"} <= guesses.keys()]:
-        for header, guess in guesses.items():
-            if guess.chosen or guess.role == Role.IGNORE or header.startswith("p_"):
-                continue
-            if header.startswith(stem) and _EXPORTED.fullmatch(header.removeprefix(stem)):
-                guesses[header] = _ignored(header, "written by Alcurio")
-            elif f"{header}_" == stem or (
-                not stem and header == "label" and "dimension" in guesses
-            ):
-                role = Role.LABEL if f"{stem}rule" in guesses else Role.RATING
-                guesses[header] = Guess(role, "written by Alcurio", header.lower())
-    # There, the order from pairs is a model's, and no target.
-    for stem in [header.removesuffix("rank") for header in guesses if header.endswith("_rank")]:
-        own = [stem + name for name in _FROM_PAIRS if stem + name in guesses]
-        for header in own if len(own) == len(_FROM_PAIRS) else ():
-            if not guesses[header].chosen:
-                guesses[header] = _ignored(header, "written by Alcurio")
 
 
 def _lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:

@@ -28,6 +28,7 @@ class Table:
     scales: dict[str, tuple[float, float]] = field(default_factory=dict)
     is_cut: bool = False  # a corpus has settled its channels and units
     chosen: set[str] = field(default_factory=set)  # the features that the user gave that role
+    guessed: set[str] = field(default_factory=set)  # those that are features for being numbers
     aside: dict[str, str] = field(default_factory=dict)  # why a column of numbers is no feature
 
     def __contains__(self, column: str) -> bool:
@@ -52,6 +53,7 @@ class Table:
         self.inputs += other.inputs
         self.scales |= other.scales
         self.chosen |= other.chosen
+        self.guessed |= other.guessed
 
     def set_aside(self, reasons: Mapping[str, str]) -> None:
         """Turn features into details, and say why. `reasons` is by the features' names."""

@@ -90,8 +90,94 @@ def test_the_quick_look_clears_no_exact_recoding_and_the_test_equals_its_plain_t
         len(set(column)) > 1 and len(set(zip(classes, column, strict=True))) == 4
         for column in columns.T
     ]
-    assert [recodings.is_fixed_by(column, classes, slips=0) for column in columns.T] == twin
+    assert [recodings.is_fixed_by(column, classes, 5, exactly=True) for column in columns.T] == twin
     assert recodings.suspects(columns[:20], classes[:20])[twin].all()
+
+
+@pytest.mark.parametrize(
+    ("items", "classes"), [(4, 2), (5, 3), (8, 2), (9, 7), (12, 7), (14, 3), (20, 2), (20, 6)]
+)
+def test_recodings_stay_out_of_small_tables(saved, items, classes):
+    rng = np.random.default_rng(items)
+    codes = rng.permutation(np.arange(items) % classes)
+    copies = list(label_recodings(rng, codes))[:-1]
+    columns = {f"c{place}": copy for place, copy in enumerate(copies)} | noise(rng, items)
+    data = load(saved({"label": [f"class {code}" for code in codes]} | columns))
+    assert data.feature_names == ("f0", "f1", "f2")
+
+
+@pytest.mark.parametrize("items", [16, 20])
+def test_stale_finer_and_banded_copies_stay_out_of_small_tables(saved, items):
+    rng = np.random.default_rng(items)
+    fine, rating = rng.permutation(np.arange(items) % 6), rng.uniform(1, 7, items).round(2)
+    columns = {"label": np.where(fine < 3, "low", "high"), "arousal": rating, "code": fine}
+    columns |= {"old": ((fine < 3) ^ (np.arange(items) == 0)) * 1, "z": (rating - 4) / 3}
+    columns |= {"side": (rating > np.median(rating)) * 1}
+    columns |= {"db": np.where(fine < 3, 70, 50) + rng.integers(0, 4, items)}
+    assert load(saved(columns | noise(rng, items, 1))).feature_names == ("db", "f0")
+
+
+def test_a_few_labels_in_a_wide_table_cost_it_no_feature(saved):
+    rng = np.random.default_rng(0)
+    flags = {f"flag{i}": rng.integers(0, 2, 100) for i in range(200)}
+    assert len(load(saved({"label": [*"ababab", *[""] * 94]} | flags)).feature_names) == 200
+
+
+def scored(rng, items, share, gap):
+    """Labels, and the log-odds of a calibrated model whose classes lie `gap` deviations apart."""
+    is_angry = rng.permutation(items) < share * items
+    evidence = gap * (rng.normal(size=items) + gap * (is_angry - 0.5))
+    return {"label": np.where(is_angry, "angry", "calm")}, evidence + np.log(share / (1 - share))
+
+
+@pytest.mark.parametrize("items", [150, 3_000])
+@pytest.mark.parametrize(
+    ("share", "gap", "boldness"), [(0.5, 1.3, 1), (0.5, 3, 0.6), (0.5, 2.5, 4), (0.1, 2.5, 1)]
+)
+def test_one_probability_stays_out_under_any_name(saved, items, share, gap, boldness):
+    rng = np.random.default_rng(items)
+    labels, odds = scored(rng, items, share, gap)
+    path = saved(labels | noise(rng, items) | {"f3": (1 / (1 + np.exp(-boldness * odds))).round(3)})
+    data = load(path)
+    assert data.feature_names == ("f0", "f1", "f2")
+    assert "f3 (a model's probability of label)" in data.notes[0]
+    assert load(path, role=["f3=feature"]).notes == ()
+
+
+@pytest.mark.parametrize("target", ["label", "arousal"])
+def test_a_score_that_could_be_a_measurement_stays_in_and_is_named(saved, target):
+    rng = np.random.default_rng(0)
+    labels, odds = scored(rng, 200, 0.3, 2.5)
+    answers = labels if target == "label" else {target: odds + rng.normal(0, 2, 200)}
+    path = saved(answers | noise(rng, 200) | {"s": with_gaps(rng, odds)})
+    assert "s" in (data := load(path)).feature_names
+    assert f"{target} can largely be told from s alone" in data.notes[-1]
+    assert not any("alone" in note for note in load(path, role=["s=feature"]).notes)
+    assert load(saved(answers | noise(rng, 200) | {"loudness": odds})).notes == ()
+
+
+def test_a_score_among_equally_strong_measurements_is_named(saved):
+    rng = np.random.default_rng(0)
+    labels, odds = scored(rng, 200, 0.5, 2)
+    measured = {f"mfcc{i}": odds + rng.normal(0, 1, 200) for i in range(8)}
+    assert "from sys2 alone" in load(saved(labels | measured | {"sys2": odds})).notes[0]
+    assert load(saved(labels | measured)).notes == ()
+
+
+def test_strong_measurements_from_0_to_1_stay_in(saved):
+    rng, iris = np.random.default_rng(0), datasets.load_iris()
+    scaled = dict(
+        zip(
+            "abcd",
+            (iris.data - iris.data.min(0)).T / np.ptp(iris.data, axis=0)[:, None],
+            strict=True,
+        )
+    )
+    assert load(saved(scaled | {"label": iris.target})).feature_names == tuple(scaled)
+    share = rng.random(400)
+    whispered = np.where(share > 0.5, rng.beta(1, 12, 400), rng.beta(12, 1, 400))
+    columns = {"share": share, "voiced_share": whispered} | noise(rng, 400)
+    assert load(saved(columns | {"label": share > 0.5})).feature_names == tuple(columns)
 
 
 def test_stale_copies_finer_codes_and_copies_of_raters_means_stay_out(saved):
@@ -123,6 +209,7 @@ def test_the_user_may_keep_a_recoding_and_the_preview_shows_why_it_is_out(saved)
         "confidence",
         "prediction",
         "bert_logits",
+        "svm_score",
     ],
 )
 def test_a_models_outputs_stay_out(saved, names):
@@ -153,12 +240,28 @@ def test_alcurios_own_exports_have_no_features(table, text):
     assert table(text).feature_names == ()
 
 
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("id,score,deviation,rank,higher,dimension\nx,.5,.1,1,2,d\ny,.2,.3,2,0,d\n", ()),
+        ("id,score,deviation,rank\nx,.5,.1,1\ny,.2,.3,2\n", ()),
+        ("rank,id,score,rating,development\n1,x,.5,6,true\n2,y,.2,3,false\n", ("rating",)),
+    ],
+)
+def test_scores_that_alcurio_learnt_are_nobodys_rating(table, text, targets):
+    data = table(text)
+    assert (data.targets, data.feature_names) == (targets, ())
+    assert "score (written by Alcurio)" in data.notes[0]
+    assert "score" in table(text, role=["score=rating"]).ratings
+
+
 @pytest.mark.parametrize("name", ["iris", "wine", "digits", "breast_cancer", "diabetes"])
 def test_strong_features_stay_in(saved, name):
     data = getattr(datasets, f"load_{name}")()
     columns = dict(zip(map(str, data.feature_names), data.data.T, strict=True))
     target = {"score" if name == "diabetes" else "label": data.target}
-    assert load(saved(columns | target)).feature_names == tuple(columns)
+    read = load(saved(columns | target))
+    assert (read.feature_names, read.notes) == (tuple(columns), ())
 
 
 def test_a_feature_that_parts_the_classes_perfectly_stays_in(saved):
@@ -182,7 +285,8 @@ def test_the_names_of_acoustic_features_are_no_models_outputs():
 
 
 def test_every_feature_of_real_tables_stays_in(real_data):
-    assert len(load(real_data / "crema-anger.csv").feature_names) == 20
+    data = load(real_data / "crema-anger.csv")
+    assert (len(data.feature_names), data.notes) == (20, ())
 
 
 def test_bookkeeping_stays_out(saved):
