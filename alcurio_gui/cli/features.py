@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
 def _read(source: Source, jobs: int | None, scheduler: str) -> Dataset:
     try:
         with progress_bar() as progress:
-            return read_source(source, progress, jobs, scheduler)
+            return read_source(source, progress, jobs, scheduler=scheduler)
     except NeedsChoice as question:
         if question.setting != "subfolders":
             raise

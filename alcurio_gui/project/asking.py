@@ -15,6 +15,7 @@ from alcurio_gui.labelling.question import Query, Question, question_kinds
 from alcurio_gui.labelling.rating_learner import RatingLearner
 from alcurio_gui.labelling.scales import begin_scale
 from alcurio_gui.phrases import listing
+from alcurio_gui.project.measuring import sample_note
 from alcurio_gui.project.stored_project import StoredProject
 from alcurio_gui.speech.audio import Clip
 
@@ -55,7 +56,7 @@ class Asking(StoredProject):
 
     def ask(self) -> Item | None:
         """The item to answer for next, the same until it is answered. None when none is left."""
-        due = together.next_in_turn(self.session, self._asked(), self.query)
+        due = together.next_in_turn(self.session, self._asked(), self._query_beyond_sample)
         return due and self._item(due[1].items[0])
 
     def asking(self, id: str) -> str:
@@ -107,7 +108,7 @@ class Asking(StoredProject):
 
     def ask_pair(self) -> tuple[Item, ...] | None:
         """A and B, the same until they are answered. None when no pair is left."""
-        query = self.query(self.session.turn_to("pairs"))
+        query = self._query_beyond_sample(self.session.turn_to("pairs"))
         return query and tuple(map(self._item, query.items))
 
     def tell_pair(self, a: str, b: str, answer: str, note: str = "", who: str = "") -> None:
@@ -151,7 +152,16 @@ class Asking(StoredProject):
         self.session.adjust(self._question(), settings)
 
     def progress(self) -> Any:
+        """How the job stands: for classes an `Assessment`, and for ratings a `RatingProgress`."""
+        if note := sample_note(self.dataset):
+            self.notify(note)
         return self.session.learner(self._question()).progress()
+
+    def _query_beyond_sample(self, question: Question) -> Query | None:
+        """The session's query. A sample that has run out first gives way to the whole folder."""
+        if self.dataset.sample_of and not self.query(question):
+            self.measure_rest()
+        return self.query(question)
 
     def _go_on_with(self, target: str) -> None:
         if target and not self.session.question(name=target):

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from alcurio_gui.arrays import Ints
-from alcurio_gui.data.combining import take
+from alcurio_gui.arrays import Ints, Texts
+from alcurio_gui.data.combining import concatenate, take
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.likeness import unlike
 from alcurio_gui.errors import AlcurioError
@@ -25,13 +25,11 @@ from alcurio_gui.project.feature_sets import (
     side_by_side,
     with_companions,
 )
-from alcurio_gui.project.growth import clear_of, new_items
+from alcurio_gui.project.growth import clear_of, in_place_of, new_items
 from alcurio_gui.project.measuring import features_for, measurable, measure_rows
 from alcurio_gui.project.recordings import Seen, is_audio_missing
 from alcurio_gui.project.stored_items import StoredItems
 from alcurio_gui.speech.sets import FEATURE_SETS
-
-__all__ = ["Collection", "is_audio_missing"]
 
 
 class Collection(StoredItems):
@@ -159,14 +157,32 @@ class Collection(StoredItems):
         sets, problems = features_for(self, data, progress, later)
         notes += [*problems, *unlike(old, data)]
         if audio := data.audio:
-            # A recording that has since been renamed keeps its first name as its key.
-            keys = {f: f"./{f}" if f in seen and seen[f].file != f else f for f in audio.files}
-            seen |= {key: found[file] for file, key in keys.items() if file in found}
-            names = np.array([keys[file] for file in audio.files], object)
+            names = self._names_of(audio.files)
+            seen |= {n: found[f] for f, n in zip(audio.files, names, strict=True) if f in found}
             data = replace(data, audio=replace(audio, files=names))
             documents = {"recordings": seen, "audio": self.places(audio.folder, self._file.path)}
-        self._save(sets, data, **documents)
+        self._save(sets, replace(data, sample_of=0), **documents)
         return len(data), notes
+
+    def replace_sample(self, data: Dataset, progress: Progress) -> list[str]:
+        """Put a larger sample, or all of the folder, in place of the sample. Returns notes.
+
+        An item that someone has worked on stays under its id, even if its file is renamed or gone.
+        """
+        notes = self.refresh(progress)
+        with self._lock:
+            if not self.dataset.sample_of:  # Another thread was quicker.
+                return notes
+            (sample,) = self._file.items.values()
+            rows = sorted(sample.rows[id] for id in self.mentioned() & sample.rows.keys())
+            data, lost = in_place_of(take(self.versions, np.array(rows, np.intp)), data)
+            items = replace(data, features=np.empty((len(data), 0)), feature_names=())
+            items = concatenate([items, replace(lost, notes=())]) if len(lost) else items
+            assert items.audio
+            audio = replace(items.audio, files=self._names_of(items.audio.files))
+            sets = sets_in(data)
+            self._save(sets, replace(items, audio=audio), features=[each.name for each in sets])
+        return [*(() if data.sample_of else data.notes), *notes, *self.refresh(progress)]
 
     def measure(self, name: str, progress: Progress, **how: Any) -> list[str]:
         """Measure every item, and use those features. `how` goes to `extract`."""
@@ -189,6 +205,12 @@ class Collection(StoredItems):
         self._save(sets, features=[each.name for each in sets], features_chosen=True)
         lacking = [id for id in self.dataset.ids if id not in data.rows]
         return [f"{data.name} has no features for {listing(lacking, 5)}."] if lacking else []
+
+    def _names_of(self, files: Texts) -> Texts:
+        """The name under which each recording is kept. One that was renamed keeps its first."""
+        names = {name: f"./{name}" for name in self._seen}  # Such a name is taken.
+        names |= {seen.file: name for name, seen in self._seen.items()}
+        return np.array([names.get(file, file) for file in files], object)
 
     def _wanted(self) -> dict[str, Seen | None]:
         return {name: self._seen.get(name) for name in self._names.tolist() if name}

@@ -38,7 +38,7 @@ DAMAGE = (sqlite3.DatabaseError, ValueError, LookupError, TypeError, AttributeEr
 
 @dataclass(eq=False)
 class Contents:
-    """All that a project holds, by id. Documents are replaced; everything else is only added to."""
+    """All that a project holds, by id. Only documents and a sample of items are ever replaced."""
 
     documents: dict[str, Any] = field(default_factory=dict)  # settings, and where the audio is
     items: dict[str, Dataset] = field(default_factory=dict)  # as they were added, without features

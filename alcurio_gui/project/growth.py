@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +47,32 @@ def new_items(
         if old.rows.keys().isdisjoint(ids := prefix + data.ids):
             break
     return replace(data, ids=ids)
+
+
+def in_place_of(kept: Dataset, data: Dataset) -> tuple[Dataset, Dataset]:
+    """`data` with the ids that its items have in `kept`, and the items of `kept` that it lacks.
+
+    Both were read from one folder, in which a recording may have been renamed or deleted since.
+    """
+    items = list(zip(data.ids.tolist(), _places(data, {}), strict=True))
+    earlier = set(zip(kept.ids.tolist(), _places(kept, {}), strict=True))
+    moved = {place: id for id, place in earlier.difference(items)}
+    own = free_ids([*moved.values(), *data.ids])[len(moved) :]
+    ids = [moved.pop(place, id) for id, (_, place) in zip(own, items, strict=True)]
+    lost = np.array(sorted(kept.rows[id] for id in moved.values()), np.intp)
+    return replace(data, ids=np.array(ids, object)), take(kept, lost)
+
+
+def free_ids(firsts: Sequence[str]) -> list[str]:
+    """The ids themselves, with a number after any that an earlier item has: call.wav (2)."""
+    reserved, taken, ids = set(firsts), set(), []
+    for first in firsts:
+        numbered = (f"{first} ({number})" for number in itertools.count(2))
+        id = next(each for each in numbered if each not in reserved) if first in taken else first
+        reserved.add(id)
+        taken.add(id)
+        ids.append(id)
+    return ids
 
 
 def clear_of(mended: Dataset, data: Dataset, checksums: Mapping[str, str]) -> Dataset:

@@ -1,9 +1,7 @@
 """Which items of several projects are one and the same, and the ids that they get when merged."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +23,7 @@ class Copy:
 
     def __init__(self, path: Path, progress: Progress) -> None:
         self.name, self.file = path.name, ProjectFile.open(path, read_only=True)
-        self.items = Collection(self.file, nullcontext(), lambda: None)
+        self.items = Collection(self.file)
         self.items.assemble()
         if "recordings" not in self.file.documents:  # Format 1 has no fingerprints.
             self.items.refresh(progress)
@@ -63,18 +61,6 @@ def identities(copies: Sequence[Copy]) -> dict[tuple[Copy, str], Same]:
                 _join(found, (copy, id), marked[mark])
     _check_related(copies, found)
     return found
-
-
-def free_ids(firsts: Sequence[str]) -> list[str]:
-    """The ids themselves, with a number after any that an earlier item has: call.wav (2)."""
-    reserved, taken, ids = set(firsts), set(), []
-    for first in firsts:
-        numbered = (f"{first} ({number})" for number in itertools.count(2))
-        id = next(each for each in numbered if each not in reserved) if first in taken else first
-        reserved.add(id)
-        taken.add(id)
-        ids.append(id)
-    return ids
 
 
 def _join(

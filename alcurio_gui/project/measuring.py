@@ -1,6 +1,6 @@
 """Features for items that join a project, measured as those of its other items were."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,14 +10,39 @@ from alcurio_gui.arrays import Ints
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress
-from alcurio_gui.phrases import listing
-from alcurio_gui.project.feature_sets import TABLE, FeatureSet, measured, sets_in
+from alcurio_gui.phrases import counted, listing
+from alcurio_gui.project.feature_sets import TABLE, FeatureSet, measured, measured_like, sets_in
 from alcurio_gui.project.recordings import is_audio_missing
 from alcurio_gui.project.stored_items import StoredItems
+from alcurio_gui.readers.loading import read_source
+from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.audio import ClipError
 from alcurio_gui.speech.sets import FEATURE_SETS, extractor, features
 
+FIRST_SAMPLE = 64  # clips of a large folder, measured before the window's first question
+
 Measured = tuple[list[FeatureSet], list[str]]  # the sets, and notes for the user
+
+
+def read_beyond(
+    begun: Dataset, options: Mapping[str, Any], progress: Progress, **how: Any
+) -> Dataset:
+    """The folder of which `begun` is a sample, read from where it is now and measured alike.
+
+    `options` replace the settings that the sample was read with. `how` goes to `read_source`.
+    """
+    assert begun.audio
+    if is_audio_missing(begun):
+        raise AlcurioError(f"The recordings are not in {begun.audio.folder}. Locate them first.")
+    settings = Source().taking(begun.origin).settings() | {"data": str(begun.audio.folder)}
+    source = Source.from_settings({**settings, **options}, "measure_rest")
+    return measured_like(begun, read_source(source, progress, **how), progress)
+
+
+def sample_note(dataset: Dataset) -> str:
+    """A sentence that says so if the items are only a sample, or ""."""
+    size = f"{counted(len(dataset), 'item')} from the folder's {dataset.sample_of:,} clips"
+    return f"So far this is about a sample: {size}." if dataset.sample_of else ""
 
 
 def measure_rows(

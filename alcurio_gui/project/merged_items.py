@@ -13,7 +13,8 @@ from alcurio_gui.interrupts import Progress
 from alcurio_gui.labelling.annotations import Document
 from alcurio_gui.project import recordings
 from alcurio_gui.project.feature_sets import FeatureSet
-from alcurio_gui.project.identities import FIRST_IDS, Copy, Same, free_ids, identities
+from alcurio_gui.project.growth import free_ids
+from alcurio_gui.project.identities import FIRST_IDS, Copy, Same, identities
 from alcurio_gui.project.recordings import Seen, is_audio_missing
 
 
@@ -27,7 +28,7 @@ class MergedItems:
         placed: set[int] = set()
         firsts: list[str] = []
         versions = ((key, part, copy) for copy in copies for key, part in copy.file.items.items())
-        for key, part, copy in sorted(versions, key=lambda each: (each[0], -_known(each[1]))):
+        for key, part, copy in sorted(versions, key=lambda each: _precedence(*each[:2])):
             rows = [row for row, name in enumerate(part.ids) if id(found[copy, name]) not in placed]
             if rows:
                 self._parts[_free(key, self._parts)] = take(part, np.array(rows))
@@ -52,7 +53,7 @@ class MergedItems:
         parts, start = {}, 0
         for key, part in self._parts.items():
             rows = slice(start, start := start + len(part))
-            part = replace(part, ids=np.array(self._ids[rows], object))
+            part = replace(part, ids=np.array(self._ids[rows], object), sample_of=0)
             if part.audio:
                 part = replace(part, audio=replace(part.audio, files=np.array(files[rows], object)))
             for renaming, theirs in own:
@@ -159,9 +160,12 @@ def _free(key: str, taken: Iterable[str], before: str = "") -> str:
     return key
 
 
-def _known(part: Dataset) -> int:
-    """How much a part says of its items. A file that was handed out has no labels or details."""
-    return len(part.labels) + len(part.ratings) + len(part.details)
+def _precedence(key: str, part: Dataset) -> tuple[bool, str, int]:
+    """Samples come last. Otherwise the oldest part comes first, in its fullest copy.
+
+    A file that was handed out has no labels or details.
+    """
+    return bool(part.sample_of), key, -len(part.labels) - len(part.ratings) - len(part.details)
 
 
 def _completed(part: Dataset, theirs: Dataset, ids: list[str]) -> Dataset:

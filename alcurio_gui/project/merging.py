@@ -5,7 +5,6 @@ Nothing in the result depends on the order of the projects, or on how often one 
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,8 +30,6 @@ from alcurio_gui.project.format2 import as_json
 from alcurio_gui.project.identities import Copy
 from alcurio_gui.project.merged_items import MergedItems
 from alcurio_gui.project.project_file import SUFFIX, ProjectFile
-
-_LISTS = ("imported", "listed")  # the documents that are merged as sets
 
 
 class Merged(NamedTuple):
@@ -74,7 +71,7 @@ def merge(
     file.actions = _actions(copies, merged.renaming)
     file.log = {id: e for c in reversed(copies) for id, e in _log(c, merged.renaming[c])}
     file.documents = _documents(copies) | about_items
-    items = Collection(file, nullcontext(), lambda: None)
+    items = Collection(file)
     notes = _choose_features(copies, file, items)
     ledger = Ledger(file.actions, items.dataset)
     restored = _restored_classes(copies, ledger)
@@ -85,6 +82,10 @@ def merge(
         for edit in action.edits
     ]
     notes += _namesakes(copies, merged.renaming)
+    if all(copy.items.dataset.sample_of for copy in copies):
+        notes.append(
+            "Each project had only a sample of its folder. Add the folder to get the rest."
+        )
     progress("Writing", 0, 0)
     file.save_as(out, {})
     file.close()
@@ -173,8 +174,9 @@ def _log(copy: Copy, ids: Mapping[str, str]) -> Iterator[tuple[str, Document]]:
 def _documents(copies: Sequence[Copy]) -> Document:
     documents = {id: each for copy in reversed(copies) for id, each in copy.file.documents.items()}
     documents.pop("share", None)  # The merged project is the whole team's.
-    for name in _LISTS:
-        documents[name] = sorted({e for c in copies for e in c.file.documents.get(name, ())})
+    wholes = [copy for copy in copies if not copy.items.dataset.sample_of]
+    for name, some in (("imported", copies), ("listed", wholes)):
+        documents[name] = sorted({e for c in some for e in c.file.documents.get(name, ())})
     return documents | {"id": min(copy.file.documents["id"] for copy in copies)}
 
 

@@ -72,8 +72,12 @@ class Project(Asking, Teamwork):
         read_only: bool = False,
         annotator: str = "",
         progress: Progress = unwatched,
+        keep_sample: bool = False,
     ) -> Self:
-        """Go on where it was left, by default with the target that was last worked on."""
+        """Go on where it was left, by default with the target that was last worked on.
+
+        If it has only a sample of its folder, the rest is measured now, unless `keep_sample`.
+        """
         project = cls(ProjectFile.open(Path(path).expanduser(), read_only), annotator)
         try:
             project.items.assemble()
@@ -82,6 +86,8 @@ class Project(Asking, Teamwork):
                 project.session.is_answering = False
             project._go_on_with(target)
             project.notify(*project.items.lost_features(), *project.items.refresh(progress))
+            if not keep_sample:
+                project._measure_rest_if_possible(progress)
         except BaseException:
             project.close()
             raise
@@ -108,9 +114,11 @@ class Project(Asking, Teamwork):
         from alcurio_gui.project.imports import import_answers
 
         source = Source.from_settings({**options, "data": str(table)}, "import_labels")
-        imported, notes = import_answers(self.session, self._question(), source)
-        tables = [*self.file.documents.get("imported", ()), str(source.path.resolve())]
-        self.file.save(documents={"imported": tables})
+        self.measure_rest()
+        with self.session.lock:
+            imported, notes = import_answers(self.session, self._question(), source)
+            tables = [*self.file.documents.get("imported", ()), str(source.path.resolve())]
+            self.file.save(documents={"imported": tables})
         self.notify(*notes, *[str(imported)] if imported.unmatched or imported.differing else ())
         return imported
 
@@ -125,6 +133,8 @@ class Project(Asking, Teamwork):
         """
         from alcurio_gui.project.tables import as_frame
 
+        self._measure_rest_if_possible(unwatched)
+        new = new and measured_like(self.dataset, new)
         columns, notes = self._columns(table, new, per_recording, rule)
         self.notify(*notes)
         return as_frame(columns)
@@ -136,6 +146,7 @@ class Project(Asking, Teamwork):
         per_recording: bool = False,
         table: str = "",
         format: str = "",
+        progress: Progress = unwatched,
         **rule: Any,
     ) -> None:
         """Write what `table` gives.
@@ -146,14 +157,17 @@ class Project(Asking, Teamwork):
         from alcurio_gui.project.exports import write_export
         from alcurio_gui.project.record import record
 
-        columns, notes = self._columns(table, new, per_recording, rule, as_tiers=bool(format))
+        self._measure_rest_if_possible(progress)
+        new = new and measured_like(self.dataset, new, progress)
+        with self.session.lock:
+            columns, notes = self._columns(table, new, per_recording, rule, as_tiers=bool(format))
+            about = [] if format else record(self.session, self.items.in_use, new)
         imported = map(Path, self.file.documents.get("imported", ()))
         path, written = Path(path).expanduser(), new or self.dataset
         if format:
             inputs = [*imported, *self.dataset.inputs, *written.inputs]
             write_annotations(path, format, columns, written, inputs)
         else:
-            about = record(self.session, self.items.in_use, new)
             write_export(path, columns, imported, self.dataset, written, about=about)
         self.notify(*notes)
 
@@ -178,7 +192,6 @@ class Project(Asking, Teamwork):
         from alcurio_gui.project.joint_export import first_columns, joint_columns
 
         options = {**rule, "per_recording": True} if per_recording else rule
-        new = new and measured_like(self.dataset, new)
         is_joint = not (table or self._target) and together.is_joint(self.session)
         if is_joint or table == together.ALL:
             of_all = first_columns if as_tiers else joint_columns

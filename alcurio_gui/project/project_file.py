@@ -74,6 +74,13 @@ class ProjectFile(Contents):
             raise
         return file
 
+    def draft(self) -> "ProjectFile":
+        """A copy whose changes stay in memory."""
+        draft = ProjectFile()
+        draft.update({table: getattr(self, table) for table in TABLES})
+        draft.path, draft.is_read_only = self.path, True
+        return draft
+
     def save(self, **new: Mapping[str, Any]) -> None:
         """Keep new entries of some tables for good, or none of them and raise."""
         actions = new.get("actions", {}).values()

@@ -1,16 +1,18 @@
 """A project's items as its file holds them, and the data set that they make."""
 
+import copy
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from alcurio_gui.data.combining import concatenate
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling.annotations import in_force, new_id
+from alcurio_gui.labelling.guidelines import EXAMPLE
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.phrases import listing
 from alcurio_gui.project import recordings
@@ -18,6 +20,8 @@ from alcurio_gui.project.feature_sets import TABLE, FeatureSet, side_by_side
 from alcurio_gui.project.mends import every_version, mended, mends_in
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.recordings import Seen, is_audio_missing
+
+_MEASURED = ("features", "recordings", "sounds")  # the documents that measuring changes
 
 
 class StoredItems:
@@ -34,9 +38,13 @@ class StoredItems:
     """
 
     def __init__(
-        self, file: ProjectFile, lock: AbstractContextManager[Any], changed: Callable[[], None]
+        self,
+        file: ProjectFile,
+        lock: AbstractContextManager[Any] | None = None,
+        changed: Callable[[], None] = lambda: None,
     ) -> None:
-        self._file, self._lock, self._changed = file, lock, changed
+        """`lock` is held for each change, and `changed` is called after it."""
+        self._file, self._lock, self._changed = file, lock or nullcontext(), changed
 
     def assemble(self) -> None:
         """Make `dataset` from what the file holds."""
@@ -58,7 +66,8 @@ class StoredItems:
         sets = [*map(self._for_mended, self.sets), *self.sets] if self.mends else self.sets
         named = replace(items, ids=names) if self.mends else items
         values, columns = side_by_side(named, sets, self.in_use)
-        self.dataset = replace(items, features=values, feature_names=columns)
+        name = f"{items.name} (sample)" if items.sample_of else items.name
+        self.dataset = replace(items, name=name, features=values, feature_names=columns)
         self._changed()
 
     @property
@@ -99,21 +108,52 @@ class StoredItems:
     def store(
         self, sets: Sequence[FeatureSet] = (), items: Dataset | None = None, **documents: Any
     ) -> None:
-        """Save some features, items and documents together. They count from the next `assemble`."""
-        file, new = self._file, {"items": {}, "features": {}}  # type: ignore[var-annotated]
-        id = max([*file.items, *file.features], default="")
-        if items:
-            bare = replace(items, features=np.empty((len(items), 0)), feature_names=())
-            new["items"][id := new_id(after=id)] = bare
-        for each in sets:
-            new["features"][id := new_id(after=id)] = each
-        file.save(documents=documents, **new)
+        """Save some features, items and documents together. They count from the next `assemble`.
 
-    def take_over(self, dataset: Dataset, **documents: Any) -> None:
-        """Save some documents, and go on with a data set that `assemble` would now make."""
-        self.store(**documents)
-        self.sets, self.dataset = [each for _, each in sorted(self._file.features.items())], dataset
+        The items are added to the project's, or replace them if those are a sample.
+        """
+        file, parts, features = self._file, {}, {}
+        id = new_id(after=max([*file.items, *file.features], default=""))
+        if items:
+            key = next((key for key, part in file.items.items() if part.sample_of), id)
+            parts[key] = replace(items, features=np.empty((len(items), 0)), feature_names=())
+        for each in sets:
+            features[id := new_id(after=id)] = each
+        file.save(documents=documents, items=parts, features=features)
+
+    def draft(self) -> Self:
+        """A copy in memory, in which a change can be prepared while the project is in use."""
+        draft = copy.copy(self)
+        StoredItems.__init__(draft, self._file.draft())
+        return draft
+
+    def sets_beyond(self, other: Self) -> list[FeatureSet]:
+        """The feature sets that a draft has gained over the items that it was made from."""
+        stored = sorted(self._file.features.items())
+        return [each for key, each in stored if key not in other._file.features]
+
+    def take_over(self, draft: Self, **documents: Any) -> None:
+        """Go on with a draft's items, and save some documents. Its features must be stored."""
+        file, new = self._file, draft._file
+        parts = {key: part for key, part in new.items.items() if part is not file.items[key]}
+        about = {name: new.documents[name] for name in _MEASURED if name in new.documents}
+        file.save(documents=about | documents, items=parts)
+        self.sets = [each for _, each in sorted(file.features.items())]
+        self._seen, self._names = draft._seen, draft._names
+        self.versions, self.dataset = draft.versions, draft.dataset
         self._changed()
+
+    def mentioned(self) -> set[str]:
+        """The ids of the items that have been asked, answered for or edited."""
+        actions = self._file.actions.values()
+        ids = {id for action in actions for each in action.annotations for id in each.items}
+        ids |= {edit.part.removeprefix(EXAMPLE) for action in actions for edit in action.edits}
+        ids |= {mend.source for _, mend in self.ever_mended}
+        for entry in self._file.log.values():
+            match entry:
+                case {"query": [[*items], *_]}:
+                    ids.update(items)
+        return ids & self.dataset.rows.keys()
 
     def _save(
         self, sets: Sequence[FeatureSet] = (), items: Dataset | None = None, **documents: Any

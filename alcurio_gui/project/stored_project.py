@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.feature_sets import BUILTIN
+from alcurio_gui.project.measuring import read_beyond, sample_note
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.recent import unnamed_folder, unnamed_path
 from alcurio_gui.project.turns import Turns
@@ -72,11 +73,21 @@ class StoredProject:
         changed = (each for each in said if self.session.is_on_old_sound(each))
         return list(dict.fromkeys(id for each in changed for id in each.items))
 
+    def measure_rest(self, progress: Progress = unwatched, **options: Any) -> None:
+        """If the project has only a sample of its folder, measure all of that and go on with it.
+
+        Whatever needs every item calls this first. `options` are those of `load`, such as `unit`.
+        """
+        if self.dataset.sample_of:
+            data = read_beyond(self.dataset, options, progress)
+            self.notify(*self.items.replace_sample(data, progress))
+
     def add(self, data: Dataset, progress: Progress = unwatched, later: Sequence[str] = ()) -> int:
         """Add the items that the project lacks, and return how many those were.
 
         They are measured with every feature set in use, but for those in `later`.
         """
+        self.measure_rest(progress)
         with self.session.lock:
             before, questions = self.dataset, self.session.questions.values()
             check_ratings(questions, before, data)
@@ -106,6 +117,7 @@ class StoredProject:
 
         With `scheduler`, the address of a Dask scheduler, its workers do the measuring.
         """
+        self.measure_rest(progress)
         if isinstance(features, str):
             self.notify(*self.items.measure(features, progress, scheduler=scheduler))
             return
@@ -152,7 +164,7 @@ class StoredProject:
     def keep(self) -> None:
         """Make sure that it is on disk, under a name of its own if the user has chosen none."""
         if not self.file.path:
-            self.save_as(unnamed_path(self.dataset.name))
+            self.save_as(unnamed_path(self.items.versions.name))
 
     def save_as(self, path: str | Path) -> None:
         """Go on in a new file. An existing one is never replaced."""
@@ -167,6 +179,13 @@ class StoredProject:
         for notice in notices:
             self.notices.append(notice)
             self.on_notice(notice)
+
+    def _measure_rest_if_possible(self, progress: Progress) -> None:
+        """The answers must stay within reach, even where the recordings are not."""
+        try:
+            self.measure_rest(progress)
+        except AlcurioError as error:
+            self.notify(f"{sample_note(self.dataset)} The rest cannot be measured: {error}")
 
     def _reload(self) -> None:
         self.session.reload(self.dataset, self.items.sounds)

@@ -43,6 +43,7 @@ class Teamwork(StoredProject):
 
         `settings` are `overlap`, `repeats`, `answers` (after which each is done) and `audio`.
         """
+        self.measure_rest(progress)
         handout = Handout.from_settings(self.session.sharing.settings() | settings, "hand_out")
         folder = Path(folder).expanduser().resolve()
         return hand_out(self.file, self.items, self.session, names, folder, handout, progress)

@@ -1,13 +1,16 @@
-"""Giving a project the encoder's features while someone is labelling it.
+"""Measuring more for a project while someone is labelling it.
+
+A project that began on a sample gets ever larger ones, and then all of its folder. After that, it
+can get the encoder's features.
 
 All that takes long is done without the session's lock: downloading, measuring, and preparing the
-learners. Only the change of features holds it, and answers and the open question are not touched.
+learners. Only the final change holds it, and answers and the open question are not touched.
 """
 
 import json
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,19 +22,20 @@ from alcurio_gui.interrupts import Progress
 from alcurio_gui.labelling.annotations import Document
 from alcurio_gui.labelling.class_learner import RECOMMENDED
 from alcurio_gui.paths import data_folder
+from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.feature_sets import (
     BUILTIN,
     ENCODER,
     FeatureSet,
     measured,
-    sets_in,
-    side_by_side,
     unmeasured,
     with_companions,
 )
+from alcurio_gui.project.measuring import FIRST_SAMPLE, read_beyond
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.recordings import is_audio_missing
 
+_GROWTH = 8  # Each sample is this many times the last, so that the questions do not run out.
 _ROWS_PER_WRITE = 1_000  # An answer may have to wait for one such write.
 
 
@@ -48,12 +52,12 @@ def remember_consent(is_wanted: bool) -> None:
 
 
 class Ready(NamedTuple):
-    """A project's data set, and its successor with more features."""
+    """A project's data set, and a draft of its items that is to succeed it."""
 
     before: Dataset
-    after: Dataset
-    in_use: list[str]
+    draft: Collection
     settings: Document  # those of the learners that are to change, by their documents' names
+    notes: list[str]  # for the user
 
 
 class Upgrade:
@@ -61,6 +65,7 @@ class Upgrade:
 
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._sample_size = FIRST_SAMPLE
         self._refused: set[tuple[str, str]] = set()  # feature sets, and items that they refused
 
     @property
@@ -77,7 +82,7 @@ class Upgrade:
 
     @property
     def is_due(self) -> bool:
-        """Whether there is something to measure that the user has not decided against."""
+        """Whether the encoder has something to measure, and the user has not declined."""
         if not self.is_possible:
             return False
         if self.is_begun:
@@ -93,33 +98,52 @@ class Upgrade:
         with self._project.session.lock:
             self._project.items.store(features_chosen=True)
 
-    def prepare(self, progress: Progress) -> Ready | None:
-        """Measure what is lacking, and make the learners ready. None if nothing came of it."""
-        project, sets = self._project, []
+    def prepare(self, progress: Progress, **options: Any) -> Ready | None:
+        """Measure what is lacking, and make the learners ready. None if nothing came of it.
+
+        `options` answer the questions that reading more of the folder has raised.
+        """
+        project, sample = self._project, None
+        if (dataset := project.dataset).sample_of:
+            size = _GROWTH * max(self._sample_size, len(dataset))
+            sample = read_beyond(dataset, options, progress, sample=size, background=True)
+            self._sample_size = size
         with project.session.lock:
-            before, in_use = project.dataset, self._wanted()
-            versions = {id: project.items.version(id) for id in project.items.mends}
-        for name in in_use:
-            if len(rows := self._waiting(name, before)):
-                found, notes = measured(before, rows, name, progress, background=True)
-                kept_by = np.array([versions.get(id, id) for id in found.ids], object)
-                self._store(replace(found, ids=kept_by), progress)
-                self._refused |= {(name, id) for id in set(before.ids[rows]) - set(found.ids)}
-                project.notify(*notes)
-                sets += [found] if len(found.ids) else []
-        if not sets:
+            before, draft, in_use = project.dataset, project.items.draft(), self._wanted()
+        if sample:
+            notes = draft.replace_sample(sample, progress)
+        else:
+            notes = self._measure(draft, in_use, progress)
+        if draft.dataset is before:
+            project.notify(*notes)
             return None
-        progress("Preparing the model", 0, 0)
-        values, names = side_by_side(before, [*sets_in(before), *sets], in_use)
-        after = replace(before, features=values, feature_names=names)
-        return Ready(before, after, in_use, self._rehearse(after, progress))
+        for each in draft.sets_beyond(project.items):
+            self._store(each, progress)
+        return Ready(before, draft, self._rehearse(draft, progress), notes)
 
     def take_over(self, ready: Ready) -> bool:
-        """Learn from the new features, unless the project's items have changed meanwhile."""
-        with self._project.session.lock:
-            if is_current := self._project.dataset is ready.before:
-                self._project.items.take_over(ready.after, features=ready.in_use, **ready.settings)
+        """Go on with the draft, unless the project has changed in a way that it does not know."""
+        project, draft = self._project, ready.draft
+        with project.session.lock:
+            is_current = project.dataset is ready.before
+            if is_current := is_current and project.items.mentioned() <= draft.dataset.rows.keys():
+                project.items.take_over(draft, **ready.settings)
         return is_current
+
+    def _measure(self, draft: Collection, in_use: list[str], progress: Progress) -> list[str]:
+        """Give a draft whatever it lacks of some feature sets. Returns notes."""
+        dataset, sets, notes = draft.dataset, [], []
+        for name in in_use:
+            if len(rows := self._waiting(name, dataset)):
+                found, problems = measured(dataset, rows, name, progress, background=True)
+                self._refused |= {(name, id) for id in set(dataset.ids[rows]) - set(found.ids)}
+                versions = np.array(list(map(draft.version, found.ids)), object)
+                sets += [replace(found, ids=versions)] if len(versions) else []
+                notes += problems
+        if sets:
+            draft.store(sets, features=in_use)
+            draft.assemble()
+        return notes
 
     @property
     def _is_chosen(self) -> bool:
@@ -145,12 +169,13 @@ class Upgrade:
             with self._project.session.lock:
                 self._project.items.store([part])
 
-    def _rehearse(self, dataset: Dataset, progress: Progress) -> Document:
+    def _rehearse(self, draft: Collection, progress: Progress) -> Document:
         """Let spare learners choose a question, so that the session's own find all prepared.
 
         Returns the settings that are to change.
         """
         session, changed = self._project.session, {}
+        is_new_encoder = ENCODER in draft.in_use and not self.is_begun
         with session.lock:
             jobs = [
                 (question, session.settings(question), list(session.answers[key].final))
@@ -158,15 +183,15 @@ class Upgrade:
             ]
         for question, settings, answers in jobs:
             progress("Preparing the model", 0, 0)
-            if _is_default_of_old(settings) and not self.is_begun:
+            if _is_default_of_old(settings) and is_new_encoder:
                 settings |= {"model": RECOMMENDED["model"], "components": "all"}
                 changed[f"settings/{question.key}"] = settings
-            learner = question.learner(dataset, settings, [])
+            learner = question.learner(draft.dataset, settings, [])
             for annotation in answers:
                 learner.answers.add(annotation)
             learner.follow(learner.answers, ())
             learner.choose()
-        assert dataset.rows  # This index, too, is made once.
+        assert draft.dataset.rows  # This index, too, is made once.
         return changed
 
 

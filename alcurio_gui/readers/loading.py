@@ -14,18 +14,19 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.settings import split_spec
 
 
-def load(data: Any, y: Any = None, **options: Any) -> Dataset:
+def load(data: Any, y: Any = None, *, sample: int = 0, **options: Any) -> Dataset:
     """Read toy, demo, a table, a folder, a data frame, or an array of shape (items, features).
 
     `y` has a class or a rating for each row of a frame or an array, or is a frame of several.
-    `options` are the command line's, such as `role`.
+    `options` are the command line's, such as `role`. With `sample`, only about so many clips of a
+    large folder without labels are measured. A project made from them measures the rest later.
     """
     is_named = isinstance(data, str | os.PathLike)
     source = Source.from_settings({"data": os.fspath(data) if is_named else "", **options}, "load")
     with progress_bar() as progress:
         if is_named and (y is None or isinstance(y, str | os.PathLike)):
             joined = () if y is None else (os.fspath(y),)
-            return read_source(source.but(join=(*source.join, *joined)), progress)
+            return read_source(source.but(join=(*source.join, *joined)), progress, sample=sample)
         from alcurio_gui.readers.formats.arrays import NPY, read_npy
         from alcurio_gui.readers.memory import read_memory
 
@@ -36,14 +37,14 @@ def load(data: Any, y: Any = None, **options: Any) -> Dataset:
 
 
 def read_source(
-    source: Source, progress: Progress = unwatched, jobs: int | None = None, scheduler: str = ""
+    source: Source, progress: Progress = unwatched, jobs: int | None = None, **how: Any
 ) -> Dataset:
-    """Read a source, measuring audio on `jobs` cores or on a Dask `scheduler`'s workers.
+    """Read a source, measuring audio on `jobs` cores. `how` has the other fields of `Measuring`.
 
     Raises `NeedsChoice` to ask the user.
     """
     origin = {"data": source.data, **source.absolute().unusual()}
-    dataset = replace(_read(source, progress, jobs, scheduler), origin=origin)
+    dataset = replace(_read(source, progress, jobs=jobs, **how), origin=origin)
     return _with_targets(dataset, source)
 
 
@@ -51,7 +52,7 @@ def _with_targets(dataset: Dataset, source: Source) -> Dataset:
     return with_scales(with_merged_classes(dataset, source.merge), source.scale)
 
 
-def _read(source: Source, progress: Progress, jobs: int | None, scheduler: str) -> Dataset:
+def _read(source: Source, progress: Progress, **how: Any) -> Dataset:
     # Each reader is imported on use, so that the window opens without waiting for polars.
     if source.is_toy:
         return Toy.from_settings(split_spec(source.data)[1], "toy").dataset()
@@ -62,6 +63,7 @@ def _read(source: Source, progress: Progress, jobs: int | None, scheduler: str) 
 
         return demo()
     from alcurio_gui.readers.reading import read_path
+    from alcurio_gui.readers.recordings import Measuring
     from alcurio_gui.readers.speakers import with_named_groups
 
-    return with_named_groups(read_path(source, progress, jobs, scheduler), source)
+    return with_named_groups(read_path(source, progress, Measuring(**how)), source)

@@ -1,9 +1,11 @@
 """From recordings to measured items: which channel, which unit, and which clips are of no use."""
 
 import functools
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -23,6 +25,8 @@ from alcurio_gui.speech.audio import Clip, ClipError, Recording
 LONG = 30  # seconds; a longer recording is likely to hold several turns
 _WHOLE = 0.1  # seconds; a segment that is no shorter than its recording by this is all of it
 
+_GOLDEN_RATIO = (1 + 5**0.5) / 2
+
 _CHANNELS = {
     "mix": "both channels together",
     "left": "the left channel",
@@ -36,9 +40,38 @@ _UNITS = {
 }
 
 
-def measure(
-    table: Table, folder: Path, source: Source, progress: Progress, jobs: int | None, scheduler: str
-) -> None:
+class Measuring(NamedTuple):
+    """How to measure recordings. `extract` describes the first three."""
+
+    jobs: int | None = None
+    scheduler: str = ""
+    background: bool = False
+    sample: int = 0  # measures only about so many clips of a large folder without labels; 0 is all
+
+
+def keep_sample(table: Table, source: Source, size: int) -> None:
+    """Keep `size` rows that are spread evenly over the speakers and the sub-folders.
+
+    Steps of the golden ratio fall in with no period in the names, and make each sample a part of
+    every larger one. The largest file is added, so that any question about long ones comes now.
+    """
+    rows = table.frame.with_row_index()
+    order = (rows.sort("speaker", maintain_order=True) if "speaker" in table else rows)["index"]
+    kept = order.gather(np.argsort(np.arange(len(order)) * _GOLDEN_RATIO % 1)[:size]).to_list()
+    if source.unit == "ask" and not table.is_cut:
+        folder = os.fspath(source.path)
+        kept.append(np.argmax([_bytes_in(f"{folder}/{file}") for file in table.frame["file"]]))
+    table.frame = table.frame[np.unique(kept)]
+
+
+def _bytes_in(file: str) -> int:
+    try:
+        return os.stat(file).st_size  # noqa: PTH116
+    except OSError:  # The file is named as unreadable when its turn comes.
+        return 0
+
+
+def measure(table: Table, folder: Path, source: Source, progress: Progress, how: Measuring) -> None:
     """Cut the table's files into items, add their features, and leave out those that have none."""
     from alcurio_gui.speech.extraction import FEATURE_SETS, extract
 
@@ -48,7 +81,9 @@ def measure(
     add_dialogue_variables(table)
     places = audio_of(table.frame, folder)
     clips = [places.clip(item) for item in range(len(table.frame))]
-    measured = extract(clips, source.set, jobs, progress, scheduler)
+    measured = extract(
+        clips, source.set, how.jobs, progress, how.scheduler, background=how.background
+    )
     names = [f"feature:{name}" for name in measured.names]
     features = pl.from_numpy(measured.values.astype(float), names, orient="row")
     own = {c: f"{c} (table)" for c in names if c in table}

@@ -11,18 +11,18 @@ from PySide6.QtWidgets import QWidget
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.phrases import counted
 from alcurio_gui.project.bookmark import Bookmark
-from alcurio_gui.project.collection import is_audio_missing
-from alcurio_gui.project.feature_sets import BUILTIN, ENCODER, measured_like
+from alcurio_gui.project.feature_sets import BUILTIN, ENCODER
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.project.recent import project_of, remember
+from alcurio_gui.project.recordings import is_audio_missing
 from alcurio_gui.project.signature import recall_name
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs, team
-from alcurio_gui.ui.encoder import EncoderLine, may_download
+from alcurio_gui.ui.measuring import MeasuringLine, may_download
 from alcurio_gui.ui.widgets.toast import WorkToast
 from alcurio_gui.ui.worker import Worker, nothing
 
@@ -55,9 +55,9 @@ class Filing(QObject):
     noticed = Signal(str)
     _thought_of = Signal(str, str, object)  # an offer, on its way from the worker's thread
 
-    def __init__(self, window: QWidget, project: Project, encoder: EncoderLine) -> None:
+    def __init__(self, window: QWidget, project: Project, measuring: MeasuringLine) -> None:
         super().__init__(window)
-        self.project, self.encoder, self._window = project, encoder, window
+        self.project, self.measuring, self._window = project, measuring, window
         self._listed: Path | None = None
         self._kept: Bookmark | None = None
         self._reading: tuple[Source, Callable[[Source], str]] | None = None
@@ -84,7 +84,7 @@ class Filing(QObject):
         return why_not_file(self.project, action)
 
     def save_project(self) -> None:
-        name = f"{self.project.dataset.name}{SUFFIX}"
+        name = f"{self.project.items.versions.name}{SUFFIX}"
         if path := dialogs.ask_to_save(self._window, "Save the project", name, dialogs.PROJECTS):
             self._send("Saving", self._save_as, path)
 
@@ -99,17 +99,17 @@ class Filing(QObject):
         sets = FEATURE_SETS if self.project.dataset.audio else {}
         choices = {name: each.title for name, each in sets.items()} | {"table": "those in a table…"}
         name = dialogs.choose(self._window, "Features", "What is to be learnt from?", choices)
-        upgrade = self.encoder.upgrade
+        upgrade = self.measuring.upgrade
         is_labelled = self.project.session.is_answering
         if name == ENCODER and is_labelled and upgrade.is_possible and not upgrade.is_begun:
-            self.encoder.ask()
+            self.measuring.ask()
         elif name in sets:
             notice = sets[name].notice
             if not notice or dialogs.choose(self._window, "Features", notice, {"yes": "go on"}):
-                self.encoder.stop()
+                self.measuring.stop()
                 self._send("Measuring", self._use, name)
         elif name and (path := dialogs.ask_for_table(self._window, "A table of features")):
-            self.encoder.stop()
+            self.measuring.stop()
             self._read(Source(str(path)), lambda s: self._use(read_source(s, self.progress.report)))
 
     def import_labels(self) -> None:
@@ -130,11 +130,11 @@ class Filing(QObject):
             self._send("Merging", job)
 
     def export_answers(self) -> None:
-        if chosen := self._ask_export("Export", self.project.dataset.name, is_new=False):
+        if chosen := self._ask_export("Export", self.project.items.versions.name, is_new=False):
             self._send("Writing", self._export, *chosen)
 
     def apply_model(self) -> None:
-        if self.encoder.upgrade.is_begun and not may_download(self._window):
+        if self.measuring.upgrade.is_begun and not may_download(self._window):
             return
         path = self._ask_for_data("Apply the model")
         if path and (chosen := self._ask_export("Apply the model", path.stem, is_new=True)):
@@ -162,8 +162,8 @@ class Filing(QObject):
     def shut(self) -> None:
         self._is_shut = True
         self._watch.stop()
-        self.encoder.shut()
-        self.encoder.deleteLater()
+        self.measuring.shut()
+        self.measuring.deleteLater()
         self.progress.finish()
         self.progress.deleteLater()
         self.worker.close()
@@ -211,8 +211,12 @@ class Filing(QObject):
         return options if accepted else None
 
     def _read(self, source: Source, use: Callable[[Source], str]) -> None:
+        def job() -> str:
+            self.project.measure_rest(self.progress.report)
+            return use(source)
+
         self._reading = source, use
-        self._send("Reading", use, source)
+        self._send("Reading", job)
 
     def _send(self, what: str, work: Callable[..., str], *args: Any) -> None:
         def job() -> None:
@@ -272,16 +276,14 @@ class Filing(QObject):
 
     def _import(self, source: Source) -> str:
         options = {name: value for name, value in source.unusual().items() if name != "data"}
-        return str(self._locked(self.project.import_labels, source.path, **options))
+        return str(self.project.import_labels(source.path, **options))
 
     def _export(self, path: Path, options: dict[str, Any]) -> str:
-        self._locked(self.project.export, path, **options)
+        self.project.export(path, progress=self.progress.report, **options)
         return f"Wrote {path}."
 
     def _apply(self, path: Path, options: dict[str, Any], source: Source) -> str:
-        new = read_source(source, self.progress.report)
-        new = measured_like(self.project.dataset, new, self.progress.report)
-        return self._export(path, options | {"new": new})
+        return self._export(path, options | {"new": read_source(source, self.progress.report)})
 
     def _relocate(self, folder: Path) -> str:
         self.project.relocate(folder, self.progress.report)
@@ -291,7 +293,9 @@ class Filing(QObject):
         self.worker.cancel(nothing)
 
     def _fail(self, error: Exception) -> None:
-        if not (isinstance(error, NeedsChoice) and self._reading):
+        if isinstance(error, NeedsChoice) and self.project.dataset.sample_of:
+            self.measuring.settle(error)
+        elif not (isinstance(error, NeedsChoice) and self._reading):
             self.failed.emit(error)
         elif source := dialogs.settle(self._window, error, self._reading[0]):
             self._read(source, self._reading[1])

@@ -22,10 +22,10 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import within_reach
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.encoder import EncoderLine
 from alcurio_gui.ui.explore.workspace import Explore
 from alcurio_gui.ui.filing import Filing
 from alcurio_gui.ui.held_keys import HeldKeys
+from alcurio_gui.ui.measuring import MeasuringLine
 from alcurio_gui.ui.menus import Menus
 from alcurio_gui.ui.opening.menu import DataMenu
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
@@ -197,7 +197,7 @@ class WorkspaceWindow(QMainWindow):
             self.offer.hide()
         self._close_project()
         self.dataset, self._opened_at = dataset, bookmark
-        encoder = EncoderLine(project, self._is_labelling)
+        encoder = MeasuringLine(project, self._is_labelling)
         encoder.taken_over.connect(self._take_encoder)
         encoder.said.connect(self.toast.say)
         encoder.failed.connect(self.report)
@@ -365,7 +365,7 @@ class WorkspaceWindow(QMainWindow):
         if not self.filing:
             return
         project, front = self.filing.project, self.workspace
-        if project.dataset is self.filing.encoder.successor is not self.dataset:
+        if project.dataset is self.filing.measuring.successor is not self.dataset:
             self._take_encoder()
         if project.dataset is not self.dataset and front:  # Its items or features have changed.
             bookmark, self.dataset = self.explore.bookmark or self._opened_at, project.dataset

@@ -15,7 +15,7 @@ EXTRACT = extraction.extract
 
 @pytest.fixture
 def encoder(monkeypatch):
-    monkeypatch.setattr("alcurio_gui.ui.encoder._TICK_MS", 5)
+    monkeypatch.setattr("alcurio_gui.ui.measuring._TICK_MS", 5)
     return StandIn(monkeypatch, is_ready=False)
 
 
@@ -33,7 +33,7 @@ def reopen(encoder, tmp_path, nothing_leaks):
         windows[:] = [window := Window(project.bookmark, project)]
         window.show()
         settle(window)
-        return window, window.filing.encoder, project
+        return window, window.filing.measuring, project
 
     yield opened
     windows[0].close()

@@ -22,12 +22,12 @@ from alcurio_gui.ui import dialogs, listener
 from alcurio_gui.ui.calls.panel import CallPanel
 from alcurio_gui.ui.classroom.editor import LessonEditor
 from alcurio_gui.ui.classroom.window import Classroom
-from alcurio_gui.ui.encoder import EncoderLine
 from alcurio_gui.ui.explore.items_panel import ItemsPanel
 from alcurio_gui.ui.explore.map_bar import MapBar
 from alcurio_gui.ui.label.item_card import ItemCard
 from alcurio_gui.ui.label.team import TeamPanel
 from alcurio_gui.ui.label.together import TogetherBar
+from alcurio_gui.ui.measuring import MeasuringLine
 from alcurio_gui.ui.plots.map import MapView
 from alcurio_gui.ui.sound import Player
 from alcurio_gui.ui.widgets.toast import Offer
@@ -180,7 +180,7 @@ def test_a_walk_through_recordings_that_grow(walk, tmp_path):
     seen = walk(
         *(path, path, Source(str(tmp_path / "wav"))),
         habits=["show_label"] * 6 + ["add_items", "change_features", "retire", "restore_items"],
-        favourites=(EncoderLine, ItemCard, Offer),
+        favourites=(MeasuringLine, ItemCard, Offer),
     )
     assert seen["answers"] > 1
 

@@ -1,16 +1,23 @@
-"""A line beside the window's tabs that offers the encoder, and then follows its work."""
+"""A line beside the window's tabs that follows what is measured in the background.
+
+That is first the rest of a folder that was opened on a sample, and then, if wanted, the encoder.
+"""
 
 import weakref
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.interrupts import may_stop
+from alcurio_gui.phrases import counted
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.upgrade import Ready, Upgrade, consent, remember_consent
+from alcurio_gui.readers.choices import NeedsChoice
+from alcurio_gui.readers.source import Source
 from alcurio_gui.speech import weights
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.basics import button, label
@@ -33,21 +40,23 @@ def may_download(parent: QWidget) -> bool:
     return bool(dialogs.choose(parent, _TITLE, weights.notice(), {"yes": "download it"}))
 
 
-class EncoderLine(QWidget):
+class MeasuringLine(QWidget):
     """It has a worker of its own, so nothing waits for it, and quitting loses nothing."""
 
-    taken_over = Signal()
+    taken_over = Signal(str, list)  # a message, and notes
     said = Signal(str)
     failed = Signal(Exception)
 
     def __init__(self, project: Project, is_labelling: Callable[[], bool]) -> None:
-        """The features change only while `is_labelling`, so that no other view loses its data."""
+        """The encoder takes over only while `is_labelling`, so that no view loses its data."""
         super().__init__()
         self.upgrade, self._is_labelling = Upgrade(project), is_labelling
-        self._state = "idle"  # or offering, working, ready, taking over or stopped
+        self._state = "idle"  # or offering, working, ready, taking over, stopped or paused
         self._ready: Ready | None = None
         self._successor: Callable[[], Dataset | None] = lambda: None
         self._status = "", 0, 0
+        self._question: NeedsChoice | None = None  # that the rest of the folder has raised
+        self._choices: dict[str, Any] = {}  # the user's answers to such questions
         self._project = project
         self._looked_at: object = None  # the data set that was last found to lack nothing
 
@@ -57,8 +66,10 @@ class EncoderLine(QWidget):
         self.accept = button("Use it…", _ABOUT, self.ask, "link")
         self.refuse = button("No thanks", f"Do not offer it again. {_LATER}", self._refuse, "link")
         self.retry = button("Try again", "Go on from where it stopped.", self.ask, "link")
-        self.cancel = button("Cancel", f"Stop measuring. {_LATER}", self.stop, "link")
-        self.setLayout(layout := row(self.text, self.accept, self.refuse, self.retry, self.cancel))
+        self.resume = button("Go on", "Measure the rest of the folder.", self._resume, "link")
+        self.cancel = button("Cancel", "Stop measuring. Nothing is lost.", self.stop, "link")
+        buttons = self.accept, self.refuse, self.retry, self.resume, self.cancel
+        self.setLayout(layout := row(self.text, *buttons))
         layout.setStretch(0, 1)
 
         self._outcome: Ready | bool | Exception | None = None  # of the worker's latest command
@@ -74,9 +85,9 @@ class EncoderLine(QWidget):
         return self._successor()
 
     def ask(self) -> None:
-        """Start, once the user knows of any download and has said where to get the encoder."""
+        """Start the encoder, once the user knows of any download and has said where to get it."""
         folder = None
-        if self._state in ("working", "ready", "taking over"):
+        if self._state in ("working", "ready", "taking over") and not self._is_sample:
             return
         if not weights.is_ready():
             choices = {"download": "download it", "folder": "use a folder that holds it…"}
@@ -91,14 +102,31 @@ class EncoderLine(QWidget):
         self._start(folder)
 
     def stop(self) -> None:
-        """Keep the present features. What has been downloaded or measured is not lost."""
-        self.worker.cancel(self.upgrade.decline)
+        """Keep the present items and features. What has been downloaded or measured is kept."""
+        self.worker.cancel(nothing if self._is_sample else self.upgrade.decline)
         self._ready, self._looked_at = None, self._project.dataset
-        self._enter("idle")
+        self._enter("paused" if self._is_sample else "idle")
+
+    def settle(self, question: NeedsChoice) -> None:
+        """Put a question about the rest of the folder to the user, and go on with their answer."""
+        source = Source().taking({**self._project.dataset.origin, **self._choices})
+        if answered := dialogs.settle(self.window(), question, source):
+            self._choices[question.setting] = getattr(answered, question.setting)
+            self._start()
 
     def shut(self) -> None:
         self._timer.stop()
         self.worker.close()
+
+    @property
+    def _is_sample(self) -> bool:
+        return bool(self._project.dataset.sample_of)
+
+    def _resume(self) -> None:
+        if self._question:
+            self.settle(self._question)
+        else:
+            self._start()
 
     def _refuse(self) -> None:
         remember_consent(False)
@@ -110,9 +138,11 @@ class EncoderLine(QWidget):
             if folder:
                 weights.install(folder, self._report)
                 remember_consent(True)
-            return self.upgrade.prepare(self._report)
+            # The user has not been asked about the encoder, should the sample be gone by now.
+            is_done = is_sample and not self._is_sample
+            return None if is_done else self.upgrade.prepare(self._report, **self._choices)
 
-        self._status = "Starting", 0, 0
+        is_sample, self._status, self._question = self._is_sample, ("Starting", 0, 0), None
         self._send("working", work)
 
     def _send(self, state: str, work: Callable[[], Ready | bool | None]) -> None:
@@ -122,7 +152,7 @@ class EncoderLine(QWidget):
             except Exception as error:
                 self._outcome = error
 
-        self.worker.send(command)
+        self.worker.cancel(command)
         self._enter(state)
 
     def _report(self, doing: str, done: int, total: int) -> None:
@@ -132,10 +162,14 @@ class EncoderLine(QWidget):
     def _tick(self) -> None:
         if self._state in ("working", "taking over") and self.worker.is_idle:
             self._finish()
-        elif self._state == "ready" and (ready := self._ready) and self._is_labelling():
-            self._ready, self._successor = None, weakref.ref(ready.after)
-            self._send("taking over", lambda: self.upgrade.take_over(ready))
-        elif self._state in ("idle", "offering"):
+        elif self._state == "ready" and (ready := self._ready):
+            if self._is_labelling() or ready.before.sample_of:
+                self._successor = weakref.ref(ready.draft.dataset)
+                self._send("taking over", lambda: self.upgrade.take_over(ready))
+        elif self._is_sample:
+            if self._state == "idle":
+                self._start()
+        elif self._state in ("idle", "offering", "paused"):
             self._look()
         self._show()
 
@@ -154,19 +188,24 @@ class EncoderLine(QWidget):
             self._enter("offering" if is_wanted is None or upgrade.is_begun else "idle")
 
     def _finish(self) -> None:
-        outcome, self._outcome = self._outcome, None
-        if isinstance(outcome, Exception):
-            self._enter("stopped")
+        outcome, ready, self._outcome, self._ready = self._outcome, self._ready, None, None
+        if isinstance(outcome, NeedsChoice):  # A dialog would catch the keys of the next answer.
+            self._question = outcome
+            self._enter("paused")
+            self.said.emit(f"{outcome.question} Press Go on to answer.")
+        elif isinstance(outcome, Exception):
+            self._enter("paused" if self._is_sample else "stopped")
             self.failed.emit(outcome)
         elif isinstance(outcome, Ready):
             self._ready = outcome
             self._enter("ready")
-        elif outcome is False:  # The items changed meanwhile. What was measured is in the cache.
+        elif ready and outcome:
+            self._enter("idle")
+            self.taken_over.emit(_news(ready), ready.notes)
+        elif ready and not ready.before.sample_of:  # The items changed. The cache has the features.
             self._start()
         else:
             self._enter("idle")
-            if outcome:
-                self.taken_over.emit()
 
     def _enter(self, state: str) -> None:
         megabytes = sum(part.size for part in weights.PARTS) / 1e6
@@ -176,7 +215,9 @@ class EncoderLine(QWidget):
 
     def _show(self) -> None:
         state = self._state
-        if state == "offering" and not self._is_labelling():
+        dataset = self._project.dataset
+        is_offered_elsewhere = state == "offering" and not self._is_labelling()
+        if is_offered_elsewhere or (state == "paused" and not dataset.sample_of):
             state = "idle"
         doing, done, total = self._status
         progress = f"{doing}: {done:,} of {total:,}" if done < total else f"{doing}…"
@@ -186,8 +227,21 @@ class EncoderLine(QWidget):
             "ready": "" if self._is_labelling() else "The encoder takes over when you go to Label.",
             "stopped": "The encoder has stopped. Labelling goes on.",
         }
-        self.text.setText(texts.get(state, ""))
+        sample = f"A sample so far: {len(dataset):,} of {dataset.sample_of:,} clips"
+        sample += f"  ·  {progress}" if state == "working" else ""
+        self.text.setText(sample if dataset.sample_of else texts.get(state, ""))
         self.accept.setVisible(state == "offering")
         self.refuse.setVisible(state == "offering")
         self.retry.setVisible(state == "stopped")
+        self.resume.setVisible(state == "paused")
         self.cancel.setVisible(state in ("working", "stopped"))
+
+
+def _news(ready: Ready) -> str:
+    """What to tell the user once a draft has taken over. A larger sample is not worth a word."""
+    after = ready.draft.dataset
+    if not ready.before.sample_of:
+        return "Now learning from the speech encoder too. Every answer is kept."
+    return (
+        "" if after.sample_of else f"The whole folder is measured: {counted(len(after), 'item')}."
+    )
