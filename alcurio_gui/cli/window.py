@@ -62,7 +62,7 @@ def _read(bookmark: Bookmark) -> Dataset | Project | None:
     source = bookmark.setup.source
     data: Dataset | Project | None = None
     if source.path.suffix.lower() == SUFFIX and not source.path.is_dir():
-        data = Project.open(source.path, bookmark.setup.preparation.target)
+        data = Project.open(source.path, bookmark.setup.preparation.target, keep_sample=True)
     elif not source.path.is_dir():  # Recordings take a while, so the window shows their progress.
         with suppress(NeedsChoice), progress_bar() as progress:
             data = read_source(source, progress)

@@ -229,7 +229,7 @@ class ClassLearner(ActiveLearner):
 
     def _query(self, reason: Pick, how: How = How.ASKED, weight: float = 0.0) -> Query:
         why = reason_document(reason, self.setup.policy, self.space, self.cuts, self._cuts_logged)
-        why["items"] = len(self.task.pool)
+        why["items"] = self.dataset.sample_of or len(self.task.pool)  # A sample stands for all.
         self._cuts_logged = len(self.cuts)
         return Query((self.task.id(reason.item),), how, weight, why)
 

@@ -23,6 +23,7 @@ from alcurio_gui.presenters.cards import Card, card_for
 from alcurio_gui.presenters.history import History
 from alcurio_gui.presenters.session_viewer import settings_of
 from alcurio_gui.presenters.team_page import Settling, TeamReport, next_to_settle, team_report
+from alcurio_gui.project.measuring import sample_note
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.trial import Lane
 
@@ -43,6 +44,7 @@ class Report:
     history: tuple[Past, ...]  # the newest first
     doubts: tuple[Past, ...]
     progress: Any  # the learner's
+    caveat: str  # if that is only about a sample of the folder
     curves: tuple[Lane, ...] = ()  # where the data has true labels: the person's, then simulated
 
 
@@ -342,7 +344,8 @@ class LabelPresenter:
         curves = before.curves if before and before.question == question else ()
         progress = session.learner(question).progress()
         history = tuple(reversed(past.values()))
-        self._reports[question.key] = Report(question, history, doubts, progress, curves)
+        caveat = sample_note(session.dataset)
+        self._reports[question.key] = Report(question, history, doubts, progress, caveat, curves)
 
     def _assess_team(self) -> None:
         self._teams[self.question.key] = team_report(self._session, self.question)

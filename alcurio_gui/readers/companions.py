@@ -45,7 +45,12 @@ def add_companions(
         table.note(f"a table beside a corpus is used only if you join it: {listing(unused)}.")
     has_turns = is_corpus or any(map(_is_segments, others)) or source.unit == "silence"
     if source.annotations or not (has_turns or annotated or "none" in source.join):
-        unread = [file for file in files if source.path / file not in source.joined]
+        named = {path.name for path in source.joined}  # Making a path for each file is slow.
+        unread = [
+            file
+            for file in files
+            if file.rpartition("/")[2] not in named or source.path / file not in source.joined
+        ]
         annotated += beside.find(table, source, unread, progress, source.path)
     for other in filter(_is_segments, others):
         _add_segments(table, other, source)

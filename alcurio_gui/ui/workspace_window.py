@@ -1,7 +1,7 @@
 """A window that holds the open project and its workspaces, and routes actions to them."""
 
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -197,19 +197,16 @@ class WorkspaceWindow(QMainWindow):
             self.offer.hide()
         self._close_project()
         self.dataset, self._opened_at = dataset, bookmark
-        encoder = MeasuringLine(project, self._is_labelling)
-        encoder.taken_over.connect(self._take_encoder)
-        encoder.said.connect(self.toast.say)
-        encoder.failed.connect(self.report)
-        self._top.addWidget(encoder, 1_000)
-        self.filing = Filing(self, project, encoder)
+        measuring = MeasuringLine(project, self._is_labelling)
+        measuring.taken_over.connect(self._take_measured)
+        measuring.said.connect(self.toast.say)
+        measuring.failed.connect(self.report)
+        self._top.addWidget(measuring, 1_000)
+        self.filing = Filing(self, project, measuring)
         self.filing.done.connect(self._filed)
         self.filing.failed.connect(self.report)
         self.filing.noticed.connect(self._notice)
         self.filing.offered.connect(self._offer)
-        self.setWindowTitle(
-            f"{dataset.name}{' (synthetic)' if dataset.synthetic else ''} – Alcurio"
-        )
         self._add_explore(project, bookmark)
         self._show_tab(tab)
         self._notices = list(project.notices if project.file.path else dataset.notes)
@@ -302,14 +299,18 @@ class WorkspaceWindow(QMainWindow):
     def _is_labelling(self) -> bool:
         return bool(self.workspace and self.workspace.title in _ANSWERING)
 
-    def _take_encoder(self) -> None:
-        """The features have changed under Label. The other workspaces follow when next shown."""
+    def _take_measured(self, message: str = "", notes: Sequence[str] = ()) -> None:
+        """Items or features have changed under Label. The others follow when next shown."""
         if self.filing and self.workspace:
             self.dataset = self.filing.project.dataset
             self._outdated = self.workspaces.keys() - _ANSWERING
-            self._say("Now learning from the speech encoder too. Every answer is kept.")
+            self.data.show_project(self.filing.project)
+            self._notices += notes
+            self._say(message)
             if self.workspace.title in self._outdated:
                 self._show_tab(TITLES.index(self.workspace.title))
+            else:
+                self.workspace.worker.wake()  # Its questions may have run out.
 
     def _catch_up(self, title: str) -> None:
         """Explore loses nothing by being made again. The others may hold results."""
@@ -319,7 +320,7 @@ class WorkspaceWindow(QMainWindow):
             self._close_workspaces(title)
             self._add_explore(self.filing.project, bookmark)
         else:
-            message = f"{title} still uses the features from before the encoder."
+            message = f"{title} still uses the data from before the latest measuring."
             self.offer.propose(message, "Start afresh", partial(self._start_afresh, title))
 
     def _start_afresh(self, title: str) -> None:
@@ -366,7 +367,7 @@ class WorkspaceWindow(QMainWindow):
             return
         project, front = self.filing.project, self.workspace
         if project.dataset is self.filing.measuring.successor is not self.dataset:
-            self._take_encoder()
+            self._take_measured()
         if project.dataset is not self.dataset and front:  # Its items or features have changed.
             bookmark, self.dataset = self.explore.bookmark or self._opened_at, project.dataset
             self._close_workspaces(*(title for title in TITLES if title not in _ANSWERING))

@@ -9,7 +9,7 @@ from alcurio_gui.presenters.label_page import Page
 from alcurio_gui.ui.label.history import AnswerList
 from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.team import TeamPanel
-from alcurio_gui.ui.widgets.basics import Tabs
+from alcurio_gui.ui.widgets.basics import Tabs, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 
 _TABS = {
@@ -34,11 +34,13 @@ class ReportTabs(QFrame):
         self.history = AnswerList("History", "Newest first", "Your answers will be listed here.")
         self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
         self.team = TeamPanel(settle)
+        self.caveat = label(style="muted", wrap=True)
         self._progress, self._pages = QStackedWidget(), QStackedWidget()
         for panel in panels.values():
             self._progress.addWidget(panel.progress)
         doubts = holding(column(self.doubts.area, review))
-        for page in (self._progress, self.history.area, doubts, self.team):
+        progress = holding(column(self.caveat, self._progress))
+        for page in (progress, self.history.area, doubts, self.team):
             self._pages.addWidget(page)
         self.setLayout(column(row(tabs, None), self._pages, margins=12))
         tabs.picked.connect(self._pages.setCurrentIndex)
@@ -56,6 +58,8 @@ class ReportTabs(QFrame):
             self.team.show_report(page.team)
         elif self._pages.currentWidget() is self.team:
             self.show_tab("Progress")
+        self.caveat.setText(page.report.caveat if page.report else "")
+        self.caveat.setVisible(bool(self.caveat.text()))
         if report := page.report:
             panel.show_report(report)
             shown = page.card.earlier if page.card else None

@@ -14,6 +14,7 @@ from alcurio_gui.data.description import as_text, describe
 from alcurio_gui.data.toys import SHAPES, Toy
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.measuring import FIRST_SAMPLE
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.project.recent import recent_projects
@@ -79,6 +80,7 @@ class DataMenu(QObject):
         name = f"{dataset.name}{' (synthetic)' if dataset.synthetic else ''}"
         fitted = self.button.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 150)
         self.button.setText(literal(f"Data: {fitted}"))
+        self._window.setWindowTitle(f"{name} – Alcurio")
 
     def open(self, bookmark: Bookmark) -> None:
         """Read the bookmark's data, giving up any reading that is under way."""
@@ -179,13 +181,12 @@ class DataMenu(QObject):
 
     def _read_data(self, bookmark: Bookmark) -> None:
         _close(self._result())
-        self._read = Project.unsaved(
-            read_source(bookmark.setup.source, self.progress.report), bookmark
-        )
+        data = read_source(bookmark.setup.source, self.progress.report, sample=FIRST_SAMPLE)
+        self._read = Project.unsaved(data, bookmark)
 
     def _read_project(self, path: Path) -> None:
         _close(self._result())
-        self._read = Project.open(path, progress=self.progress.report)
+        self._read = Project.open(path, progress=self.progress.report, keep_sample=True)
 
     def _list_downloads(self) -> None:
         from alcurio_gui.readers.corpora.downloads import DOWNLOADS
