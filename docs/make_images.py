@@ -1,7 +1,8 @@
 """Make the manual's pictures with the app itself: python -m docs.make_images
 
-Name pictures to make only those, as in `python -m docs.make_images run`. Without a screen, run it
-under xvfb-run. The animation needs crema-anger.csv in the folder that ALCURIO_TEST_DATA names.
+Name some of `PICTURES` to make only those, as in `python -m docs.make_images teaching`. The three
+walk-throughs are done as their pages say, with the window's own buttons and keys. The animation
+needs crema-anger.csv in the folder that ALCURIO_TEST_DATA names.
 """
 
 import os
@@ -12,7 +13,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QTimer
+from PIL import Image, ImageQt
+from PySide6.QtCore import QEventLoop, QRect, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QWidget
 
 from alcurio_gui import Project, load
 from alcurio_gui.phrases import typeset
@@ -24,25 +29,77 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.animation import Film
 from alcurio_gui.ui.app import application, share_threads
-from alcurio_gui.ui.explore.inspector import CUT_TAB
-from alcurio_gui.ui.theme import DARK, LIGHT
+from alcurio_gui.ui.classroom.window import Classroom
+from alcurio_gui.ui.theme import LIGHT
+from alcurio_gui.ui.widgets.basics import Picker
 from alcurio_gui.ui.window import Window
+from alcurio_gui.ui.worker import Worker
 from tests.calls import folder_of_calls
 
 IMAGES = Path(__file__).parent / "images"
+SIZE = 1280, 760
 CREDIT = "speech: CREMA-D (Cao et al. 2014, ODbL)"
 
 
 def settle(window):
-    """Until nothing has been at work for half a second."""
+    """Wait until nothing has been at work for half a second."""
     quiet_since = time.monotonic()
     while time.monotonic() - quiet_since < 0.5:
         QTimer.singleShot(20, (loop := QEventLoop()).quit)
         loop.exec()
-        workspace = window.workspace
-        standings = getattr(workspace, "standings", None)
-        if not (workspace and workspace.worker.is_idle) or (standings and standings.is_running):
+        standings = getattr(getattr(window, "workspace", None), "standings", None)
+        is_idle = all(worker.is_idle for worker in window.findChildren(Worker))
+        if not is_idle or (standings and standings.is_running):
             quiet_since = time.monotonic()
+
+
+def control(window, kind, name):
+    return next(
+        each
+        for each in window.findChildren(kind)
+        if each.isVisible() and each.accessibleName() == name
+    )
+
+
+def click(window, name):
+    QTest.mouseClick(control(window, QAbstractButton, name), Qt.MouseButton.LeftButton)
+    settle(window)
+
+
+def press(window, key):
+    QTest.keyClick(window.focusWidget() or window, QKeySequence(key)[0].key())
+    settle(window)
+
+
+def choose(window, name, text):
+    picker = control(window, Picker, name)
+    picker.setCurrentText(text)
+    picker.activated.emit(picker.currentIndex())
+    settle(window)
+
+
+def enter(window, name, text):
+    editor = control(window, QLineEdit, name)
+    editor.selectAll()
+    QTest.keyClicks(editor, text)
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    settle(window)
+
+
+def classroom(window):
+    """The lesson or presentation that has just opened, at the pictures' size."""
+    room = next(each for each in window.findChildren(Classroom) if each.isVisible())
+    room.showNormal()
+    room.resize(*SIZE)
+    settle(room)
+    return room
+
+
+def answer(window, card_of, dataset, answers):
+    """Press the key of each item's true class."""
+    for _ in range(answers):
+        [id] = card_of().items
+        press(window, str(1 + dataset.labels["label"].codes[dataset.rows[id]]))
 
 
 def listen():
@@ -67,20 +124,75 @@ def listen():
     return project
 
 
-def opened(data, theme=LIGHT, project=None):
+def opened(data, project=None):
     window = Window(opening(Source(data)), project)
-    window.set_theme(theme)
-    window.resize(1280, 760)
+    window.set_theme(LIGHT)
+    window.resize(*SIZE)
     window.show()
     settle(window)
     return window
 
 
-def save(window, name):
+def save(window, name, part=None):
+    """A palette of 256 colours makes the file a third as large."""
     settle(window)
     window.toast.hide()
-    window.grab().save(str(IMAGES / f"{name}.png"))
-    window.close()
+    picture = ImageQt.fromqpixmap(window.grab(part or window.rect())).convert("RGB")
+    picture = picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=3)
+    picture.save(IMAGES / f"{name}.png", optimize=True)
+
+
+def teaching():
+    window = opened("toy")
+    save(window, "explore")
+    press(window, "T")
+    click(window, "Add a run beside")
+    choose(window, "Strategy", "uncertainty")
+    save(window, "beside")
+    window.perform("first_lesson")
+    room = classroom(window)
+    for _ in range(3):
+        click(room, "Next")
+    save(room, "lesson")
+    room.close()
+    window.data.open_source(Source("demo"))
+    settle(window)
+    window.perform("present")
+    room = classroom(window)
+    click(room, "Let the class answer")
+    answer(room, lambda: room.frame.card, window.dataset, 12)
+    save(room, "presenting")
+
+
+def debugging():
+    window = opened("demo")
+    save(window, "why")
+    press(window, "C")
+    click(window, "Cut")
+    save(window, "inspector")
+    choose(window, "Tint", "Errors")
+    click(window, "Items")
+    matrix = control(window, QWidget, "Confusion matrix")
+    missed = matrix.cell_box(0, 1).center().toPoint()
+    QTest.mouseClick(matrix, Qt.MouseButton.LeftButton, pos=missed)
+    save(window, "mistakes")
+    click(window, "Drop the filter angry → other")
+    click(window, "Step")
+    choose(window, "Tint", "Interest")
+    click(window, "Change from here")
+    enter(window, "α", "0.9")
+    press(window, "End")
+    press(window, "S")
+    save(window, "branch")
+
+
+def labelling():
+    window = opened("demo")
+    click(window, "Label")
+    save(window, "classes", QRect(260, 180, 1000, 290))
+    click(window, "Start")
+    answer(window, lambda: window.workspace.page.card, window.dataset, 40)
+    save(window, "label")
 
 
 def calls():
@@ -99,20 +211,6 @@ def calls():
     settle(window)
     label.call.ranked.click()
     save(window, "calls")
-
-
-def explore():
-    save(opened("toy"), "explore")
-
-
-def inspector():
-    window = opened("demo", DARK)
-    window.explore.inspector.show_tab(CUT_TAB)
-    window.explore.until_cut()
-    settle(window)
-    shown = window.explore.frame.inspection
-    window.explore.inspector.feature_picked.emit(shown.features[shown.feature])
-    save(window, "inspector")
 
 
 def ratings():
@@ -142,12 +240,15 @@ def run():
     film.write(IMAGES / "run.gif")
 
 
-PICTURES = {each.__name__: each for each in (explore, inspector, ratings, calls, compare, run)}
+PICTURES = {
+    each.__name__: each for each in (teaching, debugging, labelling, ratings, calls, compare, run)
+}
 
 if __name__ == "__main__":
-    IMAGES.mkdir(exist_ok=True)
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application()
     collector = share_threads()
-    with tempfile.TemporaryDirectory() as os.environ["ALCURIO_DATA"]:
-        for name in sys.argv[1:] or PICTURES:
+    for name in sys.argv[1:] or PICTURES:
+        with tempfile.TemporaryDirectory() as os.environ["ALCURIO_DATA"]:
             PICTURES[name]()
+            QApplication.closeAllWindows()

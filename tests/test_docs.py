@@ -12,6 +12,8 @@ import soundfile
 from alcurio_gui import load
 from alcurio_gui.cli import COMMANDS, main
 from alcurio_gui.project.tables import dataset_columns, write_table
+from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.help import anchor
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -55,8 +57,22 @@ def test_the_examples_run(page, users_files):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8"))
+    for file, fragment in links:
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if fragment:
+            headings = re.findall(r"^#+ (.+)", target.read_text(encoding="utf-8"), re.M)
+            assert fragment in map(anchor, headings), file
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_the_menus_have_what_the_manual_names(page):
+    text = " ".join(page.read_text(encoding="utf-8").split())
+    named = re.findall(r"\b(File|Answer|View|Export|Learn|Help) ▸ ([^*….,]+)", text)
+    offered = {(action.menu, action.title.rstrip("…")) for action in ACTIONS.values()}
+    offered |= {("File", "Recent projects"), ("Learn", "Explore or exploit")}
+    assert set(named) - offered == set()
 
 
 def test_the_readme_lists_every_page():

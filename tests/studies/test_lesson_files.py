@@ -135,6 +135,6 @@ def test_a_strategy_of_ones_own_is_not_written_into_a_lesson(tmp_path):
 
 
 def test_the_manuals_lesson_runs(tmp_path):
-    manual = (RESOURCES.parent / "docs" / "teaching.md").read_text(encoding="utf-8")
+    manual = (RESOURCES.parent / "docs" / "handouts.md").read_text(encoding="utf-8")
     lesson = read(tmp_path, re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
     assert [len(Projector(slide).frame().scenes) for slide in lesson.slides] == [1, 2]

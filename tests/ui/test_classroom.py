@@ -3,7 +3,7 @@ import sys
 
 import pytest
 from PIL import Image, ImageSequence
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QUrl
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QPushButton
@@ -155,10 +155,17 @@ def test_help_has_every_page_and_every_key(window):
     assert all(action.tip in text for action in ACTIONS.values() if action.key)
     assert help.contents.count() == len(list(MANUAL.glob("*.md"))) + 1
     help.contents.setCurrentRow(0)
-    [picture] = re.findall(r"\(([^)]+\.png)\)", help.page.toMarkdown().replace("\n", ""))
+    picture, *_ = re.findall(r"\(([^)]+\.png)\)", help.page.toMarkdown().replace("\n", ""))
     assert not help.page.loadResource(
         QTextDocument.ResourceType.ImageResource.value, picture
     ).isNull()
+
+
+def test_a_link_in_the_manual_leads_to_its_heading(window):
+    press(window, "F1")
+    page = window.findChild(Help).page
+    page.anchorClicked.emit(QUrl("explore.md#unfolded-zones"))
+    assert page.cursorForPosition(QPoint(30, 5)).block().text() == "Unfolded zones"
 
 
 def test_a_fault_is_shown_once_and_logged_and_the_window_goes_on(window, monkeypatch):
