@@ -10,6 +10,7 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.parzen import squared_distances
+from alcurio_gui.learn.points import rows_of
 from alcurio_gui.learn.projection import principal_components
 
 _DIRECTIONS = 40
@@ -29,9 +30,11 @@ class Basis(NamedTuple):
 
     @classmethod
     def of(cls, pool: Floats, curved: bool, rng: np.random.Generator) -> "Basis":
+        """The basis of a pool of shape (items, features). Only a `curved` one has bumps."""
         rows = rng.permutation(len(pool))[:_SAMPLE]
         if pool.shape[1] > _DIRECTIONS:
-            centred = pool[rows] - pool[rows].mean(axis=0)
+            centred = rows_of(pool, np.sort(rows)).astype(np.float32)
+            centred -= centred.mean(axis=0)
             pool = pool @ principal_components(centred, _DIRECTIONS).directions.T
         bends = pool[:, :0]
         if curved:
@@ -43,20 +46,20 @@ class Basis(NamedTuple):
         )
         return cls(np.ascontiguousarray(np.hstack(parts)), bends.shape[1])
 
-    def familiarity(self, labelled: Ints) -> Floats:
-        """How far the model can be believed at each item, from 0 to 1.
+    def familiarity(self, items: Ints, labelled: Ints) -> Floats:
+        """How far the model can be believed at some items, from 0 to 1.
 
         A flat boundary holds everywhere. One that bends is only a guess far from any label.
         """
         if not self.bumps:
-            return np.ones(len(self.points))
+            return np.ones(len(items))
         bends = self.points[:, -self.bumps :]
-        nearby: Floats = (bends @ bends[labelled].sum(axis=0)).clip(0) / _BUMP_VARIANCE
+        nearby: Floats = (bends[items] @ bends[labelled].sum(axis=0)).clip(0) / _BUMP_VARIANCE
         return nearby / (nearby + _HALF_FAMILIAR)
 
 
 def far_apart(points: Floats, most: int) -> Floats:
-    """The first point, and then always the one farthest from those taken."""
+    """Up to `most` of the points: the first, and then always the farthest from those taken."""
     between = squared_distances(points, points)
     taken, nearest = [0], between[0]
     while len(taken) < most and nearest.max() > 1e-9:

@@ -1,18 +1,21 @@
-"""Logistic regression with an L2 term: scikit-learn's objective, solved by Newton's method."""
+"""The model `logistic`: logistic regression with an L2 term, as scikit-learn defines it."""
 
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.logspace import log_sum
+from alcurio_gui.learn.logspace import NEVER
 from alcurio_gui.learn.model import Model, Predictor
+from alcurio_gui.learn.newton import logistic_coefficients
+from alcurio_gui.learn.points import ArrayCache, rows_of
 from alcurio_gui.settings import setting
 
-# A run refits after every label, and Newton's method is done before scikit-learn has checked its
-# input. Past this many coefficients, forming the Hessian costs more than it saves.
-_HESSIAN_LIMIT = 100
+_WIDE = 500  # Features, from which reading the points takes longer than fitting.
+_FARTHEST = 1e18  # A value that float32 can still multiply and add.
+_single_precision = ArrayCache()
 
 
 @dataclass(frozen=True)
@@ -31,76 +34,99 @@ class Logistic(Model):
         words=("auto",),
         slider=(0.01, 100),
     )
+    labelled: "LabelledRows | None" = field(default=None, compare=False, repr=False)
 
     def strength(self, features: int) -> float:
         """C, for this many features."""
         return max(800 / features**3, 0.03) if isinstance(self.C, str) else self.C
 
+    def ready(self, pool: Floats, sigma: Callable[[], float], seed: int) -> Self:
+        return self.but(labelled=LabelledRows(pool))
+
+    def fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
+        x = np.asarray(x, dtype=float)
+        return self._fitted(x, x @ x.T if _is_wide(*x.shape) else None, y, classes)
+
+    def fit_items(self, pool: Floats, items: Ints, y: Ints, classes: int) -> Predictor:
+        if self.labelled and self.labelled.pool is pool and _is_wide(len(items), pool.shape[1]):
+            return self._fitted(*self.labelled.with_products(items), y, classes)
+        return self.fit(rows_of(pool, items), y, classes)
+
     def _fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
-        coefficients = _newton(x, y, classes, self.strength(x.shape[1]))
-        slopes, intercepts = coefficients[:, :-1].copy(), coefficients[:, -1:]
-        if classes == 2:  # One vector meets the points far faster than a matrix of two rows.
-            return lambda points: np.stack([np.zeros(len(points)), points @ slopes[1]]) + intercepts
-        return lambda points: slopes @ points.T + intercepts
+        return self.fit(x, y, classes)
+
+    def _fitted(self, x: Floats, products: Floats | None, y: Ints, classes: int) -> "LinearScores":
+        """Given the items' dot products, it fits in their span, where the best slopes lie."""
+        seen = np.flatnonzero(np.bincount(y))
+        intercepts = np.full(classes, NEVER)
+        intercepts[seen] = 0
+        if len(seen) < 2:
+            return LinearScores(seen[:0], x[:0], intercepts)
+        problem = seen.searchsorted(y), len(seen), self.strength(x.shape[1])
+        if products is None:
+            coefficients = logistic_coefficients(x, *problem)
+            slopes = coefficients[:, :-1]
+        else:
+            # These rows have the same dot products as the items. The trace added allows for copies.
+            coordinates = np.linalg.cholesky(
+                products + np.diag(1e-11 * products.diagonal() + 1e-30)
+            )
+            coefficients = logistic_coefficients(coordinates, *problem)
+            slopes = np.linalg.solve(coordinates.T, coefficients[:, :-1].T).T @ x
+        sloping = seen[-len(slopes) :]
+        intercepts[sloping] = coefficients[:, -1]
+        return LinearScores(sloping, slopes, intercepts)
 
 
-def _newton(x: Floats, y: Ints, classes: int, strength: float) -> Floats:
-    """Coefficients of shape (classes, features + 1), the intercept last."""
-    design = np.column_stack([x, np.ones(len(x))])
-    width = design.shape[1]
-    targets = y == np.arange(classes)[:, None]
-    first = 1 if classes == 2 else 0  # With two classes, the first one's weight stays 0.
-    # A trace of penalty on the intercepts pins the constant that the softmax ignores.
-    penalty = np.append(np.full(width - 1, 1 / strength), 1e-9)
-    is_small = (classes - first) * width <= _HESSIAN_LIMIT
-    solve = _exact_step if is_small else partial(_conjugate_step, squares=design**2)
+@dataclass(frozen=True, eq=False)
+class LinearScores:
+    """A fitted model. Calling it with points gives log weights, of shape (classes, points)."""
 
-    def evaluate(coefficients: Floats) -> tuple[float, Floats]:
-        logs = np.zeros(targets.shape)
-        logs[first:] = coefficients[first:] @ design.T
-        logs -= log_sum(logs)
-        return (coefficients**2 @ penalty).sum() / 2 - logs[targets].sum(), np.exp(logs[first:])
+    sloping: Ints  # the classes whose weight depends on the point
+    slopes: Floats  # (those classes, features)
+    intercepts: Floats  # (classes,)
 
-    coefficients, step = np.zeros((2, classes, width))
-    loss, probabilities = evaluate(coefficients)
-    for _ in range(100):
-        gradient = (probabilities - targets[first:]) @ design + penalty * coefficients[first:]
-        step[first:] = solve(design, probabilities, penalty, gradient)
-        if np.vdot(step[first:], gradient) < 1e-7:
-            return coefficients - step  # type: ignore[no-any-return]
-        while (trial := evaluate(coefficients - step))[0] > loss:
-            step /= 2
-        coefficients, (loss, probabilities) = coefficients - step, trial
-    return coefficients  # type: ignore[no-any-return]
+    def __call__(self, points: Floats) -> Floats:
+        if points.shape[1] >= _WIDE and points.dtype == float and not points.flags.writeable:
+            points = _single_precision.get(points, _as_float32)
+        slopes = self.slopes.astype(np.float32) if points.dtype == np.float32 else self.slopes
+        weights = np.zeros((len(self.intercepts), len(points)))
+        weights[self.sloping] = slopes @ points.T
+        weights += self.intercepts[:, None]
+        return weights
 
 
-def _exact_step(design: Floats, probabilities: Floats, penalty: Floats, gradient: Floats) -> Floats:
-    """Hessian⁻¹ · gradient."""
-    spread = probabilities[:, None] * (np.eye(len(probabilities))[:, :, None] - probabilities)
-    blocks = (spread[:, :, None] * design.T) @ design
-    hessian = blocks.transpose(0, 2, 1, 3).reshape(gradient.size, -1)
-    hessian += np.diag(np.tile(penalty, len(probabilities)))
-    return np.linalg.solve(hessian, gradient.ravel()).reshape(gradient.shape)
+class LabelledRows:
+    """A pool's labelled rows and their dot products, so that a new label adds only its own."""
+
+    def __init__(self, pool: Floats) -> None:
+        self.pool = pool
+        self._items: Ints = np.empty(0, np.intp)
+        self._rows: Floats = np.empty((0, pool.shape[1]))
+        self._products: Floats = np.empty((0, 0))
+
+    def with_products(self, items: Ints) -> tuple[Floats, Floats]:
+        """Arrays of shape (items, features) and (items, items), which the next call may change."""
+        count = len(items)
+        differing = np.flatnonzero(self._items[:count] != items[: len(self._items)])
+        kept = differing[0] if len(differing) else min(count, len(self._items))
+        if count > len(self._rows):
+            more = count * 3 // 2 - len(self._rows)
+            self._rows = np.pad(self._rows, ((0, more), (0, 0)))
+            self._products = np.pad(self._products, (0, more))
+        rows, products = self._rows[:count], self._products[:count, :count]
+        if kept < count:
+            rows[kept:] = rows_of(self.pool, items[kept:])
+            products[kept:] = rows[kept:] @ rows.T
+            products[:, kept:] = products[kept:].T
+            self._items = items.copy()
+        return rows, products
 
 
-def _conjugate_step(
-    design: Floats, probabilities: Floats, penalty: Floats, gradient: Floats, squares: Floats
-) -> Floats:
-    """Nearly the same by conjugate gradients, scaled by the Hessian's diagonal."""
-    diagonal = (probabilities * (1 - probabilities)).mean(axis=0) @ squares + penalty
-    step, residual = np.zeros_like(gradient), gradient.copy()
-    direction = residual / diagonal
-    error = np.vdot(residual, direction)
-    small = 0.01 * error
-    for _ in range(gradient.size):
-        if error <= small:
-            break
-        moved = probabilities * (direction @ design.T)
-        curved = (moved - probabilities * moved.sum(axis=0)) @ design + penalty * direction
-        length = error / np.vdot(direction, curved)
-        step += length * direction
-        residual -= length * curved
-        scaled = residual / diagonal
-        error, previous = np.vdot(residual, scaled), error
-        direction = scaled + error / previous * direction
-    return step
+def _is_wide(labels: int, features: int) -> bool:
+    return features > max(2 * labels, 100)
+
+
+def _as_float32(points: Floats) -> Floats:
+    single = np.empty_like(points, np.float32)
+    return points.clip(-_FARTHEST, _FARTHEST, out=single)

@@ -1,6 +1,5 @@
 """Several views of the same items, side by side, as the coordinates of a linear model."""
 
-import weakref
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints, Texts
 from alcurio_gui.learn.basis import Bumps, far_apart
 from alcurio_gui.learn.emotions import EmotionSpace, encoder_columns
+from alcurio_gui.learn.points import ArrayCache
 from alcurio_gui.learn.projection import principal_components
 from alcurio_gui.learn.speakers import Speakers
 
@@ -54,7 +54,7 @@ class Representation:
         self, training: Floats, names: tuple[str, ...] = (), speakers: Texts | None = None
     ) -> None:
         self._training = training
-        self._kept: dict[int, Floats] = {}
+        self._cache = ArrayCache()
         self._sampled = np.random.default_rng(0).permutation(len(training))[:_SAMPLE]
         self.views: dict[str, slice] = {}
         self.width = 0
@@ -95,14 +95,7 @@ class Representation:
         """
         if points is self._training:
             return self._coordinates
-        if id(points) in self._kept:
-            return self._kept[id(points)]
-        of_point = self._speakers.of(points) if self._speakers else np.zeros(len(points), np.intp)
-        coordinates = self._joined(self._flat(points), of_point)
-        if not points.flags.writeable:
-            self._kept[id(points)] = coordinates
-            weakref.finalize(points, _forget, weakref.ref(self), id(points))
-        return coordinates
+        return self._cache.get(points, self._computed)
 
     def introduce(self, points: Floats, speakers: Texts) -> None:
         """Say who spoke some points from outside the training side, before they are used."""
@@ -155,6 +148,10 @@ class Representation:
         centred = self.sample - self.sample.mean(axis=0)
         directions = _leading(centred, _SMOOTH)
         return directions, (centred @ directions).var(axis=0)
+
+    def _computed(self, points: Floats) -> Floats:
+        of_point = self._speakers.of(points) if self._speakers else np.zeros(len(points), np.intp)
+        return self._joined(self._flat(points), of_point)
 
     def _flat_views(self, sample: Floats, names: tuple[str, ...]) -> Floats:
         """The directions of the linear views, of shape (features, their coordinates)."""
@@ -228,8 +225,3 @@ def _scale(values: Floats, weight: float) -> float:
 
 def _chunks(rows: int) -> list[slice]:
     return [slice(start, start + _CHUNK) for start in range(0, rows, _CHUNK)]
-
-
-def _forget(owner: "weakref.ref[Representation]", key: int) -> None:
-    if representation := owner():
-        del representation._kept[key]

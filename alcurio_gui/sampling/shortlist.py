@@ -11,16 +11,17 @@ from alcurio_gui.learn.design import OptimalDesign, information, lead, likelihoo
 from alcurio_gui.learn.gaussian import GaussianProcess
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
+from alcurio_gui.learn.parzen import Parzen
+from alcurio_gui.learn.points import rows_of
 from alcurio_gui.learn.posterior import VarianceReduction
 from alcurio_gui.sampling.known import Known, Pool, Stream, remembered
 
-DOUBTFUL_SHARE = 0.25
-FEWEST_CANDIDATES = 10
-MOST_CANDIDATES = 500
-MOST_TARGETS = 1_000
+# With any model but gp, the candidates are the most doubtful share of the items scanned.
+_SCANNED, _DOUBTFUL_SHARE, _FEWEST_CANDIDATES, _TARGETS = 2_000, 0.25, 10, 1_000
 
-_MOST_SCANNED, _GP_CANDIDATES, _GP_TARGETS = 3_000, 150, 300
-_LABELS_PER_FOCUS, _MOST_FOCUS = 15, 20
+# With gp, they are drawn by their doubt to a power, which rises with the labels.
+_GP_SCANNED, _GP_CANDIDATES, _GP_TARGETS = 3_000, 150, 300
+_LABELS_PER_POWER, _HIGHEST_POWER = 15, 20
 _LEAN = 0.3  # How far the rarer of two classes should lead, at most, where doubt is greatest.
 
 
@@ -42,17 +43,17 @@ class Shortlist(NamedTuple):
     def _by_posterior(cls, known: Known) -> "Shortlist":
         rng, fit = known.random(), known.gaussian_fit()
         points = fit.representation(known.features)
-        scanned = _sample(known.unlabelled, _MOST_SCANNED, rng)
+        scanned = _sample(known.unlabelled, _GP_SCANNED, rng)
         predicted = fit.probabilities(points[scanned])
         doubts = doubt(predicted)
         counts = np.bincount(known.answers, minlength=known.classes)
         # Typical items teach most at first, and those on a boundary later.
-        focus = min(1 + known.labels / _LABELS_PER_FOCUS, _MOST_FOCUS)
-        worth = doubts**focus * (1 / (counts + 1) @ predicted) ** 2
+        power = min(1 + known.labels / _LABELS_PER_POWER, _HIGHEST_POWER)
+        worth = doubts**power * (1 / (counts + 1) @ predicted) ** 2
         worth /= worth.max(initial=1e-300)
         # Gumbel noise makes this a draw without replacement, in proportion to worth².
         drawn = np.argsort(-2 * np.log(worth) - rng.gumbel(size=len(worth)))[:_GP_CANDIDATES]
-        drawn = drawn[np.isin(scanned[drawn], _distinct(scanned[drawn], points, rng))]
+        drawn = drawn[np.sort(_distinct(points[scanned[drawn]], rng))]
         candidates, targets = scanned[drawn], scanned[:_GP_TARGETS]
         design = VarianceReduction(
             fit.posterior,
@@ -66,24 +67,36 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def _by_stand_in(cls, known: Known) -> "Shortlist":
-        rng, chances = known.random(), probabilities(known.weights)
+        rng, is_open, labelled = known.random(), known.is_open, known.labelled
         basis = _basis(known.pool, not isinstance(known.model, Logistic))
-        points, familiarity = basis.points, basis.familiarity(known.labelled)
-        evidence = familiarity * likelihoods(chances) + (1 - familiarity)
-        doubtful = _most_doubtful(known.unlabelled, lead(evidence), rng)
-        candidates = _distinct(_sample(doubtful, MOST_CANDIDATES, rng), points, rng)
-        targets = _sample(known.pool.order, MOST_TARGETS, rng)
+        # The sample includes labelled items, so that it can stand for the whole pool.
+        size = min(_SCANNED * len(is_open) // max(int(np.count_nonzero(is_open)), 1), len(is_open))
+        items = np.concatenate([rng.choice(len(is_open), size, replace=False), labelled])
+        predicted = probabilities(_weights_at(known, items))
+        familiarity = basis.familiarity(items, labelled)
+        evidence = likelihoods(predicted[:, :size])
+        if basis.bumps:
+            evidence = 1 + familiarity[:size] * (evidence - 1)
+
+        # These are places in `items`.
+        doubtful = _most_doubtful(is_open[items[:size]].nonzero()[0], lead(evidence))
+        doubtful = doubtful[_distinct(basis.points.take(items[doubtful], axis=0), rng)]
+        weighed = np.concatenate([np.arange(size, len(items)), doubtful])
 
         # A model with few labels is too sure of itself, and with one class it knows nothing.
-        maturity = known.labels / (known.labels + 1) * (len(set(known.answers.tolist())) > 1)
-
-        def weighed(items: Ints) -> tuple[Floats, Floats]:
-            trust = maturity * familiarity[items]
-            hedged = trust * chances[:, items] + (1 - trust) / known.classes
-            return points[items], information(hedged)
-
-        at_stake = points[targets], stakes(evidence[:, targets])
-        design = OptimalDesign(*weighed(known.labelled), *weighed(candidates), *at_stake)
+        has_two_classes = np.count_nonzero(np.bincount(known.answers)) > 1
+        trust = familiarity[weighed] * (known.labels / (known.labels + 1) if has_two_classes else 0)
+        hedged = trust * predicted.take(weighed, axis=1) + (1 - trust) / known.classes
+        informations = information(hedged)
+        candidates, targets = items[doubtful], items[: min(size, _TARGETS)]
+        design = OptimalDesign(
+            basis.points.take(labelled, axis=0),
+            informations[: known.labels],
+            basis.points.take(candidates, axis=0),
+            informations[known.labels :],
+            basis.points.take(targets, axis=0),
+            stakes(evidence[:, :_TARGETS]),
+        )
         return cls(candidates, targets, design)
 
 
@@ -108,18 +121,27 @@ def _basis(pool: Pool, curved: bool) -> Basis:
     return Basis.of(pool.features, curved, pool.random(Stream.PREPARATION))
 
 
-def _most_doubtful(items: Ints, leads: Floats, rng: np.random.Generator) -> Ints:
-    wanted = max(math.ceil(DOUBTFUL_SHARE * len(items)), FEWEST_CANDIDATES)
-    if len(items) <= wanted:
-        return items
-    jittered = leads[items] + 1e-9 * rng.random(len(items))  # Until a second class, all tie.
-    return items[np.argpartition(jittered, wanted)[:wanted]]
+def _weights_at(known: Known, items: Ints) -> Floats:
+    """The model's log weights, of shape (classes, items). Of a large pool, only these are read."""
+    if isinstance(known.model, Parzen) or len(known.features) < 4 * len(items):
+        return known.weights.take(items, axis=1)
+    return known.learner.fitted(known.labels)(rows_of(known.features, items))
 
 
-def _distinct(items: Ints, points: Floats, rng: np.random.Generator) -> Ints:
-    """One of any identical rows, which a random direction tells from all others."""
-    along = points[items] @ rng.random(points.shape[1])
-    return items[np.unique(along.round(10), return_index=True)[1]]
+def _most_doubtful(places: Ints, leads: Floats) -> Ints:
+    """The places whose lead is least. They come in random order, which settles ties."""
+    wanted = max(math.ceil(_DOUBTFUL_SHARE * len(places)), _FEWEST_CANDIDATES)
+    return places[leads[places].argpartition(wanted)[:wanted]] if len(places) > wanted else places
+
+
+def _distinct(points: Floats, rng: np.random.Generator) -> Ints:
+    """The places of all rows but repeated ones, which meet along a random direction."""
+    along = points @ rng.random(points.shape[1])
+    order = along.argsort()
+    along = along[order]
+    is_new = np.ones(len(order), dtype=bool)
+    is_new[1:] = along[1:] - along[:-1] > 1e-10
+    return order[is_new]
 
 
 def _sample(items: Ints, most: int, rng: np.random.Generator) -> Ints:

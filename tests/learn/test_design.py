@@ -70,9 +70,9 @@ def test_familiarity_follows_the_kernels_count_of_labels_nearby():
     pool = np.arange(30.0)[:, None]  # So few that each is a bump's centre, 1 from the next.
     labelled, rng = np.array([3, 4, 5, 20]), np.random.default_rng(0)
     nearby = np.exp(-((pool - labelled) ** 2) / 2).sum(axis=1)
-    found = Basis.of(pool, True, rng).familiarity(labelled)
+    found = Basis.of(pool, True, rng).familiarity(np.arange(30), labelled)
     np.testing.assert_allclose(found, nearby / (nearby + 4), atol=1e-6)
-    assert (Basis.of(pool, False, rng).familiarity(labelled) == 1).all()
+    assert (Basis.of(pool, False, rng).familiarity(np.arange(30), labelled) == 1).all()
 
 
 def test_of_many_features_the_basis_keeps_the_directions_that_vary():

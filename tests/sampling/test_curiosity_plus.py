@@ -35,6 +35,16 @@ def test_the_shortlist_is_the_most_doubtful_quarter():
     assert leads[candidates].max() <= leads[np.setdiff1d(known.unlabelled, candidates)].min() + 1e-9
 
 
+@pytest.mark.parametrize("model", ["logistic", "parzen"])
+def test_of_a_large_pool_the_shortlist_is_drawn_from_the_most_doubtful_quarter(model):
+    setup = Setup.of(model=model, strategy="random", budget=400, batch=398)
+    known = simulate(blobs(items=20_000), setup).run.known()
+    leads, candidates = lead(likelihoods(known.probabilities.T)), Shortlist.of(known).candidates
+    assert 480 < len(candidates) < 520
+    assert known.is_open[candidates].all()
+    assert np.mean(leads[candidates] < np.quantile(leads, 0.3)) > 0.95
+
+
 def test_a_zone_scores_its_best_gain_and_gives_its_best_item(trial):
     assert len(trial.run.cuts) > 2
     for batch in trial.run.batches:

@@ -14,8 +14,8 @@ from alcurio_gui.sampling.shortlist import Shortlist
 from alcurio_gui.sampling.strategy import Choice, ZoneStrategy, draws
 from alcurio_gui.sampling.zones import Zone
 
-_MOST_TO_CUT = 1_000  # Items from which a cut is placed, so that nobody waits for one.
-_MOST_VALUES_TO_CUT = 64_000
+# A cut is placed from a sample of a zone, which is smaller where there are more features.
+_FEWEST_TO_CUT, _MOST_TO_CUT, _VALUES_TO_CUT = 32, 250, 64_000
 
 
 class Offer(NamedTuple):
@@ -24,11 +24,6 @@ class Offer(NamedTuple):
     candidates: int = 0
     here: float = 0.0
     elsewhere: float = 0.0
-
-    def terms(self, pending: int) -> tuple[float, float]:
-        """A zone shares its gain among its questions, so that a batch spreads over the zones."""
-        share = (pending < self.candidates) / (pending + 1)
-        return share * self.here, share * self.elsewhere
 
 
 class CuriosityPlus(ZoneStrategy):
@@ -40,16 +35,23 @@ class CuriosityPlus(ZoneStrategy):
 
     def choose(self, known: Known, size: int) -> Choice:
         assert known.partition
-        shortlist, zone_of = Shortlist.of(known), known.partition.locate_pool()
-        offers = _offers(shortlist, zone_of)
-        turns = draws(known, size, lambda _, zone, pending: offers[zone.id].terms(pending))
-        return Choice(list(_best_items(known, shortlist, zone_of, turns)))
+        candidates, _, design = shortlist = Shortlist.of(known)
+        homes = known.partition.locate_pool()[candidates]
+        best = np.zeros(max(known.partition.zones) + 1)
+        np.maximum.at(best, homes, 100 * design.gains)
+        gains, counts = best.tolist(), np.bincount(homes, minlength=len(best)).tolist()
+
+        def score(_: Known, zone: Zone, pending: int) -> tuple[float]:
+            return (gains[zone.id] * _share(pending, counts[zone.id]),)
+
+        return Choice(list(_best_items(known, shortlist, homes, draws(known, size, score))))
 
     def terms(self, known: Known, zone: Zone, pending: int) -> tuple[float, float]:
-        return _offers_at(known)[zone.id].terms(pending)
+        candidates, here, elsewhere = _offers(known)[zone.id]
+        return here * _share(pending, candidates), elsewhere * _share(pending, candidates)
 
     def formula(self, known: Known, zone: Zone, pending: int) -> str:
-        candidates, here, elsewhere = _offers_at(known)[zone.id]
+        candidates, here, elsewhere = _offers(known)[zone.id]
         if pending >= candidates:
             return "nothing, as none of the doubtful candidates is left in it"
         gain = f"{here:.3f} in the zone + {elsewhere:.3f} elsewhere"
@@ -61,16 +63,15 @@ class CuriosityPlus(ZoneStrategy):
         return f"{gain}: {meaning}"
 
     def predictions(self, known: Known, zone: Zone, points: Floats) -> Floats:
-        """With `gp`, the global model stands in for each zone's own, which nobody need wait for."""
+        """With `gp`, the global model stands in for each zone's own, which is slow to fit."""
         if isinstance(known.model, GaussianProcess) and self.sub_model == "same":
             return known.gaussian_fit().guesses(points)
         return super().predictions(known, zone, points)
 
     def evidence(self, known: Known, zone: Zone) -> tuple[Floats, Floats, Floats, float]:
-        items, labels = _MOST_TO_CUT, len(zone.labelled)
-        if isinstance(known.model, GaussianProcess):  # It is meant for a thousand features.
-            items = min(max(_MOST_VALUES_TO_CUT // known.pool.coordinates.shape[1], 64), items)
-            labels = items
+        affordable = _VALUES_TO_CUT // known.pool.coordinates.shape[1]
+        items = min(max(affordable, _FEWEST_TO_CUT), _MOST_TO_CUT)
+        labels = items if isinstance(known.model, GaussianProcess) else len(zone.labelled)
         some, labelled = _spread(len(zone.members), items), _spread(len(zone.labelled), labels)
         sample = zone._replace(
             members=zone.members[some],
@@ -85,9 +86,16 @@ def _spread(count: int, most: int) -> slice:
     return slice(None, None, max(count - 1, 0) // max(most, 1) + 1)
 
 
-def _offers(shortlist: Shortlist, zone_of: Ints) -> defaultdict[int, Offer]:
-    """Each zone's offer, by its id."""
-    candidates, targets, design = shortlist
+def _share(pending: int, candidates: int) -> float:
+    """A zone shares its gain among its questions, so that a batch spreads over the zones."""
+    return 1 / (pending + 1) if pending < candidates else 0.0
+
+
+@remembered
+def _offers(known: Known) -> defaultdict[int, Offer]:
+    """Each zone's offer, by its id. Only the explanation needs to know where a gain falls."""
+    assert known.partition
+    (candidates, targets, design), zone_of = Shortlist.of(known), known.partition.locate_pool()
     ranked = np.argsort(-design.gains, kind="stable")
     ids, firsts, counts = np.unique(
         zone_of[candidates[ranked]], return_index=True, return_counts=True
@@ -98,29 +106,27 @@ def _offers(shortlist: Shortlist, zone_of: Ints) -> defaultdict[int, Offer]:
     return defaultdict(Offer, zip(ids.tolist(), offers, strict=True))
 
 
-@remembered
-def _offers_at(known: Known) -> defaultdict[int, Offer]:
-    assert known.partition
-    return _offers(Shortlist.of(known), known.partition.locate_pool())
-
-
 def _best_items(
-    known: Known, shortlist: Shortlist, zone_of: Ints, turns: Iterable[FromZone]
+    known: Known, shortlist: Shortlist, homes: Ints, picks: Iterable[FromZone]
 ) -> Iterator[FromZone]:
-    """Stage B: each turn takes its zone's best candidate, given those that the batch holds."""
+    """Stage B: each pick becomes its zone's best candidate, given those that the batch holds.
+
+    `homes` gives each candidate's zone, and is overwritten.
+    """
     assert known.partition
     candidates, _, design = shortlist
-    homes = zone_of[candidates]
     taken: list[int] = []
-    for turn in turns:
-        if len(rivals := np.flatnonzero(homes == turn.zone)):
+    best = None
+    for pick in picks:
+        if len(rivals := (homes == pick.zone).nonzero()[0]):
+            if best is not None:
+                design.take(best)
             best = int(rivals[design.gains[rivals].argmax()])
+            homes[best] = -1
             after = " after the batch's earlier questions" if taken else ""
             how = f"the one of highest gain{after}"
-            turn = turn._replace(item=int(candidates[best]), among=len(rivals), how=how)
-            design.take(best)
-            homes[best] = 0
+            pick = pick._replace(item=candidates.item(best), among=len(rivals), how=how)
         else:  # The batch is longer than the shortlist, so the draw is the paper's.
-            turn = turn._replace(item=int(known.partition.zones[turn.zone].without(taken)[0]))
-        taken.append(turn.item)
-        yield turn
+            pick = pick._replace(item=int(known.partition.zones[pick.zone].without(taken)[0]))
+        taken.append(pick.item)
+        yield pick
