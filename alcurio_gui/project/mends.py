@@ -12,7 +12,7 @@ import numpy as np
 from alcurio_gui.arrays import Texts
 from alcurio_gui.data.combining import concatenate, take
 from alcurio_gui.data.dataset import Audio, Dataset
-from alcurio_gui.labelling.annotations import MENDED, Action
+from alcurio_gui.labelling.annotations import MENDED, RETIRED, Action
 
 
 class Mend(NamedTuple):
@@ -34,6 +34,12 @@ def mends_in(actions: Iterable[Action]) -> list[tuple[str, Mend]]:
     """The mends that some actions made, each with its turn's id."""
     edits = (edit for action in actions for edit in action.edits if edit.subject == MENDED)
     return [(edit.part, Mend(*edit.value)) for edit in edits]
+
+
+def joined_in(actions: Iterable[Action]) -> set[str]:
+    """The turns that some actions joined to a neighbour, and so retired."""
+    edits = (edit for action in actions if mends_in([action]) for edit in action.edits)
+    return {edit.part for edit in edits if edit.subject == RETIRED}
 
 
 def as_items(read: Dataset, mends: Mapping[str, Mend]) -> Dataset:

@@ -29,6 +29,7 @@ from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.format2 import as_json
 from alcurio_gui.project.identities import Copy
 from alcurio_gui.project.merged_items import MergedItems
+from alcurio_gui.project.merged_turns import overruling
 from alcurio_gui.project.project_file import SUFFIX, ProjectFile
 
 
@@ -73,6 +74,15 @@ def merge(
     file.documents = _documents(copies) | about_items
     items = Collection(file)
     notes = _choose_features(copies, file, items)
+    standing = [set(copy.ledger.in_force) for copy in copies]
+    undoing, overruled = overruling(file.actions, standing, items.versions)
+    file.actions |= undoing
+    items.assemble()
+    if overruled:
+        notes.append(
+            f"The projects mended the same sound differently, at {listing(overruled, 5)}. The "
+            "latest mend holds. Answers about a turn that only another one made no longer count."
+        )
     ledger = Ledger(file.actions, items.dataset)
     restored = _restored_classes(copies, ledger)
     file.actions |= restored | _still_blind(copies, ledger, items.dataset)

@@ -17,7 +17,7 @@ from alcurio_gui.paths import RESOURCES
 from alcurio_gui.phrases import listing
 from alcurio_gui.project import recordings
 from alcurio_gui.project.feature_sets import TABLE, FeatureSet, side_by_side
-from alcurio_gui.project.mends import every_version, mended, mends_in
+from alcurio_gui.project.mends import every_version, joined_in, mended, mends_in
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.recordings import Seen, is_audio_missing
 
@@ -53,11 +53,12 @@ class StoredItems:
         self.sets = [each for _, each in sorted(self._file.features.items())]
         self._seen = {name: Seen(*seen) for name, seen in documents.get("recordings", {}).items()}
         # After a crash, the journal may have brought back a mend of an item that was lost.
-        ever, standing = (
+        standing = in_force(actions)
+        ever, now = (
             [(id, mend) for id, mend in mends_in(some) if mend.source in read.rows]
-            for some in (actions, in_force(actions))
+            for some in (actions, standing)
         )
-        self.ever_mended, self.mends = ever, dict(standing)
+        self.ever_mended, self.mends = ever, dict(now)
         versions = every_version(read, ever)
         if versions.audio:
             self._names = versions.audio.files  # under which the recordings were added
@@ -68,6 +69,10 @@ class StoredItems:
         values, columns = side_by_side(named, sets, self.in_use)
         name = f"{items.name} (sample)" if items.sample_of else items.name
         self.dataset = replace(items, name=name, features=values, feature_names=columns)
+        if self.mends and "turn_rank" in columns:
+            from alcurio_gui.project.mended_dialogues import update_dialogue_variables
+
+            update_dialogue_variables(self.dataset, read, self.mends, joined_in(standing))
         self._changed()
 
     @property
