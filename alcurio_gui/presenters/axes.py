@@ -87,14 +87,15 @@ class Placer:
         self.status: tuple[str, int, int] | None = None  # of long work. Any thread may read it.
         self._embedded: LRUCache[Task, list[Floats]] = LRUCache(4)
 
-    def placed(self, task: Task, known: Known, names: Sequence[str]) -> dict[str, Placed]:
-        """Those of the named axes that are not the task's own."""
+    def placed(self, task: Task, known: Known | None, names: Sequence[str]) -> dict[str, Placed]:
+        """Those of the named axes that are not the task's own. The model's need `known`."""
         placed = {}
         for name in (name for name in names if name not in task.space.names):
             if name in NEIGHBOUR_AXES:
                 along = self._neighbours(task)[NEIGHBOUR_AXES.index(name)]
                 placed[name] = Placed(name, along[: len(task.pool)], along[len(task.pool) :])
             else:
+                assert known
                 placed[name] = _odds(task, known, name.removeprefix(_MODEL))
         return placed
 

@@ -1,6 +1,7 @@
 """The controller owns the simulated runs that are being explored."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from cachetools import LRUCache
@@ -9,12 +10,16 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.viewer import Viewer
+from alcurio_gui.presenters.step import Stage, Step, step_at
+from alcurio_gui.presenters.viewer import STAGES, Replay, Viewer
 from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark
+from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import titles
 from alcurio_gui.sampling.trial import Lane, Tasks, Trial
+
+_NEAR = 10  # labels
 
 
 class Controller(Viewer):
@@ -26,6 +31,8 @@ class Controller(Viewer):
         self._tasks = Tasks(dataset)
         self._trials: LRUCache[tuple[Setup, Task], Trial] = LRUCache(2 * MOST_BESIDE + 2)
         self._shown: tuple[list[Setup], int] | None = None
+        self._latest: Frame | None = None
+        self._on_show: Hashable = None  # what the latest frame or draft showed
         self.go(bookmark)
 
     @property
@@ -94,8 +101,46 @@ class Controller(Viewer):
 
     def frame(self) -> Frame:
         frame = super().frame()
-        self._shown = list(self.setups), self.current
+        self._shown, self._latest = (list(self.setups), self.current), frame
+        self._on_show = self._content({k: scene.step.labels for k, scene in frame.scenes.items()})
         return frame
+
+    def draft(self) -> Frame | None:
+        """What the runs have come to so far, while `frame` is paused at a `may_stop`.
+
+        It has the zones, labels and curves as far as they are replayed, and nothing that takes
+        long. It is None before the first frame, and if it would show nothing new.
+        """
+        lanes, latest, view = self._lanes_in_hand, self._latest, self.view
+        if not (lanes and latest):
+            return None
+        trial = lanes[self.current][1]
+        status = self._status
+        wanted = status.labels if self._search and isinstance(status, Replay) else view.labels
+        shown = range(len(lanes)) if view.side_by_side else [self.current]
+        positions = {lane: min(wanted, _last_asked(lanes[lane][1].run)) for lane in shown}
+        if min(positions.values()) < 0 or self._content(positions) == self._on_show:
+            return None
+        scenes = {}
+        for lane, labels in positions.items():
+            each, stage = lanes[lane][1], STAGES[view.stage] if labels == wanted else Stage.DRAW
+            step = step_at(each.run, labels, stage, with_utility=False)
+            nearby = next((old for old in latest.scenes.values() if _is_near(old.step, step)), None)
+            if not (scene := self._scene_maker.draft(step, each.task, view, nearby)):
+                return None
+            scenes[lane] = scene
+        twin = self._trials.get((_at_random(trial), trial.task))
+        baseline = Lane.of("random", twin) if twin and _has_baseline(trial) else None
+        draft = replace(self._assemble(lanes, scenes, baseline), is_draft=True)
+        if _is_near(latest.step, draft.step) and latest.view.zone == view.zone:
+            draft = replace(draft, inspection=latest.inspection)
+        self._on_show = self._content(positions)
+        return draft
+
+    def _content(self, positions: dict[int, int]) -> Hashable:
+        """What a frame shows, given the position of each lane that has a map."""
+        view = self.view.but(labels=0)
+        return tuple(self.setups), self.current, view, self._inspecting, tuple(positions.items())
 
     def _lanes(self) -> list[tuple[str, Trial, Setup]]:
         trials = map(self._simulation, self.setups)
@@ -124,9 +169,28 @@ class Controller(Viewer):
             trial.run.ask()
 
     def _baseline(self, trial: Trial, labels: int) -> Lane | None:
-        setup = trial.run.setup.with_strategy(Random()).essential(decisions=True)
-        if not trial.aucs or setup == trial.run.setup.essential(decisions=True):
+        if not _has_baseline(trial):
             return None
-        twin = self._simulation(setup, trial.task)
+        twin = self._simulation(_at_random(trial), trial.task)
         self._reach(twin, labels)
         return Lane.of("random", twin)
+
+
+def _at_random(trial: Trial) -> Setup:
+    return trial.run.setup.with_strategy(Random()).essential(decisions=True)
+
+
+def _has_baseline(trial: Trial) -> bool:
+    """Whether a run has a curve, and is not itself random sampling."""
+    return bool(trial.aucs) and _at_random(trial) != trial.run.setup.essential(decisions=True)
+
+
+def _last_asked(run: Run) -> int:
+    """The furthest position whose question is known; −1 before the first."""
+    return run.labels if run.pending or run.labels >= run.budget else run.labels - 1
+
+
+def _is_near(one: Step, other: Step) -> bool:
+    """Whether two steps are of one run, and so close that their models are nearly the same."""
+    is_close = abs(one.labels - other.labels) <= max(_NEAR, one.policy.batch)
+    return is_close and one.known.learner is other.known.learner

@@ -30,19 +30,20 @@ class Frame:
     next_stage: str  # what one more stage would do, or "" at the end
     round: dict[Stage, int]  # the stages of the label in hand, with their positions
     item: int | None  # the selected pool item
-    inspection: Inspection | None
     cuts: tuple[tuple[int, int], ...]  # (labels, the zone that was cut), as far as they are known
     reached: int
     caption: str  # the preparations and caveats that belong on a figure
     sigma: float | None  # what the σ that the controls show comes to
-    notice: str  # how the last search ended
-    problem: AlcurioError | None  # why the run cannot go on
-    card: Card | None  # what the person can answer now: the selected item, or else the question
-    sound: Sound | None  # of that item, or in a simulation of the selected one
-    call: Call | None  # the recording around the selected item, if it is a turn
     bookmark: Bookmark  # of the runs on show
     by_person: bool
+    inspection: Inspection | None = None  # of a zone's cuts, while the Cut tab is open
+    notice: str = ""  # how the last search ended
+    problem: AlcurioError | None = None  # why the run cannot go on
+    card: Card | None = None  # what the person can answer: the selected item, or else the question
+    sound: Sound | None = None  # of that item, or in a simulation of the selected one
+    call: Call | None = None  # the recording around the selected item, if it is a turn
     listing: Listing | None = None  # of the items table, while that is open
+    is_draft: bool = False  # whether it shows work under way, so that its step may lag its view
 
     @property
     def scene(self) -> Scene:

@@ -32,8 +32,8 @@ class Lister:
     """Keeps the user's selection, and makes each frame's listing. It only ever reads the run."""
 
     def __init__(self, session: Session) -> None:
-        self.is_open = False
-        self.selection = Selection()
+        self.is_open = self.is_busy = False
+        self.selection = self._listed = Selection()
         self.session = session
         self._was_blind = False
         self._data: DataColumns | None = None
@@ -52,6 +52,10 @@ class Lister:
         """Drop every filter, and keep the order."""
         self.selection = Selection(sort=self.selection.sort, descending=self.selection.descending)
 
+    def stop(self) -> None:
+        """Give up on a selection that is taking long, and go back to the last one listed."""
+        self.selection = self._listed
+
     def lasso(self, scene: Scene, loop: Floats) -> None:
         """List the items within a loop (2, corners) on a map. An empty one lets go of the last."""
         rows = scene.task.rows[enclosed(scene.points, loop)]
@@ -65,10 +69,20 @@ class Lister:
     def add_listing(self, frame: Frame) -> Frame:
         """The frame with its listing, while the table is open."""
         if frame.scene.blind and not self._was_blind:
-            self.selection = Selection()  # It may have been made from what must now be hidden.
+            # It may have been made from what must now be hidden.
+            self.selection = self._listed = Selection()
         self._was_blind = frame.scene.blind
         if not self.is_open:
             return frame
+        self.is_busy = True
+        try:
+            listing = self._listing_of(frame)
+        finally:
+            self.is_busy = False
+        self._listed = self.selection
+        return replace(frame, listing=listing)
+
+    def _listing_of(self, frame: Frame) -> Listing:
         with self.session.lock:
             state = self._state(frame)
             if not (self._columns and self._columns[0] == state):
@@ -79,7 +93,7 @@ class Lister:
         if not (self._latest and self._latest[0] == (state, self.selection, frame.view.zone)):
             listing = self._listing(frame.scene, dict(self._columns[1]), frame.view.zone)
             self._latest = (state, self.selection, frame.view.zone), listing
-        return replace(frame, listing=self._latest[1])
+        return self._latest[1]
 
     def _state(self, frame: Frame) -> Hashable:
         """All that the columns depend on."""

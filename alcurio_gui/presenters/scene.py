@@ -1,8 +1,9 @@
 """What the map shows of a step, as numbers that only lack colours."""
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -35,10 +36,13 @@ from alcurio_gui.presenters.tints import (
 from alcurio_gui.presenters.traits import Traits
 from alcurio_gui.presenters.unfolding import Unfolder
 from alcurio_gui.project.bookmark import View
+from alcurio_gui.sampling.known import Known
+from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.zones import ROOT
 
 WeightsAt = Callable[[list[int] | slice], Floats]  # from pool items to (classes, those items)
-_LARGE_POOL = 20_000  # Past this, a Parzen window is asked only about the items that are needed.
+_LARGE_POOL = 40_000  # values. Past this, a Parzen window is asked only about the items needed.
+_SLOW_TINTS = "utility", "model", "sub-model", "errors"
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,8 +62,8 @@ class Scene:
     zone_of: Ints | None  # each pool item's zone
     boxes: dict[int, Box]  # by zone id; empty on a projection where zones overlap
     cut_lines: dict[int, tuple[int, float]]  # by the id that was cut: the axis and the value
-    surface: Surface | None
-    weights_at: WeightsAt | None  # the global model's; None if it is hidden or not yet fitted
+    surface: Surface | None = None
+    weights_at: WeightsAt | None = None  # the global model's, unless it is hidden or not fitted
 
     @cached_property
     def weights(self) -> Floats | None:
@@ -162,39 +166,54 @@ class SceneMaker:
 
     def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
         """The map of a step. An axis, tint or layout that does not apply gives way."""
-        axes, default = (_if_on_offer(task, blind, each) for each in (view.axes, step.setup.plane))
-        plane = self._plane(task, step, axes or default or task.space.names[:2])
+        plane = self._plane(task, _axes(step.setup, task, view, blind), step.known)
+        scene = self._without_model(step, plane, view, blind)
+        return scene if blind else self._with_model(scene)
+
+    def prepare(self, setup: Setup, task: Task, view: View, blind: bool) -> None:
+        """Place the items before a run is replayed, so that drafts can show the replay."""
+        if not follows_model(task, names := _axes(setup, task, view, blind)):
+            self._plane(task, names, None)
+
+    def draft(self, step: Step, task: Task, view: View, nearby: Scene | None) -> Scene | None:
+        """The zones and labels of a step at once, or None if the items are not placed yet.
+
+        The model's colours are left out, or kept from a `nearby` step of the same run.
+        """
+        names = _axes(step.setup, task, view, blind=False)
+        if not (plane := self._planes.get(_plane_key(task, names, step.known))):
+            return None
+        scene = self._without_model(step, plane, view, blind=False)
+        looks = attrgetter("plane", "tint", "layout")
+        is_alike = nearby and looks(nearby) == looks(scene)
+        if scene.tint in _SLOW_TINTS:
+            scene = replace(scene, key=Key(Coding.PLAIN, "colours to follow"))
+        if nearby and is_alike and scene.tint in _SLOW_TINTS:
+            key = nearby.key._replace(title="counting…") if scene.tint == "errors" else nearby.key
+            scene = replace(scene, key=key, dots=nearby.dots, standouts=nearby.standouts)
+        return replace(scene, surface=nearby.surface) if nearby and is_alike else scene
+
+    def _without_model(self, step: Step, plane: Plane, view: View, blind: bool) -> Scene:
+        """Where everything lies, and the tints that need no prediction."""
+        task = plane.task
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
         tint = view.tint if view.tint in usable else usable[0]
-        weights_at, weights = (None, None) if blind else _model(step, plane, tint)
         zone_of = step.partition.locate_pool() if step.partition else None
         cells, points, layout = _projected(step, plane), plane.pool, "projection"
         # Left to itself, the map unfolds zones that would overlap, unless axes or a tint are named.
-        is_free = view.layout == "auto" and not axes and view.tint != tint
+        is_named = view.tint == tint or _if_on_offer(task, blind, view.axes)
+        is_free = view.layout == "auto" and not is_named
         if step.partition and (view.layout == "unfolded" or (is_free and not cells.boxes)):
             (cells, points), layout = self._unfolder.unfolding(step.partition, plane), "unfolded"
 
-        zone_shade, by_sub_model = None, None
-        key, dots = Key(Coding.PLAIN, ""), Shade(Coding.PLAIN, np.zeros(len(task.pool), np.uint8))
+        key, zone_shade = Key(Coding.PLAIN, ""), None
+        dots = Shade(Coding.PLAIN, np.zeros(len(task.pool), np.uint8))
         if tint in ZONE_TINTS and zone_of is not None:
             key, zone_shade = zone_tint(step, tint)
             if not cells.boxes:
                 dots = Shade(zone_shade.coding, zone_shade.codes.take(zone_of))
         elif tint == "utility" and step.utility is not None:
             key, dots = Key(Coding.AMOUNT, "Utility", ("low", "high")), by_rank(step.utility)
-        elif tint == "errors" and weights is not None:
-            wrong = (leader(decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
-            key = Key(Coding.ERRORS, f"{wrong.sum():,} wrong, by true class")
-            dots = Shade(Coding.ERRORS, np.where(wrong, 1 + task.truth, 0))
-        elif tint == "sub-model":
-            by_sub_model = sub_models(step, task.pool, zone_of)
-            key, dots = Key(Coding.CLASSES, "sub-model's guess"), by_class(by_sub_model)
-        elif tint == "model" and weights is not None:
-            key = Key(Coding.CLASSES, "model's guess")
-            dots = by_class(probabilities(decisive(step, weights)))
-        surface = None
-        if weights_at and step.known.labels and layout == "projection":
-            surface = self._surfaces.surface(step, plane, tint, weights, by_sub_model)
         return Scene(
             step=step,
             plane=plane,
@@ -209,19 +228,49 @@ class SceneMaker:
             zone_of=zone_of,
             boxes=cells.boxes,
             cut_lines=cells.cut_lines,
-            surface=surface,
-            weights_at=weights_at,
         )
 
-    def _plane(self, task: Task, step: Step, names: tuple[str, ...]) -> Plane:
+    def _with_model(self, scene: Scene) -> Scene:
+        """The scene with the models' colours and the global model's boundary."""
+        step, task, tint, key, dots = scene.step, scene.task, scene.tint, scene.key, scene.dots
+        weights_at, weights = _model(step, scene.plane, tint)
+        by_sub_model = surface = None
+        if tint == "errors" and weights is not None:
+            wrong = (leader(decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
+            key = Key(Coding.ERRORS, f"{wrong.sum():,} wrong, by true class")
+            dots = Shade(Coding.ERRORS, np.where(wrong, 1 + task.truth, 0))
+        elif tint == "sub-model":
+            by_sub_model = sub_models(step, task.pool, scene.zone_of)
+            key, dots = Key(Coding.CLASSES, "sub-model's guess"), by_class(by_sub_model)
+        elif tint == "model" and weights is not None:
+            key = Key(Coding.CLASSES, "model's guess")
+            dots = by_class(probabilities(decisive(step, weights)))
+        if weights_at and step.known.labels and not scene.is_unfolded:
+            surface = self._surfaces.surface(step, scene.plane, tint, weights, by_sub_model)
+        standouts = standing_out(dots)
+        return replace(
+            scene, key=key, dots=dots, standouts=standouts, surface=surface, weights_at=weights_at
+        )
+
+    def _plane(self, task: Task, names: tuple[str, ...], known: Known | None) -> Plane:
+        """`known` is needed only if an axis follows the model."""
         if task not in self._traits:
             self._traits[task] = Traits(task)
-        known = step.known
-        key = task, names, (known.learner, known.labels) if follows_model(task, names) else None
-        if key not in self._planes:
+        if (key := _plane_key(task, names, known)) not in self._planes:
             placed = self.placer.placed(task, known, names)
             self._planes[key] = Plane(task, names, self._traits[task], placed)
         return self._planes[key]
+
+
+def _plane_key(task: Task, names: tuple[str, ...], known: Known | None) -> Hashable:
+    model = (known.learner, known.labels) if known and follows_model(task, names) else None
+    return task, names, model
+
+
+def _axes(setup: Setup, task: Task, view: View, blind: bool) -> tuple[str, ...]:
+    """The view's axes, or else those that zones are cut along, or else the task's first two."""
+    named = _if_on_offer(task, blind, view.axes) or _if_on_offer(task, blind, setup.plane)
+    return named or task.space.names[:2]
 
 
 def _if_on_offer(task: Task, blind: bool, axes: tuple[str, ...]) -> tuple[str, ...]:
@@ -232,7 +281,7 @@ def _if_on_offer(task: Task, blind: bool, axes: tuple[str, ...]) -> tuple[str, .
 def _model(step: Step, plane: Plane, tint: str) -> tuple[WeightsAt | None, Floats | None]:
     """The global model as a function of pool items, and its weights on them all if need be."""
     task, learner, labels = plane.task, step.known.learner, step.known.labels
-    is_large = len(task.pool) > _LARGE_POOL and isinstance(learner.model, Parzen)
+    is_large = task.pool.size > _LARGE_POOL and isinstance(learner.model, Parzen)
     if is_large and tint not in ("model", "errors") and not follows_model(task, plane.names):
         predict = learner.fitted(labels)
         return lambda items: predict(task.pool[items]), None

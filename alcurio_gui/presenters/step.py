@@ -102,8 +102,11 @@ def stages_at(run: Run, labels: int) -> tuple[Stage, ...]:
     return (*stages, Stage.DRAW)
 
 
-def step_at(run: Run, labels: int, stage: Stage = Stage.DRAW) -> Step:
-    """The step at a position that the run has reached. A stage that it skips gives the rest."""
+def step_at(run: Run, labels: int, stage: Stage = Stage.DRAW, with_utility: bool = True) -> Step:
+    """The step at a position that the run has reached. A stage that it skips gives stage B.
+
+    The items' utilities may have to be computed again, so it is quicker without them.
+    """
     stages = stages_at(run, labels)
     stage = stage if stage in stages else Stage.DRAW
     position = labels if stage in _CHOOSING else labels - 1
@@ -140,7 +143,7 @@ def step_at(run: Run, labels: int, stage: Stage = Stage.DRAW) -> Step:
         standings=standings,
         fed=fed,
         cuts=cuts,
-        utility=run.utility(batch) if isinstance(question, Best) else None,
+        utility=run.utility(batch) if with_utility and isinstance(question, Best) else None,
         sigma=run.sigma(batch.policy),
     )
 

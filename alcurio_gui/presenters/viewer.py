@@ -7,7 +7,8 @@ again, so a window can drive a viewer from one background thread and never wait.
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import Task
@@ -18,7 +19,7 @@ from alcurio_gui.presenters.cards import Card, hear
 from alcurio_gui.presenters.explain import Narrator, stage_titles
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.inspection import inspect
-from alcurio_gui.presenters.scene import SceneMaker
+from alcurio_gui.presenters.scene import Scene, SceneMaker
 from alcurio_gui.presenters.step import Stage, Step, round_of, stages_at, step_at
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
@@ -26,7 +27,14 @@ from alcurio_gui.sampling.titles import caption
 from alcurio_gui.sampling.trial import Lane, Trial
 from alcurio_gui.speech.listening import Sound
 
-_STAGES = {stage.value.lower(): stage for stage in Stage}
+STAGES = {stage.value.lower(): stage for stage in Stage}  # by their names in a view
+
+
+class Replay(NamedTuple):
+    """A run that is being taken to a position."""
+
+    trial: Trial
+    labels: int
 
 
 class Viewer(ABC):
@@ -39,7 +47,8 @@ class Viewer(ABC):
         self.dataset = dataset
         self.view, self.current = View(), 0
         self._inspecting = False
-        self._working: tuple[Trial, int] | None = None
+        self._status: Replay | str = "Running"  # the work in hand
+        self._lanes_in_hand: list[tuple[str, Trial, Setup]] = []  # while a frame is being made
         self._problems: dict[Trial, AlcurioError] = {}
         self._scene_maker = SceneMaker()
         self._search: searches.Search | None = None
@@ -57,15 +66,12 @@ class Viewer(ABC):
         return False
 
     @property
-    def progress(self) -> tuple[int, int]:
-        """The labels reached and wanted by the work in hand. Any thread may read it."""
-        working = self._working
-        return (working[0].run.labels, working[1]) if working else (0, 0)
-
-    @property
     def status(self) -> tuple[str, int, int]:
         """What the work in hand is, how much is done, and of how much. Any thread may read it."""
-        return self._scene_maker.placer.status or ("Running", *self.progress)
+        status = self._status
+        if isinstance(status, str):
+            return self._scene_maker.placer.status or (status, 0, 0)
+        return "Running", status.trial.run.labels, status.labels
 
     @abstractmethod
     def adjust(self, values: Mapping[str, Any]) -> None:
@@ -105,7 +111,7 @@ class Viewer(ABC):
         trial = self.trial
         labels = self._reach(trial, self.view.labels)
         stages = stages_at(trial.run, labels)
-        stage = _STAGES[self.view.stage]
+        stage = STAGES[self.view.stage]
         index = stages.index(stage if stage in stages else Stage.DRAW) + direction
         if 0 <= index < len(stages):
             self.look(labels=labels, stage=stages[index].value)
@@ -129,54 +135,77 @@ class Viewer(ABC):
         except AlcurioError:
             self.stop()
             raise
+        finally:
+            self._lanes_in_hand = []
         self._shown_view, self._notice = self.view, ""
         return frame
 
     def _frame(self) -> Frame:
-        trial = self.trial
+        self._status = "Preparing the data"
+        trial, lanes, blind = self.trial, self._lanes(), self.is_blind
+        shown = range(len(lanes)) if self.view.side_by_side else [self.current]
+        for _, each, setup in (lanes[lane] for lane in shown):
+            self._scene_maker.prepare(setup, each.task, self.view, blind)
+        self._lanes_in_hand = lanes
+
         if search := self._search:
             moves, self._notice = search.find(trial, lambda labels: self._reach(trial, labels))
             self.view, self._search = self.view.but(**moves), None
         labels = self._reach(trial, self.view.labels)
-        step = step_at(trial.run, labels, _STAGES[self.view.stage])
-        view = self.view = self.view.but(labels=labels, stage=step.stage.value)
+        lanes = self._lanes()  # Asking a person's next question may have changed their set-up.
+        reached = [self._reach(each, labels) for _, each, _ in lanes]
 
-        lanes, blind, scenes = self._lanes(), self.is_blind, {}
-        for lane, (_, each, _) in enumerate(lanes):
-            reached = self._reach(each, labels)
-            if lane == self.current or view.side_by_side:
-                shown = step if lane == self.current else step_at(each.run, reached, step.stage)
-                scenes[lane] = self._scene_maker.scene(shown, each.task, view, blind)
-        setups = [setup for _, _, setup in lanes]
+        self._status = "Colouring the map"
+        step = step_at(trial.run, labels, STAGES[self.view.stage])
+        view = self.view = self.view.but(labels=labels, stage=step.stage.value)
+        scenes = {}
+        for lane in shown:
+            each = lanes[lane][1]
+            own = step if lane == self.current else step_at(each.run, reached[lane], step.stage)
+            scenes[lane] = self._scene_maker.scene(own, each.task, view, blind)
+        inspection = None
+        if self._inspecting:
+            self._status = "Scoring the zone's cuts"
+            narrator, zone = Narrator(step, trial.task, blind), view.zone or step.zone or 0
+            inspection = inspect(trial.run, narrator, zone, view.feature)
+        frame = self._assemble(lanes, scenes, self._baseline(trial, labels))
+
+        item, card = frame.item, self._card(step, frame.item)
+        return replace(
+            frame,
+            inspection=inspection,
+            notice=self._notice,
+            problem=self._problems.get(trial) if labels == trial.run.labels else None,
+            card=card,
+            sound=card.sides[0].sound if card else self._sound(trial.task, item),
+            call=None if item is None else self._call(step, view.item),
+        )
+
+    def _assemble(
+        self, lanes: list[tuple[str, Trial, Setup]], scenes: dict[int, Scene], baseline: Lane | None
+    ) -> Frame:
+        """A frame with these maps, and with all else that takes no time to work out."""
+        view, scene, trial = self.view, scenes[self.current], lanes[self.current][1]
+        step, run, setups = scene.step, trial.run, [setup for _, _, setup in lanes]
         setup = setups.pop(self.current)
-        narrator = Narrator(step, trial.task, blind)
-        zone = view.zone or step.zone or 0
-        inspection = inspect(trial.run, narrator, zone, view.feature) if self._inspecting else None
-        item = trial.task.item(view.item) if view.item else None
-        card = self._card(step, item)
-        is_answerable = bool(step.question) and not (self.by_person and labels == trial.run.labels)
+        narrator = Narrator(step, trial.task, scene.blind)
+        is_answerable = bool(step.question) and not (self.by_person and step.labels == run.labels)
         return Frame(
             view=view,
             lanes=tuple(Lane.of(*lane) for lane in lanes),
             current=self.current,
-            baseline=self._baseline(trial, labels),
+            baseline=baseline,
             scenes=scenes,
             sentence=narrator.sentence(),
             reason=narrator.sentence(Stage.CHOOSE) if step.is_asking else "",
             next_stage=_next_stage(step, is_answerable),
-            round=round_of(trial.run, step, is_answerable),
-            item=item,
-            inspection=inspection,
-            cuts=trial.run.cuts,
-            reached=trial.run.labels,
+            round=round_of(run, step, is_answerable),
+            item=trial.task.item(view.item) if view.item else None,
+            cuts=run.cuts,
+            reached=run.labels,
             caption=caption(setup, trial.task, [step.policy.strategy.caveat(step.known)]),
-            sigma=trial.run.sigma(setup.policies[-1].policy),
-            notice=self._notice,
-            problem=self._problems.get(trial) if labels == trial.run.labels else None,
+            sigma=run.sigma(setup.policies[-1].policy),
             by_person=self.by_person,
-            card=card,
-            sound=card.sides[0].sound if card else self._sound(trial.task, item),
-            call=None if item is None else self._call(step, view.item),
             bookmark=Bookmark(setup, tuple(setups), view.but(place=self.current)),
         )
 
@@ -185,7 +214,7 @@ class Viewer(ABC):
 
     def _reach(self, trial: Trial, labels: int) -> int:
         """Get a run as near to a position as it can go, with the question there asked."""
-        self._working = trial, min(labels, trial.run.budget)
+        self._status = Replay(trial, min(labels, trial.run.budget))
         if trial not in self._problems:
             try:
                 self._advance(trial, labels)

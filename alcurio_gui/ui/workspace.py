@@ -38,10 +38,16 @@ class Workspace(QWidget):
     project_wanted = Signal(Path)
     changed = Signal()  # the project may have been given its file
 
-    def __init__(self, dataset: Dataset, produce: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        produce: Callable[[], object],
+        draft: Callable[[], object] | None = None,
+    ) -> None:
+        """`produce` and `draft` are those of its `Worker`."""
         super().__init__(focusPolicy=Qt.FocusPolicy.ClickFocus)
         self.dataset = dataset
-        self.worker = Worker(produce, self)
+        self.worker = Worker(produce, self, draft)
         self.worker.failed.connect(self.failed)
 
     @property

@@ -6,16 +6,18 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from typing import NamedTuple
 from unittest import mock
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.ui.app import application, share_threads
+from alcurio_gui.ui.busy_line import BusyLine
 from alcurio_gui.ui.window import Window
 from tests.benchmarks.common import Row, made_up, ms, paper_sizes, seconds
 from tests.ui.driver import pause, settle, wait_until
@@ -63,6 +65,40 @@ def response(workspace, act):
         loop.exec()
     QApplication.processEvents()
     return time.perf_counter() - start
+
+
+class FirstAnswer(NamedTuple):
+    """Seconds from an action until something has been painted in answer."""
+
+    picture: float  # the result or a draft of it, such as the run as far as it has been replayed
+    sign: float  # that picture, or the busy line if it came sooner
+
+
+def first_answer(workspace, act):
+    """Time the first answer to an action in Explore or Compare, and let the work finish."""
+    pause(200)  # A person does not click in the instant of the last result.
+    pictures, busy_at, loop, worker = [], [], QEventLoop(), workspace.worker
+
+    def painted():
+        QApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        QApplication.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+        pictures.append(time.perf_counter() - start)
+        loop.quit()
+
+    def note_busy(event):
+        busy_at.append(time.perf_counter() - start)
+        BusyLine.paintEvent(workspace.busy, event)
+
+    for signal in (worker.drafted, worker.delivered):
+        signal.connect(painted)
+    with mock.patch.object(workspace.busy, "paintEvent", note_busy):
+        start = time.perf_counter()
+        act()
+        loop.exec()
+    for signal in (worker.drafted, worker.delivered):
+        signal.disconnect(painted)
+    response(workspace, lambda: None)
+    return FirstAnswer(pictures[0], min(busy_at + pictures))
 
 
 @contextmanager

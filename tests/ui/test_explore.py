@@ -231,7 +231,11 @@ def test_long_work_shows_progress_and_escape_goes_back(window):
     )
     explore.finish()
     wait_until(explore.progress.isVisible)
+    wait_until(lambda: explore.maps.current.scene_shown.step.policy.strategy.name == "risk")
+    assert explore.busy.isVisible()
     press(window, "Esc")
+    assert explore.maps.current.scene_shown is explore.frame.scene
+    assert not explore.busy.isVisible()
     assert (explore.frame.step.policy.strategy.name, explore.frame.step.labels) == (
         "curiosity",
         120,

@@ -21,6 +21,7 @@ from alcurio_gui.studies.comparison import Comparison, Standings
 from alcurio_gui.studies.presets import Preset, experiments
 from alcurio_gui.studies.report import REPORT, write_report
 from alcurio_gui.studies.summary import Protocol
+from alcurio_gui.ui.busy_line import BusyLine
 from alcurio_gui.ui.compare.plot import ComparisonPlot, colours, on_show
 from alcurio_gui.ui.compare.sweep import HeatMap, SweepBar
 from alcurio_gui.ui.compare.table import ComparisonTable, SummaryTable
@@ -74,6 +75,7 @@ class Compare(Workspace):
         lay_out(items := QWidget(), holding(panel), results, self.bar)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(items)
+        self.busy = BusyLine(self, self.worker)
         self.switch.setVisible(bool(dataset.ratings and dataset.feature_names))
 
         for signal, command in (

@@ -74,13 +74,17 @@ class ExploreViews(Workspace):
 
     def _draw(self, frame: Frame, settled: bool) -> None:
         """A frame is `settled` once it reflects every command."""
-        for view in (self.maps, self.curve_card, self.inspector, self.map_bar):
-            view.show_frame(frame)
-        for part in (self.transport, self.browser):
-            part.show_frame(frame, settled)
+        self._draw_run(frame, settled)
+        self.browser.show_frame(frame, settled)
         self.question.setVisible(frame.by_person)
         self._below.setVisible(not frame.call)  # The timeline takes the curves' place.
         self.call.show_call(frame.call)
+
+    def _draw_run(self, frame: Frame, settled: bool) -> None:
+        """The views that a draft can fill too."""
+        for view in (self.maps, self.curve_card, self.inspector, self.map_bar):
+            view.show_frame(frame)
+        self.transport.show_frame(frame, settled)
         self.runs.setVisible(len(frame.lanes) > 1)
         self.runs.show_curves(
             [(lane.title, k) for k, lane in enumerate(frame.lanes)], frame.current

@@ -1,6 +1,7 @@
 """The Explore workspace: the user's intent goes to a controller, and its frames to the views."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.ui.busy_line import BusyLine
 from alcurio_gui.ui.explore import outputs
 from alcurio_gui.ui.explore.inspector import CUT_TAB
 from alcurio_gui.ui.explore.reasons import why_not
@@ -39,8 +41,9 @@ class Explore(ExploreViews):
         self._simulated = bookmark  # the simulations wait while a person answers
         controller.has_curves = False  # Until the first map is on show.
         self._lister = Lister(project.session)
-        super().__init__(dataset, self._produce)
+        super().__init__(dataset, self._produce, controller.draft)
         self.frame: Frame | None = None
+        self.worker.drafted.connect(self._show_draft)
         self.worker.delivered.connect(self._show)
         self.worker.failed.connect(self._recover)
         self._then: Callable[[Frame], None] | None = None
@@ -56,6 +59,7 @@ class Explore(ExploreViews):
         self._move = self.transport.move_by
         if not dataset.feature_names:
             self.show_no_features("no map")
+        self.busy = BusyLine(self, self.worker)
         self.progress = ProgressToast(self, self._status)
         self._connect()
         self.progress.watch()
@@ -191,6 +195,11 @@ class Explore(ExploreViews):
         self.transport.play(False)
         if self.progress.isVisible():
             self.worker.cancel(self.viewer.stop)
+            self._send(self._lister.stop)
+            if self.frame and not self.frame.listing:
+                self.side.show_steps()
+            if self.frame and not self.frame.inspection and self.inspector.is_inspecting:
+                self.inspector.show_tab(0)
 
     def side_by_side(self) -> None:
         self._send(self.viewer.toggle, "side_by_side")
@@ -332,7 +341,9 @@ class Explore(ExploreViews):
         self._look({"feature": feature, "axes": axes, "layout": layout})
 
     def _status(self) -> tuple[str, int, int] | None:
-        return None if self.worker.is_idle else self.viewer.status
+        if self.worker.is_idle:
+            return None
+        return ("Listing the items", 0, 0) if self._lister.is_busy else self.viewer.status
 
     def _recover(self) -> None:
         """The controller has taken back the change that it refused."""
@@ -345,6 +356,13 @@ class Explore(ExploreViews):
         elif not self._fell_back:  # What cannot be simulated can still be labelled.
             self._fell_back = True
             self.choose_oracle(True)
+
+    def _show_draft(self, draft: Frame) -> None:
+        """Only the views take a draft. Actions and the items table keep to the last whole frame."""
+        if self.frame and not self.viewer.by_person and not self.frame.by_person:
+            if draft.scene.task is self.frame.scene.task:
+                draft = replace(draft, listing=self.frame.listing)
+            self._draw_run(draft, settled=False)
 
     def _show(self, frame: Frame | None) -> None:
         if not frame:

@@ -27,6 +27,8 @@ class CutPlot(Plot):
     def show_frame(self, frame: Frame) -> None:
         self._shown = frame.inspection
         self.hint = "" if self._shown else "Select a zone with two labels or more to see its cuts."
+        if frame.is_draft and not self._shown:
+            self.hint = "Scoring every cut of the zone…"
         if self._shown and not len(self._shown.values):
             self.hint = "This feature is the same throughout the zone, so it cannot be cut."
         self.refresh()

@@ -68,7 +68,9 @@ class MapView(Plot):
             self.show_all()
         if old and drawn and old.points is not new.points:
             self._hovered_item = None
-            self._start_glide(old, *drawn)
+            self._stop_glide()
+            if not frame.is_draft:  # Gliding would hold up the work that a draft is waiting for.
+                self._start_glide(old, *drawn)
         elif old and old.step.labels != new.step.labels and new.points.shape[1] > _MANY:
             self._stop_glide()
 
@@ -104,7 +106,6 @@ class MapView(Plot):
     ) -> None:
         """Set off from the pixels at which the items were last drawn."""
         new = self.scene_shown
-        self._stop_glide()
         is_seen = self.isVisible() and not self.is_exporting
         if not is_seen or old.task is not new.task or points.shape[1] > _MOST_GLIDING:
             return

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from alcurio_gui.interrupts import interruptible
+from alcurio_gui.presenters.tints import Coding
+from tests.sampling.test_controller import CHANGES, controller_at, state
+
+
+def drafts_and_frame(controller):
+    """A draft at every pause of the work."""
+    drafts = []
+
+    def pause():
+        with interruptible(lambda: True):
+            drafts.append(controller.draft())
+
+    with interruptible(pause):
+        frame = controller.frame()
+    return list(filter(None, drafts)), frame
+
+
+def run_so_far(frame):
+    step = frame.step
+    zones = {each.zone.id: each.zone.members.tolist() for each in step.standings}
+    return step.labelled.tolist(), step.answers.tolist(), step.question, zones, frame.sentence
+
+
+@pytest.mark.parametrize("change", CHANGES[:7] + CHANGES[8:10] + CHANGES[11:], ids=str)
+def test_drafts_show_the_new_run_as_it_was_and_do_not_change_it(change):
+    drafting, plain = controller_at(30), controller_at(30)
+    drafting.frame()
+    for controller in (drafting, plain):
+        controller.adjust(change)
+    drafts, frame = drafts_and_frame(drafting)
+    assert state(frame) == state(plain.frame())
+    assert len({draft.step.labels for draft in drafts}) > 3
+    for draft in drafts[::5]:
+        plain.seek(draft.step.labels)
+        assert run_so_far(draft) == run_so_far(true := plain.frame())
+        np.testing.assert_array_equal(draft.scene.points, true.scene.points)
+
+
+def test_a_draft_never_has_the_colours_of_another_run():
+    controller = controller_at(30, tint="model", layout="projection")
+    assert controller.frame().scene.surface
+    controller.adjust({"alpha": 0.9})
+    drafts, frame = drafts_and_frame(controller)
+    assert {(d.scene.dots.coding, d.scene.surface) for d in drafts} == {(Coding.PLAIN, None)}
+    assert frame.scene.dots.coding is Coding.CLASSES
+
+
+def test_the_colours_stay_while_a_step_is_drafted_but_no_count_does():
+    controller = controller_at(30, tint="errors")
+    before = controller.frame().scene
+    controller.advance(1)
+    drafts, _ = drafts_and_frame(controller)
+    assert drafts[-1].step.labels == 31
+    assert drafts[-1].scene.dots is before.dots
+    assert not any(map(str.isdigit, drafts[-1].scene.key.title))
