@@ -5,6 +5,9 @@ from alcurio_gui.interrupts import interruptible
 from alcurio_gui.presenters.tints import Coding
 from tests.sampling.test_controller import CHANGES, controller_at, state
 
+KNOWN_ALREADY = [{"strategy": "random"}, {"model": "parzen"}, {"batch": 1}]
+REPLAYED = [change for change in CHANGES if change not in KNOWN_ALREADY]
+
 
 def drafts_and_frame(controller):
     """A draft at every pause of the work."""
@@ -25,7 +28,7 @@ def run_so_far(frame):
     return step.labelled.tolist(), step.answers.tolist(), step.question, zones, frame.sentence
 
 
-@pytest.mark.parametrize("change", CHANGES[:7] + CHANGES[8:10] + CHANGES[11:], ids=str)
+@pytest.mark.parametrize("change", REPLAYED, ids=str)
 def test_drafts_show_the_new_run_as_it_was_and_do_not_change_it(change):
     drafting, plain = controller_at(30), controller_at(30)
     drafting.frame()
@@ -36,7 +39,8 @@ def test_drafts_show_the_new_run_as_it_was_and_do_not_change_it(change):
     assert len({draft.step.labels for draft in drafts}) > 3
     for draft in drafts[::5]:
         plain.seek(draft.step.labels)
-        assert run_so_far(draft) == run_so_far(true := plain.frame())
+        true = plain.frame()
+        assert run_so_far(draft) == run_so_far(true)
         np.testing.assert_array_equal(draft.scene.points, true.scene.points)
 
 
