@@ -9,6 +9,9 @@ predicted at all. The balanced decision divides each class's sum by
 That is the nearest class centre, by angle, in the kernel's feature space.
 """
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
@@ -26,16 +29,27 @@ class Balance:
         self._sigma, self._classes = sigma, classes
         self._kernel_sums = np.empty(0)  # for each label, over its partners
 
-    def log_divisors(self, features: Floats, items: Ints, answers: Ints) -> Floats:
-        """One for each class, given the first labelled rows of `features` and their classes."""
-        if len(items) > len(self._kernel_sums):
+    def log_divisors(
+        self, features: Floats, items: Ints, answers: Ints, positions: Sequence[int]
+    ) -> Floats:
+        """Each class's at each of some rising positions, of shape (positions, classes).
+
+        `items` are the labelled rows of `features`, in order, and `answers` their classes.
+        """
+        if positions[-1] > len(self._kernel_sums):
             self._extend(features, items, answers)
-        counts = np.bincount(answers, minlength=self._classes)
-        sums = np.bincount(answers, self._kernel_sums[: len(items)], self._classes)
+        labels, shape = positions[-1], (len(positions), self._classes)
+        # Each label counts from the first position that includes it.
+        since = np.repeat(np.arange(len(positions)), np.diff(positions, prepend=0))
+        cells = since * self._classes + answers[:labels]
+        counts, sums = (
+            np.bincount(cells, each, math.prod(shape)).reshape(shape).cumsum(axis=0)
+            for each in (None, self._kernel_sums[:labels])
+        )
         full = np.maximum(counts - PARTNERS, 0)  # labels that have all their partners
         pairs = (counts - full) * (counts - full - 1) / 2 + full * PARTNERS
         # One more pair, at the mean of all classes, steadies a class with few labels or one.
-        typical = sums.sum() / max(pairs.sum(), 1) + _TINY
+        typical = (sums.sum(axis=1) / np.maximum(pairs.sum(axis=1), 1) + _TINY)[:, None]
         tightness = (sums + typical) / (pairs + 1)
         return np.asarray(np.log(np.maximum(counts, 1) * np.sqrt(tightness / typical)))
 

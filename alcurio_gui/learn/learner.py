@@ -2,13 +2,16 @@
 
 import bisect
 import weakref
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain, pairwise
 
 import numpy as np
 from cachetools import LRUCache
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.balance import Balance
 from alcurio_gui.learn.estimator import Unfitted
 from alcurio_gui.learn.gaussian import Fit
@@ -18,6 +21,8 @@ from alcurio_gui.learn.parzen import Parzen
 
 _CHECKPOINT_BYTES = 48 << 20
 _LEAP = 16  # labels
+_KERNEL_CELLS = 1 << 17  # of a matrix product for several batches, to stay in the processor's cache
+_MOST_KERNEL_CELLS = 1 << 22
 
 
 class TrainingSet:
@@ -35,6 +40,10 @@ class TrainingSet:
         self._items[batch], self._answers[batch] = items, answers
         self.ends.append(batch.stop)
 
+    def ends_between(self, first: int, last: int) -> list[int]:
+        """Two positions between batches, and all those between them."""
+        return self.ends[bisect.bisect_left(self.ends, first) : bisect.bisect(self.ends, last)]
+
     def items(self, labels: int) -> Ints:
         """The first labelled items."""
         return self._items[:labels].copy()
@@ -49,7 +58,7 @@ class TrainingSet:
 
 
 class Learner:
-    """One model on one training list."""
+    """One model on one training set."""
 
     def __init__(self, model: Model, training: TrainingSet) -> None:
         self.model = model
@@ -91,24 +100,28 @@ class Learner:
         predict = None if isinstance(self.model, Parzen) else self.fitted(labels)
         return predict.reason if isinstance(predict, Unfitted) else ""
 
-    def balanced(self, weights: Floats, labels: int) -> Floats:
-        """Weights whose leader is the balanced decision, if the model is `parzen` or `gp`."""
-        if self._balance is None:
-            fit = self.fitted(labels)
-            return fit.balanced(weights) if isinstance(fit, Fit) else weights
-        training = self.training
-        labelled = training.features, training.items(labels), training.answers(labels)
-        return weights - self._balance.log_divisors(*labelled)[:, None]
+    def balanced(self, weights: Floats, positions: Sequence[int]) -> Floats:
+        """Weights whose leader is the balanced decision, if the model is `parzen` or `gp`.
 
-    def thresholded(self, weights: Floats, labels: int) -> Floats:
-        """Weights whose leader is the decision by the paper's threshold, if the model has one."""
+        Both have shape (positions, classes, points), and the positions rise.
+        """
+        if self._balance is None:
+            fits = zip(map(self.fitted, positions), weights, strict=True)
+            return np.stack([fit.balanced(w) if isinstance(fit, Fit) else w for fit, w in fits])
+        training, labels = self.training, self.training.ends[-1]
+        labelled = training.features, training.items(labels), training.answers(labels)
+        return weights - self._balance.log_divisors(*labelled, positions)[:, :, None]
+
+    def thresholded(self, weights: Floats, positions: Sequence[int]) -> Floats:
+        """Like `balanced`, for the paper's threshold, if the model has one."""
         if not isinstance(self.model, Parzen):
             return weights
-        if labels not in self._thresholds:
-            examples = self.training.examples(labels)
-            self._thresholds[labels] = self.model.threshold(*examples, self.training.classes)
         shifted = weights.copy()
-        shifted[0] += self._thresholds[labels]
+        for each, labels in zip(shifted, positions, strict=True):
+            if labels not in self._thresholds:
+                examples = self.training.examples(labels)
+                self._thresholds[labels] = self.model.threshold(*examples, self.training.classes)
+            each[0] += self._thresholds[labels]
         return shifted
 
 
@@ -123,18 +136,60 @@ def _checked(model: Model, predict: Predictor, points: Floats) -> Floats:
     return weights
 
 
+def _running_sums(
+    model: Parzen, training: TrainingSet, points: Floats, weights: Floats, stops: Sequence[int]
+) -> Iterator[tuple[int, Floats]]:
+    """Given the weights at the first of some positions, each later one with its weights."""
+    # With many features the work is in reading the points, so more labels share each reading.
+    cells = min(max(_KERNEL_CELLS, points.size // 8), _MOST_KERNEL_CELLS)
+    first, together = 0, cells // max(len(points), 1)
+    while first < len(stops) - 1:
+        may_stop()
+        last = max(bisect.bisect(stops, stops[first] + together) - 1, first + 1)
+        x, y = training.examples(stops[last], since=stops[first])
+        sizes = np.diff(stops[first : last + 1]).tolist()
+        sums = model.add_batches(weights, points, x, y, sizes)
+        for stop, weights in zip(stops[first + 1 : last + 1], sums, strict=True):
+            yield stop, weights
+        first = last
+
+
+def _no_votes(learner: Learner, points: Floats) -> Floats:
+    return np.broadcast_to(NEVER, (learner.training.classes, len(points)))
+
+
+class ForwardForecast:
+    """A learner's log weights at fixed points, for a learning curve, which never goes back."""
+
+    def __init__(self, learner: Learner, points: Floats) -> None:
+        self._learner, self._points = learner, points
+        self._latest = self._previous = 0, _no_votes(learner, points)
+
+    def along(self, positions: Sequence[int]) -> Floats:
+        """The weights at rising ends of batches, of shape (positions, classes, points)."""
+        learner, points = self._learner, self._points
+        if not isinstance(learner.model, Parzen):
+            return np.stack([learner.fitted(labels)(points) for labels in positions])
+        if self._latest[0] > positions[0]:  # The caller was interrupted, and asks again.
+            self._latest = self._previous
+        done, weights = self._previous = self._latest
+        stops, wanted = learner.training.ends_between(done, positions[-1]), set(positions)
+        sums = _running_sums(learner.model, learner.training, points, weights, stops)
+        found = [each for labels, each in chain([self._latest], sums) if labels in wanted]
+        self._latest = positions[-1], found[-1]
+        return np.stack(found)
+
+
 class Forecast:
-    """A learner's log weights at fixed points.
+    """A learner's log weights at fixed points, at any position.
 
     A Parzen window adds each batch to running sums, and goes back by way of checkpoints. Batches
     are always added one at a time, so every route to a position gives the very same numbers.
     """
 
-    def __init__(self, learner: Learner, points: Floats, leap: int = 0) -> None:
-        """With `leap`, it adds so many labels at a time, whatever their batches."""
-        self._learner, self._points, self._leap = learner, points, leap
-        no_votes = np.broadcast_to(NEVER, (learner.training.classes, len(points)))
-        self._latest: tuple[int, Floats] = 0, no_votes
+    def __init__(self, learner: Learner, points: Floats) -> None:
+        self._learner, self._points = learner, points
+        self._latest = 0, _no_votes(learner, points)
         self._checkpoints = dict([self._latest])
         self._spacing = _LEAP
 
@@ -150,38 +205,42 @@ class Forecast:
         return self._latest[1]
 
     def _summed(self, model: Parzen, labels: int) -> Floats:
-        training = self._learner.training
-        checkpoint, saved = self._checkpoint(labels)
+        checkpoint = next(each for each in reversed(self._checkpoints) if each <= labels)
         done, weights = self._latest
         if not checkpoint <= done <= labels:
-            done, weights = checkpoint, saved
-        while done < labels:
-            ends = training.ends
-            end = done + self._leap if self._leap else ends[bisect.bisect(ends, done)]
-            weights = model.add(weights, self._points, *training.examples(end, since=done))
+            done, weights = checkpoint, self._checkpoints[checkpoint]
+        for end, weights in self._steps(model, weights, done, labels):  # noqa: B020
             if end - checkpoint >= self._spacing:
                 checkpoint = end
                 self._keep(end, weights)
-            done = end
         return weights
 
-    def _checkpoint(self, labels: int) -> tuple[int, Floats]:
-        return next(each for each in reversed(self._checkpoints.items()) if each[0] <= labels)
+    def _steps(
+        self, model: Parzen, weights: Floats, done: int, labels: int
+    ) -> Iterator[tuple[int, Floats]]:
+        """The positions on the way from `done` to `labels`, each with its weights."""
+        training = self._learner.training
+        for start, end in pairwise(training.ends_between(done, labels)):
+            weights = model.add(weights, self._points, *training.examples(end, since=start))
+            yield end, weights
 
     def _keep(self, labels: int, weights: Floats) -> None:
-        kept = self._checkpoints | {labels: weights}
-        is_full = len(kept) > max(_CHECKPOINT_BYTES // max(weights.nbytes, 1), 3)
-        self._checkpoints = {position: kept[position] for position in sorted(kept)[:: 1 + is_full]}
-        self._spacing *= 1 + is_full
+        """Add a checkpoint. When they fill their memory, every other one goes."""
+        is_last = labels > next(reversed(self._checkpoints))
+        self._checkpoints[labels] = weights
+        is_full = len(self._checkpoints) > max(_CHECKPOINT_BYTES // max(weights.nbytes, 1), 3)
+        stride = 2 if is_full else 1
+        if is_full or not is_last:
+            kept = sorted(self._checkpoints)[::stride]
+            self._checkpoints = {position: self._checkpoints[position] for position in kept}
+        self._spacing *= stride
 
 
 class Glimpse(Forecast):
-    """Takes all but the last few labels in leaps, each of which reads the points only once."""
+    """A forecast for display. It adds many batches at once, so rounding depends on the route."""
 
-    def __init__(self, learner: Learner, points: Floats) -> None:
-        super().__init__(learner, points)
-        self._leaps = Forecast(learner, points, _LEAP)
-
-    def _checkpoint(self, labels: int) -> tuple[int, Floats]:
-        landing = labels - labels % _LEAP
-        return landing, self._leaps.at(landing)
+    def _steps(
+        self, model: Parzen, weights: Floats, done: int, labels: int
+    ) -> Iterator[tuple[int, Floats]]:
+        stops = [*range(done, labels, _LEAP), labels]
+        return _running_sums(model, self._learner.training, self._points, weights, stops)

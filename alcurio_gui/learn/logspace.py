@@ -1,8 +1,10 @@
 """Class weights, kept as logarithms because plain kernel sums underflow.
 
-Every model speaks in `weights` of shape (classes, points): the logarithm of something that is
+Every model predicts `weights` of shape (classes, points): the logarithm of something that is
 proportional, at each point, to the probability of each class.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -14,7 +16,9 @@ NEVER = -1e100
 
 # exp() is many times slower where it underflows, and such terms vanish beside the largest anyway.
 _NEGLIGIBLE = -700.0
-_BELOW_ROUNDING = -37.0  # 1 + exp() of this is 1 in double precision.
+_BELOW_ROUNDING = -60.0  # exp() of this vanishes beside 1, and is still a normal float32.
+
+Precision = type[np.floating[Any]]
 
 
 def log_sum(terms: Floats) -> Floats:
@@ -36,17 +40,29 @@ def log_add(a: Floats, b: Floats) -> Floats:
     return peak
 
 
-def add_terms(log_sums: Floats, terms: Floats) -> None:
-    """Add `terms`, of shape (terms, points), to `log_sums` in place. `terms` is overwritten."""
+def add_terms(log_sums: Floats, terms: Floats, precision: Precision) -> None:
+    """Add `terms`, of shape (terms, points), to `log_sums` in place. `terms` is overwritten.
+
+    Only ratios to the largest term are held in `precision`. With float32, the sums are therefore
+    right to about 1e-7, however large or small they are.
+    """
     if len(terms) == 1:
-        felt = np.flatnonzero(terms[0] - log_sums > _BELOW_ROUNDING)
-        log_sums[felt] = log_add(log_sums.take(felt), terms[0].take(felt))
-        return
-    peak = np.maximum(terms.max(axis=0), log_sums)
-    terms -= peak
-    total = _exp(terms).sum(axis=0)
-    total += _exp(log_sums - peak)
+        smaller = np.minimum(terms[0], log_sums)
+        peak = np.maximum(terms[0], log_sums, out=log_sums)
+        total = _ratios(smaller, peak, precision)
+        total += 1
+    else:
+        peak = np.maximum(terms.max(axis=0), log_sums)
+        total = _ratios(terms, peak, precision).sum(axis=0)
+        total += _ratios(log_sums, peak, precision)
     np.add(peak, np.log(total, out=total), out=log_sums)
+
+
+def _ratios(scratch: Floats, peak: Floats, precision: Precision) -> Floats:
+    """exp(scratch − peak). `scratch` is overwritten."""
+    scratch -= peak
+    ratios = scratch.clip(_BELOW_ROUNDING, 0, out=scratch).astype(precision, copy=False)
+    return np.exp(ratios, out=ratios)
 
 
 def probabilities(weights: Floats) -> Floats:

@@ -1,20 +1,23 @@
 """The Parzen window (Bondu & Lemaire, eq. 4), and the choice of its width σ."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from typing import Self
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.learn.logspace import NEVER, add_terms, log_odds, log_sum
+from alcurio_gui.learn.logspace import NEVER, Precision, add_terms, log_odds, log_sum
 from alcurio_gui.learn.metrics import Auc, best_threshold
 from alcurio_gui.learn.model import Model, Predictor
 
 _CACHE_CELLS = 1 << 16  # A block of the kernel matrix that stays in the processor's cache.
 _SAMPLE = 1_000
+# The widest σ, in standard deviations, at which sums still differ by far more than float32 rounds.
+_WIDEST_IN_FLOAT32 = 10
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,12 @@ class Parzen(Model):
     uses_sigma = True
 
     sigma: float = 1.0
+    precision: Precision = np.float64  # of the exponentials, which are most of the work
 
     def ready(self, pool: Floats, sigma: Callable[[], float], seed: int) -> Self:
-        return self.but(sigma=sigma())
+        variance = pool[:: len(pool) // 16 + 1].var(axis=0).mean()
+        is_narrow = sigma() ** 2 <= _WIDEST_IN_FLOAT32**2 * variance
+        return self.but(sigma=sigma(), precision=np.float32 if is_narrow else np.float64)
 
     def log_kernel(self, x: Floats, points: Floats) -> Floats:
         """log K(point, item) + ‖point‖² / 2σ², of shape (items, points).
@@ -42,15 +48,33 @@ class Parzen(Model):
 
     def add(self, weights: Floats, points: Floats, x: Floats, y: Ints) -> Floats:
         """The weights at `points` once items `x` of classes `y` have added their votes."""
-        weights = weights.copy()
-        order = np.argsort(y, kind="stable")
+        weights, order = weights.copy(), np.argsort(y, kind="stable")
         x, labels = x[order], y[order].tolist()
-        voters = {c: slice(bisect_left(labels, c), bisect_right(labels, c)) for c in set(labels)}
-        for part in blocks(len(points), len(x)) if voters else ():
-            kernel = self.log_kernel(x, points[part])
-            for label, rows in voters.items():
-                add_terms(weights[label, part], kernel[rows])
+        for part in blocks(len(points), len(x)) if labels else ():
+            self._vote(weights[:, part], self.log_kernel(x, points[part]), labels)
         return weights
+
+    def add_batches(
+        self, weights: Floats, points: Floats, x: Floats, y: Ints, sizes: Sequence[int]
+    ) -> Iterator[Floats]:
+        """`add` for one batch of the items after another, with one matrix product for them all."""
+        if len(sizes) == 1:
+            yield self.add(weights, points, x, y)
+            return
+        order = np.lexsort((y, np.repeat(np.arange(len(sizes)), sizes)))
+        kernel, labels = self.log_kernel(x[order], points), y[order].tolist()
+        for start, end in pairwise(accumulate(sizes, initial=0)):
+            weights = weights.copy()
+            self._vote(weights, kernel[start:end], labels[start:end])
+            yield weights
+
+    def _vote(self, weights: Floats, kernel: Floats, labels: list[int]) -> None:
+        """Add each row of a log kernel to its class's weights, in place. `labels` are sorted."""
+        start = 0
+        while start < len(labels):
+            end = bisect_right(labels, labels[start])
+            add_terms(weights[labels[start]], kernel[start:end], self.precision)
+            start = end
 
     def fit(self, x: Floats, y: Ints, classes: int) -> Predictor:
         return self._fit(x, y, classes)  # Sums over no items need no special care.

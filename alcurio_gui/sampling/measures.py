@@ -1,5 +1,7 @@
 """What a learning curve can show. Explore, Compare and the commands all score a run here."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from alcurio_gui.arrays import Floats
@@ -32,17 +34,21 @@ class DecisionScorer:
         self._rare = int(np.where(counts, counts, np.inf).argmin())
         self._hard_scores = HardScores(task.test_truth, len(task.classes), self._rare)
 
-    def __call__(self, batch: Batch, weights: Floats) -> dict[str, float]:
-        """The scores after a batch, from the model's weights of shape (classes, test items)."""
-        learner, task = batch.known.learner, self._task
-        decided = leader(batch.policy.decisive(learner, weights, batch.end))
-        balanced_accuracy, f1 = self._hard_scores(decided)
-        labelled = learner.training.items(batch.end)
+    def __call__(self, batches: Sequence[Batch], weights: Floats) -> dict[str, Floats]:
+        """The scores after each of some batches that share a model and a policy.
+
+        `weights` are the model's, of shape (batches, classes, test items).
+        """
+        learner, positions = batches[0].known.learner, [batch.end for batch in batches]
+        decisive = batches[0].policy.decisive_along(learner, weights, positions)
+        balanced_accuracy, f1, accuracy = self._hard_scores(leader(decisive.swapaxes(0, 1)))
+        is_rare = self._task.truth[learner.training.items(positions[-1])] == self._rare
+        found = np.flatnonzero(is_rare).searchsorted(positions).astype(float)
         return {
             "balanced_accuracy": balanced_accuracy,
             "f1": f1,
-            "found": float(np.count_nonzero(task.truth[labelled] == self._rare)),
-            "accuracy": float(np.count_nonzero(decided == task.test_truth) / len(decided)),
+            "found": found,
+            "accuracy": accuracy,
         }
 
 

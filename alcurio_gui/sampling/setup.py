@@ -1,9 +1,11 @@
 """A set-up: one frozen value from which a whole run follows."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import Dataset
@@ -58,10 +60,14 @@ class Policy(Settings):
         return not is_built_in or bool(getattr(self.model, "edition", 0))
 
     def decisive(self, learner: Learner, weights: Floats, labels: int) -> Floats:
-        """Weights whose leader at each point is the hard decision."""
+        """Weights, of shape (classes, points), whose leader at each point is the hard decision."""
+        return np.asarray(self.decisive_along(learner, weights[None], [labels])[0])
+
+    def decisive_along(self, learner: Learner, weights: Floats, positions: Sequence[int]) -> Floats:
+        """`decisive` at rising positions, of shape (positions, classes, points)."""
         if self.decision == "balanced":
-            return learner.balanced(weights, labels)
-        return learner.thresholded(weights, labels) if self.decision == "threshold" else weights
+            return learner.balanced(weights, positions)
+        return learner.thresholded(weights, positions) if self.decision == "threshold" else weights
 
     def flat(self, every: bool = False) -> dict[str, Any]:
         """The plain values that `updated` takes: every one, or those that are not defaults."""

@@ -2,6 +2,7 @@
 
 import bisect
 from collections.abc import Hashable, Mapping
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,18 @@ from alcurio_gui.data.splits import has_split
 from alcurio_gui.data.task import Task, find_target, simulation_task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.learn.learner import Forecast, Learner
+from alcurio_gui.learn.learner import ForwardForecast, Learner
 from alcurio_gui.learn.metrics import Auc
+from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.processes import keep_freed_memory
 from alcurio_gui.sampling.known import Stream, generator
 from alcurio_gui.sampling.measures import MEASURES, DecisionScorer
-from alcurio_gui.sampling.run import Run, check_class_count
+from alcurio_gui.sampling.picks import Pick
+from alcurio_gui.sampling.run import Batch, Run, check_class_count
 from alcurio_gui.sampling.setup import Setup
+
+_MOST_UNSCORED = 500  # Labels by which a Parzen window's curve may lag behind a run in progress.
+_SCORED_CELLS = 1 << 18  # Weights that are scored together, few enough for the processor's cache.
 
 
 class Tasks:
@@ -59,7 +65,7 @@ class Trial:
         self._scored = 0  # the position up to which the curve is complete
         self._oracle = _answers(setup, task)
         self._auc = Auc(task.test_truth)
-        self._forecasts: dict[Learner, Forecast] = {}
+        self._forecasts: dict[Learner, ForwardForecast] = {}
 
     @property
     def aucs(self) -> list[float]:
@@ -69,21 +75,37 @@ class Trial:
     def reach(self, labels: int, scored: bool = True) -> None:
         """Let the data answer until the run has this many labels, or has ended."""
         run = self.run
-        while run.labels < labels and run.ask():
-            may_stop()
-            items = [question.item for question in run.pending[: labels - run.labels]]
-            answers = self._oracle[items].tolist()
-            if UNLABELLED in answers:
-                run.bar(items[answers.index(UNLABELLED)])
-            else:
-                run.tell(*answers)
-            if scored:  # Step by step, a model is fitted once for the strategy and the score.
+        try:
+            while run.labels < labels and run.ask():
+                may_stop()
+                self._answer(run.pending[: labels - run.labels])
+                if scored and self._is_time_to_score():
+                    self.score()
+        except AlcurioError:
+            if scored:  # The curve goes as far as the run did.
                 self.score()
+            raise
         if scored:
             self.score()
         # A curve may wait for the model to be fitted, but the run may not end without it.
         if run.labels >= run.budget and (why := run.known().learner.why_unfitted(run.labels)):
             raise AlcurioError(why)
+
+    def _answer(self, questions: list[Pick]) -> None:
+        answers = [self._oracle.item(question.item) for question in questions]
+        if UNLABELLED in answers:
+            self.run.bar(questions[answers.index(UNLABELLED)].item)
+        else:
+            self.run.tell(*answers)
+
+    def _is_time_to_score(self) -> bool:
+        """A Parzen window is scored for many batches at once, which is quicker.
+
+        Any other model is scored at each step, so that one fit serves the strategy and the score.
+        """
+        if not (batches := self.run.batches) or not isinstance(batches[-1].policy.model, Parzen):
+            return True
+        return batches[-1].end - self._scored >= _MOST_UNSCORED
 
     def finish(self) -> "Trial":
         """Spend the whole budget."""
@@ -95,18 +117,30 @@ class Trial:
 
         It has no point where the model cannot be fitted yet.
         """
-        for batch in self.run.batches_from(self._scored) if self._auc.is_defined else ():
-            may_stop()
-            learner = batch.known.learner
-            if self._has_point_at(batch.end) and not learner.why_unfitted(batch.end):
-                if learner not in self._forecasts:
-                    self._forecasts[learner] = Forecast(learner, self.task.test)
-                weights = self._forecasts[learner].at(batch.end)
-                scores = self._score_decisions(batch, weights) if self._score_decisions else {}
-                for measure, score in (scores | {"auc": self._auc(weights)}).items():
-                    self.curves[measure].append(score)
-                self.positions.append(batch.end)
-            self._scored = batch.end
+        if not self._auc.is_defined:
+            return
+        waiting = self.run.batches_from(self._scored)
+        for (learner, _), group in groupby(waiting, lambda b: (b.known.learner, b.policy)):
+            batches = list(group)
+            together = _scored_together(learner, self.task.test)
+            for start in range(0, len(batches), together):
+                may_stop()
+                self._score(learner, batches[start : start + together])
+
+    def _score(self, learner: Learner, batches: list[Batch]) -> None:
+        """Add the points of some consecutive batches to the curves."""
+        ended = batches[-1].end
+        batches = [b for b in batches if self._has_point_at(b.end)]
+        if batches := [b for b in batches if not learner.why_unfitted(b.end)]:
+            if learner not in self._forecasts:
+                self._forecasts[learner] = ForwardForecast(learner, self.task.test)
+            positions = [batch.end for batch in batches]
+            weights = self._forecasts[learner].along(positions)
+            scores = self._score_decisions(batches, weights) if self._score_decisions else {}
+            for measure, values in (scores | {"auc": self._auc.each(weights)}).items():
+                self.curves[measure] += values.tolist()
+            self.positions += positions
+        self._scored = ended
 
     def _has_point_at(self, labels: int) -> bool:
         return True
@@ -145,6 +179,14 @@ class Lane(NamedTuple):
         """Each measure's latest value at a position; nothing before the curve begins."""
         points = int(self.labels.searchsorted(labels, "right"))
         return {name: float(curve[points - 1]) for name, curve in self.curves.items() if points}
+
+
+def _scored_together(learner: Learner, test: Floats) -> int:
+    """How many batches to score at once. With many features, more share each reading of `test`."""
+    if not isinstance(learner.model, Parzen):
+        return 1
+    cells = min(max(_SCORED_CELLS, test.size // 8), 16 * _SCORED_CELLS)
+    return max(cells // (len(test) * learner.training.classes), 1)
 
 
 def _answers(setup: Setup, task: Task) -> Ints:

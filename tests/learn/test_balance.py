@@ -37,8 +37,11 @@ def assert_equal_to_plain(seed, sigma, classes, labels):
     features, items = rng.normal(size=(labels, 3)), rng.permutation(labels)
     answers, balance = rng.integers(classes, size=labels), Balance(sigma, classes)
     for end in [*rng.integers(labels, size=3), labels, 0]:
-        expected = plain_log_divisors(features[items[:end]], answers[:end], sigma, classes)
-        found = balance.log_divisors(features, items[:end], answers[:end])
+        ends = [end // 2, end]
+        expected = [
+            plain_log_divisors(features[items[:n]], answers[:n], sigma, classes) for n in ends
+        ]
+        found = balance.log_divisors(features, items[:end], answers[:end], ends)
         np.testing.assert_allclose(found, expected, atol=1e-7)
 
 

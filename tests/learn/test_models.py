@@ -11,7 +11,7 @@ from alcurio_gui import simulate
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import NEVER, probabilities
-from alcurio_gui.learn.metrics import Auc, HardScores, roc_area
+from alcurio_gui.learn.metrics import Auc, HardScores, roc_area, roc_areas
 from alcurio_gui.learn.models import add_model, parse_model
 from alcurio_gui.learn.projection import principal_components
 from alcurio_gui.learn.selection import forward_selection
@@ -25,6 +25,17 @@ def test_roc_area_counts_every_pair_and_half_of_each_tie(seed, positives, negati
     high, low = rng.integers(6, size=positives) * 1.0, rng.integers(5, size=negatives) * 1.0
     expected = np.mean([(p > n) + (p == n) / 2 for p in high for n in low])
     assert roc_area(high, low) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("items", [5, 300, 20_000])
+def test_many_roc_areas_at_once_equal_each_alone(items):
+    rng = np.random.default_rng(items)
+    is_positive = np.arange(items) % 3 == 1
+    plain = rng.normal(size=items) + is_positive
+    beyond_float32 = 1 + plain * 1e-10, plain * 1e100, plain * 1e-100
+    scores = np.stack([plain, -plain, plain.round(1), np.zeros(items), *beyond_float32])
+    expected = [roc_auc_score(is_positive, row) for row in scores]
+    np.testing.assert_allclose(roc_areas(scores, is_positive), expected, rtol=0, atol=1e-6)
 
 
 @given(seeds, st.integers(2, 5))
@@ -145,4 +156,7 @@ def test_hard_scores_equal_scikit_learns(seed, classes):
     truth[:classes] = range(classes)
     f1 = f1_score(truth, decided, average=None)
     expected = balanced_accuracy_score(truth, decided), f1[0] if classes == 2 else f1.mean()
-    assert HardScores(truth, classes, rare=0)(decided) == pytest.approx(expected)
+    found = HardScores(truth, classes, rare=0)(np.stack([truth, decided]))
+    np.testing.assert_allclose(
+        np.transpose(found), [(1, 1, 1), (*expected, np.mean(truth == decided))]
+    )

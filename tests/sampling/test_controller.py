@@ -55,7 +55,7 @@ def state(frame):
     zones = [(s.zone.id, s.zone.members.tolist(), s.terms, s.score) for s in step.standings]
     return (
         (step.labels, step.stage, step.stages, step.question, frame.sentence, frame.reason, zones),
-        (step.labelled.tolist(), step.answers.tolist(), frame.scene.weights.tobytes()),
+        (step.labelled.tolist(), step.answers.tolist()),
         None if step.utility is None else step.utility.tobytes(),
         lane.aucs[lane.labels <= step.labels].tolist(),
     )
@@ -74,7 +74,9 @@ def test_any_route_with_any_interruptions_ends_where_a_fresh_replay_does(route):
             pass
     frame = controller.frame()
     fresh = Controller(DATA, from_document(to_document(frame.bookmark)))
-    assert state(frame) == state(fresh.frame())
+    assert state(frame) == state(again := fresh.frame())
+    # The map adds labels in leaps that depend on the route, with float32 exponentials.
+    np.testing.assert_allclose(frame.scene.weights, again.scene.weights, rtol=1e-12, atol=1e-5)
 
 
 @pytest.mark.parametrize("batch", [1, 4])
