@@ -217,6 +217,12 @@ def ratings():
     save(opened("demo", project=listen()), "ratings")
 
 
+def rank():
+    window = opened("demo")
+    click(window, "Rank")
+    save(window, "rank")
+
+
 def compare():
     window = opened("toy")
     window.show_compare()
@@ -241,7 +247,8 @@ def run():
 
 
 PICTURES = {
-    each.__name__: each for each in (teaching, debugging, labelling, ratings, calls, compare, run)
+    each.__name__: each
+    for each in (teaching, debugging, labelling, ratings, calls, rank, compare, run)
 }
 
 if __name__ == "__main__":
