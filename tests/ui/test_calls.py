@@ -220,3 +220,12 @@ def test_each_column_shows_the_last_turn_that_reaches_into_it(turns, rng):
         for left in edges[:-1]
     ]
     assert turn_by_column(spans, np.array(order, np.intp), edges).tolist() == expected
+
+
+def test_a_turn_is_mended_under_the_question_on_show_though_another_is_on_its_way(window):
+    label = window.workspace
+    label.sidebar.question_picked.emit("ratings", "arousal")
+    label.call.mended.emit("split", (OTHER_SIDE, 5.6))
+    settle(window)
+    assert label.page.question.kind == "classes"
+    assert label.page.card.items == (OTHER_SIDE,)

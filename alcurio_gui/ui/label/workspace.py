@@ -131,7 +131,7 @@ class Label(Workspace):
         self.card.note.returnPressed.connect(self.setFocus)
         self.card.note.editingFinished.connect(self._keep_note)
         self.call.turn_picked.connect(partial(self._send_as_seen, self.presenter.pick))
-        self.call.mended.connect(partial(self._send, self.presenter.mend))
+        self.call.mended.connect(partial(self._send_as_seen, self.presenter.mend))
         self.call.reveal_wanted.connect(partial(self._send, self.presenter.reveal, True))
         self.reports.revisited.connect(self._revisit)
 
