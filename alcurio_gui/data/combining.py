@@ -1,6 +1,7 @@
 """Part of a data set, and several data sets as one."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Ints
 from alcurio_gui.data.dataset import MIXED, UNLABELLED, Audio, Dataset, Labels, Rating, Votes
+from alcurio_gui.phrases import listing
 
 _TEXTS = ("ids", "speakers", "dialogues", "transcripts")
 _PLACES = {"files": "", "starts": 0.0, "ends": np.nan, "channels": MIXED}  # and without audio
@@ -35,6 +37,28 @@ def take(dataset: Dataset, rows: Ints) -> Dataset:
         ratings={name: part(each) for name, each in dataset.ratings.items()},
         audio=audio and replace(audio, **{name: getattr(audio, name)[rows] for name in _PLACES}),
         details={name: cells[rows] for name, cells in dataset.details.items()},
+    )
+
+
+def with_features_named(dataset: Dataset, names: Sequence[str]) -> Dataset:
+    """New data with those of a model's features that its reader took for something else.
+
+    In a few rows a true feature may look like a recoding or a row number, and the role that a
+    user once gave a column is not in the new table.
+    """
+    own, found = set(dataset.feature_names), {}
+    for name in (name for name in names if name in dataset.details and name not in own):
+        with suppress(ValueError):  # Text is no feature, and the caller says that it is lacking.
+            found[name] = [float(cell or "nan") for cell in dataset.details[name]]
+    if not found:
+        return dataset
+    note = f"{dataset.name}: used {listing(found)} all the same, as the project does."
+    return replace(
+        dataset,
+        features=np.column_stack([dataset.features, *found.values()]),
+        feature_names=(*dataset.feature_names, *found),
+        details={name: cells for name, cells in dataset.details.items() if name not in found},
+        notes=(*dataset.notes, note),
     )
 
 

@@ -150,6 +150,8 @@ def _joined(ties: Sequence[Ints], items: int) -> Ints:
     alone = codes == NONE
     codes[alone] = codes.max(initial=NONE) + 1 + np.arange(alone.sum())
     for tie in ties[1:]:
+        if _is_within(tie, codes):  # As a rule it is, and SciPy takes a while to import.
+            continue
         from scipy.sparse import coo_array
         from scipy.sparse.csgraph import connected_components
 
@@ -159,6 +161,14 @@ def _joined(ties: Sequence[Ints], items: int) -> Ints:
         graph = coo_array((np.ones(tied.sum(), dtype=bool), edges), shape=(nodes, nodes))
         codes = connected_components(graph, directed=False)[1][codes].astype(np.intp)
     return codes
+
+
+def _is_within(tie: Ints, groups: Ints) -> bool:
+    """Whether tied items are always in one group already."""
+    tied = tie != NONE
+    group_of = np.zeros(tie.max(initial=NONE) + 1, dtype=np.intp)
+    group_of[tie[tied]] = groups[tied]
+    return bool((group_of[tie[tied]] == groups[tied]).all())
 
 
 def _is_one_chain(groups: Groups) -> bool:

@@ -127,7 +127,10 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
         name = name or ("rating" if rated else "label")
         pooled = raters.across_columns(table, name, {r: read(c) for r, c in by_rater.items()})
         columns.setdefault(pooled.name, pooled)
-    table.frame = pl.DataFrame(columns or {"id": _row_numbers(len(sheet.frame))})
+    table.frame = pl.DataFrame(
+        [values.alias(name) for name, values in columns.items()]
+        or {"id": _row_numbers(len(sheet.frame))}
+    )
     if duration := _duration(table, guesses, cells):
         lengths = numbers.seconds(cells[duration]) / per_second(duration)
         starts = table.frame["start"]

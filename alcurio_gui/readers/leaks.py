@@ -50,9 +50,8 @@ class _Features:
     def sample(self, rows: Ints) -> Floats:
         """(rows, names). Targets without gaps all ask for the same rows."""
         if (key := rows.tobytes()) not in self._samples:
-            whole_rows = map(self._frame.row, rows.tolist())
-            values = [list(map(row.__getitem__, self._places)) for row in whole_rows]
-            self._samples[key] = np.array(values, dtype=float)
+            values = self._frame[rows][:, self._places].to_numpy()
+            self._samples[key] = values.astype(float, copy=False)
         return self._samples[key]
 
 

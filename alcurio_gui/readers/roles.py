@@ -122,9 +122,11 @@ def _is_empty(cells: pl.Series) -> bool:
 
 def _counts_rows(cells: pl.Series) -> bool:
     """Whether it holds each row's number, in any order, or rises as such numbers do after a cut."""
+    count, head = len(cells), cells.head(20).to_list()
+    if count < 5 or len(set(head)) < len(head):
+        return False
     values = (cells if cells.dtype.is_numeric() else texts(cells)).cast(pl.Float64, strict=False)
-    count, head = len(values), values.head(20)
-    if count < 5 or values.has_nulls() or head.n_unique() < len(head):
+    if values.has_nulls():
         return False
     is_complete = (values.min(), values.max()) in ((0, count - 1), (1, count))
     if not (is_complete or (count >= 20 and values.is_sorted())):

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.names import is_acoustic, is_measurement, is_metadata
@@ -17,7 +17,7 @@ _STRONG = 1.3  # standard deviations between a class and the rest, which is an A
 _LEAD = 1.5  # times the strength of the next feature
 _MOST_LEADERS = 3
 _FEWEST_ITEMS = 30
-_MOST_ITEMS, _MOST_CELLS = 2_000, 2_000_000
+_MOST_ITEMS, _MOST_CELLS = 2_000, 1_000_000
 _MOST_CLASSES = 20  # The commonest are looked at.
 
 
@@ -60,47 +60,43 @@ def _standouts(strengths: Floats, names: tuple[str, ...]) -> list[str]:
 
 def _strengths(dataset: Dataset) -> Iterator[tuple[str, Floats]]:
     """For each target, (features,) how well each feature tells it alone, as Cohen's d."""
-    for target, labels in dataset.labels.items():
-        known = np.flatnonzero(labels.codes != UNLABELLED)
-        if len(rows := _sample(known, dataset)):
-            codes = labels.codes[rows]
-            counts = np.bincount(codes)
+    samples: dict[bytes, Floats] = {}  # Targets without gaps all ask for the same rows.
+    for target in dataset.targets:
+        labels = dataset.labels.get(target)
+        values = labels.codes if labels else dataset.ratings[target].values
+        rows = np.flatnonzero(values != UNLABELLED if labels else ~np.isnan(values))
+        if len(rows) < _FEWEST_ITEMS:
+            continue
+        most = np.clip(_MOST_CELLS // len(dataset.feature_names), 150, _MOST_ITEMS)
+        rows = np.sort(np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False))
+        if (key := rows.tobytes()) not in samples:
+            samples[key] = _unit_rows(dataset.features.T[:, rows])
+        if labels:
+            counts = np.bincount(values[rows])
             common = np.argsort(-counts)[:_MOST_CLASSES]
-            common = common[(counts[common] >= 5) & (counts[common] < len(rows))]
-            shares = counts[common] / len(rows)
-            members = (codes == common[:, None]).astype(float)
-            yield target, _effect_sizes(dataset.features[rows], members, shares * (1 - shares))
-    for target, rating in dataset.ratings.items():
-        if len(rows := _sample(np.flatnonzero(~np.isnan(rating.values)), dataset)):
-            # This takes the rating for two classes of one size.
-            answers = rating.values[None, rows]
-            yield target, _effect_sizes(dataset.features[rows], answers, np.array([0.25]))
+            answers = values[rows] == common[counts[common] >= 5, None]
+            shares = answers.mean(axis=1, keepdims=True)
+        else:  # A rating counts as two classes of one size.
+            answers, shares = values[None, rows], np.array([[0.5]])
+        correlations = _unit_rows(answers) @ samples[key].T
+        yield target, _cohens_d(correlations, shares, len(rows)).max(axis=0, initial=0)
 
 
-def _sample(rows: Ints, dataset: Dataset) -> Ints:
-    """Some of the rows in rising order, or none if they are too few to judge by."""
-    if len(rows) < _FEWEST_ITEMS:
-        return rows[:0]
-    most = np.clip(_MOST_CELLS // len(dataset.feature_names), 200, _MOST_ITEMS)
-    return np.sort(np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False))
+def _unit_rows(values: Floats) -> Floats:
+    """Each row with mean 0 and length 1, so that products are correlations. A gap becomes 0."""
+    values = values.astype(float)
+    gaps = np.isnan(values)
+    values[gaps] = 0
+    with np.errstate(all="ignore"):  # A constant or overflowing row gives NaN, which tells nothing.
+        values -= (values.sum(axis=1) / (values.shape[1] - gaps.sum(axis=1)))[:, None]
+        values[gaps] = 0
+        values /= np.sqrt(np.einsum("ri,ri->r", values, values))[:, None]
+    return values
 
 
-def _effect_sizes(features: Floats, answers: Floats, variances: Floats) -> Floats:
-    """(features,) the largest Cohen's d over the (classes, items) `answers`, or 0 if it is chance.
-
-    `features` is (items, features). `variances` has p(1 − p) for each class's share p.
-    """
-    with np.errstate(all="ignore"):  # A constant or overflowing column gives NaN, and then 0.
-        gaps = np.isnan(features)
-        features = np.where(gaps, 0, features)
-        features -= features.sum(axis=0) / (~gaps).sum(axis=0)
-        features[gaps] = 0
-        answers = answers - answers.mean(axis=1, keepdims=True)
-        squares = np.outer(
-            np.square(answers).sum(axis=1), np.einsum("if,if->f", features, features)
-        )
-        explained = np.minimum(np.square(answers @ features) / squares, 1 - 1e-9)
-        odds = explained / (1 - explained)
-        is_no_chance = odds * len(features) > 16 + 2 * np.log(features.shape[1])
-        sizes = np.where(is_no_chance, np.sqrt(odds / variances[:, None]), 0)
-    return np.asarray(sizes.max(axis=0, initial=0))
+def _cohens_d(correlations: Floats, shares: Floats, items: int) -> Floats:
+    """From (classes, features) correlations and (classes, 1) shares. 0 where it may be chance."""
+    explained = np.minimum(np.square(np.nan_to_num(correlations)), 1 - 1e-9)
+    odds = explained / (1 - explained)
+    is_no_chance = odds * items > 16 + 2 * np.log(correlations.shape[1])
+    return np.sqrt(np.where(is_no_chance, odds, 0) / np.maximum(shares * (1 - shares), 1e-9))

@@ -32,7 +32,7 @@ class Table:
     aside: dict[str, str] = field(default_factory=dict)  # why a column of numbers is no feature
 
     def __contains__(self, column: str) -> bool:
-        return column in self.frame
+        return self.frame.get_column(column, default=None) is not None
 
     def all(self, kind: str) -> dict[str, str]:
         """The columns of one kind, by their own names."""
