@@ -36,8 +36,25 @@ class Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    """Run a command, and give its exit code."""
+    try:
+        with _standard_output():
+            _run(list(sys.argv[1:] if arguments is None else arguments))
+    except BrokenPipeError:  # The reader has seen enough, as `head` does.
+        return 141
+    except (AlcurioError, OSError) as error:
+        # A plugin's error has its traceback as details.
+        print(f"{getattr(error, 'details', '')}alcurio: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _run(arguments: list[str]) -> None:
     name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else ""
+    if arguments and not name:
+        _refuse_misspelt(arguments[0])
     command = importlib.import_module(f"{__name__}.{name or 'window'}")
     others = "\n".join(f"  alcurio {each:<12} {about}" for each, about in COMMANDS.items())
     parser = Parser(
@@ -47,19 +64,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     command.add_arguments(parser)
-    try:
-        if arguments and not name:
-            _refuse_misspelt(arguments[0])
-        with _standard_output():
-            command.run(parser.parse_args(arguments))
-    except BrokenPipeError:  # The reader has seen enough, as `head` does.
-        return 141
-    except (AlcurioError, OSError) as error:
-        print(f"{getattr(error, 'details', '')}alcurio: {error}", file=sys.stderr)
-        return 1
-    except KeyboardInterrupt:
-        return 130
-    return 0
+    command.run(parser.parse_args(arguments))
 
 
 def _refuse_misspelt(word: str) -> None:

@@ -5,16 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from alcurio_gui.cli.options import (
-    JOBS,
-    add_settings,
-    add_setup,
-    print_notes,
-    read_bookmark,
-    read_data,
-    read_settings,
-    require_data,
-)
+from alcurio_gui.cli.data import read_data, require_data
+from alcurio_gui.cli.options import add_settings, add_workers, print_notes, read_settings
+from alcurio_gui.cli.setups import add_setup, read_bookmark
 from alcurio_gui.cli.study_figures import add_figures, file_names, write_for_paper
 from alcurio_gui.files import results_in
 from alcurio_gui.interrupts import progress_bar
@@ -31,7 +24,7 @@ from alcurio_gui.studies.summary import Plan, Protocol, Summary
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_setup(parser, strategies=True)
+    add_setup(parser, several=True)
     add_settings(parser, Protocol)
     parser.add_argument(
         "--sweep",
@@ -40,8 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="NAME[=A,B,...]",
         help="Try several values of a setting, in every strategy that has it. Up to twice.",
     )
-    parser.add_argument("--jobs", type=JOBS.read, metavar="N", help=JOBS.help)
-    parser.add_argument("--scheduler", default="", metavar="ADDRESS", help="Use this Dask cluster.")
+    add_workers(parser)
     add_figures(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="Where to write.")
 

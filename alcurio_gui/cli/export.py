@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_plugins, add_settings, given, read_settings
+from alcurio_gui.cli.data import add_file_options
+from alcurio_gui.cli.options import add_plugins, add_settings, given, read_settings, refuse_unused
 from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.labelling.predictions import Rule
 from alcurio_gui.labelling.question import question_kinds
 from alcurio_gui.labelling.together import ALL
 from alcurio_gui.project.annotation_formats import FORMATS
-from alcurio_gui.project.feature_sets import measured_like
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.tables import check_format
 from alcurio_gui.readers.loading import read_source
@@ -47,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_plugins(parser)
     add_settings(parser, Rule)
-    add_settings(parser, Source, without=["data"])
+    add_file_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -56,12 +56,23 @@ def run(args: argparse.Namespace) -> None:
         load_plugin(path)
     if not args.format:
         check_format(args.out)
-    with Project.open(args.project, args.target, read_only=True) as project:
+    if not args.apply:
+        refuse_unused(given(args, Source), "Without --apply no data is read")
+    with (
+        progress_bar() as progress,
+        Project.open(args.project, args.target, read_only=True, progress=progress) as project,
+    ):
         new = None
         if args.apply:
-            with progress_bar() as progress:
-                source = project.source_for(args.apply).but(**given(args, Source))
-                new = measured_like(project.dataset, read_source(source, progress), progress)
+            progress(f"Reading {args.apply.name}", 0, 0)
+            new = read_source(project.source_for(args.apply).but(**given(args, Source)), progress)
+        progress(f"Writing {args.out.name}", 0, 0)
         project.export(
-            args.out, new, args.per_recording, args.table, args.format or "", **rule.unusual()
+            args.out,
+            new,
+            args.per_recording,
+            args.table,
+            args.format or "",
+            progress=progress,
+            **rule.unusual(),
         )

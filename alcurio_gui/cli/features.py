@@ -4,7 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
-from alcurio_gui.cli.options import JOBS, add_settings, print_notes, read_settings
+from alcurio_gui.cli.data import add_file_options
+from alcurio_gui.cli.options import add_workers, print_notes, read_settings
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import make_folder, spare
@@ -22,9 +23,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="TABLE.csv", help="CSV, TSV, xlsx or Parquet."
     )
-    parser.add_argument("--jobs", type=JOBS.read, metavar="N", help=JOBS.help)
-    parser.add_argument("--scheduler", default="", metavar="ADDRESS", help="Use this Dask cluster.")
-    add_settings(parser, Source, without=["data"])
+    add_workers(parser)
+    add_file_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
@@ -39,7 +39,9 @@ def run(args: argparse.Namespace) -> None:
     if not dataset.feature_names:
         raise AlcurioError(f"{source.data} has no recordings to measure.")
     spare(dataset.inputs, args.out)
-    write_table(args.out, dataset_columns(dataset))
+    with progress_bar() as progress:
+        progress(f"Writing {args.out.name}", 0, 0)
+        write_table(args.out, dataset_columns(dataset))
     print_notes(note for note in dataset.notes if note != terms)
     print(f"{args.out}: {counted(len(dataset), 'clip')}, {len(dataset.feature_names):,} features")
 

@@ -3,12 +3,8 @@
 import argparse
 import json
 
-from alcurio_gui.cli.options import (
-    add_settings,
-    read_data,
-    read_settings,
-    require_data,
-)
+from alcurio_gui.cli.data import read_data, require_data
+from alcurio_gui.cli.options import add_settings, read_settings
 from alcurio_gui.data.description import as_text, describe
 from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.readers.source import Source

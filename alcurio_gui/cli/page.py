@@ -4,15 +4,13 @@ import argparse
 from collections.abc import Mapping
 from pathlib import Path
 
-from alcurio_gui.cli.options import given
-from alcurio_gui.cli.window import needing_qt
+from alcurio_gui.cli.options import given, refuse_unused
+from alcurio_gui.cli.qt import needing_qt
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.preparation import Preparation
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
 from alcurio_gui.interrupts import progress_bar
-from alcurio_gui.phrases import listing
-from alcurio_gui.presenters.commands import option
 from alcurio_gui.presenters.lesson_files import read_lesson
 from alcurio_gui.presenters.lessons import Lesson
 from alcurio_gui.presenters.page import SUFFIX, Page
@@ -36,8 +34,7 @@ def write_lesson_page(args: argparse.Namespace, page: Page) -> None:
     typed = [*given(args, Source, Preparation, Policy, Setup, View)]
     others = "strategy", "model", "setup", "beside", "change", "text"
     typed += [name for name in others if getattr(args, name)]
-    if unused := [option(name) for name in typed if name != "data"]:
-        raise AlcurioError(f"A lesson has its own settings, so {listing(unused)} cannot apply.")
+    refuse_unused(set(typed) - {"data"}, "A lesson has its own settings")
     lesson = read_lesson(path := Path(args.data).expanduser())
     spare([path], args.out)
     sources = dict.fromkeys(slide.bookmark.setup.source for slide in lesson.slides)

@@ -3,13 +3,8 @@
 import argparse
 from pathlib import Path
 
-from alcurio_gui.cli.options import (
-    add_settings,
-    print_notes,
-    read_data,
-    read_settings,
-    require_data,
-)
+from alcurio_gui.cli.data import read_data, require_data
+from alcurio_gui.cli.options import add_settings, print_notes, read_settings
 from alcurio_gui.cli.reliability import add_several
 from alcurio_gui.cli.study_figures import add_figures, file_names, write_for_paper
 from alcurio_gui.files import results_in
@@ -52,6 +47,7 @@ def run(args: argparse.Namespace) -> None:
         dataset, target = read_data(
             read_settings(args, Source), progress, design.target, rated=True
         )
+        progress("Trying the margins", 0, 0)
         design = design.but(target=target)
         study = MarginStudy(dataset, design.target)
         yields = study.over(margins)

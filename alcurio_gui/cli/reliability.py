@@ -4,13 +4,8 @@ import argparse
 from collections.abc import Sequence
 from pathlib import Path
 
-from alcurio_gui.cli.options import (
-    add_settings,
-    print_notes,
-    read_data,
-    read_settings,
-    require_data,
-)
+from alcurio_gui.cli.data import read_data, require_data
+from alcurio_gui.cli.options import add_settings, print_notes, read_settings
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import results_in
 from alcurio_gui.interrupts import progress_bar
@@ -46,10 +41,11 @@ def run(args: argparse.Namespace) -> None:
     target = read_settings(args, Design).target
     with progress_bar() as progress:
         dataset, target = read_data(read_settings(args, Source), progress, target, rated=True)
-    study = MarginStudy(dataset, target)
-    if study.why_no_agreement:
-        raise AlcurioError(study.why_no_agreement)
-    yields = study.over(dict.fromkeys(args.margin or MARGINS))
+        progress("Comparing raters", 0, 0)
+        study = MarginStudy(dataset, target)
+        if study.why_no_agreement:
+            raise AlcurioError(study.why_no_agreement)
+        yields = study.over(dict.fromkeys(args.margin or MARGINS))
     notes = [
         f"A margin of {each.margin:g} leaves no pair on which raters can be compared. Lower it."
         for each in yields

@@ -4,27 +4,22 @@ import argparse
 import os
 from pathlib import Path
 
-from alcurio_gui.cli.options import (
-    add_settings,
-    add_setup,
-    add_view,
-    read_bookmark,
-    read_data,
-    read_settings,
-    require_data,
-)
+from alcurio_gui.cli.data import read_data, require_data
+from alcurio_gui.cli.options import add_settings, read_settings
 from alcurio_gui.cli.page import write_lesson_page, write_page
-from alcurio_gui.cli.window import needing_qt
+from alcurio_gui.cli.qt import needing_qt
+from alcurio_gui.cli.setups import add_setup, add_view, read_bookmark
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
 from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.presenters.axes import check_axes
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.figure import FORMATS, Figure
+from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.page import Page, lesson_of
 from alcurio_gui.presenters.runlog import write_log
 from alcurio_gui.presenters.tints import why_no_zones
-from alcurio_gui.project.bookmark import Bookmark
+from alcurio_gui.project.bookmark import Bookmark, View
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
-    if args.out.suffix.lower() not in (*FORMATS, ".gif", ".csv", ".jsonl", ".html"):
+    if (suffix := args.out.suffix.lower()) not in (*FORMATS, ".gif", ".csv", ".jsonl", ".html"):
         raise AlcurioError(
             f"{args.out}: name a .png, .svg, .pdf, .gif, .csv, .jsonl or .html file."
         )
@@ -53,24 +48,57 @@ def run(args: argparse.Namespace) -> None:
         write_lesson_page(args, page)
         return
     if str(args.plot).lower() == "treemap":  # 0.2.0's plot. Its data was a row for each zone.
-        args.plot, args.layout = "zones" if args.out.suffix.lower() == ".csv" else "map", "unfolded"
-    figure, bookmark = read_settings(args, Figure), read_bookmark(args, Bookmark())
+        args.plot, args.layout = "zones" if suffix == ".csv" else "map", "unfolded"
+    figure, bookmark = read_settings(args, Figure), _bookmark(args)
+    source = bookmark.setup.source
+    with progress_bar() as progress:
+        dataset, target = read_data(source, progress, bookmark.setup.preparation.target)
+        spare(dataset.inputs, args.out)
+        progress("Simulating", 0, 0)
+        controller = Controller(dataset, _with_target(bookmark, target))
+        frame = _frame(controller, bookmark.view, figure)
+    has_zones = any(scene.boxes for scene in frame.scenes.values())
+    if args.layout and bookmark.view.layout == "unfolded" and not has_zones:
+        why = why_no_zones(frame.step.policy.strategy)
+        raise AlcurioError(f"There is nothing to unfold. {why}")
+    if suffix == ".html":
+        write_page(args.out, lesson_of(frame.bookmark, dataset, page), {source: dataset}, page)
+        return
+    with progress_bar() as progress:
+        progress(f"Writing {args.out.name}", 0, 0)
+        if suffix == ".jsonl":
+            write_log(args.out, controller.trial)
+            return
+        os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+        with needing_qt():
+            from alcurio_gui.ui.app import snapshot
+        snapshot(frame, figure, args.out)
+
+
+def _bookmark(args: argparse.Namespace) -> Bookmark:
+    """By default the view is at the end of the budget, and the budget reaches the view."""
+    bookmark = read_bookmark(args, Bookmark())
     setup, view = bookmark.setup, bookmark.view
     if args.labels is None and not args.setup:
         view = view.but(labels=setup.budget)
     if args.budget is None:
         setup = setup.but(budget=max(setup.budget, view.labels))
-    with progress_bar() as progress:
-        dataset, target = read_data(setup.source, progress, setup.preparation.target)
-    asked, others = setup.preparation.target, bookmark.others
-    if target != asked:
-        setup, *beside = (
-            s.updated({"target": target}) if s.preparation.target in ("", asked) else s
-            for s in (setup, *others)
-        )
-        others = tuple(beside)
-    spare(dataset.inputs, args.out)
-    controller = Controller(dataset, Bookmark(setup, others, view))
+    return Bookmark(setup, bookmark.others, view)
+
+
+def _with_target(bookmark: Bookmark, target: str) -> Bookmark:
+    """With a project's own target in each run that names no other."""
+    if target == (asked := bookmark.setup.preparation.target):
+        return bookmark
+    setup, *others = (
+        each.updated({"target": target}) if each.preparation.target in ("", asked) else each
+        for each in (bookmark.setup, *bookmark.others)
+    )
+    return Bookmark(setup, tuple(others), bookmark.view)
+
+
+def _frame(controller: Controller, view: View, figure: Figure) -> Frame:
+    """What the window would show. What it would pass over is an error here."""
     controller.inspect(figure.plot == "cut")
     if view.item:
         controller.find(view.item)
@@ -78,23 +106,5 @@ def run(args: argparse.Namespace) -> None:
     frame = controller.frame()
     if frame.problem:
         raise frame.problem
-    check_axes(frame.scene.task, view.axes)  # In the window they would give way to defaults.
-    if (
-        args.layout
-        and view.layout == "unfolded"
-        and not any(s.boxes for s in frame.scenes.values())
-    ):
-        raise AlcurioError(
-            f"There is nothing to unfold. {why_no_zones(frame.step.policy.strategy)}"
-        )
-    if args.out.suffix.lower() == ".html":
-        lesson = lesson_of(frame.bookmark, dataset, page)
-        write_page(args.out, lesson, {setup.source: dataset}, page)
-        return
-    if args.out.suffix.lower() == ".jsonl":
-        write_log(args.out, controller.trial)
-        return
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    with needing_qt():
-        from alcurio_gui.ui.app import snapshot
-    snapshot(frame, figure, args.out)
+    check_axes(frame.scene.task, view.axes)
+    return frame

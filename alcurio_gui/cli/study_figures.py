@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from alcurio_gui.cli.options import add_settings, print_notes
-from alcurio_gui.cli.window import needing_qt
+from alcurio_gui.cli.qt import needing_qt
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.presenters.figure import FORMATS, NO_LIMITS, Figure
 from alcurio_gui.presenters.paper_tables import MARKUPS, PaperTable, write_markup
 
@@ -54,9 +55,11 @@ def write_for_paper(
     names = table.names
     for path, state in zip(paths, plots.values(), strict=True):
         try:
-            names += study_figures.save(
-                path, state, figure if path == paths[0] else figure.but(**NO_LIMITS)
-            )
+            with progress_bar() as progress:
+                progress(f"Drawing {path.name}", 0, 0)
+                names += study_figures.save(
+                    path, state, figure if path == paths[0] else figure.but(**NO_LIMITS)
+                )
         except AlcurioError as error:
             print_notes([f"{path.name} was not drawn. {error}", *_about_old([path])])
     try:

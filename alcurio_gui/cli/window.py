@@ -3,11 +3,12 @@
 import argparse
 import gc
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
-from alcurio_gui.cli.options import add_setup, add_view, read_bookmark, read_settings
+from alcurio_gui.cli.options import read_settings
+from alcurio_gui.cli.qt import needing_qt
+from alcurio_gui.cli.setups import add_setup, add_view, read_bookmark
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
@@ -15,7 +16,6 @@ from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.project import bookmarks
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
@@ -61,21 +61,11 @@ def _read(bookmark: Bookmark) -> Dataset | Project | None:
     """The data, unless it is better read with the window open."""
     source = bookmark.setup.source
     data: Dataset | Project | None = None
-    if source.path.suffix.lower() == SUFFIX and not source.path.is_dir():
+    if source.is_project:
         data = Project.open(source.path, bookmark.setup.preparation.target, keep_sample=True)
     elif not source.path.is_dir():  # Recordings take a while, so the window shows their progress.
         with suppress(NeedsChoice), progress_bar() as progress:
+            progress(f"Reading {source.path.name}", 0, 0)
             data = read_source(source, progress)
             find_target(data, bookmark.setup.preparation.target)
     return data
-
-
-@contextmanager
-def needing_qt() -> Iterator[None]:
-    try:
-        yield
-    except ImportError as error:
-        raise AlcurioError(
-            f"Qt cannot start: {error}. On Linux, install its system libraries; "
-            "`python3 packaging/start.py` does that."
-        ) from error

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from alcurio_gui.settings import Settings, setting
 
+PROJECT_SUFFIX = ".alcurio"
+
 
 @dataclass(frozen=True)
 class Source(Settings):
@@ -108,6 +110,11 @@ class Source(Settings):
     @property
     def is_built_in(self) -> bool:
         return self.is_toy or self.data in ("demo", "painted")
+
+    @property
+    def is_project(self) -> bool:
+        """Whether it names a project's file, which is opened and not read."""
+        return self.path.suffix.lower() == PROJECT_SUFFIX and not self.path.is_dir()
 
     @property
     def path(self) -> Path:

@@ -186,3 +186,35 @@ def test_the_window_runs_a_plugin_once(alcurio, tmp_path, monkeypatch):
     monkeypatch.setattr("gc.disable", lambda: None)
     (plugin := tmp_path / "loud.py").write_text("print('loaded')")
     assert alcurio("--plugin", str(plugin))[:2] == (0, "loaded\n")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "export p.alcurio --out a.csv --sheet one",
+        "agreement p.alcurio --sheet one",
+        "remeasure p.alcurio --set builtin --sheet one",
+    ],
+)
+def test_an_option_that_would_have_no_effect_is_refused(alcurio, words):
+    code, _, error = alcurio(*words.split())
+    assert code == 1
+    assert "so --sheet cannot apply" in error
+
+
+def test_ctrl_c_while_a_command_is_being_imported_leaves_no_traceback(alcurio, monkeypatch):
+    def interrupted(name):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("importlib.import_module", interrupted)
+    assert alcurio("info", "toy") == (130, "", "")
+
+
+def test_info_on_a_table_loads_neither_projects_nor_scipy(tmp_path):
+    script = f"""
+import sys
+from alcurio_gui.cli import main
+assert main(["info", {str(blobs_csv(tmp_path / "a.csv"))!r}]) == main(["info", "demo"]) == 0
+assert not {{"alcurio_gui.project.project", "scipy"}} & set(sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script], stdout=subprocess.PIPE).returncode == 0

@@ -5,7 +5,7 @@ import pytest
 
 from alcurio_gui import simulate
 from alcurio_gui.cli import snapshot
-from alcurio_gui.cli.options import read_bookmark
+from alcurio_gui.cli.setups import read_bookmark
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.commands import snapshot_command
 from alcurio_gui.presenters.runlog import write_log
