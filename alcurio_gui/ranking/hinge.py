@@ -4,7 +4,7 @@ Newton's method runs on a hinge whose corner is rounded. The rounding narrows un
 proves that the true objective is within `TOLERANCE` of its minimum.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from alcurio_gui.interrupts import may_stop
 
 TOLERANCE = 0.005
 _MOST_STEPS = 2_000
+_FIRST_WIDTH = 0.25  # of the rounded corner
 _MANY = 50_000  # Pairs past which a sample of them gives the starting point.
 _CURVATURE_PAIRS = 4_000  # The most whose differences are formed, to estimate the Hessian.
 
@@ -27,6 +28,7 @@ class Constraints(NamedTuple):
     gaps: Floats
 
     def differences(self, w: Floats) -> Floats:
+        """⟨w, x[above] − x[below]⟩ for each constraint."""
         scores = self.x @ w
         result = scores.take(self.above)
         result -= scores.take(self.below)
@@ -42,10 +44,24 @@ class Constraints(NamedTuple):
         return float(w @ w / 2 + c * (self.gaps - self.differences(w)).clip(0).sum())
 
 
-def minimise(wanted: Constraints, c: float, start: Floats | None = None) -> Floats:
-    """The weights. `start` only saves time."""
-    w = _first_guess(wanted, c) if start is None else start
-    shortfalls, width = wanted.gaps - wanted.differences(w), 0.25
+def minimise(wanted: Constraints, c: float) -> Floats:
+    """The weights, one for each column of `wanted.x`."""
+    return minimise_along(wanted, [c])[0]  # type: ignore[no-any-return]
+
+
+def minimise_along(wanted: Constraints, cs: Iterable[float]) -> Floats:
+    """The weights for each C, of shape (Cs, columns). Each search starts where the last ended."""
+    found: list[Floats] = []
+    width = _FIRST_WIDTH
+    for c in cs:
+        w, width = _search(wanted, c, found[-1] if found else _first_guess(wanted, c), width)
+        found.append(w)
+    return np.array(found)
+
+
+def _search(wanted: Constraints, c: float, w: Floats, width: float) -> tuple[Floats, float]:
+    """The best weights, and the width to which the corner has narrowed."""
+    shortfalls = wanted.gaps - wanted.differences(w)
     for _ in range(_MOST_STEPS):
         may_stop()
         pulls = _pulls(shortfalls, width)
@@ -64,7 +80,7 @@ def minimise(wanted: Constraints, c: float, start: Floats | None = None) -> Floa
         length = _root(_along(w, step, shortfalls, gains, c, width), gradient @ step)
         w = w + length * step
         shortfalls -= length * gains
-    return w
+    return w, width
 
 
 def _first_guess(wanted: Constraints, c: float) -> Floats:

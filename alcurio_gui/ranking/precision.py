@@ -31,19 +31,24 @@ def precision_at(scores: Floats, side: Ints, ks: Sequence[int] = KS) -> Floats:
     """
     if not side.min() < 0 < side.max():
         raise AlcurioError(TOO_FEW)
-    scores, high = scores[..., side != 0], side[side != 0] > 0
-    ordered = np.sort(scores)
-    top = _at_the_top(ordered, scores[..., high], ks)
-    return (top + _at_the_top(-ordered[..., ::-1], -scores[..., ~high], ks)) / 2
+    high, low = (np.sort(scores.take(np.flatnonzero(side == end), axis=-1)) for end in (1, -1))
+    top = _at_the_top(high, low, ks)
+    return (top + _at_the_top(-low[..., ::-1], -high[..., ::-1], ks)) / 2
 
 
-def _at_the_top(ordered: Floats, right: Floats, ks: Sequence[int]) -> Floats:
-    """From all the scores in rising order, and those that belong there. Ties share a place."""
+def _at_the_top(right: Floats, wrong: Floats, ks: Sequence[int]) -> Floats:
+    """The precision at the top, from the rising scores of items that belong there and of others.
+
+    Tied items share the places that are left for them.
+    """
+    counts = [-(-k * right.shape[-1] // 100) for k in ks]
+    leading = np.concatenate([right[..., -max(counts) :], wrong[..., -max(counts) :]], axis=-1)
+    leading.sort()
     shares = []
-    for k in ks:
-        taken = -(-k * right.shape[-1] // 100)
-        last = ordered[..., -taken, None]
-        places = taken - (ordered[..., -taken:] > last).sum(-1)
-        shared = (right == last).sum(-1) / (ordered == last).sum(-1)
-        shares.append(((right > last).sum(-1) + places * shared) / taken)
+    for taken in counts:
+        last = leading[..., -taken, None]
+        places = taken - (leading[..., -taken:] > last).sum(-1)
+        tied = (right == last).sum(-1)
+        shared = tied / (tied + (wrong == last).sum(-1))
+        shares.append(((right[..., -taken:] > last).sum(-1) + places * shared) / taken)
     return np.stack(shares, axis=-1)

@@ -12,6 +12,7 @@ from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.preparation import Preparation, prepare
 from alcurio_gui.data.splits import about_local_speakers
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.learn.points import rows_of
 from alcurio_gui.phrases import counted
 from alcurio_gui.ranking.margins import find_rating
 from alcurio_gui.ranking.precision import TOO_FEW, sides
@@ -110,15 +111,31 @@ class Splits:
         self.tuning = folds(first, min(_TUNING_FOLDS, len(first)))
         self.testing = [s for _ in range(design.rounds) for s in folds(rng.permutation(rest), 2)]
 
-    def scores(self, training: Bools, columns: Ints | None = None) -> Floats:
+    def z_scores(self, training: Bools, columns: Ints | None = None) -> Floats:
         """Every item's features, as z-scores of the training side. A wild one counts as missing."""
-        dataset = self.dataset
-        if columns is not None:
-            names = tuple(dataset.feature_names[column] for column in columns)
-            dataset = replace(dataset, features=dataset.features[:, columns], feature_names=names)
+        dataset = self.dataset if columns is None else _with_columns(self.dataset, columns)
+        return self._z_scores(dataset, training)
+
+    def development_z_scores(self) -> Floats:
+        """Those of the rated development items, with all their features."""
+        dataset, rows = self.dataset, np.flatnonzero(self.development)
+        speakers = None if dataset.speakers is None else dataset.speakers[rows]
+        features, names = rows_of(dataset.features, rows), dataset.feature_names
+        part = Dataset(dataset.name, dataset.ids[rows], features, names, speakers=speakers)
+        values = self._z_scores(part, np.ones(len(rows), dtype=bool))
+        return rows_of(values, np.flatnonzero(self.rated[rows]))
+
+    def _z_scores(self, dataset: Dataset, training: Bools) -> Floats:
         how = Preparation(per_speaker=self.design.per_speaker)
         values = prepare(dataset, how, training, np.zeros(len(dataset), dtype=int)).values
-        values[np.abs(values) > _WILD] = 0
+        for number, column in enumerate(values.T):
+            wild = np.flatnonzero(np.abs(column) > _WILD)
+            # If wild values make up most of the variance, they have squeezed the others together.
+            if len(wild) and np.square(column[wild]) @ training[wild] > training.sum() / 2:
+                alone = _with_columns(dataset, np.array([number]))
+                alone.features[wild] = np.nan
+                column[:] = self._z_scores(alone, training)[:, 0]
+            column[wild] = 0
         return values
 
     def offsets(self, training: Bools) -> Floats:
@@ -129,8 +146,10 @@ class Splits:
         return Scale.of(self.rating, training).offsets(values)
 
     def fold(self, split: Split, x: Floats) -> Fold:
-        train, test = split.train & self.rated, self.scored(split)
-        return Fold(x[train], self.offsets(split.train), x[test], sides(self.rating.values[test]))
+        """A split's rated items, given every item's z-scores."""
+        train, test = np.flatnonzero(split.train & self.rated), np.flatnonzero(self.scored(split))
+        offsets, test_sides = self.offsets(split.train), sides(self.rating.values[test])
+        return Fold(x[train].astype(float), offsets, x[test].astype(float), test_sides)
 
     def scored(self, split: Split) -> Bools:
         """A split's rated test items, without those tied to what trained or tuned its model."""
@@ -166,3 +185,9 @@ class Splits:
                 "speaker or a speaker pattern (--speakers), or split by item (--split-by item)."
             )
         return dataset.groups
+
+
+def _with_columns(dataset: Dataset, columns: Ints) -> Dataset:
+    """The data set with a copy of some of its features."""
+    names = tuple(dataset.feature_names[column] for column in columns)
+    return replace(dataset, features=dataset.features[:, columns], feature_names=names)

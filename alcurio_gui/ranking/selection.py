@@ -1,6 +1,7 @@
 """Lotfian & Busso's choice of features: information gain, then floating forward selection."""
 
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,6 +13,8 @@ SHORTLIST = 500
 RIDGE = 0.1  # per training item, on z-scores
 _BINS = 10
 _ENDS = (20,)  # The top and the bottom 10%.
+# With more items than this, precision is measured only for the few sets of least squared error.
+MANY_ITEMS, FINALISTS = 5_000, 4
 
 Merit = tuple[float, float]  # precision, and minus the squared error to break its many ties
 
@@ -34,7 +37,9 @@ def information_gain(x: Floats, high: Bools) -> Floats:
 
 
 def shortlist(x: Floats, high: Bools, most: int = SHORTLIST) -> Ints:
-    """The columns of highest information gain, best first."""
+    """The `most` columns of highest information gain, or all if there are no more."""
+    if x.shape[1] <= most:
+        return np.arange(x.shape[1])
     return np.argsort(-information_gain(x, high), kind="stable")[:most]
 
 
@@ -51,21 +56,26 @@ def floating_selection(
     This is Pudil's search. A set is judged by a ridge ranker's precision on each `held_out` part,
     or on those of its items that `scored` gives.
     """
+    # A row for each feature, then the ratings, then a constant.
+    table = np.vstack([x.T, ratings, np.ones(len(x))])
+    products = table @ table.T
     folds = [
-        _RidgeFold(x, ratings, *part) for part in zip(held_out, scored or held_out, strict=True)
+        _RidgeFold(table, products, *part)
+        for part in zip(held_out, scored or held_out, strict=True)
     ]
+    finalists = FINALISTS if len(x) > MANY_ITEMS else x.shape[1]
     chosen: list[int] = []
     records: dict[int, tuple[Merit, list[int]]] = {}
     while len(chosen) < most:
         may_stop()
         progress(len(records))
         others = np.setdiff1d(np.arange(x.shape[1]), chosen)
-        best, merit = _best([fold.adding(chosen, others) for fold in folds])
+        best, merit = _best(folds, [fold.adding(chosen, others) for fold in folds], finalists)
         chosen = [*chosen, int(others[best])]
         if len(chosen) not in records or merit > records[len(chosen)][0]:
             records[len(chosen)] = merit, chosen
         while len(chosen) > 2:
-            worst, merit = _best([fold.dropping(chosen) for fold in folds])
+            worst, merit = _best(folds, [fold.dropping(chosen) for fold in folds], finalists)
             if merit <= records[len(chosen) - 1][0]:
                 break
             chosen = chosen[:worst] + chosen[worst + 1 :]
@@ -73,45 +83,76 @@ def floating_selection(
     return records[most][1]
 
 
-def _best(merits: Sequence[Floats]) -> tuple[int, Merit]:
-    # Rounded, so that one set reached by two ways cannot seem to beat itself.
-    precision, fit = np.mean(merits, axis=0).round(9)
-    best = int(np.lexsort((-fit, -precision))[0])
-    return best, (precision[best], fit[best])
+class _Rankers(NamedTuple):
+    """Linear rankers, each on the same chosen features and one more of its own."""
+
+    chosen: list[int]
+    weights: Floats  # (rankers, chosen)
+    extras: Ints  # (rankers,)
+    extra_weights: Floats  # (rankers,)
 
 
 class _RidgeFold:
     """Least squares on the ratings, which is also least squares on all pairs' differences.
 
-    One inverse gives the held-out scores of every set with one feature more, or one fewer.
+    One inverse gives the weights of every set with one feature more, or one fewer. `table` has a
+    row for each feature, the ratings and a constant, and `products` is `table @ table.T`.
     """
 
-    def __init__(self, x: Floats, ratings: Floats, test: Bools, scored: Bools) -> None:
-        x, ratings = x - x[~test].mean(axis=0), ratings - ratings[~test].mean()
-        train = x[~test]
-        self._gram = train.T @ train + RIDGE * len(train) * np.eye(x.shape[1])
-        self._moments = ratings[~test] @ train
-        self._test, self._truth = np.ascontiguousarray(x[scored].T), ratings[scored]
-        self._sides = sides(self._truth)
+    def __init__(self, table: Floats, products: Floats, test: Bools, scored: Bools) -> None:
+        held, unscored = table.compress(scored, axis=1), table.compress(test & ~scored, axis=1)
+        training = products - held @ held.T - unscored @ unscored.T
+        items = training[-1, -1]
+        means = training[-1] / items
+        training -= items * np.outer(means, means)
+        self._gram = training[:-2, :-2] + RIDGE * items * np.eye(len(table) - 2)
+        self._moments = training[-2, :-2]
+        held -= means[:, None]
+        self._test, self._sides = held[:-2], sides(held[-2])
+        self._test_products = held[:-1] @ held[:-1].T / held.shape[1]
 
-    def adding(self, chosen: list[int], others: Ints) -> Floats:
+    def adding(self, chosen: list[int], others: Ints) -> _Rankers:
+        """A ranker for the chosen features with each of the others."""
         inverse, weights = self._solved(chosen)
-        shared = self._gram[others][:, chosen]
+        shared = self._gram[:, chosen][others]
         explained = shared @ inverse
-        novelty = self._gram[others, others] - (explained * shared).sum(axis=1)
+        novelty = self._gram[others, others] - np.vecdot(explained, shared)
         slopes = (self._moments[others] - shared @ weights) / novelty
-        rests = self._test[others] - explained @ self._test[chosen]
-        return self._merits(weights @ self._test[chosen] + slopes[:, None] * rests)
+        return _Rankers(chosen, weights - slopes[:, None] * explained, others, slopes)
 
-    def dropping(self, chosen: list[int]) -> Floats:
+    def dropping(self, chosen: list[int]) -> _Rankers:
+        """A ranker for the chosen features without each of them."""
         inverse, weights = self._solved(chosen)
         without = weights - (weights / inverse.diagonal())[:, None] * inverse
-        return self._merits(without @ self._test[chosen])
+        return _Rankers(chosen, without, np.array(chosen), np.zeros(len(chosen)))
+
+    def errors(self, rankers: _Rankers) -> Floats:
+        """Each ranker's mean squared error on the held-out items, without reading those."""
+        chosen, weights, extras, slopes = rankers
+        products, shared = self._test_products, [*chosen, -1]
+        weights = np.column_stack([weights, np.full(len(weights), -1)])  # less the rating
+        own = np.vecdot(weights @ products[shared][:, shared], weights)
+        mixed = np.vecdot(products[:, shared][extras], weights)
+        return np.asarray(own + 2 * slopes * mixed + slopes**2 * products[extras, extras])
+
+    def precisions(self, rankers: _Rankers, some: Ints) -> Floats:
+        """The held-out precision of some of the rankers."""
+        chosen, weights, extras, slopes = rankers
+        scores = weights[some] @ self._test[chosen]
+        scores += slopes[some, None] * self._test[extras[some]]
+        return precision_at(scores.round(9), self._sides, _ENDS)[:, 0]
 
     def _solved(self, chosen: list[int]) -> tuple[Floats, Floats]:
         inverse = np.linalg.inv(self._gram[chosen][:, chosen])
         return inverse, inverse @ self._moments[chosen]
 
-    def _merits(self, scores: Floats) -> Floats:
-        errors = np.square(scores - self._truth).mean(axis=1)
-        return np.stack([precision_at(scores.round(9), self._sides, _ENDS)[:, 0], -errors])
+
+def _best(folds: list[_RidgeFold], rankers: list[_Rankers], finalists: int) -> tuple[int, Merit]:
+    """The most precise ranker among the `finalists` of least error, and its merit."""
+    each_fold = list(zip(folds, rankers, strict=True))
+    # Rounded, so that one set reached by two ways cannot seem to beat itself.
+    errors = np.mean([fold.errors(its) for fold, its in each_fold], axis=0).round(9)
+    some = np.argsort(errors, kind="stable")[:finalists]
+    precisions = np.mean([fold.precisions(its, some) for fold, its in each_fold], axis=0).round(9)
+    best = int(some[precisions.argmax()])
+    return best, (precisions.max(), -errors[best])

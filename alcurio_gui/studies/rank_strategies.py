@@ -129,7 +129,7 @@ class StrategyStudy:
     def _simulate(self, run: _Run) -> Floats:
         if not self._latest or self._latest[0] != run.fold:
             split = self._splits.testing[run.fold]
-            fold = self._splits.fold(split, self._splits.scores(split.train))
+            fold = self._splits.fold(split, self._splits.z_scores(split.train))
             self._latest = run.fold, fold
         fold = self._latest[1]
         Pairs(fold.offsets, run.margin).require()

@@ -8,9 +8,10 @@ from sklearn.metrics import mutual_info_score
 from sklearn.svm import SVC, SVR, LinearSVC
 
 from alcurio_gui.data.dataset import Rating
-from alcurio_gui.ranking import methods
+from alcurio_gui.ranking import experiment as experiment_module
+from alcurio_gui.ranking import methods, selection
 from alcurio_gui.ranking.experiment import Experiment, Trained
-from alcurio_gui.ranking.hinge import minimise
+from alcurio_gui.ranking.hinge import minimise, minimise_along
 from alcurio_gui.ranking.precision import precision_at, sides
 from alcurio_gui.ranking.protocol import Design, Splits
 from alcurio_gui.ranking.selection import RIDGE, floating_selection, information_gain, shortlist
@@ -60,6 +61,14 @@ def test_it_does_so_with_a_hard_margin_and_with_many_pairs(noise, pairs, c):
     )
 
 
+@pytest.mark.parametrize("noise", [0, 1])
+def test_each_search_along_a_path_of_cs_reaches_an_exact_solvers_objective(noise):
+    x, ratings, rng = problem(2, 80, 10, noise)
+    wanted, cs = methods.rank_svm(x, ratings, 0.3, 400, rng), [0.001, 0.01, 0.1, 1, 10]
+    for c, w in zip(cs, minimise_along(wanted, cs), strict=True):
+        assert wanted.objective(w, c) <= 1.01 * wanted.objective(exact_weights(wanted, c), c)
+
+
 @pytest.mark.parametrize("c", [0.001, 0.1, 3])
 def test_the_rivals_reach_libsvms_objectives(c):
     x, ratings, _ = problem(1, 200, 6, 0.7)
@@ -90,24 +99,27 @@ def test_the_shortlist_finds_a_telling_feature_in_any_block():
     assert set(shortlist(x, x[:, 3] + x[:, 1_100] > 0, 2)) == {3, 1_100}
 
 
-def floating_by_refitting(x, ratings, held_out, most):
+def floating_by_refitting(x, ratings, held_out, scored, most, finalists):
     def merit(columns):
         found = []
-        for test in held_out:
+        for test, its_scored in zip(held_out, scored, strict=True):
             z = x[:, columns] - x[~test][:, columns].mean(axis=0)
             y = ratings - ratings[~test].mean()
             gram = z[~test].T @ z[~test] + RIDGE * (~test).sum() * np.eye(len(columns))
-            scores = z[test] @ np.linalg.solve(gram, z[~test].T @ y[~test])
-            precision = precision_at(scores, sides(y[test]), [20])[0]
-            found.append((precision, -np.mean((scores - y[test]) ** 2)))
+            scores = z[its_scored] @ np.linalg.solve(gram, z[~test].T @ y[~test])
+            precision = precision_at(scores, sides(y[its_scored]), [20])[0]
+            found.append((precision, -np.mean((scores - y[its_scored]) ** 2)))
         return tuple(np.mean(found, axis=0).round(9))
+
+    def winner(sets):
+        return max(sorted(sets, key=lambda columns: -merit(columns)[1])[:finalists], key=merit)
 
     chosen, best, drops = [], {}, 0
     while len(chosen) < most:
-        chosen = max(([*chosen, j] for j in range(x.shape[1]) if j not in chosen), key=merit)
+        chosen = winner([*chosen, j] for j in range(x.shape[1]) if j not in chosen)
         best[len(chosen)] = max(best.get(len(chosen), chosen), chosen, key=merit)
         while len(chosen) > 2:
-            fewer = max(([j for j in chosen if j != out] for out in chosen), key=merit)
+            fewer = winner([j for j in chosen if j != out] for out in chosen)
             if merit(fewer) <= merit(best[len(fewer)]):
                 break
             chosen = best[len(fewer)] = fewer
@@ -115,12 +127,15 @@ def floating_by_refitting(x, ratings, held_out, most):
     return best[most], drops
 
 
-def test_floating_selection_equals_refitting_every_candidate():
+@pytest.mark.parametrize(("many_items", "finalists"), [(90, None), (89, selection.FINALISTS)])
+def test_floating_selection_equals_refitting_every_candidate(monkeypatch, many_items, finalists):
+    monkeypatch.setattr(selection, "MANY_ITEMS", many_items)
     held_out, drops = [np.arange(90) % 3 == part for part in range(3)], 0
     for seed in range(12):
         x, ratings, _ = problem(seed, 90, 10, 1)
-        expected, dropped = floating_by_refitting(x, ratings, held_out, 6)
-        assert floating_selection(x, ratings, held_out, 6) == expected
+        scored = [test & (np.arange(90) >= seed % 2 * 6) for test in held_out]
+        expected, dropped = floating_by_refitting(x, ratings, held_out, scored, 6, finalists)
+        assert floating_selection(x, ratings, held_out, 6, scored=scored) == expected
         drops += dropped
     assert drops > 5
 
@@ -154,6 +169,15 @@ def test_the_telling_features_are_selected_and_every_method_learns_from_them():
     experiment, found = results(rated(features=30), rounds=1)
     assert {0, 1, 2} <= set(experiment.columns)
     assert min(result.precisions[:, -1].mean() for result in found) > 0.85
+
+
+def test_tuning_on_a_sample_of_a_large_fold_ranks_as_well_as_tuning_on_all_of_it(monkeypatch):
+    data = rated(each=1_400)
+    _, sampled = results(data, rounds=1)
+    monkeypatch.setattr(experiment_module, "_FEWEST_TUNING_ITEMS", len(data))
+    for ours, plain in zip(sampled, results(data, rounds=1)[1], strict=True):
+        assert ours.development != plain.development
+        assert ours.precisions.mean() == pytest.approx(plain.precisions.mean(), abs=0.002)
 
 
 def test_shuffled_ratings_are_ranked_no_better_than_chance():
@@ -199,10 +223,22 @@ def test_unrated_items_are_ranked_too_and_no_item_by_a_model_that_trained_on_it(
 
 def test_one_wild_value_does_not_decide_an_items_rank():
     data = rated()
+    data = replace(data, features=data.features[:, :4], feature_names=data.feature_names[:4])
     experiment, (result, *_) = results(data, rounds=1)
     item = np.flatnonzero(experiment.splits.development)[
         np.abs(data.features[experiment.splits.development, 0]).argmin()
     ]
     usual = experiment.scores(result)
     data.features[item, 0] = 600
-    assert abs(experiment.scores(result)[item] - usual[item]) < usual.std() / 10
+    again = Experiment(experiment.splits)
+    result = again.result(result.trained)
+    assert abs(again.scores(result)[item] - usual[item]) < usual.std() / 10
+
+
+def test_one_wild_value_on_the_training_side_counts_as_missing_for_the_other_items_too():
+    wild, missing = rated(), rated()
+    splits = Splits(wild, Design())
+    item = np.flatnonzero(splits.development)[0]
+    wild.features[item, 0], missing.features[item, 0] = 9_999, np.nan
+    expected = Splits(missing, Design()).z_scores(splits.development)
+    assert splits.z_scores(splits.development) == pytest.approx(expected)
