@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from alcurio_gui.arrays import Ints, Texts
-from alcurio_gui.data.combining import concatenate, take
+from alcurio_gui.data.combining import concatenate, take, with_features_named
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.likeness import unlike
 from alcurio_gui.errors import AlcurioError
@@ -133,6 +133,7 @@ class Collection(StoredItems):
         The feature sets in `later` are not measured now.
         """
         check_encoder(self.dataset, data)
+        data = with_features_named(data, self.dataset.feature_names)
         notes = [*self.refresh(progress), *data.notes]
         old, seen, documents = self.dataset, dict(self._seen), {}
         if audio := data.audio:

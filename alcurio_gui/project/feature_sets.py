@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints, Texts
+from alcurio_gui.data.combining import with_features_named
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
@@ -127,6 +128,7 @@ def completed(data: Dataset, names: Sequence[str] = (), progress: Progress = unw
 def measured_like(old: Dataset, new: Dataset, progress: Progress = unwatched) -> Dataset:
     """New data with every set that a project's data has, as far as they can be measured."""
     check_encoder(old, new)
+    new = with_features_named(new, old.feature_names)
     return completed(new, [each.name for each in sets_in(old)], progress)
 
 

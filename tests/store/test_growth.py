@@ -54,6 +54,19 @@ def test_adding_rows_keeps_the_answers_and_adding_them_twice_adds_nothing(tmp_pa
         assert len(set(answer(project, 110))) == 110
 
 
+def test_a_few_new_rows_keep_a_feature_that_looks_like_their_label(tmp_path):
+    old = "".join(f"u{i},{'ab'[i % 2]},{i % 3},0.{i}1\n" for i in range(30))
+    (tmp_path / "old.csv").write_text(f"id,label,pauses,f\n{old}")
+    (tmp_path / "new.csv").write_text("id,label,pauses,f\nv,a,0,.1\nw,b,2,.2\nx,a,0,.3\ny,b,2,.4\n")
+    new = load(tmp_path / "new.csv")
+    assert new.feature_names == ("f",)
+    with Project.create(tmp_path / "p.alcurio", load(tmp_path / "old.csv")) as project:
+        project.tell("u0", "a")
+        project.tell("u1", "b")
+        assert len(project.table(new=new)) == project.add(new) == 4
+        assert project.dataset.features[-1].tolist() == [2, 0.4]
+
+
 def test_rows_without_ids_are_known_by_their_values(tmp_path, capsys):
     (a := tmp_path / "a.csv").write_text("x,y\n0.5,1.5\n0.5,1.5\n2.5,3.5\n")
     (b := tmp_path / "b.csv").write_text("y,x\n3.5,2.5\n7.5,8.5\n")
