@@ -181,3 +181,8 @@ def join_spec(name: str, values: Mapping[str, object]) -> str:
     """The reverse of `split_spec`."""
     settings = ",".join(f"{key}={value}" for key, value in values.items())
     return f"{name}:{settings}" if settings else name
+
+
+def option(name: str) -> str:
+    """The command-line spelling of a setting."""
+    return "--" + name.replace("_", "-")

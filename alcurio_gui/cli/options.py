@@ -8,8 +8,7 @@ from typing import Any, TypeVar
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
-from alcurio_gui.presenters.commands import option
-from alcurio_gui.settings import Setting, Settings
+from alcurio_gui.settings import Setting, Settings, option
 
 S = TypeVar("S", bound=Settings)
 

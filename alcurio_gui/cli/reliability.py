@@ -9,11 +9,11 @@ from alcurio_gui.cli.options import add_settings, print_notes, read_settings
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import results_in
 from alcurio_gui.interrupts import progress_bar
-from alcurio_gui.presenters.commands import option
 from alcurio_gui.ranking.margins import MarginStudy
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.ranking.reliability import Agreement
 from alcurio_gui.readers.source import Source
+from alcurio_gui.settings import option
 from alcurio_gui.studies.rank_methods import MARGINS, Training
 from alcurio_gui.studies.rank_report import MARGIN_REPORT, write_ranking
 

@@ -10,11 +10,7 @@ from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import plugins
 from alcurio_gui.sampling.setup import Setup
-
-
-def option(name: str) -> str:
-    """The command-line spelling of a setting."""
-    return "--" + name.replace("_", "-")
+from alcurio_gui.settings import option
 
 
 def snapshot_command(bookmark: Bookmark, figure: Mapping[str, Any], out: str = "figure.png") -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.settings import Settings
+from alcurio_gui.settings import Settings, option
 
 S = TypeVar("S", bound=Settings)
 
@@ -24,6 +24,6 @@ class NeedsChoice(AlcurioError):  # noqa: N818
         return source.but(**{self.setting: (*before, choice) if type(before) is tuple else choice})
 
     def __str__(self) -> str:
-        option = self.setting.replace("_", "-")
-        lines = [f"  --{option} {value}: {meaning}" for value, meaning in self.choices.items()]
+        name = option(self.setting)
+        lines = [f"  {name} {value}: {meaning}" for value, meaning in self.choices.items()]
         return "\n".join([f"{self.question} Add one of:", *lines])
