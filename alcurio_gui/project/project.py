@@ -57,7 +57,9 @@ class Project(Asking, Teamwork):
             question = Classes(question.name).renamed([("", name) for name in classes])
         if blind is not None:
             question = question.with_blind(blind)
-        project.session.adjust(project.session.define(question), settings)
+        project.session.define(question)
+        if settings:  # Trying them prepares the model, which otherwise waits until it is needed.
+            project.session.adjust(question, settings)
         if path is None:
             project.file.before_answer = lambda: None
         else:
