@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from alcurio_gui.arrays import Columns
+from alcurio_gui.arrays import Bools, Columns, Texts
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import spare
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Skip, Value
+from alcurio_gui.labelling.answers import key_of
 from alcurio_gui.labelling.columns import DETAILS, VOTE
 from alcurio_gui.labelling.disputes import disputes
 from alcurio_gui.labelling.question import Question
@@ -40,11 +41,11 @@ def export_columns(
         columns |= _final(columns)
         columns |= {} if new else _single_votes(session, question, columns["id"])
     if not new and columns.keys() >= set(question.item_columns):
-        rows = zip(*(columns[name] for name in question.item_columns), strict=True)
-        answers = map(session.answers[question.key].get, rows)
-        if any(old := [bool(each and session.is_on_old_sound(each)) for each in answers]):
-            columns["review"] = np.where(old, _OLD_SOUND, "")
-            notes.append(f"{counted(sum(old), 'answer')} on sound that has changed need review.")
+        answers = session.answers[question.key].final
+        if old := {key_of(each.items) for each in answers if session.is_on_old_sound(each)}:
+            rows = zip(*(columns[name] for name in question.item_columns), strict=True)
+            columns["review"] = [_OLD_SOUND if key_of(items) in old else "" for items in rows]
+            notes.append(f"{counted(len(old), 'answer')} on sound that has changed need review.")
     retired = session.retired & session.dataset.rows.keys()
     if not new and retired and columns.keys() & {"id", "items"}:
         columns = _without(retired, columns, session.dataset)
@@ -96,18 +97,18 @@ def _rounded(columns: Columns) -> Columns:
 
 def _final(columns: Columns) -> Columns:
     """The value to use, and where it comes from: a person, the data or the model."""
+    labels, predicted = (np.array(columns[name], object) for name in ("label", "predicted"))
+    is_data = np.array(columns.get("how", ""), object) == How.DATA.value
+    is_labelled = _is_filled(labels)
+    sources = np.select(
+        [is_labelled & is_data, is_labelled, _is_filled(predicted)], ["data", "person", "model"], ""
+    )
+    return {"final": np.where(is_labelled, labels, predicted).tolist(), "source": sources.tolist()}
 
-    def is_given(cell: object) -> bool:
-        return cell == cell and cell not in ("", None)  # NaN is not equal to itself.
 
-    hows = columns.get("how", [""] * len(columns["id"]))
-    final, sources = [], []
-    for label, predicted, how in zip(columns["label"], columns["predicted"], hows, strict=True):
-        source = "model" if is_given(predicted) else ""
-        source = source if not is_given(label) else "data" if how == How.DATA else "person"
-        final.append(label if is_given(label) else predicted)
-        sources.append(source)
-    return {"final": final, "source": sources}
+def _is_filled(cells: Texts) -> Bools:
+    """Whether each cell is other than NaN, None or empty text."""
+    return np.asarray((cells == cells) & (cells != "") & (cells != None))  # noqa: E711
 
 
 def _single_votes(session: Session, question: Question, ids: Iterable[str]) -> Columns:

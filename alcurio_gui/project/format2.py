@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,6 +35,8 @@ COMMIT;
 """
 DAMAGE = (sqlite3.DatabaseError, ValueError, LookupError, TypeError, AttributeError)
 
+as_json = json.JSONEncoder(separators=(",", ":"), default=np.generic.item).encode
+
 
 @dataclass(eq=False)
 class Contents:
@@ -59,24 +61,17 @@ def write(db: sqlite3.Connection, new: Mapping[str, Mapping[str, Any]]) -> None:
     for table, entries in new.items():
         for id, entry in entries.items():
             if isinstance(entry, Action):
-                _insert(
-                    db,
-                    table,
-                    id,
-                    entry.annotator,
-                    entry.summary,
-                    as_json(entry.edits),
-                    entry.undoes,
-                )
-                for each in entry.annotations:
-                    _insert(db, "annotations", id, each.question, as_json(each.items), *each[2:])
+                edits = as_json(entry.edits)
+                _insert(db, table, [(id, entry.annotator, entry.summary, edits, entry.undoes)])
+                said = [(id, a.question, as_json(a.items), *a[2:]) for a in entry.annotations]
+                _insert(db, "annotations", said)
                 continue
             arrays: list[NDArray[Any]] = []
             is_packed = isinstance(entry, Dataset | FeatureSet)
-            _insert(db, table, id, as_json(pack(entry, arrays) if is_packed else entry))
+            _insert(db, table, [(id, as_json(pack(entry, arrays) if is_packed else entry))])
             for number, array in enumerate(arrays):
                 for piece, (npy, checksum) in enumerate(pieces(array)):
-                    _insert(db, "arrays", id, number, piece, npy, checksum)
+                    _insert(db, "arrays", [(id, number, piece, npy, checksum)])
 
 
 def read(db: sqlite3.Connection) -> tuple[Contents, bool]:
@@ -108,9 +103,6 @@ def read(db: sqlite3.Connection) -> tuple[Contents, bool]:
     return contents, is_whole
 
 
-def as_json(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"), default=np.generic.item)
-
-
-def _insert(db: sqlite3.Connection, table: str, *cells: object) -> None:
-    db.execute(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(cells))})", cells)
+def _insert(db: sqlite3.Connection, table: str, rows: Sequence[tuple[object, ...]]) -> None:
+    if rows:
+        db.executemany(f"REPLACE INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)

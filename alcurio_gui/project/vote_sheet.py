@@ -4,7 +4,6 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
-from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
 
@@ -26,6 +25,7 @@ from alcurio_gui.readers.roles import having, id_columns
 from alcurio_gui.readers.source import Source
 
 _POOLED = re.compile(r"\b(?:mean|avg|average|median|consensus|majority|final|gold|true|primary)\b")
+_HOWS, _SKIPS = {how.value: how for how in How}, tuple(Skip)
 _MOST_VALUES = 30  # in a column that is taken for one person's answers by its cells alone
 
 Columns = dict[str, str]  # the headers that hold answers, each with its annotator if it has one
@@ -128,14 +128,14 @@ class VoteSheet:
         for row, (who, verdict, how, time, note, review) in enumerate(
             zip(people, *more, strict=True)
         ):
-            origin = How(how) if how in tuple(How) else How.IMPORTED
+            origin = _HOWS.get(how, How.IMPORTED)
             like = Said(row, who, "", origin, _time(time), note, review)
             given = {name: v for name, cells in values.items() if (v := cells[row]) is not None}
             if details[row]:
                 found += self._detailed(like, details[row], given)
             elif is_wide and given:
                 found += [Said(row, name, value, note=note) for name, value in given.items()]
-            elif verdict in tuple(Skip):
+            elif verdict in _SKIPS:
                 found.append(like._replace(value=Skip(verdict)))
             elif (value := (lone[row] if lone else None) if is_wide else given.get("")) is not None:
                 found.append(like._replace(value=value))
@@ -258,7 +258,7 @@ def table_agreement(
     repeats: dict[Hashable, dict[str, Value]] = defaultdict(dict)
     keys, unsigned, again = table.item_keys(), 0, 0
     for said in table.answers(columns, are_numeric, stem):
-        if said.how is How.SETTLED or said.value in tuple(Skip):
+        if said.how is How.SETTLED or said.value in _SKIPS:
             continue
         key = keys[said.row]
         is_repeat = said.how is How.REPEATED or said.annotator in votes[key]
@@ -312,11 +312,12 @@ def _ratings(numbers: Numbers, cells: pl.Series) -> list[Value | None]:
 def _listed_value(entry: Document) -> Value:
     """An entry with a verdict is a class, even if that is named unsure."""
     value: Value = entry["value"]
-    return Skip(str(value)) if value in tuple(Skip) and "verdict" not in entry else value
+    return Skip(str(value)) if value in _SKIPS and "verdict" not in entry else value
 
 
 def _time(text: str) -> str:
-    with suppress(ValueError):
-        datetime.fromisoformat(text)
-        return text
-    return ""
+    """The text if it is a time in ISO form, or else ""."""
+    try:
+        return text if text and datetime.fromisoformat(text) else ""
+    except ValueError:
+        return ""
