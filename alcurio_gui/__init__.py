@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from alcurio_gui.notebook.results import compare
     from alcurio_gui.notebook.simulation import simulate
     from alcurio_gui.notebook.window import show
+    from alcurio_gui.project.file_agreement import agreement
     from alcurio_gui.project.merging import merge
     from alcurio_gui.project.project import Project
-    from alcurio_gui.project.team import agreement
     from alcurio_gui.readers.loading import load
     from alcurio_gui.sampling.catalogue import add_strategy
     from alcurio_gui.sampling.known import Known
@@ -33,7 +33,7 @@ _HOMES = {
     "ZoneStrategy": "sampling.strategy",
     "add_model": "learn.models",
     "add_strategy": "sampling.catalogue",
-    "agreement": "project.team",
+    "agreement": "project.file_agreement",
     "compare": "notebook.results",
     "load": "readers.loading",
     "merge": "project.merging",

@@ -12,7 +12,7 @@ from alcurio_gui.labelling.agreement import HARD_ITEMS, Agreement, worded
 from alcurio_gui.labelling.alpha import Level
 from alcurio_gui.phrases import counted
 from alcurio_gui.presenters.team_page import agreement_lines
-from alcurio_gui.project.team import agreement
+from alcurio_gui.project.file_agreement import agreement
 from alcurio_gui.readers.source import Source
 
 _ABOUT_TABLES = {"role", "encoding", "decimal", "sheet", "minus_one", "test_set", "tier", "turns"}

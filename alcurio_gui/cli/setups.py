@@ -9,7 +9,7 @@ from alcurio_gui.cli import Parser
 from alcurio_gui.cli.options import add_plugins, add_settings, given
 from alcurio_gui.data.preparation import Preparation
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.project import bookmarks
+from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import load_plugin
@@ -39,7 +39,7 @@ def read_bookmark(args: argparse.Namespace, base: Bookmark) -> Bookmark:
     for path in args.plugin:
         load_plugin(path)
     if args.setup:
-        base = bookmarks.load(args.setup)
+        base = setup_files.load(args.setup)
     base = base.on(base.setup.source.but(**given(args, Source)))
     others = list(base.others)
     for text in getattr(args, "beside", None) or ():

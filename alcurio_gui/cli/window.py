@@ -13,7 +13,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import find_target
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import progress_bar
-from alcurio_gui.project import bookmarks
+from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.readers.choices import NeedsChoice
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.data and Path(args.data).suffix.lower() == bookmarks.SUFFIX:
+    if args.data and Path(args.data).suffix.lower() == setup_files.SUFFIX:
         args.setup, args.data = Path(args.data), None
     lesson = None
     if args.data and Path(args.data).suffix.lower() == ".toml":

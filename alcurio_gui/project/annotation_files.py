@@ -15,8 +15,8 @@ from alcurio_gui.files import make_folder, spare, writing
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.paths import data_folder
 from alcurio_gui.phrases import listing
-from alcurio_gui.project import database
 from alcurio_gui.project.annotation_formats import FORMATS
+from alcurio_gui.project.audformat import write_database
 from alcurio_gui.project.tier_writers import WRITERS, Turn
 from alcurio_gui.readers.annotations.tiers import PREDICTED
 
@@ -34,7 +34,7 @@ def write_annotations(
         raise AlcurioError("This data names no recordings, so its answers fit only a table.")
     if format == "audformat":
         with _drafts(folder, inputs) as drafts:
-            database.write_database(drafts, dataset.name, recordings)
+            write_database(drafts, dataset.name, recordings)
         return
     suffix, write = WRITERS[format]
     with _drafts(folder, inputs) as drafts:
@@ -95,11 +95,11 @@ def _drafts(folder: Path, inputs: Iterable[Path]) -> Iterator[Path]:
             (drafts := Path(scratch, "new")).mkdir()
             yield drafts
             moves = {d: folder / d.relative_to(drafts) for d in drafts.rglob("*") if d.is_file()}
-            record = data_folder() / "exports" / _digest(os.fsencode(folder.resolve()))
-            written = record.read_text(encoding="ascii").split() if record.exists() else []
+            list_file = data_folder() / "exports" / _digest(os.fsencode(folder.resolve()))
+            written = list_file.read_text(encoding="ascii").split() if list_file.exists() else []
             _check(list(moves.values()), inputs, written)
             _move(moves, Path(scratch))
-            with suppress(AlcurioError), writing(record) as draft:
+            with suppress(AlcurioError), writing(list_file) as draft:
                 digests = {*written, *(_digest(path.read_bytes()) for path in moves.values())}
                 draft.write_text("\n".join(sorted(digests)), encoding="ascii")
     except OSError as error:

@@ -1,6 +1,6 @@
 """Changing a project's items and features, and keeping them true to their recordings."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,15 +18,15 @@ from alcurio_gui.phrases import counted, listing
 from alcurio_gui.project import recordings
 from alcurio_gui.project.feature_sets import (
     TABLE,
+    FeatureSet,
     blanks,
-    check_encoder,
     is_folder,
     sets_in,
     side_by_side,
     with_companions,
 )
 from alcurio_gui.project.growth import clear_of, in_place_of, new_items
-from alcurio_gui.project.measuring import features_for, measurable, measure_rows
+from alcurio_gui.project.measuring import check_encoder, features_for, measurable, measure_rows
 from alcurio_gui.project.recordings import Seen, is_audio_missing
 from alcurio_gui.project.stored_items import StoredItems
 from alcurio_gui.speech.sets import FEATURE_SETS
@@ -39,14 +39,15 @@ class Collection(StoredItems):
         """Take the first items."""
         data = replace(data, ids=np.array(list(map(str, data.ids)), dtype=object))
         sets = sets_in(data)
+        listed = (
+            recordings.recordings_in(data.audio.folder) if data.audio and is_folder(data) else ()
+        )
         self._save(
             sets,
             data,
             features=[each.name for each in sets],
             audio=[data.audio.folder.as_posix()] if data.audio else [],
-            listed=list(recordings.sounds_in(data.audio.folder))
-            if data.audio and is_folder(data)
-            else [],
+            listed=list(listed),
             id=new_id(after=""),
         )
 
@@ -55,7 +56,7 @@ class Collection(StoredItems):
         if not (audio := self.dataset.audio) or not is_folder(self.dataset):
             return []
         known = {*audio.files, *self._file.documents.get("listed", ())}
-        return sorted(set(recordings.sounds_in(audio.folder)) - known)
+        return sorted(set(recordings.recordings_in(audio.folder)) - known)
 
     def pass_over(self, files: Sequence[str]) -> None:
         """Do not offer these recordings again."""
@@ -78,20 +79,7 @@ class Collection(StoredItems):
         # Opening a project starts no download. A set that needs one is measured later.
         at_hand = [TABLE, *measurable(self)]
         sets, problems = measure_rows(self.versions, due, at_hand, progress)
-        sounds, changed = dict(self._file.documents.get("sounds", {})), []
-        remeasured = {id for each in sets for id in each.ids}
-        if len(rows):
-            suspects = take(self.versions, rows)
-            before, _ = side_by_side(suspects, self.sets, self.in_use)
-            after, _ = side_by_side(suspects, [*self.sets, *sets], self.in_use)
-            items = {self.version(id): id for id in self.dataset.ids}
-        for k, (row, id) in enumerate(zip(rows.tolist(), self.versions.ids[rows], strict=True)):
-            first, present = self._sounds_of(id)
-            # New tags change a file, but not its sound.
-            if not (id in remeasured and np.allclose(after[k], before[k], equal_nan=True)):
-                present = self._fingerprint(row, found[self._names[row]])
-                changed += [items[id]] if id in items else []
-            sounds[id] = first, present
+        sounds, changed = self._changed_sounds(rows, sets, found)
         if changed:
             sets += blanks(self.sets, {*self.in_use} - {*at_hand}, [*map(self.version, changed)])
             notes.append(
@@ -206,6 +194,28 @@ class Collection(StoredItems):
         self._save(sets, features=[each.name for each in sets], features_chosen=True)
         lacking = [id for id in self.dataset.ids if id not in data.rows]
         return [f"{data.name} has no features for {listing(lacking, 5)}."] if lacking else []
+
+    def _changed_sounds(
+        self, rows: Ints, sets: Sequence[FeatureSet], found: Mapping[str, Seen]
+    ) -> tuple[dict[str, Any], list[str]]:
+        """The document `sounds` once some rows' files have changed, and the items that sound new.
+
+        New tags change a file but not its sound, so the rows' new features, in `sets`, decide.
+        """
+        sounds, changed = dict(self._file.documents.get("sounds", {})), []
+        if not len(rows):
+            return sounds, []
+        suspects, remeasured = take(self.versions, rows), {id for each in sets for id in each.ids}
+        before, _ = side_by_side(suspects, self.sets, self.in_use)
+        after, _ = side_by_side(suspects, [*self.sets, *sets], self.in_use)
+        items = {self.version(id): id for id in self.dataset.ids}
+        for row, version, old, new in zip(rows.tolist(), suspects.ids, before, after, strict=True):
+            first, present = self._sounds_of(version)
+            if not (version in remeasured and np.allclose(new, old, equal_nan=True)):
+                present = self._fingerprint(row, found[self._names[row]])
+                changed += [items[version]] if version in items else []
+            sounds[version] = first, present
+        return sounds, changed
 
     def _names_of(self, files: Texts) -> Texts:
         """The name under which each recording is kept. One that was renamed keeps its first."""

@@ -118,7 +118,7 @@ def _single_votes(session: Session, question: Question, ids: Iterable[str]) -> C
     """
     answers = session.answers[question.key]
     people, rows = answers.annotators(), [(id,) for id in ids]
-    if not (people[1:] or answers.repeats or answers.settled):
+    if not (len(people) > 1 or answers.repeats or answers.settled):
         return {}
 
     def said(each: Annotation) -> Value:

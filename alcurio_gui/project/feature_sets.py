@@ -3,17 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints, Texts
-from alcurio_gui.data.combining import with_features_named
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import Progress, unwatched
-from alcurio_gui.phrases import counted, listing
-from alcurio_gui.project.recordings import is_audio_missing
+from alcurio_gui.phrases import counted
 from alcurio_gui.speech.sets import FEATURE_SETS
 
 TABLE = "table"  # the name for features that Alcurio cannot measure itself
@@ -59,26 +54,14 @@ def is_folder(dataset: Dataset) -> bool:
     return bool(dataset.audio) and origin != "demo" and Path(origin) not in dataset.inputs
 
 
-def measured(
-    items: Dataset, rows: Ints, name: str, progress: Progress, **how: Any
-) -> tuple[FeatureSet, list[str]]:
-    """Some items' features from their audio, and a note on those that could not be measured."""
-    from alcurio_gui.speech.extraction import extract
-
-    assert items.audio
-    clips = [items.audio.clip(row) for row in rows]
-    found = extract(clips, name, progress=progress, **how)
-    ids, usable = items.ids[rows], found.usable
-    problems = [f"{ids[k]} ({found.problems[clips[k]]})" for k in np.flatnonzero(~usable)]
-    features = FeatureSet(
-        name, FEATURE_SETS[name].version, ids[usable], found.names, found.values[usable]
-    )
-    return features, [f"Could not measure {listing(problems, 5)}."] if problems else []
-
-
 def with_companions(names: Sequence[str]) -> list[str]:
     """The sets to learn from, given those that were asked for: the encoder brings the built-in."""
     return list(dict.fromkeys([ENCODER, BUILTIN, *names] if ENCODER in names else names))
+
+
+def has_set(dataset: Dataset, name: str) -> bool:
+    """Whether a data set has the columns of a set that Alcurio can measure."""
+    return _MEASURED[name][0] in dataset.feature_names
 
 
 def unmeasured(dataset: Dataset, name: str) -> Ints:
@@ -103,52 +86,9 @@ def blanks(sets: Sequence[FeatureSet], names: Collection[str], ids: list[str]) -
     ]
 
 
-def completed(data: Dataset, names: Sequence[str] = (), progress: Progress = unwatched) -> Dataset:
-    """The data with any of these sets that it lacks, if its recordings are there to measure.
-
-    By default, the sets are those that go with its own.
-    """
-    sets, notes = sets_in(data), list(data.notes)
-    own = [each.name for each in sets]
-    lacking = [
-        name
-        for name in names or with_companions(own)
-        if name != TABLE and _MEASURED[name][0] not in data.feature_names
-    ]
-    if not (lacking and data.audio) or is_audio_missing(data):
-        return data
-    for name in lacking:
-        found, problems = measured(data, unmeasured(data, name), name, progress)
-        sets, notes = [*sets, found], notes + problems
-    order = sorted(own + lacking, key=lambda name: name == TABLE)
-    values, columns = side_by_side(data, sets, order)
-    return replace(data, features=values, feature_names=columns, notes=list(dict.fromkeys(notes)))
-
-
-def measured_like(old: Dataset, new: Dataset, progress: Progress = unwatched) -> Dataset:
-    """New data with every set that a project's data has, as far as they can be measured."""
-    check_encoder(old, new)
-    new = with_features_named(new, old.feature_names)
-    return completed(new, [each.name for each in sets_in(old)], progress)
-
-
-def check_encoder(old: Dataset, new: Dataset) -> None:
-    """Refuse to mix Whisper-tiny's 384 features with the encoder's, which have the same names."""
-
-    def is_tiny(data: Dataset) -> bool:
-        return "whisper_383" in data.feature_names and "whisper_384" not in data.feature_names
-
-    if is_tiny(old) and not is_tiny(new):
-        raise AlcurioError(
-            f"The features of {old.name} are Whisper-tiny's, which Alcurio no longer measures. "
-            "First change the features to whisper, which keeps every answer: use File ▸ Change "
-            "the features, or alcurio remeasure PROJECT --set whisper."
-        )
-
-
-def awaited(dataset: Dataset) -> list[str]:
+def encoder_note(dataset: Dataset) -> list[str]:
     """A note if the encoder has measured only some of the items that have other features."""
-    if _MEASURED[ENCODER][0] not in dataset.feature_names:
+    if not has_set(dataset, ENCODER):
         return []
     count = len(np.setdiff1d(unmeasured(dataset, ENCODER), unmeasured(dataset, BUILTIN)))
     advice = "Their predictions are poorer until Label or alcurio remeasure has done so."

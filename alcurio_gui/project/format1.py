@@ -72,7 +72,8 @@ def read(db: sqlite3.Connection) -> Contents:
 def _queries(log: list[Document], data: Dataset, space: str) -> list[list[Any]]:
     """Format 1 put cuts with the question that they followed; format 2 puts them with the next."""
     queries: list[list[Any]] = []
-    logged, cuts = 0, []  # type: ignore[var-annotated]
+    logged = 0
+    cuts: list[Any] = []
     for labels, entry in enumerate(log, 1):
         if "pair" in entry:
             queries.append([data.ids[entry["pair"]].tolist(), entry["how"], 0.0, None])
@@ -104,9 +105,9 @@ def _add_answers(
     batches = groupby(
         rows, lambda row: (*row[1:3], row[4] == "undo", row[10], row[5] == "imported" or row)
     )
-    for (target, kind, is_undo, *_), batch in batches:
-        batch, key = list(batch), f"{kind}:{target.casefold()}"  # type: ignore[assignment]
-        first = batch[0]  # type: ignore[index]
+    for (target, kind, is_undo, *_), grouped in batches:
+        batch, key = list(grouped), f"{kind}:{target.casefold()}"
+        first = batch[0]
         id = _id(first[0] + 1, first)
         said: list[Annotation] = []
         for number, _, _, item, verdict, how, label, other, note, who, time, _ in batch:

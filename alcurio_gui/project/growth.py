@@ -26,7 +26,7 @@ def new_items(
         known = {*_places(versions, {}), *_places(versions, checksums)}
         places = zip(_places(data, {}), _places(data, checksums), strict=True)
         is_new = [known.isdisjoint(each) for each in places]
-    elif _counts_rows(data):
+    elif count_rows(data.ids.tolist()):
         spare, is_new = Counter(_rows(old, data.feature_names)), []
         for row in _rows(data, old.feature_names):
             is_new.append(spare[row] <= 0)
@@ -92,6 +92,7 @@ def clear_of(mended: Dataset, data: Dataset, checksums: Mapping[str, str]) -> Da
 
 
 def _places(dataset: Dataset, checksums: Mapping[str, str]) -> list[Hashable]:
+    """Each item's recording, start, end and channel. A recording goes by its checksum, if given."""
     audio = dataset.audio
     assert audio
     names = (
@@ -102,9 +103,10 @@ def _places(dataset: Dataset, checksums: Mapping[str, str]) -> list[Hashable]:
     return list(zip(names, *times, audio.channels.tolist(), strict=True))
 
 
-def _counts_rows(dataset: Dataset) -> bool:
-    numbers = list(map(str, range(len(dataset) + 1)))
-    return dataset.ids.tolist() in (numbers[:-1], numbers[1:])
+def count_rows(ids: list[str]) -> bool:
+    """Whether some ids are merely the rows' numbers, from 0 or from 1."""
+    numbers = list(map(str, range(len(ids) + 1)))
+    return ids in (numbers[:-1], numbers[1:])
 
 
 def _rows(dataset: Dataset, shared_with: tuple[str, ...]) -> list[bytes]:

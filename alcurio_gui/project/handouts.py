@@ -13,7 +13,7 @@ import numpy as np
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import writing
 from alcurio_gui.interrupts import Progress
-from alcurio_gui.labelling.annotations import REPLACED, Action, Document
+from alcurio_gui.labelling.annotations import REPLACED, Document
 from alcurio_gui.labelling.guidelines import Guidelines
 from alcurio_gui.labelling.ledger import Ledger, folded
 from alcurio_gui.labelling.overlap import Share, Sharing
@@ -21,7 +21,7 @@ from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.labelling.together import asked_with
 from alcurio_gui.phrases import counted, listing
-from alcurio_gui.project import bookmarks
+from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.project_file import SUFFIX, ProjectFile
@@ -90,7 +90,10 @@ def hand_out(
             copy.close()
     except BaseException:
         for path in made:
-            shutil.rmtree(path, ignore_errors=True) if handout.audio else path.unlink(True)
+            if handout.audio:
+                shutil.rmtree(path, ignore_errors=True)
+            else:
+                path.unlink(missing_ok=True)
         raise
     return paths
 
@@ -161,12 +164,12 @@ def _copy_for(name: str, file: ProjectFile, ledger: Ledger) -> ProjectFile:
     copy.documents = {id: each for id, each in file.documents.items() if id != "imported"}
     first = file.items[min(file.items)]  # The project's own set-up may be about the data's labels.
     plain = Bookmark(Setup(source=Source(first.name).taking(first.origin)))
-    copy.documents["bookmark"] = bookmarks.to_document(plain)
+    copy.documents["bookmark"] = setup_files.to_document(plain)
     for id, action in sorted(file.actions.items()):
         own = tuple(a for a in action.annotations if ledger.signer(id, a.annotator) == name)
         is_edit = any(edit.subject != REPLACED for edit in action.edits)
         if own or is_edit or action.undoes in copy.actions:
-            copy.actions[id] = Action(*action[:3], own, *action[4:])
+            copy.actions[id] = action._replace(annotations=own)
     return copy
 
 

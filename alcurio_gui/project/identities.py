@@ -11,6 +11,7 @@ from alcurio_gui.interrupts import Progress
 from alcurio_gui.labelling.ledger import Ledger
 from alcurio_gui.phrases import listing
 from alcurio_gui.project.collection import Collection
+from alcurio_gui.project.growth import count_rows
 from alcurio_gui.project.project_file import ProjectFile
 
 FIRST_IDS = "first ids"  # the document with each renamed item's id as it was added
@@ -28,24 +29,25 @@ class Copy:
         if "recordings" not in self.file.documents:  # Format 1 has no fingerprints.
             self.items.refresh(progress)
         self.ledger = Ledger(self.file.actions, self.items.dataset)
-        self.batches = {id: key for key, part in self.file.items.items() for id in part.ids}
+        # For each item, the key of the part that it was added with.
+        self.parts = {id: key for key, part in self.file.items.items() for id in part.ids}
         self._first_ids: dict[str, str] = self.file.documents.get(FIRST_IDS, {})
 
     def first_id(self, id: str) -> str:
         return self._first_ids.get(id, id)
 
 
-Same = dict[Copy, str]  # one item's id in each project that has it
-Marks = Iterator[tuple[str, Hashable]]  # ids, each with something that only that item has
+ItemIds = dict[Copy, str]  # one item's id in each project that has it
+Evidence = Iterator[tuple[str, Hashable]]  # ids, each with something that only that item has
 
 
-def identities(copies: Sequence[Copy]) -> dict[tuple[Copy, str], Same]:
+def identities(copies: Sequence[Copy]) -> dict[tuple[Copy, str], ItemIds]:
     """For each item of each project, all its ids. Two items of one project always stay two.
 
     The surest evidence is taken first: a common origin, then the sound, then the features.
     """
-    found = {(copy, id): {copy: id} for copy in copies for id in copy.batches}
-    stages: Sequence[Callable[[Copy], Marks]] = (
+    found = {(copy, id): {copy: id} for copy in copies for id in copy.parts}
+    stages: Sequence[Callable[[Copy], Evidence]] = (
         _origins,
         lambda copy: _with_names(copy, _sounds(copy)),
         lambda copy: _with_names(copy, _values(copy)),
@@ -55,16 +57,16 @@ def identities(copies: Sequence[Copy]) -> dict[tuple[Copy, str], Same]:
     for stage in stages:
         if all(len(same) == len(copies) for same in found.values()):
             break
-        marked: dict[Hashable, list[tuple[Copy, str]]] = defaultdict(list)
+        by_trait: dict[Hashable, list[tuple[Copy, str]]] = defaultdict(list)
         for copy in copies:
-            for id, mark in stage(copy):
-                _join(found, (copy, id), marked[mark])
+            for id, trait in stage(copy):
+                _join(found, (copy, id), by_trait[trait])
     _check_related(copies, found)
     return found
 
 
 def _join(
-    found: dict[tuple[Copy, str], Same], item: tuple[Copy, str], others: list[tuple[Copy, str]]
+    found: dict[tuple[Copy, str], ItemIds], item: tuple[Copy, str], others: list[tuple[Copy, str]]
 ) -> None:
     """Make an item one with the first of some others that is of other projects, or list it."""
     same = found[item]
@@ -78,12 +80,12 @@ def _join(
     others.append(item)
 
 
-def _check_related(copies: Sequence[Copy], found: dict[tuple[Copy, str], Same]) -> None:
+def _check_related(copies: Sequence[Copy], found: dict[tuple[Copy, str], ItemIds]) -> None:
     links, reached = {frozenset(same) for same in found.values()}, {copies[0]}
     for _ in copies:
         reached = reached.union(*(link for link in links if link & reached))
     if apart := [copy for copy in copies if copy not in reached]:
-        is_named_alike = any(copy.batches.keys() & apart[0].batches.keys() for copy in reached)
+        is_named_alike = any(copy.parts.keys() & apart[0].parts.keys() for copy in reached)
         why = ": items of the same id have other sounds or features" if is_named_alike else ""
         raise AlcurioError(
             f"{apart[0].name} is unrelated to {listing(sorted(c.name for c in reached))}. They "
@@ -91,20 +93,21 @@ def _check_related(copies: Sequence[Copy], found: dict[tuple[Copy, str], Same]) 
         )
 
 
-def _origins(copy: Copy) -> Marks:
-    for id, batch in copy.batches.items():
-        if not batch.startswith(_FORMAT_1):
-            yield id, (batch, copy.first_id(id))
+def _origins(copy: Copy) -> Evidence:
+    """Copies of one project have the same parts, under the same keys."""
+    for id, key in copy.parts.items():
+        if not key.startswith(_FORMAT_1):
+            yield id, (key, copy.first_id(id))
 
 
-def _sounds(copy: Copy) -> Marks:
-    for id in copy.batches if copy.items.dataset.audio else ():
+def _sounds(copy: Copy) -> Evidence:
+    for id in copy.parts if copy.items.dataset.audio else ():
         first, present = copy.items.sounds(id)
-        for sound in filter(None, [first] if id in copy.items.mends else {first: 0, present: 0}):
-            yield id, sound
+        sounds = [first] if id in copy.items.mends or present == first else [first, present]
+        yield from ((id, sound) for sound in sounds if sound)
 
 
-def _values(copy: Copy) -> Marks:
+def _values(copy: Copy) -> Evidence:
     """Every set that the project has ever had counts, so its features may have been changed."""
     for features in copy.items.sets:
         order = np.argsort(features.columns)
@@ -112,22 +115,22 @@ def _values(copy: Copy) -> Marks:
         rows = features.values[:, order].astype(np.float32, order="C")
         filled = np.flatnonzero(~np.isnan(rows).all(axis=1))
         for id, row in zip(features.ids[filled], rows[filled], strict=True):
-            if id in copy.batches:
+            if id in copy.parts:
                 yield id, (columns, row.tobytes())
 
 
-def _numbered_values(copy: Copy) -> Marks:
+def _numbered_values(copy: Copy) -> Evidence:
     """Ids that merely count a table's rows say nothing, so there the features alone decide."""
-    counting = set()
-    for key, part in copy.file.items.items():
-        numbers = list(map(str, range(len(part) + 1)))
-        if [_last_part(copy.first_id(id)) for id in part.ids] in (numbers[:-1], numbers[1:]):
-            counting.add(key)
-    return ((id, mark) for id, mark in _values(copy) if copy.batches[id] in counting)
+    counting = {
+        key
+        for key, part in copy.file.items.items()
+        if count_rows([_last_part(copy.first_id(id)) for id in part.ids])
+    }
+    return ((id, trait) for id, trait in _values(copy) if copy.parts[id] in counting)
 
 
-def _with_names(copy: Copy, marks: Marks) -> Marks:
-    return ((id, (_last_part(copy.first_id(id)), mark)) for id, mark in marks)
+def _with_names(copy: Copy, evidence: Evidence) -> Evidence:
+    return ((id, (_last_part(copy.first_id(id)), trait)) for id, trait in evidence)
 
 
 def _last_part(id: str) -> str:

@@ -14,7 +14,7 @@ from alcurio_gui.labelling.ledger import folded
 from alcurio_gui.labelling.question import Question, question_kinds
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.phrases import counted, listing
-from alcurio_gui.project.vote_sheet import Said, VoteSheet
+from alcurio_gui.project.vote_sheet import TableAnswer, VoteSheet
 from alcurio_gui.readers.columns import as_table
 from alcurio_gui.readers.formats.sheet import Sheet
 from alcurio_gui.readers.joining import pairing
@@ -94,7 +94,7 @@ def _questions_in(table: VoteSheet, session: Session, usual: Question) -> dict[s
     dimension = table.cells("dimension")[0]
     for each in question_kinds().values():
         headers = {*each.item_columns, each.value_column}
-        if each.item_columns[1:] and table.headers.keys() >= headers:
+        if len(each.item_columns) > 1 and table.headers.keys() >= headers:
             return {"": session.turn_to(each.kind, dimension)}
     stems = [h.removesuffix("verdict") for h in table.headers if h.endswith("_verdict")]
     wanted = {stem: (stem[:-1].removesuffix("_classes"), "") for stem in stems}
@@ -123,15 +123,16 @@ def _exported_classes(table: VoteSheet, name: str, stem: str) -> Classes:
 
 
 def _items(table: VoteSheet, question: Question, dataset: Dataset) -> tuple[list[str], list[Items]]:
-    if not question.item_columns[1:]:
+    """How each row names what it is about, and the ids of those items."""
+    if len(question.item_columns) == 1:
         return _match(table.sheet, table.guesses, table.source, dataset)
     sides = [table.cells(name) for name in question.item_columns]
     return sides[0], list(zip(*sides, strict=True))
 
 
-def _said(table: VoteSheet, question: Question, stem: str) -> list[Said]:
+def _said(table: VoteSheet, question: Question, stem: str) -> list[TableAnswer]:
     """The table's answers to a question, each with the value to store."""
-    if question.item_columns[1:]:
+    if len(question.item_columns) > 1:
         columns = {table.headers[question.value_column]: ""}
     elif stem:
         columns = table.voted(question.name) or {table.headers[stem[:-1]]: ""}
@@ -160,7 +161,11 @@ def _said(table: VoteSheet, question: Question, stem: str) -> list[Said]:
 
 
 def _annotations(
-    table: VoteSheet, question: Question, said: list[Said], names: list[str], ids: list[Items]
+    table: VoteSheet,
+    question: Question,
+    said: list[TableAnswer],
+    names: list[str],
+    ids: list[Items],
 ) -> list[Annotation]:
     """A named annotator's second row for an item is a repeat. Other contradictions are refused."""
     found: dict[tuple[Items, str, str], Annotation] = {}

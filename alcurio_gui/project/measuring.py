@@ -1,17 +1,27 @@
-"""Features for items that join a project, measured as those of its other items were."""
+"""Measuring items for a project, in the same way as the items that it has."""
 
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from alcurio_gui.arrays import Ints
+from alcurio_gui.data.combining import with_features_named
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import Progress
+from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.phrases import counted, listing
-from alcurio_gui.project.feature_sets import TABLE, FeatureSet, measured, measured_like, sets_in
+from alcurio_gui.project.feature_sets import (
+    TABLE,
+    FeatureSet,
+    has_set,
+    sets_in,
+    side_by_side,
+    unmeasured,
+    with_companions,
+)
 from alcurio_gui.project.recordings import is_audio_missing
 from alcurio_gui.project.stored_items import StoredItems
 from alcurio_gui.readers.loading import read_source
@@ -45,12 +55,73 @@ def sample_note(dataset: Dataset) -> str:
     return f"So far this is about a sample: {size}." if dataset.sample_of else ""
 
 
+def measure_set(
+    items: Dataset, rows: Ints, name: str, progress: Progress, **how: Any
+) -> tuple[FeatureSet, list[str]]:
+    """Some items' features from their audio, and a note on those that could not be measured."""
+    from alcurio_gui.speech.extraction import extract
+
+    assert items.audio
+    clips = [items.audio.clip(row) for row in rows]
+    found = extract(clips, name, progress=progress, **how)
+    ids, usable = items.ids[rows], found.usable
+    problems = [f"{ids[k]} ({found.problems[clips[k]]})" for k in np.flatnonzero(~usable)]
+    features = FeatureSet(
+        name, FEATURE_SETS[name].version, ids[usable], found.names, found.values[usable]
+    )
+    return features, [f"Could not measure {listing(problems, 5)}."] if problems else []
+
+
 def measure_rows(
     items: Dataset, rows: Ints, names: Sequence[str], progress: Progress, **how: Any
 ) -> Measured:
     """Those of the named sets that come from audio. `how` goes to `extract`."""
-    found = [measured(items, rows, n, progress, **how) for n in names if n != TABLE and len(rows)]
-    return [each for each, _ in found], list({note: 0 for _, notes in found for note in notes})
+    found = [
+        measure_set(items, rows, n, progress, **how) for n in names if n != TABLE and len(rows)
+    ]
+    notes = dict.fromkeys(note for _, notes in found for note in notes)
+    return [each for each, _ in found], list(notes)
+
+
+def with_sets(data: Dataset, names: Sequence[str] = (), progress: Progress = unwatched) -> Dataset:
+    """The data with any of these sets that it lacks, if its recordings are there to measure.
+
+    By default, the sets are those that go with its own.
+    """
+    sets, notes = sets_in(data), list(data.notes)
+    own = [each.name for each in sets]
+    lacking = [
+        name for name in names or with_companions(own) if name != TABLE and not has_set(data, name)
+    ]
+    if not (lacking and data.audio) or is_audio_missing(data):
+        return data
+    for name in lacking:
+        found, problems = measure_set(data, unmeasured(data, name), name, progress)
+        sets, notes = [*sets, found], notes + problems
+    order = sorted(own + lacking, key=lambda name: name == TABLE)
+    values, columns = side_by_side(data, sets, order)
+    return replace(data, features=values, feature_names=columns, notes=list(dict.fromkeys(notes)))
+
+
+def measured_like(old: Dataset, new: Dataset, progress: Progress = unwatched) -> Dataset:
+    """New data with every set that a project's data has, as far as they can be measured."""
+    check_encoder(old, new)
+    new = with_features_named(new, old.feature_names)
+    return with_sets(new, [each.name for each in sets_in(old)], progress)
+
+
+def check_encoder(old: Dataset, new: Dataset) -> None:
+    """Refuse to mix Whisper-tiny's 384 features with the encoder's, which have the same names."""
+
+    def is_tiny(data: Dataset) -> bool:
+        return "whisper_383" in data.feature_names and "whisper_384" not in data.feature_names
+
+    if is_tiny(old) and not is_tiny(new):
+        raise AlcurioError(
+            f"The features of {old.name} are Whisper-tiny's, which Alcurio no longer measures. "
+            "First change the features to whisper, which keeps every answer: use File ▸ Change "
+            "the features, or alcurio remeasure PROJECT --set whisper."
+        )
 
 
 def features_for(

@@ -1,7 +1,7 @@
 """The items, features and recordings of several projects as those of one."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from alcurio_gui.labelling.annotations import Document
 from alcurio_gui.project import recordings
 from alcurio_gui.project.feature_sets import FeatureSet
 from alcurio_gui.project.growth import free_ids
-from alcurio_gui.project.identities import FIRST_IDS, Copy, Same, identities
+from alcurio_gui.project.identities import FIRST_IDS, Copy, ItemIds, identities
 from alcurio_gui.project.recordings import Seen, is_audio_missing
 
 
@@ -24,7 +24,7 @@ class MergedItems:
     def __init__(self, copies: Sequence[Copy]) -> None:
         self._copies, found = copies, identities(copies)
         self._parts: dict[str, Dataset] = {}
-        self._members: list[Same] = []  # in the order of the parts' rows
+        self._members: list[ItemIds] = []  # in the order of the parts' rows
         placed: set[int] = set()
         firsts: list[str] = []
         versions = ((key, part, copy) for copy in copies for key, part in copy.file.items.items())
@@ -89,11 +89,11 @@ class MergedItems:
 
     def _recordings(self, out: Path, progress: Progress) -> tuple[list[str], Document]:
         """Each item's recording by name, and where each of those is: wherever a project has it."""
-        heard = [copy for copy in self._copies if copy.items.dataset.audio]
-        if not heard:
+        with_audio = [copy for copy in self._copies if copy.items.dataset.audio]
+        if not with_audio:
             return [], {"audio": []}
-        home = min(heard, key=lambda copy: is_audio_missing(copy.items.dataset))
-        folder, names = _folder(home), {copy: _file_names(copy) for copy in heard}
+        home = min(with_audio, key=lambda copy: is_audio_missing(copy.items.dataset))
+        folder, names = _folder(home), {copy: _file_names(copy) for copy in with_audio}
         keys: dict[tuple[str, str], str] = {}  # by its first name and its checksum
         seen: dict[str, Seen] = {}
         at_hand: dict[tuple[Copy, str], bool] = {}
@@ -101,7 +101,7 @@ class MergedItems:
         lost: list[str] = []
         for done, same in enumerate(self._members):
             progress("Checking the recordings", done, len(self._members))
-            places = [(c, names[c][same[c]]) for c in heard if names[c].get(same.get(c, ""))]
+            places = [(c, names[c][same[c]]) for c in with_audio if names[c].get(same.get(c, ""))]
             best = next((p for p in places if _is_at_hand(*p, at_hand)), None)
             if not (place := best or next(iter(places), None)) or not (known := _seen(*place)):
                 files.append(place[1] if place else "")
@@ -112,14 +112,14 @@ class MergedItems:
                 seen[key] = known._replace(file=there) if best else known
                 lost += [] if best else [key]
             files.append(keys[mark])
-        taken = {each.file for key, each in seen.items() if key not in set(lost)} if lost else set()
+        taken = {seen[key].file for key in seen.keys() - set(lost)}
         for key in lost:  # It must not be mistaken for another recording of its name.
             if seen[key].file in taken:
                 seen[key] = seen[key]._replace(file=f"{seen[key].checksum}/{seen[key].file}")
             taken.add(seen[key].file)
         sounds = {
             self.renaming[copy].get(id, id): fingerprints
-            for copy in reversed(heard)
+            for copy in reversed(with_audio)
             for id, fingerprints in copy.file.documents.get("sounds", {}).items()
         }
         return files, {
@@ -154,7 +154,8 @@ def _is_at_hand(copy: Copy, name: str, known: dict[tuple[Copy, str], bool]) -> b
     return known[copy, name]
 
 
-def _free(key: str, taken: Iterable[str], before: str = "") -> str:
+def _free(key: str, taken: Container[str], before: str = "") -> str:
+    """The key, lengthened until it is not taken: by `before` in front, or else by + behind."""
     while key in taken:
         key = f"{before}{key}" if before else f"{key}+"
     return key

@@ -15,7 +15,8 @@ from alcurio_gui.labelling.question import Question, question_kinds
 from alcurio_gui.phrases import counted, listing
 from alcurio_gui.project.answered import Answered
 from alcurio_gui.project.asking import Asking
-from alcurio_gui.project.feature_sets import awaited, completed, measured_like
+from alcurio_gui.project.feature_sets import encoder_note
+from alcurio_gui.project.measuring import measured_like, with_sets
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.teamwork import Teamwork
 from alcurio_gui.readers.source import Source
@@ -51,7 +52,7 @@ class Project(Asking, Teamwork):
         The data's own labels are used as answers, unless `blind` or every item has one.
         Beside the encoder's features, the built-in ones are measured if the recordings are there.
         """
-        project = cls.unsaved(completed(data), annotator=annotator)
+        project = cls.unsaved(with_sets(data), annotator=annotator)
         question = Classes.suggested(data, settings.pop("target", ""))
         if classes:
             question = Classes(question.name).renamed([("", name) for name in classes])
@@ -121,7 +122,9 @@ class Project(Asking, Teamwork):
             imported, notes = import_answers(self.session, self._question(), source)
             tables = [*self.file.documents.get("imported", ()), str(source.path.resolve())]
             self.file.save(documents={"imported": tables})
-        self.notify(*notes, *[str(imported)] if imported.unmatched or imported.differing else ())
+        self.notify(*notes)
+        if imported.unmatched or imported.differing:
+            self.notify(str(imported))
         return imported
 
     def table(
@@ -156,14 +159,14 @@ class Project(Asking, Teamwork):
         With the `format` textgrid, eaf, audacity or audformat, `path` is a folder for such files.
         """
         from alcurio_gui.project.annotation_files import write_annotations
+        from alcurio_gui.project.export_summary import export_summary
         from alcurio_gui.project.exports import write_export
-        from alcurio_gui.project.record import record
 
         self._measure_rest_if_possible(progress)
         new = new and measured_like(self.dataset, new, progress)
         with self.session.lock:
             columns, notes = self._columns(table, new, per_recording, rule, as_tiers=bool(format))
-            about = [] if format else record(self.session, self.items.in_use, new)
+            about = [] if format else export_summary(self.session, self.items.in_use, new)
         imported = map(Path, self.file.documents.get("imported", ()))
         path, written = Path(path).expanduser(), new or self.dataset
         if format:
@@ -199,18 +202,22 @@ class Project(Asking, Teamwork):
             of_all = first_columns if as_tiers else joint_columns
             columns, notes = of_all(self.session, new, options)
         else:
-            usual = "labels" if rule else next(iter(self._question().tables)) if options else ""
-            question, table = self._table(table or usual)
+            if options and not table:  # A rule needs classes, and `per_recording` single items.
+                table = "labels" if rule else next(iter(self._question().tables))
+            question, table = self._table(table)
             columns, notes = export_columns(self.session, question, table, new, options)
-        more = [*new.notes, *unlike(self.dataset, new)] if new else awaited(self.dataset)
+        more = [*new.notes, *unlike(self.dataset, new)] if new else encoder_note(self.dataset)
         return columns, [*notes, *more]
 
     def _table(self, table: str) -> tuple[Question, str]:
+        """The question that has a table, and the table's name. By default the latest answered."""
         kinds = {name: kind.kind for kind in question_kinds().values() for name in kind.tables}
         if table and table not in kinds:
             raise AlcurioError(f'The tables are {listing([*kinds, together.ALL])}, not "{table}".')
         answered = {kinds[name] for name in self.tables if name != together.ALL}
-        question = self.session.question(*[kinds[table]] if table else answered, name=self._target)
+        question = self.session.question(
+            *([kinds[table]] if table else answered), name=self._target
+        )
         if not question and (self._target or table not in ("", "labels")):
             about = f' about "{self._target}"' if self._target else ""
             raise AlcurioError(f"The project has no {kinds[table]}{about}.")

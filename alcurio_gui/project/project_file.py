@@ -26,6 +26,8 @@ from alcurio_gui.project.format2 import APPLICATION, DAMAGE, FORMAT, TABLES, Con
 
 SUFFIX = ".alcurio"
 
+_INCOMPLETE = 0  # in place of a format, for a file that lacks something and must be written again
+
 _BUSY = "is open in another window or script. Close it there first"
 _DAMAGED = "is damaged, or is not an Alcurio project. It was left as it is; open a backup"
 _TROUBLES = {
@@ -50,27 +52,24 @@ class ProjectFile(Contents):
         self.on_repair: Callable[[str], None] = lambda message: None  # the contents may have grown
         self._lock: FileLock | None = None
         self._stamp: object = None  # of the file as this one left it
-        self._format = FORMAT  # of that file, or 0 if parts of it were lost
+        self._format = FORMAT  # of that file, or _INCOMPLETE
 
     @classmethod
     def open(cls, path: Path, read_only: bool = False) -> Self:
         if not path.is_file():
             raise AlcurioError(f"{path}: no such file.")
         file, path = cls(), path.resolve()
-        file.path, file.is_read_only, file._lock = (
-            path,
-            read_only,
-            None if read_only else _lock(path),
-        )
+        file.path, file.is_read_only = path, read_only
+        file._lock = None if read_only else _lock(path)
         try:
             file._stamp = _stamp(path)
             contents, file._format = _read(path, to_write=not read_only)
             file.update(vars(contents))
             if rescued := file._journal_beyond(file.actions):
                 file.actions |= rescued
-                file._format = 1 if file._format == 1 else 0
+                file._format = 1 if file._format == 1 else _INCOMPLETE
         except BaseException:
-            file._let_go()
+            file._unlock()
             raise
         return file
 
@@ -147,7 +146,7 @@ class ProjectFile(Contents):
             self._format, self.documents = before
             lock.release()
             raise
-        self._let_go()
+        self._unlock()
         self.path, self._lock, self.is_read_only = path, lock, False
 
     def close(self) -> None:
@@ -155,12 +154,12 @@ class ProjectFile(Contents):
             is_safe = False
             try:
                 self.check()
-                if self.path and not (self._format or self.is_read_only):
+                if self.path and self._format == _INCOMPLETE and not self.is_read_only:
                     self._write_whole(self.path)
                 is_safe = self._format == FORMAT
             finally:
                 self.is_closed = True
-                self._let_go(forget=is_safe)
+                self._unlock(drop_journal=is_safe)
 
     def _write_whole(self, path: Path) -> None:
         """The file is replaced in one step, once its successor is complete."""
@@ -173,16 +172,16 @@ class ProjectFile(Contents):
                 format2.write(db, {table: getattr(self, table) for table in TABLES})
         self._stamp, self._format = _stamp(path), FORMAT
 
-    def _let_go(self, forget: bool = False) -> None:
+    def _unlock(self, drop_journal: bool = False) -> None:
         if self._lock:
-            if forget:
+            if drop_journal:
                 self._journal.unlink(missing_ok=True)
             self._lock.release()
 
     @property
     def _journal(self) -> Path:
         assert self.path
-        return _beside_data(self.path, ".journal")
+        return _companion(self.path, ".journal")
 
     def _add_to_journal(self, actions: list[Action]) -> None:
         # The answers are in the project, so a journal that cannot be written must not stop them.
@@ -206,7 +205,7 @@ def is_project(path: Path) -> bool:
 
 
 def _read(path: Path, to_write: bool = False) -> tuple[Contents, int]:
-    """The contents, and their format: 0 if the file has lost parts and needs writing again."""
+    """The contents, and their format or _INCOMPLETE."""
     if not path.is_file():  # SQLite would make one.
         raise AlcurioError(f"{path}: no such file.")
     with _connected(path) as db:
@@ -223,7 +222,7 @@ def _read(path: Path, to_write: bool = False) -> tuple[Contents, int]:
         if format == 1:
             return format1.read(db), 1
         contents, is_whole = format2.read(db)
-        return contents, FORMAT if is_whole else 0
+        return contents, FORMAT if is_whole else _INCOMPLETE
 
 
 @contextmanager
@@ -240,7 +239,7 @@ def _connected(file: Path, name: Path | None = None) -> Iterator[sqlite3.Connect
 
 def _lock(path: Path) -> FileLock:
     """Unlike SQLite's lock, it holds when the process opens the project's file, say to copy it."""
-    lock = FileLock(_beside_data(path, ".lock"), blocking=False, thread_local=False)
+    lock = FileLock(_companion(path, ".lock"), blocking=False, thread_local=False)
     try:
         lock.acquire()
     except Timeout:
@@ -250,7 +249,8 @@ def _lock(path: Path) -> FileLock:
     return lock
 
 
-def _beside_data(project: Path, suffix: str) -> Path:
+def _companion(project: Path, suffix: str) -> Path:
+    """A project's lock or journal, which is kept in the user's data folder."""
     return data_folder() / "open" / f"{hashlib.sha256(bytes(project)).hexdigest()[:24]}{suffix}"
 
 

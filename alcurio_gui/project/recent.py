@@ -1,42 +1,34 @@
 """The projects that the window has had open lately."""
 
-import json
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
-from alcurio_gui.errors import AlcurioError
-from alcurio_gui.files import free_name, write_json
+from alcurio_gui.files import free_name
 from alcurio_gui.paths import data_folder
+from alcurio_gui.project.preferences import recall, remember
 
 _MOST = 10
 
 
 def recent_projects() -> list[Path]:
     """The latest first. Unnamed ones never drop off, or nobody could find them."""
-    paths = dict.fromkeys([*map(Path, _listed()), *sorted(unnamed_folder().glob("*.alcurio"))])
+    paths = dict.fromkeys(
+        [*map(Path, recall("recent")), *sorted(unnamed_folder().glob("*.alcurio"))]
+    )
     return [path for path in paths if path.is_file()]
 
 
 def project_of(data: str) -> Path | None:
     """A project of some data: the latest that was open, or else one of its name beside it."""
-    paths = [Path(path) for path, origin in _listed().items() if origin == data]
+    paths = [Path(path) for path, origin in recall("recent").items() if origin == data]
     paths += [Path(data).with_suffix(".alcurio")] if Path(data).is_absolute() else []
     return next((path for path in paths if path.is_file()), None)
 
 
-def remember(project: Path, data: str) -> None:
-    listed = {str(project): data} | _listed() | {str(project): data}
-    with suppress(AlcurioError, UnicodeError):  # The project itself is safe without the list.
-        write_json(data_folder() / "recent.json", dict(list(listed.items())[:_MOST]))
-
-
-def _listed() -> dict[str, str]:
-    """Each project's data, by its path. A list of paths, as 0.2.0 wrote it, names no data."""
-    with suppress(OSError, ValueError, TypeError):
-        listed = json.loads((data_folder() / "recent.json").read_bytes())
-        return listed if isinstance(listed, dict) else dict.fromkeys(listed, "")
-    return {}
+def list_as_recent(project: Path, data: str) -> None:
+    """Put a project first in the list, with the data that it was made from."""
+    others = [entry for entry in recall("recent").items() if entry[0] != str(project)]
+    remember("recent", dict([(str(project), data), *others][:_MOST]))
 
 
 def unnamed_path(data_name: str) -> Path:

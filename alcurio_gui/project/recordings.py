@@ -54,7 +54,7 @@ def find(
             settled.add(seen.file)
         if seen:
             found[name] = seen
-    for file in sorted(set(sounds_in(folder)) - settled, reverse=True) if lost else ():
+    for file in sorted(set(recordings_in(folder)) - settled, reverse=True) if lost else ():
         progress("Looking for moved recordings", 0, 0)
         is_candidate = (folder / file).is_file() and (folder / file).stat().st_size in sizes
         if is_candidate and (seen := look_at(folder, file)):
@@ -62,7 +62,7 @@ def find(
     return found
 
 
-def sounds_in(folder: Path) -> Iterable[str]:
+def recordings_in(folder: Path) -> Iterable[str]:
     """Every recording in a folder or below it that is not hidden."""
     for root, below, names in os.walk(folder):
         below[:] = [name for name in below if not name.startswith((".", "__MACOSX"))]

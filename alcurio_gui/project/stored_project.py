@@ -16,7 +16,7 @@ from alcurio_gui.interrupts import Progress, unwatched
 from alcurio_gui.labelling.given import check_ratings, staying_blind
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.labelling.session import Session
-from alcurio_gui.project import bookmarks
+from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.feature_sets import BUILTIN
@@ -40,7 +40,7 @@ class StoredProject:
         self.items = Collection(file, self.session.lock, self._reload)
         self.turns = Turns(self.items, self.session, lambda: file.before_answer(), self.notify)
         self.bookmark = Bookmark()  # the window's set-ups and view
-        self._has_unread_bookmark = False
+        self._is_bookmark_unreadable = False
         file.on_repair = self._take_repair
 
     @classmethod
@@ -147,13 +147,14 @@ class StoredProject:
             kept = "channel", "unit", "speakers", "corpus"
             origin = Source(**{name: getattr(origin, name) for name in kept})
         measured = [name for name in self.items.in_use if name in FEATURE_SETS]
-        return origin.but(data=str(new), set=min(measured, key=BUILTIN.__ne__, default=BUILTIN))
+        quickest = BUILTIN if BUILTIN in measured or not measured else measured[0]
+        return origin.but(data=str(new), set=quickest)
 
     def keep_bookmark(self, bookmark: Bookmark) -> None:
         """One that could not be read stays in the file until the user has made another set-up."""
-        if not (self._has_unread_bookmark and bookmark.setup == self.bookmark.setup):
-            self.file.save(documents={"bookmark": bookmarks.to_document(bookmark)})
-            self._has_unread_bookmark = False
+        if not (self._is_bookmark_unreadable and bookmark.setup == self.bookmark.setup):
+            self.file.save(documents={"bookmark": setup_files.to_document(bookmark)})
+            self._is_bookmark_unreadable = False
         self.bookmark = bookmark
 
     @property
@@ -199,7 +200,7 @@ class StoredProject:
             Setup(source=Source(self.dataset.name).taking(self.dataset.origin))
         )
         try:
-            self.bookmark = bookmarks.from_document(self.file.documents["bookmark"])
+            self.bookmark = setup_files.from_document(self.file.documents["bookmark"])
         except (AlcurioError, LookupError, TypeError, AttributeError) as error:
-            self._has_unread_bookmark = True
+            self._is_bookmark_unreadable = True
             self.notify(f"Explore starts afresh, since its set-up cannot be read: {error}")

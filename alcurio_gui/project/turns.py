@@ -75,9 +75,8 @@ class Turns:
             raise AlcurioError("There is another turn between these two. Join that one first.")
         if first.speaker and second.speaker and first.speaker != second.speaker:
             raise AlcurioError("These turns have different speakers, so they cannot be joined.")
-        kept, gone = (
-            (other, id) if self._is_answered(other) > self._is_answered(id) else (id, other)
-        )
+        is_other_kept = self._is_answered(other) and not self._is_answered(id)
+        kept, gone = (other, id) if is_other_kept else (id, other)
         words = f"{first.transcript} {second.transcript}".strip()
         whole = _placed(self._turn(kept), first.start, max(first.end, second.end))
         self._mend("the joining of two turns", {kept: whole._replace(transcript=words)}, [gone])

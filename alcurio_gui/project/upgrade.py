@@ -7,8 +7,6 @@ All that takes long is done without the session's lock: downloading, measuring, 
 learners. Only the final change holds it, and answers and the open question are not touched.
 """
 
-import json
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -16,39 +14,23 @@ import numpy as np
 
 from alcurio_gui.arrays import Ints
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.errors import AlcurioError
-from alcurio_gui.files import write_json
 from alcurio_gui.interrupts import Progress
 from alcurio_gui.labelling.annotations import Document
 from alcurio_gui.labelling.class_learner import RECOMMENDED
-from alcurio_gui.paths import data_folder
 from alcurio_gui.project.collection import Collection
 from alcurio_gui.project.feature_sets import (
     BUILTIN,
     ENCODER,
     FeatureSet,
-    measured,
     unmeasured,
     with_companions,
 )
-from alcurio_gui.project.measuring import FIRST_SAMPLE, read_beyond
+from alcurio_gui.project.measuring import FIRST_SAMPLE, measure_set, read_beyond
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.recordings import is_audio_missing
 
 _GROWTH = 8  # Each sample is this many times the last, so that the questions do not run out.
 _ROWS_PER_WRITE = 1_000  # An answer may have to wait for one such write.
-
-
-def consent() -> bool | None:
-    """Whether the user wants the encoder for their projects. None until they have said."""
-    with suppress(OSError, ValueError, LookupError, TypeError):
-        return json.loads((data_folder() / "encoder.json").read_bytes())["wanted"] is True
-    return None
-
-
-def remember_consent(is_wanted: bool) -> None:
-    with suppress(AlcurioError):  # They are asked again, at worst.
-        write_json(data_folder() / "encoder.json", {"wanted": is_wanted})
 
 
 class Ready(NamedTuple):
@@ -135,7 +117,7 @@ class Upgrade:
         dataset, sets, notes = draft.dataset, [], []
         for name in in_use:
             if len(rows := self._waiting(name, dataset)):
-                found, problems = measured(dataset, rows, name, progress, background=True)
+                found, problems = measure_set(dataset, rows, name, progress, background=True)
                 self._refused |= {(name, id) for id in set(dataset.ids[rows]) - set(found.ids)}
                 versions = np.array(list(map(draft.version, found.ids)), object)
                 sets += [replace(found, ids=versions)] if len(versions) else []
@@ -183,7 +165,7 @@ class Upgrade:
             ]
         for question, settings, answers in jobs:
             progress("Preparing the model", 0, 0)
-            if _is_default_of_old(settings) and is_new_encoder:
+            if _has_the_default_model_of_0_2(settings) and is_new_encoder:
                 settings |= {"model": RECOMMENDED["model"], "components": "all"}
                 changed[f"settings/{question.key}"] = settings
             learner = question.learner(draft.dataset, settings, [])
@@ -195,6 +177,6 @@ class Upgrade:
         return changed
 
 
-def _is_default_of_old(settings: Document) -> bool:
+def _has_the_default_model_of_0_2(settings: Document) -> bool:
     """Version 0.2.0 saved its default model with each project. It makes little of the encoder."""
     return settings.get("model") == "logistic" and settings.get("components") == 40

@@ -1,8 +1,7 @@
-"""A table's answers, one for each annotator, as they stand in it. The readers pool them."""
+"""A table's answers, kept apart by annotator. Reading it as a data set would pool them."""
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator
 from datetime import datetime
 from typing import NamedTuple
@@ -10,12 +9,10 @@ from typing import NamedTuple
 import polars as pl
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.labelling.agreement import Agreement, agreement
-from alcurio_gui.labelling.alpha import Level
 from alcurio_gui.labelling.annotations import Document, How, Skip, Value
 from alcurio_gui.labelling.columns import DETAILS
 from alcurio_gui.labelling.ledger import folded
-from alcurio_gui.phrases import counted, listing
+from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import MISSING, categories, texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.columns import NO_FEATURES, open_sheet
@@ -28,10 +25,10 @@ _POOLED = re.compile(r"\b(?:mean|avg|average|median|consensus|majority|final|gol
 _HOWS, _SKIPS = {how.value: how for how in How}, tuple(Skip)
 _MOST_VALUES = 30  # in a column that is taken for one person's answers by its cells alone
 
-Columns = dict[str, str]  # the headers that hold answers, each with its annotator if it has one
+AnswerColumns = dict[str, str]  # the headers that hold answers, each with its annotator or ""
 
 
-class Said(NamedTuple):
+class TableAnswer(NamedTuple):
     """One answer in a table."""
 
     row: int
@@ -67,7 +64,7 @@ class VoteSheet:
         voted = (self.guesses[header].name for header in having(self.guesses, Role.VOTE))
         return list(dict.fromkeys([*voted, *having(self.guesses, Role.LABEL, Role.RATING)]))
 
-    def columns(self, target: str, *usual: str, role: Role = Role.LABEL) -> Columns:
+    def columns(self, target: str, *usual: str, role: Role = Role.LABEL) -> AnswerColumns:
         """Where the answers about a target are. `usual` are headers that any target may have."""
         guesses, plain = self.guesses, having(self.guesses, role)
         voted = {guesses[header].name for header in having(guesses, Role.VOTE)}
@@ -82,7 +79,7 @@ class VoteSheet:
             return found
         if len(voted) == 1 and (self._is_export or not self.headers.keys() & set(usual)):
             return self.voted(voted.pop())
-        for name in (*usual, *plain[: len(plain) == 1]):
+        for name in (*usual, *(plain if len(plain) == 1 else ())):
             if name.casefold() in self.headers:
                 return {self.headers[name.casefold()]: ""}
         if found := next((f for f in map(self._named_after, usual) if f), {}) or self._alike():
@@ -95,14 +92,18 @@ class VoteSheet:
         choices = {f"{name}={role}": name for name in plain}
         raise NeedsChoice("role", f"Which column of {self.name} holds the {role}s?", choices)
 
-    def voted(self, target: str) -> Columns:
+    def voted(self, target: str) -> AnswerColumns:
         """The columns that are marked as single annotators' answers about a target."""
         guesses = {header: self.guesses[header] for header in having(self.guesses, Role.VOTE)}
         return {
             h: guess.rater for h, guess in guesses.items() if words(guess.name) == words(target)
         }
 
-    def are_ratings(self, columns: Columns) -> bool:
+    def without_role(self) -> list[str]:
+        """The headers of the columns for which no role was found."""
+        return [h for h, guess in self.guesses.items() if guess.why in ("text", NO_FEATURES)]
+
+    def are_ratings(self, columns: AnswerColumns) -> bool:
         """Whether the answers are numbers, under a name that does not promise classes."""
         guesses = [self.guesses[header] for header in columns]
         if any(g.role == Role.LABEL or (g.role == Role.VOTE and is_said(g.name)) for g in guesses):
@@ -110,8 +111,12 @@ class VoteSheet:
         return all(are_numbers(self.sheet.frame[header]) for header in columns)
 
     def answers(
-        self, columns: Columns, are_numeric: bool, stem: str = "", classes: Collection[str] = ()
-    ) -> list[Said]:
+        self,
+        columns: AnswerColumns,
+        are_numeric: bool,
+        stem: str = "",
+        classes: Collection[str] = (),
+    ) -> list[TableAnswer]:
         """Row by row. In an export of several questions, each one's headers start with a `stem`.
 
         The names of `classes` are taken as they stand, even one such as NA or 1.0.
@@ -124,17 +129,17 @@ class VoteSheet:
             # An export's own label stands alone where no annotator has given it, as the data's do.
             header = self.headers.get(stem[:-1].casefold() or "label") if self._is_export else None
             lone = self._values({header: ""}, are_numeric, classes)[""] if header else []
-        found: list[Said] = []
+        found: list[TableAnswer] = []
         for row, (who, verdict, how, time, note, review) in enumerate(
             zip(people, *more, strict=True)
         ):
             origin = _HOWS.get(how, How.IMPORTED)
-            like = Said(row, who, "", origin, _time(time), note, review)
+            like = TableAnswer(row, who, "", origin, _time(time), note, review)
             given = {name: v for name, cells in values.items() if (v := cells[row]) is not None}
             if details[row]:
                 found += self._detailed(like, details[row], given)
             elif is_wide and given:
-                found += [Said(row, name, value, note=note) for name, value in given.items()]
+                found += [TableAnswer(row, name, value, note=note) for name, value in given.items()]
             elif verdict in _SKIPS:
                 found.append(like._replace(value=Skip(verdict)))
             elif (value := (lone[row] if lone else None) if is_wide else given.get("")) is not None:
@@ -166,7 +171,7 @@ class VoteSheet:
         return first if frame.n_unique([first, *raters]) == len(frame) and not is_pairs else ""
 
     def _values(
-        self, columns: Columns, are_numeric: bool, classes: Collection[str]
+        self, columns: AnswerColumns, are_numeric: bool, classes: Collection[str]
     ) -> dict[str, list[Value | None]]:
         """Each annotator's cells, with one spelling for each class across the columns."""
         cells = [self.sheet.frame[header] for header in columns]
@@ -180,7 +185,9 @@ class VoteSheet:
             read = [names[k * height : (k + 1) * height] for k in range(len(cells))]
         return dict(zip(columns.values(), read, strict=True))
 
-    def _detailed(self, like: Said, text: str, given: dict[str, Value]) -> Iterator[Said]:
+    def _detailed(
+        self, like: TableAnswer, text: str, given: dict[str, Value]
+    ) -> Iterator[TableAnswer]:
         """An export's row. Where a vote's own cell has been edited since, the cell holds."""
         try:
             listed = [
@@ -208,9 +215,9 @@ class VoteSheet:
                 yield each._replace(value=cell[1])
             elif not has_cell or "" in given:
                 yield each
-        yield from (Said(like.row, name, value) for name, value in left.values())
+        yield from (TableAnswer(like.row, name, value) for name, value in left.values())
 
-    def _named_after(self, target: str) -> Columns:
+    def _named_after(self, target: str) -> AnswerColumns:
         """Such as arousal_ana and arousal_ben."""
         found, name = {}, words(target)
         for header in having(self.guesses, Role.LABEL, Role.RATING):
@@ -219,84 +226,21 @@ class VoteSheet:
                 found[header] = rest
         return self._noted(found)
 
-    def _alike(self) -> Columns:
+    def _alike(self) -> AnswerColumns:
         """Columns that are named after people, if the table has no others and they share values."""
-        spare = [h for h, guess in self.guesses.items() if guess.why in ("text", NO_FEATURES)]
-        spare = [header for header in spare if header.casefold() not in ("note", "notes")]
+        spare = [
+            header for header in self.without_role() if header.casefold() not in ("note", "notes")
+        ]
         sets = [set(texts(self.sheet.frame[h]).drop_nulls().str.to_lowercase()) for h in spare]
         are_alike = sets and len(set.union(*sets)) <= _MOST_VALUES and set.intersection(*sets)
         is_bare = not having(self.guesses, Role.LABEL, Role.RATING, Role.VOTE, Role.RATER)
         return self._noted({header: header for header in spare if are_alike and is_bare})
 
-    def _noted(self, columns: Columns) -> Columns:
+    def _noted(self, columns: AnswerColumns) -> AnswerColumns:
         if len(columns) < 2:
             return {}
         self.notes.append(f"{self.name}: took {listing(columns)} for one annotator's answers each.")
         return columns
-
-
-def table_agreement(
-    source: Source, target: str = "", level: Level | None = None
-) -> tuple[Agreement, list[str]]:
-    """The agreement in a table, and notes. An annotator's second row for an item is a repeat."""
-    table = VoteSheet(source)
-    targets = table.targets()
-    is_known = any(words(target) in f" {words(name)} " for name in (*targets, *table.headers))
-    if not is_known:
-        there = listing(filter(None, targets)) or listing(table.sheet.frame.columns)
-        raise AlcurioError(f'{table.name} has no answers about "{target}". It has: {there}.')
-    columns = _columns_to_compare(table, target)
-    target = target or _target_of(table, columns)
-    if not any(columns.values()) and "who" not in table.headers:
-        raise AlcurioError(
-            f"{table.name} does not say who gave each answer. It needs a column named annotator "
-            "or rater, or a column for each annotator, as with --role NAME=vote."
-        )
-    are_numeric = level in ("ordinal", "interval") or table.are_ratings(columns)
-    stem = f"{target}_" if f"{target.casefold()}_{DETAILS}" in table.headers else ""
-    votes: dict[Hashable, dict[str, Value]] = defaultdict(dict)
-    repeats: dict[Hashable, dict[str, Value]] = defaultdict(dict)
-    keys, unsigned, again = table.item_keys(), 0, 0
-    for said in table.answers(columns, are_numeric, stem):
-        if said.how is How.SETTLED or said.value in _SKIPS:
-            continue
-        key = keys[said.row]
-        is_repeat = said.how is How.REPEATED or said.annotator in votes[key]
-        unsigned += not said.annotator
-        again += bool(said.annotator) and is_repeat and said.how is not How.REPEATED
-        if said.annotator:
-            (repeats if is_repeat else votes)[key].setdefault(said.annotator, said.value)
-    notes = {
-        f"left out {counted(unsigned, 'answer')} without an annotator.": unsigned,
-        f"took {counted(again, 'later answer')} of one annotator to one item for repeats.": again,
-    }
-    result = agreement(target, votes, repeats, level or ("ordinal" if are_numeric else "nominal"))
-    return result, [*table.notes, *(f"{table.name}: {note}" for note in notes if notes[note])]
-
-
-def _columns_to_compare(table: VoteSheet, target: str) -> Columns:
-    if target:
-        return table.columns(target)
-    targets = table.targets()
-    if not (having(table.guesses, Role.VOTE) or "who" in table.headers):
-        # Without a rater's column, label_ana and label_ben are two people's.
-        common = set.intersection(*(set(words(name).split()) for name in targets or [""]))
-        return table.columns(min(common, default=next(iter(targets), "")))
-    spare = [h for h, guess in table.guesses.items() if guess.why in ("text", NO_FEATURES)]
-    if not (targets := targets or spare[: len(spare) == 1]):
-        there = listing(table.sheet.frame.columns)
-        raise AlcurioError(f"Say with --target which column of {table.name} to compare: {there}.")
-    if len(targets) > 1 and not table.headers.keys() >= {"verdict", "label"}:
-        table.notes.append(f"{table.name} also has {listing(targets[1:])}. Choose with --target.")
-    return table.columns(targets[0])
-
-
-def _target_of(table: VoteSheet, columns: Columns) -> str:
-    header, rater = next(iter(columns.items()))
-    guess = table.guesses[header]
-    if guess.role == Role.VOTE:
-        return guess.name or "label"
-    return (words(header).replace(words(rater), "").strip() if rater else header) or "label"
 
 
 def _ratings(numbers: Numbers, cells: pl.Series) -> list[Value | None]:

@@ -21,6 +21,7 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table, clip_ids
 from alcurio_gui.speech import audio
 from alcurio_gui.speech.audio import Clip, ClipError, Recording
+from alcurio_gui.speech.sets import FEATURE_SETS
 
 LONG = 30  # seconds; a longer recording is likely to hold several turns
 _WHOLE = 0.1  # seconds; a segment that is no shorter than its recording by this is all of it
@@ -38,6 +39,10 @@ _UNITS = {
     "file": "each whole recording",
     "silence": "each sound between silences, speech or not",
 }
+
+
+class _NoUsableClipError(AlcurioError):
+    """Every row of a table has been left out."""
 
 
 class Measuring(NamedTuple):
@@ -73,7 +78,7 @@ def _bytes_in(file: str) -> int:
 
 def measure(table: Table, folder: Path, source: Source, progress: Progress, how: Measuring) -> None:
     """Cut the table's files into items, add their features, and leave out those that have none."""
-    from alcurio_gui.speech.extraction import FEATURE_SETS, extract
+    from alcurio_gui.speech.extraction import extract
 
     _leave_out(table, ["no file" if file is None else None for file in table.frame["file"]])
     if not (table.is_cut and source.channel == source.unit == "ask"):
@@ -94,6 +99,7 @@ def measure(table: Table, folder: Path, source: Source, progress: Progress, how:
 
 
 def _cut(table: Table, folder: Path, source: Source, progress: Progress) -> None:
+    """Give the table a row for each channel and turn that is an item, or ask which those are."""
     recordings = _probe(table, folder, progress)
     segmented = "start" in table or "end" in table
     if source.unit == "table" and not segmented:
@@ -131,7 +137,7 @@ def _split_unlisted(
     table.note(f"cut {listing(unlisted.frame['file'].unique().sort(), 5)} into turns by voice.")
     try:
         _split_into_turns(unlisted, folder, "voice", progress)
-    except AlcurioError:
+    except _NoUsableClipError:
         table.note(f"left out {listing(frame['id'].filter(wanted))}, with no speech.")
     table.frame = pl.concat([frame.filter(~wanted), unlisted.frame], how="diagonal_relaxed")
 
@@ -232,6 +238,6 @@ def _leave_out(table: Table, problems: Iterable[str | None]) -> None:
     table.frame = table.frame.filter(reasons.is_null())
     if table.frame.is_empty():
         causes = "; ".join(f"{why}: {listing(ids, 3)}" for why, ids in by_reason.items())
-        raise AlcurioError(f"{table.name} has no clip that can be used. {causes}.")
+        raise _NoUsableClipError(f"{table.name} has no clip that can be used. {causes}.")
     for reason, ids in by_reason.items():
         table.note(f"left out {counted(len(ids), 'clip')}, {reason}: {listing(ids, 200)}.")

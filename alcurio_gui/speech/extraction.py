@@ -16,8 +16,6 @@ from alcurio_gui.speech.audio import Clip, ClipError
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.speech.workers import MEASURING, in_processes, on_cluster
 
-__all__ = ["FEATURE_SETS", "Extracted", "extract"]
-
 _OUT_OF_REACH = "unreadable (the file is gone, or may not be read)"
 _BATCH = 16
 _LASTING = "silent", "too short"  # Unlike a failure to read, these hold until the file changes.

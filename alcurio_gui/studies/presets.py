@@ -7,7 +7,7 @@ from typing import Any
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.project.bookmark import Bookmark
-from alcurio_gui.project.bookmarks import from_document
+from alcurio_gui.project.setup_files import from_document
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup

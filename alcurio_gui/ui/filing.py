@@ -12,11 +12,11 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.phrases import counted
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.feature_sets import BUILTIN, ENCODER
+from alcurio_gui.project.preferences import recall_name
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.project_file import SUFFIX
-from alcurio_gui.project.recent import project_of, remember
+from alcurio_gui.project.recent import list_as_recent, project_of
 from alcurio_gui.project.recordings import is_audio_missing
-from alcurio_gui.project.signature import recall_name
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
@@ -157,7 +157,7 @@ class Filing(QObject):
         """A project gets its file with its first answer, in whichever workspace."""
         if (path := self.project.file.path) and path != self._listed:
             self._listed = path
-            remember(path, self.project.dataset.origin.get("data", ""))
+            list_as_recent(path, self.project.dataset.origin.get("data", ""))
 
     def shut(self) -> None:
         self._is_shut = True

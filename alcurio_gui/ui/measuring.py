@@ -14,8 +14,9 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.phrases import counted
+from alcurio_gui.project.preferences import consent, remember_consent
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.upgrade import Ready, Upgrade, consent, remember_consent
+from alcurio_gui.project.upgrade import Ready, Upgrade
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.source import Source
 from alcurio_gui.speech import weights

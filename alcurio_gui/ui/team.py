@@ -15,9 +15,9 @@ from alcurio_gui.labelling.overlap import Sharing
 from alcurio_gui.phrases import counted
 from alcurio_gui.project.handouts import Handout
 from alcurio_gui.project.merging import merge
+from alcurio_gui.project.preferences import answers_of, remember_name
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.project_file import SUFFIX
-from alcurio_gui.project.signature import answers_of, remember_name
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.basics import allow, button, check_box, described, label
 from alcurio_gui.ui.widgets.controls import Form

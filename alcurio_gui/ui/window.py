@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QWidget
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
-from alcurio_gui.project import bookmarks
+from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.project.recent import recent_projects
@@ -52,8 +52,8 @@ class Window(WorkspaceWindow):
     def open_path(self, path: Path) -> None:
         """Whatever was dropped on the window, or handed over by the system."""
         try:
-            if path.suffix.lower() == bookmarks.SUFFIX:
-                self.go(bookmarks.load(path))
+            if path.suffix.lower() == setup_files.SUFFIX:
+                self.go(setup_files.load(path))
             elif path.suffix.lower() == ".toml":
                 self.teaching.open(path)
             else:
@@ -72,7 +72,7 @@ class Window(WorkspaceWindow):
 
     def open_setup(self) -> None:
         if path := dialogs.ask_to_open(self, "Open a set-up", _SETUP_FILES):
-            self.go(bookmarks.load(path))
+            self.go(setup_files.load(path))
 
     def save(self) -> None:
         """Answers come before a set-up. They are on disk already, but may lack a name."""
@@ -90,7 +90,7 @@ class Window(WorkspaceWindow):
     def save_setup(self) -> None:
         bookmark = self.workspace.bookmark if self.workspace else None
         if bookmark and (path := dialogs.ask_to_save(self, "Save", "set-up.json", _SETUP_FILES)):
-            bookmarks.save(path, self._with_ranking(bookmark))
+            setup_files.save(path, self._with_ranking(bookmark))
             self.toast.say(f"Wrote {path}.")
 
     def load_plugin(self) -> None:

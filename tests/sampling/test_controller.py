@@ -15,7 +15,7 @@ from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.searches import DROP
 from alcurio_gui.presenters.step import Stage
 from alcurio_gui.project.bookmark import Bookmark, View
-from alcurio_gui.project.bookmarks import from_document, to_document
+from alcurio_gui.project.setup_files import from_document, to_document
 from alcurio_gui.sampling.setup import Setup
 from tests.problems import asked, blobs
 

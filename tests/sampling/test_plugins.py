@@ -6,7 +6,7 @@ import pytest
 from alcurio_gui import compare
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.controller import Controller
-from alcurio_gui.project import bookmarks
+from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.setup import Setup
@@ -75,5 +75,5 @@ def test_a_saved_set_up_never_loads_code(tmp_path, monkeypatch, key):
     for value in (str(code), "trap", "trap:x=1", "trap.Thing"):
         (path := tmp_path / "set-up.json").write_text(json.dumps({"setup": {key: value}}))
         with pytest.raises(AlcurioError, match="There is no"):
-            bookmarks.load(path)
+            setup_files.load(path)
     assert not (tmp_path / "trap.py.ran").exists()

@@ -9,7 +9,7 @@ import pytest
 from alcurio_gui.data.dataset import Dataset, Labels
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.project.bookmark import Bookmark, View
-from alcurio_gui.project.bookmarks import from_document
+from alcurio_gui.project.setup_files import from_document
 from alcurio_gui.sampling.setup import Setup
 
 SEEDS = range(6)

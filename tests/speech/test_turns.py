@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 import requests
 
+from alcurio_gui import load
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.speech import audio, voice_weights
 from alcurio_gui.speech.audio import RATE, Clip, ClipError
 from alcurio_gui.speech.turns import MARGIN, by_silence, by_voice
 from tests import calls
+from tests.labelling import tone
 from tests.speech.sounds import noise, silence, voice
 
 
@@ -133,3 +135,15 @@ def test_a_voice_detector_that_cannot_be_had_says_what_to_do(save, tmp_path, mon
     (tmp_path / voice_weights.PACKAGE).write_bytes(b"cut short")
     with pytest.raises(AlcurioError, match=r"could not be downloaded.*--unit silence"):
         by_voice(save(np.zeros(16_000)))
+
+
+def test_a_failed_download_is_not_taken_for_a_recording_without_speech(tmp_path, monkeypatch):
+    def offline(_):
+        raise AlcurioError("The voice detector could not be downloaded.")
+
+    monkeypatch.setattr(voice_weights, "fetch", offline)
+    tone(tmp_path / "listed.wav", 200, seconds=2)
+    tone(tmp_path / "unlisted.wav", 200, seconds=31)
+    (tmp_path / "turns.csv").write_text("file,start,end\nlisted.wav,0.5,1.5\nunlisted.wav,,\n")
+    with pytest.raises(AlcurioError, match="could not be downloaded"):
+        load(tmp_path)

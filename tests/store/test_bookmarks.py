@@ -9,7 +9,7 @@ from alcurio_gui.cli.setups import read_bookmark
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.commands import snapshot_command
 from alcurio_gui.presenters.runlog import write_log
-from alcurio_gui.project import bookmarks
+from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from tests.problems import arguments_of, asked, blobs, blobs_csv
@@ -32,8 +32,8 @@ BOOKMARK = Bookmark(
 
 
 def test_a_saved_set_up_opens_as_it_was(tmp_path):
-    bookmarks.save(tmp_path / "s.json", BOOKMARK)
-    assert bookmarks.load(tmp_path / "s.json") == BOOKMARK
+    setup_files.save(tmp_path / "s.json", BOOKMARK)
+    assert setup_files.load(tmp_path / "s.json") == BOOKMARK
 
 
 def test_the_copied_command_reads_back_as_the_same_view():
@@ -45,9 +45,9 @@ def test_the_copied_command_reads_back_as_the_same_view():
 def test_a_set_up_moves_with_the_data_beside_it(tmp_path):
     (old := tmp_path / "old").mkdir()
     data, more = blobs_csv(old / "t.csv"), blobs_csv(old / "more.csv")
-    bookmarks.save(old / "s.json", Bookmark(Setup.of(data=str(data), join=[str(more)])))
+    setup_files.save(old / "s.json", Bookmark(Setup.of(data=str(data), join=[str(more)])))
     new = old.rename(tmp_path / "new")
-    source = bookmarks.load(new / "s.json").setup.source
+    source = setup_files.load(new / "s.json").setup.source
     assert (source.data, source.join) == (str(new / "t.csv"), (str(new / "more.csv"),))
 
 
@@ -64,7 +64,7 @@ def test_a_set_up_moves_with_the_data_beside_it(tmp_path):
 def test_a_bad_file_says_why(tmp_path, text, message):
     (tmp_path / "s.json").write_text(text)
     with pytest.raises(AlcurioError, match=message):
-        bookmarks.load(tmp_path / "s.json")
+        setup_files.load(tmp_path / "s.json")
 
 
 def test_the_log_has_every_question_and_cut_as_strict_json(tmp_path):

@@ -2,7 +2,7 @@ import pytest
 
 import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project
-from alcurio_gui.project.upgrade import consent, remember_consent
+from alcurio_gui.project.preferences import consent, remember_consent
 from alcurio_gui.speech import extraction, weights
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.window import Window

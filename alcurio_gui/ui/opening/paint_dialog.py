@@ -50,7 +50,9 @@ class Canvas(Plot):
         if self._points and math.dist(point, self._points[-1]) < BRUSH:
             return
         stroke = stroke_text(CLASSES[self.brush], [*self._points, point])
-        self.strokes[len(self.strokes) - bool(self._points) :] = [stroke]
+        if self._points:  # The stroke that is being drawn has grown.
+            self.strokes.pop()
+        self.strokes.append(stroke)
         self._points.append(point)
         self.changed.emit()
 

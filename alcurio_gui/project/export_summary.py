@@ -1,4 +1,4 @@
-"""The short record that goes with an export: the data, the people, the model and its quality."""
+"""The short summary that goes with an export: the data, the people, the model and its quality."""
 
 from collections.abc import Iterator
 from importlib import metadata
@@ -19,7 +19,7 @@ _TOO_EARLY = "too early to tell"
 _MODELS = {"ratings": "a Gaussian process", "pairs": "a Bayesian model of preferences"}
 
 
-def record(session: Session, features: list[str], new: Dataset | None) -> list[str]:
+def export_summary(session: Session, features: list[str], new: Dataset | None) -> list[str]:
     """Lines of the form "Name: text", about the data and each question in use."""
     dataset = session.dataset
     speech = ", synthetic speech" if dataset.synthetic else ""
@@ -56,7 +56,7 @@ def _answers(session: Session, question: Question) -> Iterator[str]:
     yield f"Answers: {listing(f'{n:,} {what}' for what, n in counts.items() if n) or 'none'}"
     if people := answers.annotators():
         yield f"Annotators: {listing(people, 30)}"
-    if people[1:]:
+    if len(people) > 1:
         yield f"Agreement: {agreement_on(question, answers).summary}"
 
 
