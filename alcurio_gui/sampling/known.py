@@ -14,13 +14,14 @@ from alcurio_gui.learn.gaussian import Fit
 from alcurio_gui.learn.learner import Learner
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.model import Model
+from alcurio_gui.sampling.cuts import Place
 from alcurio_gui.sampling.zones import Partition
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Stream(IntEnum):
-    """The independent uses of chance. A seed and a repeat fix them all."""
+    """The independent uses of random numbers. A seed and a repeat fix them all."""
 
     SPLIT, ORDER, START, TIES, STRATEGY, ORACLE, PREPARATION = range(7)
 
@@ -37,11 +38,12 @@ class Pool:
     features: Floats
     coordinates: Floats  # what cuts use: the features, or the two axes of a plane
     order: Ints  # the random draw order, which all strategies of a repeat share
-    turns: Ints  # each item's place in that order
-    luck: Floats  # a number in [0, 1) for each position, to settle ties
+    ranks: Ints  # each item's place in that order
+    tie_breaks: Floats  # a random number in [0, 1) for each position
     closed_at: Ints  # the position from which each item is no longer on offer
     seed: int
     repeat: int
+    cuts: dict[Hashable, Place | None]  # those found so far, by any run on these coordinates
 
     def random(self, stream: Stream, position: int = 0) -> np.random.Generator:
         """This run's generator for one use."""
@@ -123,7 +125,7 @@ def remembered(function: F) -> F:
 
     @functools.wraps(function)
     def recall(owner: Pool | Known, *arguments: Hashable) -> Any:
-        its_results = results.setdefault(owner, {})
+        its_results = results.get(owner) or results.setdefault(owner, {})
         if arguments not in its_results:
             its_results[arguments] = function(owner, *arguments)
         return its_results[arguments]

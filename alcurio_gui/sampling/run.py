@@ -1,8 +1,9 @@
 """A run: a set-up, and an append-only log of questions, answers and cuts."""
 
 import bisect
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -16,21 +17,24 @@ from alcurio_gui.learn.learner import Learner, TrainingSet
 from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.catalogue import PluginError
 from alcurio_gui.sampling.cuts import Place
+from alcurio_gui.sampling.draws import Scores
 from alcurio_gui.sampling.known import Known, Pool, Stream, generator
 from alcurio_gui.sampling.picks import Best, FromZone, Given, Pick
 from alcurio_gui.sampling.setup import Policy, Setup
-from alcurio_gui.sampling.snapshots import Scores
 from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
 from alcurio_gui.sampling.zones import ROOT, Partition, Zone, Zones
 
 MOST_CLASSES = 200
 
 _UTILITY_BYTES = 48 << 20
-_FEW_ZONES = 64  # Up to here, their scores take less memory as plain tuples.
-_NEVER = np.iinfo(np.int32).max
+_STILL_OPEN = np.iinfo(np.int32).max
+
+# For each task and plane, the cuts that its runs have found.
+_cuts_found: WeakKeyDictionary[Task, dict[tuple[str, ...], dict[Hashable, Place | None]]]
+_cuts_found = WeakKeyDictionary()
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Batch:
     """Questions chosen together. The models and the cuts wait for the last answer."""
 
@@ -78,7 +82,6 @@ class Run:
         self._learners: dict[tuple[Model, float | str], tuple[Learner, dict[Model, Model]]] = {}
         self._utilities: LRUCache[int, Floats] = LRUCache(_UTILITY_BYTES, lambda u: u.nbytes)
         self._partition: Partition | None = None
-        self._scores = Scores()  # the latest in the log
         for _, policy in setup.policies:
             self._prepare(policy, task)
 
@@ -98,7 +101,9 @@ class Run:
                 choice = Choice([Given(item, "a start item") for item in self._start[labels:]])
             else:
                 choice = self._choose(policy, known, policy.batch)
-            stop = min([self.budget, *(n for n, _ in self.setup.changes if n > labels)])
+            stop = self.budget  # A batch ends where another policy takes over.
+            for since, _ in self.setup.changes:
+                stop = since if labels < since < stop else stop
             if not choice.questions:
                 return None
             self._open = Batch(known, policy, choice.questions[: stop - labels])
@@ -111,7 +116,9 @@ class Run:
         if len(batch.answers) + len(answers) < len(batch.questions):
             batch.answers += answers
         else:
-            self._close(replace(batch, answers=[*batch.answers, *answers]))
+            self._close(
+                Batch(batch.known, batch.policy, batch.questions, [*batch.answers, *answers])
+            )
 
     @property
     def pending(self) -> list[Pick]:
@@ -220,27 +227,19 @@ class Run:
             fed = strategy.feed(known, items, batch.answers)
             batch.fed = batch.grown = known.partition.updated(fed)
             if cuts is None:
-                cuts = {
-                    z.id: p
-                    for z in fed
-                    if strategy.is_full(z) and (p := strategy.find_cut(known, z))
-                }
+                full = filter(strategy.is_full, fed)
+                cuts = {zone.id: p for zone in full if (p := strategy.find_cut(known, zone))}
             for id, place in cuts.items():
                 batch.grown = batch.grown.split(id, place, batch.end)
-        if known.partition and len(known.partition.zones) > _FEW_ZONES:
-            batch.questions = [self._shared(q, known.partition) for q in batch.questions]
+            for question in batch.questions:
+                if isinstance(question, FromZone) and type(question.scores) is Scores:
+                    question.scores.shrink(strategy.terms)
         self._training.add(items, batch.answers)
         self._pool.closed_at[items] = batch.end
         self.batches.append(batch)
-        self.cuts += tuple((batch.end, id) for id in cuts or ())
+        if cuts:
+            self.cuts += tuple((batch.end, id) for id in cuts)
         self._open, self._partition = None, batch.grown
-
-    def _shared(self, question: Pick, partition: Partition) -> Pick:
-        """The same question, storing only those scores that differ from the last question's."""
-        if not isinstance(question, FromZone) or len(question.scores) != len(partition.zones):
-            return question
-        self._scores = self._scores.followed_by(partition.zones, question.scores)
-        return question._replace(scores=self._scores)
 
     def _one_zone(self, labels: int) -> Partition:
         pool, training = self._pool, self._training
@@ -263,25 +262,36 @@ def check_class_count(dataset: Dataset, target: str, classes: int) -> None:
         )
 
 
+def _random_keys(setup: Setup, task: Task, stream: Stream) -> Floats:
+    """One for each pool item. Each row gets one, so orders stay the same when the margin moves."""
+    return generator(setup.seed, setup.repeat, stream).random(len(task.dataset))[task.rows]
+
+
 def _pool(setup: Setup, task: Task) -> Pool:
-    # Each row gets one random key, so the draw order stays the same when the margin moves.
-    lots = generator(setup.seed, setup.repeat, Stream.ORDER).random(len(task.dataset))[task.rows]
-    order = lots.argsort()
-    turns = np.empty_like(order)
-    turns[order] = np.arange(len(order))
+    order = _random_keys(setup, task, Stream.ORDER).argsort()
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
     coordinates = task.pool
     if setup.plane:
         coordinates = np.stack([task.space.axis(name).place(task.pool) for name in setup.plane]).T
-    luck = generator(setup.seed, setup.repeat, Stream.TIES).random(len(order))
-    closed_at = np.full(len(order), _NEVER, dtype=np.int32)
-    return Pool(task.pool, coordinates, order, turns, luck, closed_at, setup.seed, setup.repeat)
+    return Pool(
+        features=task.pool,
+        coordinates=coordinates,
+        order=order,
+        ranks=ranks,
+        tie_breaks=generator(setup.seed, setup.repeat, Stream.TIES).random(len(order)),
+        closed_at=np.full(len(order), _STILL_OPEN, dtype=np.int32),
+        seed=setup.seed,
+        repeat=setup.repeat,
+        cuts=_cuts_found.setdefault(task, {}).setdefault(setup.plane, {}),
+    )
 
 
 def _start_items(setup: Setup, task: Task) -> list[int]:
     if setup.start == "none":
         return []
-    lots = generator(setup.seed, setup.repeat, Stream.START).random(len(task.dataset))[task.rows]
+    keys = _random_keys(setup, task, Stream.START)
     if setup.start == "random":
-        return lots.argsort()[:2].tolist()  # type: ignore[no-any-return]
+        return keys.argsort()[:2].tolist()  # type: ignore[no-any-return]
     present = np.unique(task.truth[task.truth != UNLABELLED])
-    return [int(np.where(task.truth == label, lots, 2).argmin()) for label in present]
+    return [int(np.where(task.truth == label, keys, 2).argmin()) for label in present]

@@ -184,7 +184,10 @@ class Setup(Settings):
 
     def policy_at(self, labels: int) -> Policy:
         """The policy that chooses the next question once a run has this many labels."""
-        return next(policy for since, policy in reversed(self.policies) if since <= labels)
+        for since, policy in reversed(self.changes):
+            if since <= labels:
+                return policy
+        return self.policy
 
     def changed_at(self, labels: int, policy: Policy) -> "Setup":
         """The same up to a position, and following `policy` from there on."""

@@ -1,7 +1,7 @@
-"""Mappings that share their past, so that a run's log grows only linearly with its labels.
+"""Collections that share their past, so that a run's log grows only linearly with its labels.
 
-A run keeps its zones, cuts and scores as they were at every label, and there are more of each as it
-goes on. But only one or two entries differ from one label to the next.
+A run keeps its zones and cuts as they were at every label, and there are more of each as it goes
+on. But only one or two entries differ from one label to the next.
 """
 
 from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
@@ -10,6 +10,7 @@ from typing import Any, Self, TypeVar
 V = TypeVar("V")
 
 _MOST_REBUILT = 8
+_LONGEST_COPIED = 128
 
 
 class Snapshot(Mapping[int, V]):
@@ -19,32 +20,45 @@ class Snapshot(Mapping[int, V]):
     constant memory on average, and rebuilding a mapping takes time in proportion to its size.
     """
 
-    __slots__ = "_changes", "_debt", "_key", "_parent", "_rebuilt", "_removed"
+    __slots__ = "_changes", "_differences", "_key", "_parent", "_rebuilt", "_removed"
 
     def __init__(self, entries: Mapping[int, V] | None = None) -> None:
         self._changes = dict(entries or {})
         self._removed: tuple[int, ...] = ()
         self._parent: Self | None = None
-        self._debt = 0  # the differences since the last one that was stored whole
+        self._differences = 0  # how many, since the last snapshot that was stored whole
         self._key = object()
         self._rebuilt: dict[object, dict[int, V]] = {}  # shared with all that are made from it
 
     def changed(self, changes: Mapping[int, V], removed: tuple[int, ...] = ()) -> Self:
         """A copy with some entries set and others removed. New keys come last."""
-        whole = {**self._whole(), **changes}
+        whole = self.whole().copy()
+        whole |= changes
         for key in removed:
             del whole[key]
         child = object.__new__(type(self))
         child._key, child._rebuilt = object(), self._rebuilt
-        child._debt = self._debt + max(len(changes) + len(removed), 1)
-        if child._debt >= len(whole):
-            child._parent, child._changes, child._removed, child._debt = None, whole, (), 0
+        child._differences = self._differences + max(len(changes) + len(removed), 1)
+        if child._differences >= len(whole):
+            child._parent, child._changes, child._removed, child._differences = None, whole, (), 0
         else:
             child._parent, child._changes, child._removed = self, dict(changes), removed
             child._remember(whole)
         return child
 
-    def _whole(self) -> dict[int, V]:
+    def changes_since(self, earlier: Self | None) -> list[int] | None:
+        """The keys that were set or removed since an earlier snapshot, if that is still known."""
+        keys: list[int] = []
+        link = self
+        while link is not earlier:
+            if link._parent is None:
+                return None
+            keys += *link._changes, *link._removed
+            link = link._parent
+        return keys
+
+    def whole(self) -> dict[int, V]:
+        """The entries as a plain dictionary, which is quicker to read and must not be changed."""
         if self._parent is None:
             return self._changes
         if (whole := self._rebuilt.get(self._key)) is None:
@@ -65,54 +79,58 @@ class Snapshot(Mapping[int, V]):
         self._rebuilt[self._key] = whole
 
     def __getitem__(self, key: int) -> V:
-        return self._whole()[key]
+        return self.whole()[key]
 
     def __contains__(self, key: object) -> bool:
-        return key in self._whole()
+        return key in self.whole()
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._whole())
+        return iter(self.whole())
 
     def __len__(self) -> int:
-        return len(self._whole())
+        return len(self.whole())
 
     def values(self) -> ValuesView[V]:
-        return self._whole().values()
+        return self.whole().values()
 
     def items(self) -> ItemsView[int, V]:
-        return self._whole().items()
+        return self.whole().items()
 
 
-class Scores(Sequence[float]):
-    """The zones' scores at one question, in their order. It equals the tuple of those numbers."""
+class Prefix(Sequence[V]):
+    """The first entries of a list that only grows. It equals the tuple of those entries."""
 
-    __slots__ = ("_by_zone",)
+    __slots__ = "_entries", "_length"
 
-    def __init__(self, by_zone: Snapshot[float] | None = None) -> None:
-        self._by_zone = Snapshot() if by_zone is None else by_zone
-
-    def followed_by(self, zones: Mapping[int, object], scores: Sequence[float]) -> "Scores":
-        """Later scores, of zones whose ids rise, sharing with these what has not changed."""
-        old, new = dict(self._by_zone.items()), dict(zip(zones, scores, strict=True))
-        changes = {id: score for id, score in new.items() if old.get(id) != score}
-        later = self._by_zone.changed(changes, tuple(old.keys() - new.keys()))
-        # The order differs only where a run has started again from one zone.
-        return Scores(later if list(later) == list(new) else Snapshot(new))
+    def __init__(self, entries: list[V]) -> None:
+        self._entries, self._length = entries, len(entries)
 
     def __getitem__(self, index: Any) -> Any:
-        return tuple(self)[index]
+        if isinstance(places := range(self._length)[index], range):
+            return tuple(map(self._entries.__getitem__, places))
+        return self._entries[places]
 
-    def __iter__(self) -> Iterator[float]:
-        return iter(self._by_zone.values())
+    def __iter__(self) -> Iterator[V]:
+        return iter(self._entries[: self._length])
 
     def __len__(self) -> int:
-        return len(self._by_zone)
+        return self._length
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Scores | tuple) and tuple(self) == tuple(other)
+        return tuple(self) == (tuple(other) if isinstance(other, Prefix) else other)
 
     def __hash__(self) -> int:
         return hash(tuple(self))
 
-    def __repr__(self) -> str:
-        return repr(tuple(self))
+    def count(self, value: V) -> int:
+        return self._entries[: self._length].count(value)
+
+
+def extended(earlier: Sequence[V], more: Sequence[V]) -> Sequence[V]:
+    """An immutable sequence with more entries. A long one shares its memory with `earlier`."""
+    if len(earlier) < _LONGEST_COPIED:
+        return *earlier, *more
+    if isinstance(earlier, Prefix) and earlier._length == len(earlier._entries):
+        earlier._entries += more
+        return Prefix(earlier._entries)
+    return Prefix([*earlier, *more])

@@ -1,9 +1,6 @@
 """The two families of strategy: those that score items, and those that score zones."""
 
-import math
 from abc import ABC, abstractmethod
-from collections import defaultdict
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self, dataclass_transform
 
@@ -14,8 +11,9 @@ from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import parse_model
 from alcurio_gui.sampling.cuts import Place, Survey, best_cut, survey
-from alcurio_gui.sampling.known import Known, Pool, remembered
-from alcurio_gui.sampling.picks import Best, FromZone, Pick
+from alcurio_gui.sampling.draws import draws
+from alcurio_gui.sampling.known import Known
+from alcurio_gui.sampling.picks import Best, Pick
 from alcurio_gui.sampling.zones import Zone
 from alcurio_gui.settings import Named, setting
 
@@ -96,7 +94,7 @@ def best_questions(known: Known, candidates: Ints, scores: Floats, size: int) ->
     while True:
         worst = max(len(scores) - wanted, 0)
         leading = np.flatnonzero(scores >= np.partition(scores, worst)[worst])
-        leading = leading[np.lexsort((known.pool.turns[candidates[leading]], -scores[leading]))]
+        leading = leading[np.lexsort((known.pool.ranks[candidates[leading]], -scores[leading]))]
         values, items = scores[leading], candidates[leading[:wanted]]
         distinct: dict[bytes, int] = {}
         for rank, row in enumerate(np.ascontiguousarray(known.features[items])):
@@ -111,47 +109,6 @@ def best_questions(known: Known, candidates: Ints, scores: Floats, size: int) ->
         for k in list(distinct.values())[:size]
         for item, utility in [ranked[k]]
     ]
-
-
-def draws(
-    known: Known,
-    size: int,
-    terms: Callable[[Known, Zone, int], tuple[float, ...]],
-    earlier: dict[int, tuple[Zone, float]] | None = None,
-) -> Iterator[FromZone]:
-    """Stages A and B. The zones are ranked again after each draw.
-
-    Where a score depends on its zone alone, `earlier` keeps it until that zone changes.
-    """
-    assert known.partition
-    zones, kept = known.partition.zones.row, {} if earlier is None else earlier
-    pending = [0] * len(zones)
-
-    def score(k: int) -> float:
-        used_up = pending[k] == len(zones[k].waiting)
-        return -math.inf if used_up else sum(terms(known, zones[k], pending[k]))
-
-    scores = []
-    for k, zone in enumerate(zones):
-        if not (scored := kept.get(zone.id)) or scored[0] is not zone:
-            scored = kept[zone.id] = zone, score(k)
-        scores.append(scored[1])
-    for luck in known.pool.luck[known.labels : known.labels + size].tolist():
-        if (best := max(scores)) == -math.inf:
-            break
-        k = scores.index(best)
-        for _ in range(int(luck * scores.count(best))):
-            k = scores.index(best, k + 1)
-        waiting = zones[k].waiting
-        item, among = waiting.item(pending[k]), len(waiting) - pending[k]
-        yield FromZone(item, among, zones[k].id, tuple(scores))
-        pending[k] += 1
-        scores[k] = score(k)
-
-
-@remembered
-def _scores(pool: Pool, strategy: "ZoneStrategy") -> dict[int, tuple[Zone, float]]:
-    return {}
 
 
 class ZoneStrategy(Strategy):
@@ -199,20 +156,14 @@ class ZoneStrategy(Strategy):
         return probabilities(model.fit(x, y, known.classes)(points))
 
     def choose(self, known: Known, size: int) -> Choice:
-        earlier = _scores(known.pool, self) if self._scores_by_zone_alone else None
-        return Choice(list(draws(known, size, self.terms, earlier)))
-
-    @property
-    def _scores_by_zone_alone(self) -> bool:
-        """Whether `terms` ignores the rest of what is known."""
-        return False
+        return Choice(list(draws(known, size, self.terms)))
 
     def feed(self, known: Known, items: list[int], answers: list[int]) -> list[Zone]:
         """Stage D: the zones that a batch's answers fall in, with those answers added."""
         assert known.partition
-        groups: dict[int, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        groups: dict[int, tuple[list[int], list[int]]] = {}
         for item, answer in zip(items, answers, strict=True):
-            its_items, its_answers = groups[known.partition.locate(item)]
+            its_items, its_answers = groups.setdefault(known.partition.locate(item), ([], []))
             its_items.append(item)
             its_answers.append(answer)
         zones = known.partition.zones
@@ -246,9 +197,9 @@ class ZoneStrategy(Strategy):
         return points, coordinates[list(zone.labelled)], predictions, self.balance
 
     def survey(self, known: Known, zone: Zone) -> Survey:
-        """Every cut that `cut` weighs, for the inspector."""
+        """Every cut that `find_cut` weighs, for the inspector."""
         return survey(*self.evidence(known, zone))
 
     def find_cut(self, known: Known, zone: Zone) -> Place | None:
         """Stage i: where to cut a full zone, if anywhere is allowed."""
-        return best_cut(*self.evidence(known, zone), known.pool.luck[zone.labelled[-1]])
+        return best_cut(*self.evidence(known, zone), known.pool.tie_breaks[zone.labelled[-1]])

@@ -9,12 +9,12 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.sampling.cuts import Place
-from alcurio_gui.sampling.snapshots import Snapshot
+from alcurio_gui.sampling.snapshots import Snapshot, extended
 
 ROOT = 1
 
 
-def mix_rate(answers: tuple[int, ...], classes: int) -> float:
+def mix_rate(answers: Sequence[int], classes: int) -> float:
     """The entropy of the class shares, from 0 to 1 (Bondu & Lemaire, eq. 1)."""
     shares = [answers.count(label) / len(answers) for label in set(answers)]
     if len(shares) < 2:
@@ -28,9 +28,9 @@ class Zone(NamedTuple):
     id: int
     members: Ints
     waiting: Ints  # the members that may still be asked, in the run's random draw order
-    labelled: tuple[int, ...] = ()  # in the order of asking
-    answers: tuple[int, ...] = ()
-    errors: tuple[tuple[int, float], ...] = ()  # (item, the sub-model's error before it learnt it)
+    labelled: Sequence[int] = ()  # in the order of asking
+    answers: Sequence[int] = ()
+    errors: Sequence[tuple[int, float]] = ()  # (item, the sub-model's error before it learnt it)
     mix_rate: float = 0.0
 
     def density(self, pending: int = 0) -> float:
@@ -45,18 +45,25 @@ class Zone(NamedTuple):
 
     def fed(self, items: list[int], answers: list[int], classes: int) -> "Zone":
         """The zone with more of its items labelled."""
-        labelled, known = (*self.labelled, *items), (*self.answers, *answers)
+        labelled, known = extended(self.labelled, items), extended(self.answers, answers)
         waiting, mix = self.without(items), mix_rate(known, classes)
         return Zone(self.id, self.members, waiting, labelled, known, self.errors, mix)
 
-    def side(self, id: int, inside: Callable[[Ints], Bools], classes: int) -> "Zone":
-        """The part of the zone whose items pass a test."""
-        kept = np.flatnonzero(inside(np.array(self.labelled, dtype=np.intp))).tolist()
-        labelled = tuple(self.labelled[k] for k in kept)
-        answers = tuple(self.answers[k] for k in kept)
-        errors = tuple(error for error in self.errors if error[0] in labelled)
-        members, waiting = self.members[inside(self.members)], self.waiting[inside(self.waiting)]
-        return Zone(id, members, waiting, labelled, answers, errors, mix_rate(answers, classes))
+    def halves(self, goes_left: Callable[[Ints], Bools], first: int, classes: int) -> list["Zone"]:
+        """The left and the right side of a cut, with the ids `first` and `first + 1`."""
+        labelled, answers = np.array([list(self.labelled), list(self.answers)], dtype=np.intp)
+        left = goes_left(self.members), goes_left(self.waiting), goes_left(labelled)
+        halves = []
+        for id, (is_member, is_waiting, is_labelled) in enumerate(
+            [left, [~m for m in left]], first
+        ):
+            members, waiting = self.members.compress(is_member), self.waiting.compress(is_waiting)
+            items, known = labelled[is_labelled].tolist(), answers[is_labelled].tolist()
+            inside = set(items)
+            errors = tuple(error for error in self.errors if error[0] in inside)
+            mix = mix_rate(known, classes)
+            halves.append(Zone(id, members, waiting, tuple(items), tuple(known), errors, mix))
+        return halves
 
 
 class Cut(NamedTuple):
@@ -98,10 +105,10 @@ class Partition:
 
     def locate(self, item: int) -> int:
         """The id of the zone that holds an item."""
-        id = ROOT
-        while cut := self.cuts.get(id):
-            left = self.coordinates.item(item, cut.place.feature) <= cut.place.value
-            id = cut.left if left else cut.right
+        id, cuts, coordinate = ROOT, self.cuts.whole(), self.coordinates.item
+        while cut := cuts.get(id):
+            place = cut.place
+            id = cut.left if coordinate(item, place.feature) <= place.value else cut.right
         return id
 
     def locate_pool(self) -> Ints:
@@ -151,7 +158,8 @@ class Partition:
         first = ROOT + 2 * len(self.cuts) + 1
         cut = Cut(self.zones[id], place, labels, first, first + 1)
         along = self.coordinates[:, place.feature]
-        left = cut.zone.side(cut.left, lambda i: along[i] <= place.value, self.classes)
-        right = cut.zone.side(cut.right, lambda i: along[i] > place.value, self.classes)
+        left, right = cut.zone.halves(
+            lambda items: along[items] <= place.value, first, self.classes
+        )
         zones = self.zones.changed({left.id: left, right.id: right}, removed=(id,))
         return Partition(self.coordinates, self.classes, zones, self.cuts.changed({id: cut}))

@@ -74,7 +74,8 @@ def test_any_route_with_any_interruptions_ends_where_a_fresh_replay_does(route):
             pass
     frame = controller.frame()
     fresh = Controller(DATA, from_document(to_document(frame.bookmark)))
-    assert state(frame) == state(again := fresh.frame())
+    again = fresh.frame()
+    assert state(frame) == state(again)
     # The map adds labels in leaps that depend on the route, with float32 exponentials.
     np.testing.assert_allclose(frame.scene.weights, again.scene.weights, rtol=1e-12, atol=1e-5)
 

@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import softmax
 
-from alcurio_gui.sampling.cuts import best_cut
-from tests.problems import seeds
+from alcurio_gui import simulate
+from alcurio_gui.sampling.cuts import FLAT, best_cut, best_of, most_removable, survey
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.trial import Tasks, Trial
+from tests.problems import blobs, seeds
 
 
 def allowed_cuts(points, labelled, balance):
@@ -52,10 +56,47 @@ def test_a_pure_zone_is_cut_along_its_widest_feature_near_the_median(seed):
     assert abs(place.value - median) == min(abs(v - median) for f, v in cuts if f == widest)
 
 
-def test_luck_settles_a_tie_between_features():
+def large_zone(seed, classes, signal):
+    """Features of many kinds, two of them equal, and labelled items that need not be among them."""
+    rng = np.random.default_rng(seed)
+    normal = rng.normal(size=(rng.integers(100, 400), 6))
+    kinds = normal, normal.round(), normal > 1, np.exp(4 * normal), 1 + normal * 1e-14, 0 * normal
+    points = np.hstack([rng.permutation(each) for each in kinds] + [normal[:, :1]] * 2)
+    scores = rng.normal(size=(classes, len(points))) * 3 + np.outer(range(classes), normal[:, 0])
+    predictions = softmax(scores * signal, axis=0)
+    skipped = rng.integers(2) * 20
+    return points[skipped:], points[: rng.integers(2, 40)], predictions[:, skipped:]
+
+
+@given(
+    seeds, st.integers(2, 4), st.sampled_from([0, 1e-4, 1, 30]), st.sampled_from([0.01, 0.25, 0.5])
+)
+def test_ruling_features_out_finds_the_cut_that_sorting_them_all_finds(
+    seed, classes, signal, balance
+):
+    points, _, predictions = evidence = large_zone(seed, classes, signal)
+    flat = np.ptp(predictions, axis=1).max() < FLAT
+    expected = best_of(survey(*evidence, balance), 0.7, points if flat else None)
+    assert best_cut(*evidence, balance, 0.7) == expected
+    every = survey(*evidence, balance)
+    best = np.hstack([np.where(p.allowed, p.variances, np.inf).min(axis=1) for p in every.profiles])
+    assert (most_removable(*evidence, balance) >= every.uncut * (1 - 1e-9) - best - 1e-20).all()
+
+
+def test_runs_that_share_their_cuts_equal_runs_that_do_not():
+    data, setup = blobs(items=300), Setup.of(strategy="curiosity:split_at=8", budget=80)
+    tasks = Tasks(data)
+    changes = {"alpha": 0.1}, {"sigma": 0.2}, {"balance": 0.4}, {"noise": 0.3}, {"batch": 3}
+    for values in ({}, *changes, {"sub_model": "logistic"}, {"plane": ("PC1", "PC2")}):
+        each = setup.updated(values)
+        shared, alone = Trial(each, tasks(each)).finish(), simulate(data, each)
+        assert [b.cuts for b in shared.run.batches] == [b.cuts for b in alone.run.batches]
+
+
+def test_a_random_number_settles_a_tie_between_features():
     points = np.repeat(np.arange(8.0)[:, None], 3, axis=1)
     predictions = np.eye(2)[:, [0] * 4 + [1] * 4]
-    places = [best_cut(points, points, predictions, 0.25, luck) for luck in (0, 0.5, 0.99)]
+    places = [best_cut(points, points, predictions, 0.25, draw) for draw in (0, 0.5, 0.99)]
     assert [(p.feature, p.value, p.ties) for p in places] == [(k, 3.5, 3) for k in range(3)]
 
 

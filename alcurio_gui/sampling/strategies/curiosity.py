@@ -1,22 +1,33 @@
 """Bondu & Lemaire's adaptive curiosity, with answers to two of their open problems (§5)."""
 
+import math
+
 import numpy as np
 
 from alcurio_gui.sampling import modl
 from alcurio_gui.sampling.cuts import Place, Survey, best_of
-from alcurio_gui.sampling.known import Known
-from alcurio_gui.sampling.strategy import ZoneStrategy
+from alcurio_gui.sampling.draws import ZoneTable, draws
+from alcurio_gui.sampling.known import Known, Pool, remembered
+from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
 from alcurio_gui.sampling.zones import Zone
 from alcurio_gui.settings import setting
 
+_MOST_CUTS_KEPT = 20_000
+
 
 def automatic_alpha(pool_density: float) -> float:
-    """The α at which a fully mixed zone ties with a pure one whose Density is less by twice this.
+    """The α at which a fully mixed zone ties with a pure one of 2 × `pool_density` less Density.
 
     While labels are few, so are all densities, and a fixed α lets MixRate alone decide. A zone
     that stays mixed because it is noise would then take every label.
     """
     return 1 / (1 + 2 * pool_density)
+
+
+@remembered
+def _table(pool: Pool) -> ZoneTable:
+    """For each zone of a run: MixRate, 1 − Density, and −inf if it is used up or else 0."""
+    return ZoneTable(lambda z: (z.mix_rate, 1 - z.density(), 0 if len(z.waiting) else -math.inf))
 
 
 class Curiosity(ZoneStrategy):
@@ -45,7 +56,7 @@ class Curiosity(ZoneStrategy):
     )
 
     def unused(self) -> dict[str, str]:
-        ignored = ("split_at", "balance", "sub_model") * (self.cut == "modl")
+        ignored = ("split_at", "balance", "sub_model") if self.cut == "modl" else ()
         return dict.fromkeys(ignored, "modl decides by itself when and where to cut.")
 
     def alpha_at(self, known: Known) -> float:
@@ -54,9 +65,15 @@ class Curiosity(ZoneStrategy):
             return automatic_alpha(known.labels / len(known.features))
         return self.alpha
 
-    @property
-    def _scores_by_zone_alone(self) -> bool:
-        return type(self) is Curiosity and self.alpha != "auto"  # A subclass may have other terms.
+    def choose(self, known: Known, size: int) -> Choice:
+        """Like any zone strategy, but with Interest worked out for all zones at once."""
+        if type(self) is not Curiosity:  # A subclass may have other terms.
+            return super().choose(known, size)
+        assert known.partition
+        ids, table = _table(known.pool).of(known.partition.zones)
+        alpha = self.alpha_at(known)
+        interests = (1 - alpha) * table[0] + alpha * table[1] + table[2]
+        return Choice(list(draws(known, size, self.terms, (ids, interests))))
 
     def terms(self, known: Known, zone: Zone, pending: int) -> tuple[float, float]:
         """The two terms of Interest (eq. 3)."""
@@ -80,10 +97,20 @@ class Curiosity(ZoneStrategy):
         return modl.survey(labelled, np.array(zone.answers), known.classes)
 
     def find_cut(self, known: Known, zone: Zone) -> Place | None:
-        if self.cut != "modl":
+        if self.cut == "modl":
+            place = self._shortest(known, zone)
+            return place if place and place.variance < place.uncut_variance - 1e-9 else None
+        if type(self) is not Curiosity:  # A subclass may base its cuts on more than the zone.
             return super().find_cut(known, zone)
-        place = self._shortest(known, zone)
-        return place if place and place.variance < place.uncut_variance - 1e-9 else None
+        # α decides when a zone is fed, but not with what. So runs that differ in α share most cuts.
+        pool, sub_model = known.pool, known.ready(self.models(known.model)[1])
+        contents = hash(zone.members.tobytes()), zone.labelled, zone.answers
+        key = contents, sub_model, self.balance, pool.seed, pool.repeat
+        if key not in pool.cuts:
+            if len(pool.cuts) >= _MOST_CUTS_KEPT:
+                pool.cuts.clear()
+            pool.cuts[key] = super().find_cut(known, zone)
+        return pool.cuts[key]
 
     def why_whole(self, known: Known, zone: Zone) -> str:
         if self.cut != "modl" or (self.is_full(zone) and self.find_cut(known, zone)):
@@ -98,4 +125,4 @@ class Curiosity(ZoneStrategy):
         )
 
     def _shortest(self, known: Known, zone: Zone) -> Place | None:
-        return best_of(self.survey(known, zone), known.pool.luck[zone.labelled[-1]])
+        return best_of(self.survey(known, zone), known.pool.tie_breaks[zone.labelled[-1]])

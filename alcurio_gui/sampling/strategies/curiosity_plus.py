@@ -8,10 +8,11 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.gaussian import GaussianProcess
+from alcurio_gui.sampling.draws import draws
 from alcurio_gui.sampling.known import Known, remembered
 from alcurio_gui.sampling.picks import FromZone
 from alcurio_gui.sampling.shortlist import Shortlist
-from alcurio_gui.sampling.strategy import Choice, ZoneStrategy, draws
+from alcurio_gui.sampling.strategy import Choice, ZoneStrategy
 from alcurio_gui.sampling.zones import Zone
 
 # A cut is placed from a sample of a zone, which is smaller where there are more features.

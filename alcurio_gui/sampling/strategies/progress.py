@@ -4,6 +4,7 @@ import math
 from statistics import fmean
 
 from alcurio_gui.sampling.known import Known
+from alcurio_gui.sampling.snapshots import extended
 from alcurio_gui.sampling.strategy import ZoneStrategy
 from alcurio_gui.sampling.zones import Zone
 from alcurio_gui.settings import setting
@@ -28,7 +29,7 @@ class LearningProgress(ZoneStrategy):
     def train(self, known: Known, zone: Zone, items: list[int], answers: list[int]) -> Zone:
         predictions = self.predictions(known, zone, known.features[items])
         errors = (1 - predictions[answers, range(len(items))]).tolist()
-        tested = zone._replace(errors=(*zone.errors, *zip(items, errors, strict=True)))
+        tested = zone._replace(errors=extended(zone.errors, [*zip(items, errors, strict=True)]))
         return super().train(known, tested, items, answers)
 
     def terms(self, known: Known, zone: Zone, pending: int) -> tuple[float]:
