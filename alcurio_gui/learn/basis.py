@@ -20,6 +20,7 @@ _SITES = 400  # Items among which the bumps are placed. More would draw them to 
 _INTERCEPT_VARIANCE = 10.0
 _BUMP_VARIANCE = 16.0
 _HALF_FAMILIAR = 4  # labels nearby
+_NEGLIGIBLE = -40.0  # An exponent. Products of still smaller numbers are slow.
 
 
 class Basis(NamedTuple):
@@ -86,4 +87,7 @@ class Bumps(NamedTuple):
         return cls(centres, width, vectors[:, values > 1e-6] / np.sqrt(values[values > 1e-6]))
 
     def __call__(self, points: Floats) -> Floats:
-        return np.exp(-squared_distances(points, self.centres) / self.width) @ self.whitening  # type: ignore[no-any-return]
+        """Coordinates of shape (points, coordinates), in the precision of the points."""
+        exponents = squared_distances(points, self.centres) / -self.width
+        kernel = np.exp(exponents.clip(_NEGLIGIBLE, out=exponents), dtype=points.dtype)
+        return kernel @ self.whitening.astype(points.dtype)  # type: ignore[no-any-return]

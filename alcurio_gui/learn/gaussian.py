@@ -3,7 +3,6 @@
 It regresses one-hot classes on a `Representation`. docs/model.md describes the method.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 
@@ -40,13 +39,11 @@ class GaussianProcess(Model):
 
     def fit(self, x: Floats, y: Ints, classes: int) -> "Fit":
         """Without a task's representation, it makes one from `x` alone."""
-        representation = self.representation or Representation(x)
-        return Fit(representation, cache(lambda each: each(x)), y, classes, self.class_names)
+        return self.fit_items(x, np.arange(len(x)), y, classes)
 
     def fit_items(self, pool: Floats, items: Ints, y: Ints, classes: int) -> "Fit":
         representation = self.representation or Representation(pool)
-        coordinates = cache(lambda each: each(pool)[items])
-        return Fit(representation, coordinates, y, classes, self.class_names)
+        return Fit(representation, pool, items, y, classes, self.class_names)
 
     def held_out(self, x: Floats, y: Ints, classes: int) -> Floats:
         return self.fit(x, y, classes).held_out()
@@ -58,38 +55,41 @@ class GaussianProcess(Model):
 class Fit:
     """The model after some labels, whatever their order. Calling it gives log probabilities.
 
-    `coordinates` gives the labelled items' in a representation. A score is near 1 − 1/classes where
-    a class is certain. Only the classes in `possible` have one.
+    The labelled `items` are rows of `pool`, of classes `y`. `names` are those of the classes. A
+    score is near 1 − 1/classes where a class is certain. Only the classes in `possible` have one.
     """
 
     def __init__(
         self,
         representation: Representation,
-        coordinates: Callable[[Representation], Floats],
+        pool: Floats,
+        items: Ints,
         y: Ints,
         classes: int,
         names: tuple[str, ...] = (),
     ) -> None:
         self._classes = classes
-        self._order = order = shuffled(coordinates(representation), y)
+        coordinates = cache(lambda each: each(pool))
+        self._order = order = shuffled(coordinates(representation)[items], y)
+        items = items[order]
         # Once names say something, a class can be predicted before its first label.
-        are_telling = _named_coefficients(representation, names, classes).any()
-        self.possible = np.arange(classes) if are_telling or not len(y) else np.unique(y)
+        names_help = _named_coefficients(representation, names, classes).any()
+        self.possible = np.arange(classes) if names_help or not len(y) else np.unique(y)
         self._y = np.searchsorted(self.possible, y[order])
         counts = np.bincount(self._y, minlength=len(self.possible))
         one_hot = np.eye(len(counts), dtype=np.float32)[self._y] - 1 / len(counts)
-        judges = fair_sample(self._y) if np.count_nonzero(counts) > 1 else self._y[:0]
+        sample = fair_sample(self._y) if np.count_nonzero(counts) > 1 else self._y[:0]
 
         def named(each: Representation) -> Floats:
             return _named_coefficients(each, names, classes)[:, self.possible]
 
         def weigh(each: Representation) -> Weighing:
-            x, noise = coordinates(each)[order[judges]], np.full(len(judges), _NOISE)
-            residuals = one_hot[judges] - x @ named(each)
+            x, noise = coordinates(each)[items[sample]], np.full(len(sample), _NOISE)
+            residuals = one_hot[sample] - x @ named(each)
             return Weighing.of(each.views, x, residuals, noise, freedom=len(counts) - 1)
 
         self.representation, weighing = likeliest(representation, weigh)
-        self._x, self._named = coordinates(self.representation)[order], named(self.representation)
+        self._x, self._named = coordinates(self.representation)[items], named(self.representation)
         self._residuals = one_hot - self._x @ self._named
         self.noise = _NOISE * weighing.noise
         # The labels of a rare class count for more.
