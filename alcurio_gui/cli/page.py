@@ -13,21 +13,23 @@ from alcurio_gui.files import spare
 from alcurio_gui.interrupts import progress_bar
 from alcurio_gui.presenters.lesson_files import read_lesson
 from alcurio_gui.presenters.lessons import Lesson
-from alcurio_gui.presenters.page import SUFFIX, Page
+from alcurio_gui.presenters.web_page import SUFFIX, WebPage
 from alcurio_gui.project.bookmark import View
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.setup import Policy, Setup
 
 
-def write_page(path: Path, lesson: Lesson, datasets: Mapping[Source, Dataset], page: Page) -> None:
+def write_page(
+    path: Path, lesson: Lesson, datasets: Mapping[Source, Dataset], page: WebPage
+) -> None:
     with needing_qt():  # for the window's colours and captions
         from alcurio_gui.ui.page import document
     with progress_bar() as progress:
         document.write_page(path, lesson, datasets, page, progress)
 
 
-def write_lesson_page(args: argparse.Namespace, page: Page) -> None:
+def write_lesson_page(args: argparse.Namespace, page: WebPage) -> None:
     """DATA is a lesson file, which has its own set-ups, views and texts."""
     if args.out.suffix.lower() != SUFFIX:
         raise AlcurioError(f"{args.out}: a lesson becomes a page, so name an {SUFFIX} file.")

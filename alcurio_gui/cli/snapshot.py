@@ -16,9 +16,9 @@ from alcurio_gui.presenters.axes import check_axes
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.figure import FORMATS, Figure
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.page import Page, lesson_of
 from alcurio_gui.presenters.runlog import write_log
 from alcurio_gui.presenters.tints import why_no_zones
+from alcurio_gui.presenters.web_page import WebPage, lesson_of
 from alcurio_gui.project.bookmark import Bookmark, View
 
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_setup(parser)
     add_view(parser)
     add_settings(parser, Figure)
-    add_settings(parser, Page)
+    add_settings(parser, WebPage)
     parser.add_argument(
         "--out",
         type=Path,
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
         raise AlcurioError(
             f"{args.out}: name a .png, .svg, .pdf, .gif, .csv, .jsonl or .html file."
         )
-    page = read_settings(args, Page)
+    page = read_settings(args, WebPage)
     if Path(args.data or "").suffix.lower() == ".toml":
         write_lesson_page(args, page)
         return

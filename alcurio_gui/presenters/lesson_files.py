@@ -135,12 +135,12 @@ def _packed(tables: list[Path]) -> dict[str, str]:
 
 
 class _Reader:
-    """Checks a document, knowing where each of its values stands."""
+    """Checks a document, and names the line of any mistake."""
 
     def __init__(self, path: Path, lines: dict[Keys, int]) -> None:
         self._path, self._lines = path, lines
         self._tables: dict[str, Path] = {}
-        self._room = _MOST_TABLE_BYTES
+        self._bytes_left = _MOST_TABLE_BYTES
 
     def lesson(self, document: dict[str, Any]) -> Lesson:
         self._check_keys(document, ("title", "setup", "steps", "tables"), ())
@@ -153,13 +153,15 @@ class _Reader:
         for name, content in self._table(document.get("tables", {}), ("tables",)).items():
             with self._at(("tables", name)):
                 self._tables[name] = self._unpack(name, content)
-        setup = self._changed(Setup(), _updated, document.get("setup", {}), ("setup",))
+        setup = self._changed(Setup(), _updated_setup, document.get("setup", {}), ("setup",))
         view, slides = View(), []
         for number, step in enumerate(steps):
             at = "steps", number
             self._check_keys(self._table(step, at), _STEP_KEYS, at)
-            setup = self._changed(setup.before(0), _updated, step.get("setup", {}), (*at, "setup"))
-            view = self._changed(view, _looked, step.get("view", {}), (*at, "view"))
+            setup = self._changed(
+                setup.before(0), _updated_setup, step.get("setup", {}), (*at, "setup")
+            )
+            view = self._changed(view, _updated_view, step.get("view", {}), (*at, "view"))
             slides.append(self._slide(step, Bookmark(setup, view=view), at))
         return Lesson(title.strip(), tuple(slides))
 
@@ -169,7 +171,7 @@ class _Reader:
             advice = f'others is a list of up to {MOST_BESIDE - 1}: [{{ strategy = "random" }}].'
             raise self._mistake((*at, "others"), advice)
         others = [
-            self._changed(setup.before(0), _updated, values, (*at, "others", number))
+            self._changed(setup.before(0), _updated_setup, values, (*at, "others", number))
             for number, values in enumerate(beside)
         ]
         if any(other.source != setup.source for other in others):
@@ -192,7 +194,7 @@ class _Reader:
     def _changed(
         self, old: T, change: Callable[[T, dict[str, Any]], T], values: object, at: Keys
     ) -> T:
-        """`change(old, values)`. If that fails, they are added in turn to find the culprit."""
+        """`change(old, values)`. If that fails, the error names the first value at fault."""
         values = self._table(values, at)
         try:
             with self._at(at):
@@ -225,9 +227,9 @@ class _Reader:
         if re.search(r"[/\\:\0]", name) or Path(name).suffix.lower() not in SUFFIXES:
             raise AlcurioError(f'"{name}" is not the plain name of a table, such as calls.csv.')
         unpacker = zlib.decompressobj()
-        content = unpacker.decompress(base64.b64decode(str(packed)), self._room + 1)
-        self._room -= len(content)
-        if self._room < 0 or not unpacker.eof:
+        content = unpacker.decompress(base64.b64decode(str(packed)), self._bytes_left + 1)
+        self._bytes_left -= len(content)
+        if self._bytes_left < 0 or not unpacker.eof:
             raise AlcurioError(f"{name} is cut short, or over {_MOST_TABLE_BYTES // 10**6} MB.")
         table = cache_folder() / "lessons" / hashlib.sha256(content).hexdigest()[:16] / name
         with writing(table) as draft:
@@ -236,6 +238,7 @@ class _Reader:
 
     @contextmanager
     def _at(self, at: Keys) -> Iterator[None]:
+        """Give any error of the block the file and line of these keys."""
         try:
             yield
         except AlcurioError as error:
@@ -250,7 +253,7 @@ class _Reader:
         return f"{self._path}, line {line_of(self._lines, at)}"
 
 
-def _updated(setup: Setup, values: dict[str, Any]) -> Setup:
+def _updated_setup(setup: Setup, values: dict[str, Any]) -> Setup:
     """A lesson comes from someone else, so it may reach neither the network nor any code."""
     setup = setup.updated(values)
     _refuse_users_code([setup])
@@ -264,5 +267,5 @@ def _updated(setup: Setup, values: dict[str, Any]) -> Setup:
     return setup
 
 
-def _looked(view: View, values: dict[str, Any]) -> View:
+def _updated_view(view: View, values: dict[str, Any]) -> View:
     return View.from_settings(view.settings() | values, "A view")

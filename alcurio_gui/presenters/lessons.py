@@ -27,20 +27,20 @@ class Slide(Settings):
 
     bookmark: Bookmark
     text: str = setting("", "What the step says.")
-    controls: tuple[str, ...] = setting((), "The settings that the learner is invited to move.")
+    controls: tuple[str, ...] = setting((), "The settings that the student is invited to move.")
     figure: str = setting("none", "A picture under them.", words=("none", "kernel", "ratings"))
     agreement: bool = setting(False, "Says how well the raters agree.")
-    race: bool = setting(False, "Lets the learner pick items, against the strategy.")
+    race: bool = setting(False, "Lets the student pick items, against the strategy.")
     claim: str = setting("", "In a built-in lesson, the test that checks what the text says.")
     origin: str = field(default="", compare=False)  # its file and line
 
     @property
     def setup(self) -> Setup:
-        """The sampler's. In a race, the bookmark's own is the learner's."""
+        """The strategy's set-up. In a race, it is the second run, and the student's is first."""
         return self.bookmark.others[0] if self.race else self.bookmark.setup
 
     def remark(self, frame: Frame) -> str:
-        """A line that follows the picture."""
+        """The line under the step's text, which changes with the run: a transcript or a score."""
         if card := frame.card:
             words = card.sides[0].transcript
             return " ".join(filter(None, [card.rule, words and f"“{words}”", card.revealed]))
@@ -73,7 +73,7 @@ def presentation(bookmark: Bookmark, dataset: Dataset) -> Lesson:
 
 
 class Picks(Strategy):
-    """The learner's side of a race. It stops at the last pick, which holds the rival there too."""
+    """The student's side of a race. It stops at the last pick, which holds the rival there too."""
 
     name = "your picks"
 
@@ -84,8 +84,8 @@ class Picks(Strategy):
         return Choice([Given(item, "your pick") for item in waiting[:1]])
 
 
-def buy(race: Controller, item: int) -> None:
-    """Let the learner have an item's label, and the rival one of its own choosing."""
+def pick_in_race(race: Controller, item: int) -> None:
+    """Label the item that the student has picked. The rival then labels one of its own."""
     picks = race.setup.policy.strategy
     assert isinstance(picks, Picks)
     race.adjust({"strategy": Picks((*picks.items, item))})
@@ -102,7 +102,7 @@ def _score(frame: Frame) -> str:
 
 
 def _agreement(frame: Frame) -> str:
-    """What the margin has bought, and what it has cost."""
+    """A sentence on how many items the margin leaves, and how well raters agree on them."""
     task = frame.scene.task
     rating = task.dataset.ratings.get(task.target)
     if not (rating and rating.votes):

@@ -71,8 +71,8 @@ class PaperTable(NamedTuple):
 def comparison_table(results: Sequence[Result], protocol: Protocol) -> PaperTable:
     headings, *rows = printed_rows(results, protocol)
     captions = (part for r in results for part in r.summary.outcomes[0].caption.split(" · "))
-    admissions = [f"{part[0].upper()}{part[1:]}." for part in dict.fromkeys(captions) if part]
-    return PaperTable(headings, rows, [*footnotes(results, protocol), *admissions])
+    caveats = [f"{part[0].upper()}{part[1:]}." for part in dict.fromkeys(captions) if part]
+    return PaperTable(headings, rows, [*footnotes(results, protocol), *caveats])
 
 
 def methods_table(findings: Findings) -> PaperTable:

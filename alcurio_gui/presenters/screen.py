@@ -1,4 +1,4 @@
-"""Whether a window can be opened, which Qt finds out only by ending the process."""
+"""A check that there is a screen. Without one, Qt would end the process instead of raising."""
 
 import os
 import sys

@@ -1,10 +1,10 @@
-"""Where things stand in a TOML file, which tomllib does not tell."""
+"""The line on which each value of a TOML file is written. tomllib does not keep that."""
 
 import tomllib
 from collections.abc import Iterator
 from typing import Any
 
-Keys = tuple[str | int, ...]  # the way to a value, such as ("steps", 2, "view")
+Keys = tuple[str | int, ...]  # the keys that lead to a value, such as ("steps", 2, "view")
 
 
 def key_lines(text: str) -> dict[Keys, int]:
@@ -14,7 +14,7 @@ def key_lines(text: str) -> dict[Keys, int]:
     table: Keys = ()
     for number, statement, parsed in _statements(text):
         if not statement.startswith("["):
-            lines |= dict.fromkeys(_ways(parsed, table) - lines.keys(), number)
+            lines |= dict.fromkeys(_all_keys(parsed, table) - lines.keys(), number)
             continue
         table = ()
         while parsed and isinstance(parsed, dict):
@@ -34,9 +34,10 @@ def line_of(lines: dict[Keys, int], keys: Keys) -> int:
     return next((lines[keys[:n]] for n in range(len(keys), 0, -1) if keys[:n] in lines), 1)
 
 
-def _ways(value: object, keys: Keys) -> set[Keys]:
+def _all_keys(value: object, keys: Keys) -> set[Keys]:
+    """`keys`, and the keys of everything within the value that they lead to."""
     inner = value.items() if isinstance(value, dict) else ()
-    return {keys}.union(*(_ways(each, (*keys, key)) for key, each in inner))
+    return {keys}.union(*(_all_keys(each, (*keys, key)) for key, each in inner))
 
 
 def _statements(text: str) -> Iterator[tuple[int, str, Any]]:

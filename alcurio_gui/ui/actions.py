@@ -171,7 +171,7 @@ ACTIONS = {
         "View", "More like this", "List the items nearest to the selected one.", "Shift+M"
     ),
     "typical_clips": Action(
-        "View", "Hear the zone", "Play three typical clips of the selected zone.", "Shift+H"
+        "View", "Hear zone", "Play three typical clips of the selected zone.", "Shift+H"
     ),
     "switch_theme": Action(
         "View", "Light or dark", "Switch between the light and the dark theme.", "Ctrl+T", True

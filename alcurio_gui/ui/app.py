@@ -43,7 +43,7 @@ def application() -> Application:
 
 
 def share_threads() -> Collector:
-    """Let the GUI thread live with a busy one. Keep the result for as long as it must hold.
+    """Keep the window responsive beside a busy thread, for as long as the result is kept.
 
     Every call into Qt gives up the interpreter, and would wait 5 ms to get it back.
     """
@@ -59,7 +59,7 @@ def open_window(
     is_plain: bool,
     lesson: Path | None = None,
 ) -> None:
-    """`is_plain` says that the user named nothing to open."""
+    """Show the window until it is closed. `is_plain` says that the user named nothing to open."""
     from alcurio_gui.ui.window import Window
     from alcurio_gui.ui.workspace_window import ROOMY
 

@@ -16,7 +16,7 @@ from alcurio_gui.ui.widgets.layouts import column, row
 
 PROJECTS = "Alcurio projects (*.alcurio)"
 
-_folder = Path()
+_folder = Path()  # where the last file dialog ended
 
 
 def choose(parent: QWidget, title: str, question: str, choices: Mapping[str, str]) -> str:
@@ -47,13 +47,14 @@ def ask_to_save(parent: QWidget, title: str, suggestion: str, kinds: str) -> Pat
     dialog = QFileDialog(parent, title, filter=kinds)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix := Path(suggestion).suffix)
-    if not (path := _ask(dialog, suggestion)) or f"*{path.suffix.lower()}" in re.split(
-        "[ ()]", kinds
-    ):
+    path = _ask(dialog, suggestion)
+    if not path or path.suffix.lower() in re.findall(r"\*(\.\w+)", kinds):
         return path
     path = path.with_name(path.name + suffix)  # Qt takes the end of "margin 0.25" for a suffix.
-    replace = f"{path.name} exists already.", {"yes": "replace it"}
-    return path if not path.exists() or choose(parent, title, *replace) else None
+    if path.exists():  # Qt has not asked about this name.
+        question = f"{path.name} exists already."
+        return path if choose(parent, title, question, {"yes": "replace it"}) else None
+    return path
 
 
 def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
@@ -93,7 +94,7 @@ def _ask(dialog: QFileDialog, suggestion: str = "") -> Path | None:
 
 
 def show_text(parent: QWidget, title: str, text: str, lead: str = "") -> QDialog:
-    """A text that can be read and copied."""
+    """Open a dialog with a text that can be read and copied, under the sentence `lead`."""
     dialog = QDialog(parent.window())
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -102,9 +103,8 @@ def show_text(parent: QWidget, title: str, text: str, lead: str = "") -> QDialog
     page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
     copy = button("Copy", "Copy the text.", partial(QApplication.clipboard().setText, text))
     close = button("Close", "Close this window.", dialog.accept)
-    dialog.setLayout(
-        column(*[label(lead, wrap=True)] * bool(lead), page, row(None, copy, close), margins=12)
-    )
+    above = [label(lead, wrap=True)] if lead else []
+    dialog.setLayout(column(*above, page, row(None, copy, close), margins=12))
     dialog.resize(820, 420)
     dialog.show()
     return dialog

@@ -28,7 +28,7 @@ from alcurio_gui.ui.worker import Worker
 from alcurio_gui.ui.workspace import Workspace
 
 _PREVIEW = 560, 470
-_WORDING = "caption", "scores", "patterns", *LIMITS  # These stand in the second column.
+_SECOND_COLUMN = "caption", "scores", "patterns", *LIMITS
 _SUFFIXES = {"LaTeX": "tex", "Markdown": "md"}
 _KINDS = {
     "PNG": "An image, at the chosen dpi.",
@@ -42,6 +42,8 @@ _KINDS = {
 
 
 class ExportDialog(QDialog):
+    """A preview, the figure's settings in two columns, and a button for each format."""
+
     def __init__(
         self,
         parent: Workspace,
@@ -53,8 +55,8 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._subjects, self._run, self._inputs = subjects, run, parent.dataset.inputs
-        self._filming: tuple[Film, Path] | None = None
-        self.worker = Worker(self._shoot, self)
+        self._animating: tuple[Film, Path] | None = None
+        self.worker = Worker(self._next_frame, self)
         self.worker.delivered.connect(self._draw_frame)
         self.worker.failed.connect(self._fail)
         self.finished.connect(self._finish)
@@ -63,7 +65,7 @@ class ExportDialog(QDialog):
         settings = dict(Figure.declared())
         settings["plot"] = replace(settings["plot"], default=self.plot, words=tuple(subjects))
         del settings["rename"]  # Each name gets a field of its own.
-        self.wording = Form([settings.pop(name) for name in _WORDING])
+        self.wording = Form([settings.pop(name) for name in _SECOND_COLUMN])
         self.form, self.names = Form(settings.values()), Form()
         self.form.changed.connect(self._change)
         self.wording.changed.connect(self._change)
@@ -127,24 +129,24 @@ class ExportDialog(QDialog):
     def _offer(self) -> None:
         """Set the controls up for another plot, whose axes the old limits would not suit."""
         self.figure = self.figure.but(**NO_LIMITS)
-        offer = figures.offer(self._subject)
+        traits = figures.traits(self._subject)
         self._offered = self.plot
-        self._why_not = {} if offer.limits else dict.fromkeys(LIMITS, "This plot has no axes.")
-        if not offer.has_curves:
+        self._why_not = {} if traits.limits else dict.fromkeys(LIMITS, "This plot has no axes.")
+        if not traits.has_curves:
             self._why_not |= dict.fromkeys(("scores", "patterns"), "This plot has no curves.")
-        self._own_limits = offer.limits
+        self._own_limits = traits.limits
         self.names.offer(
             Setting("", f"Another name for {name}.", str, label=name, name=name)
-            for name in offer.names
+            for name in traits.names
         )
         for name, control in self.names.controls.items():
             control.title.setText(elided_within(name, 120, 1))
         self.names.show_values(self._new_names)
-        self._names_title.setVisible(bool(offer.names))
+        self._names_title.setVisible(bool(traits.names))
         self._rename({})
         self._redraw.stop()
         for kind in _SUFFIXES:
-            self.savers[kind].setVisible(offer.is_table)
+            self.savers[kind].setVisible(traits.is_table)
 
     def _draw(self) -> None:
         ratio, problem = self.devicePixelRatioF(), ""
@@ -175,7 +177,7 @@ class ExportDialog(QDialog):
         try:
             spare(self._inputs, path)
             if kind == "GIF" and self._run:
-                self._filming = Film(*self._run, self.figure.but(plot=self.plot)), path
+                self._animating = Film(*self._run, self.figure.but(plot=self.plot)), path
                 self.savers["GIF"].setEnabled(False)
                 self.worker.wake()
             else:
@@ -184,17 +186,18 @@ class ExportDialog(QDialog):
         except AlcurioError as error:
             self._fail(error)
 
-    def _shoot(self) -> Frame | None:
-        assert self._filming
-        film, path = self._filming
+    def _next_frame(self) -> Frame | None:
+        """In the background, compute the GIF's next frame, or write the file after the last."""
+        assert self._animating
+        film, path = self._animating
         if not film.is_whole:
             return film.shoot()
         film.write(path)
         return None
 
     def _draw_frame(self, frame: Frame | None) -> None:
-        assert self._filming
-        film, path = self._filming
+        assert self._animating
+        film, path = self._animating
         if not frame:
             self.status.setText(f"Saved {path.name}.")
             self.savers["GIF"].setEnabled(True)

@@ -40,7 +40,7 @@ from alcurio_gui.ui.plots.zones import Ranking, ZoneTree
 from alcurio_gui.ui.theme import TEXT_PX, THEMES
 
 _INCH = 25.4
-_AMPLE = 0.55  # An automatic height grows until the plot has this share of the figure.
+_ENOUGH_PLOT = 0.55  # An automatic height grows until the plot has this share of the figure.
 _HEIGHT_STEP = 4  # mm
 _RUN_VIEWS = {
     "map": Maps,
@@ -51,7 +51,7 @@ _RUN_VIEWS = {
     "cut": CutPlot,
 }
 
-# How to make a view, and how to give it its state.
+# What a figure shows: a function that makes an empty view, and one that fills that view.
 Subject = tuple[Callable[[], Any], Callable[[Any], object]]
 
 
@@ -60,8 +60,8 @@ def run_subjects(frame: Frame) -> dict[str, Subject]:
     return {name: (kind, lambda view: view.show_frame(frame)) for name, kind in _RUN_VIEWS.items()}
 
 
-class Offer(NamedTuple):
-    """What can be done with a plot."""
+class PlotTraits(NamedTuple):
+    """What a plot has, which decides the settings that apply to it."""
 
     names: list[str]  # that can be renamed
     limits: dict[str, float]  # its own, by their names in `Figure`; none if it has no axes
@@ -69,7 +69,7 @@ class Offer(NamedTuple):
     is_table: bool
 
 
-def offer(subject: Subject) -> Offer:
+def traits(subject: Subject) -> PlotTraits:
     with _laid_out(subject, Figure()) as view:
         plots = _plots(view)
         has_curves = any(isinstance(plot, CurvePlot) for plot in plots)
@@ -77,11 +77,11 @@ def offer(subject: Subject) -> Offer:
         for plot in _with_limits(plots)[:1]:
             ends = np.array(plot.box.viewRange()) * np.array(plot.units)[:, None]
             limits = dict(zip(LIMITS, ends.ravel().tolist(), strict=True))
-        return Offer(_names(view), limits, has_curves, _is_table(view))
+        return PlotTraits(_names(view), limits, has_curves, _is_table(view))
 
 
 def fitted(subject: Subject, figure: Figure) -> Figure:
-    """The figure, as tall as a list or a table needs, or as leaves a plot most of the page."""
+    """The figure with its final height: what a list needs, or enough for a plot to dominate."""
     with _laid_out(subject, figure) as view:
         if figure.has_limits and not _with_limits(_plots(view)):
             raise AlcurioError("This plot has no axes, so it takes no limits.")
@@ -99,13 +99,14 @@ def fitted(subject: Subject, figure: Figure) -> Figure:
         ]:
             view.resize(_pixels(figure.but(height=height)))
             _arrange(view, figure)
-            shares[height] = min(plot_share(view), _AMPLE)
-            if shares[height] == _AMPLE:
+            shares[height] = min(plot_share(view), _ENOUGH_PLOT)
+            if shares[height] == _ENOUGH_PLOT:
                 break
     return figure.but(height=max(shares, key=shares.__getitem__))
 
 
 def render(subject: Subject, figure: Figure, dpi: float) -> QImage:
+    """The figure as an image, at `dpi` dots to an inch of its size on paper."""
     with _laid_out(subject, figure) as view:
         size = QSizeF(*figure.size) * dpi / _INCH
         image = QImage(size.toSize(), QImage.Format.Format_RGB32)
@@ -118,12 +119,16 @@ def render(subject: Subject, figure: Figure, dpi: float) -> QImage:
 
 
 def save(subject: Subject, figure: Figure, path: Path, is_one_of_many: bool = False) -> None:
-    """The path's suffix says in which format. One of many may lack what the others rename."""
+    """Write the figure in the format that the path's suffix names.
+
+    Renaming a name that the plot lacks is an error, unless the figure `is_one_of_many` that share
+    their settings.
+    """
     suffix = path.suffix.lower()
     if suffix not in (*FORMATS, ".csv", *MARKUPS):
         raise AlcurioError(f"{path}: name a .png, .svg, .pdf, .csv, .tex or .md file.")
     if figure.rename and not is_one_of_many:
-        figure.check_names(offer(subject).names)
+        figure.check_names(traits(subject).names)
     figure = fitted(subject, figure)
     if suffix == ".csv":
         from alcurio_gui.project.tables import write_table
@@ -157,6 +162,7 @@ def _encoded(subject: Subject, figure: Figure, suffix: str) -> bytes:
 
 @contextmanager
 def _laid_out(subject: Subject, figure: Figure) -> Iterator[Any]:
+    """A filled view of the figure's size and theme, which is never on screen."""
     make, fill = subject
     view = make()
     try:

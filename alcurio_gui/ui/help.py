@@ -1,17 +1,14 @@
-"""The manual and the sheet of shortcuts."""
+"""The window that shows the manual."""
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QImageReader, QKeySequence, QTextBlock, QTextCursor, QTextDocument
+from PySide6.QtGui import QImageReader, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
 from alcurio_gui.paths import RESOURCES
-from alcurio_gui.ui.actions import ACTIONS
-from alcurio_gui.ui.classroom.window import KEYS
-from alcurio_gui.ui.plots import key_pointer
+from alcurio_gui.ui.shortcuts import shortcuts
 from alcurio_gui.ui.widgets.basics import described
 from alcurio_gui.ui.widgets.layouts import row
 
@@ -23,18 +20,6 @@ _FIRST = (
     *("ranking", "strategies", "figures", "data", "recordings", "annotations", "audio", "speech"),
 )
 _PICTURE_WIDTH = 720
-_ANSWER_KEYS = {
-    "1 to 9": "Give that class. Of a pair, 1 is A, 2 is about the same, and 3 is B.",
-    "0 to 9, P": "On a scale, give that rating. P is 10.",
-    "Q, W, E": "On a scale, give −1, −2 or −3.",
-    "?": "Unsure, where 0 is a rating.",
-    "Left, Right": "Of a pair, hear A alone or B alone.",
-}
-_LIST_KEYS = {
-    "Up, Down": "Pick the row above or below",
-    "Space, Enter": "Hear a ranked item, or change a column's role",
-    "Delete": "Remove a run or a strategy",
-}
 
 
 class Browser(QTextBrowser):
@@ -100,37 +85,18 @@ class Help(QDialog):
         self.page.setFocus()
 
     def _turn_to(self, number: int) -> None:
-        self.page.show_page(list(self._pages.values())[number])
+        if number >= 0:
+            self.page.show_page(list(self._pages.values())[number])
 
     def _follow(self, link: QUrl) -> None:
         if link.path() in self._pages:
             self.contents.setCurrentRow(list(self._pages).index(link.path()))
+        elif (file := MANUAL / link.path()).suffix == ".md" and file.is_file():  # the credits
+            self.contents.setCurrentRow(-1)
+            self.page.show_page(file.read_text(encoding="utf-8"))
         self.page.scroll_to(link.fragment())
 
 
 def anchor(heading: str) -> str:
     """What a link calls a heading, by GitHub's rule: "Why this cut?" is why-this-cut."""
     return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
-
-
-def shortcuts() -> str:
-    """Every key, as Markdown."""
-    native = QKeySequence.SequenceFormat.NativeText
-    groups = {
-        menu: {
-            QKeySequence(a.key).toString(native): f"{a.title.rstrip('…')}. {a.tip}"
-            for a in actions
-            if a.key
-        }
-        for menu, actions in groupby(ACTIONS.values(), lambda action: action.menu)
-    }
-    groups["Answer"] = _ANSWER_KEYS | groups["Answer"]
-    groups["In a lesson or a presentation"] = KEYS
-    groups["In a plot that Tab has reached"] = key_pointer.KEYS
-    groups["In a list that Tab has reached"] = _LIST_KEYS
-    groups["While painting"] = {"1 to 4": "Choose the class", "Ctrl+Z": "Take back a stroke"}
-    lines = ["# Shortcuts"]
-    for heading, keys in groups.items():
-        lines += ["", f"## {heading}", "", "| Key | Does |", "|---|---|"]
-        lines += (f"| **{key}** | {does} |" for key, does in keys.items())
-    return "\n".join(lines)

@@ -43,11 +43,14 @@ def start() -> None:
 
 
 def save(path: Path, state: tuple[object, ...], figure: Figure) -> list[str]:
-    """Draw the plot that the file is named after, from its view's state. Returns its names."""
+    """Draw the plot that the file is named after. `state` holds its view's arguments.
+
+    If the figure renames anything, the result is the names that this plot has.
+    """
     view, method = _VIEWS[path.stem]
     if isinstance(study := state[0], MarginStudy):
         margin = cast(float, state[1])
         state = (AtMargin(study, study.curves, study.at(margin), study.classes(margin)),)
     subject = view, methodcaller(method, *state)
     figures.save(subject, figure, path, is_one_of_many=True)
-    return figures.offer(subject).names if figure.rename else []
+    return figures.traits(subject).names if figure.rename else []

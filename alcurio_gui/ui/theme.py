@@ -133,7 +133,7 @@ THEMES = {theme.name: theme for theme in (LIGHT, DARK, PRINT)}
 
 
 class Themed:
-    """A widget that paints itself, and so must hear of a new theme."""
+    """A widget that paints itself, and so must be told of a new theme."""
 
     theme = LIGHT
 
@@ -144,6 +144,7 @@ class Themed:
 
 
 def faded(colour: str, alpha: float) -> QColor:
+    """The colour with an opacity from 0 to 1."""
     result = QColor(colour)
     result.setAlphaF(alpha)
     return result
@@ -161,7 +162,7 @@ def font(scale: float = 1, bold: bool = False) -> QFont:
 
 
 def apply_theme(window: QWidget, theme: Theme) -> None:
-    """Dress a window, and whatever opens from it."""
+    """Give a theme to a window, and to whatever opens from it."""
     palette = QPalette(QColor(theme.control), QColor(theme.window))
     roles = QPalette.ColorRole
     for colour, its_roles in {
@@ -180,6 +181,7 @@ def apply_theme(window: QWidget, theme: Theme) -> None:
 
 
 def spread_theme(parent: QWidget, theme: Theme) -> None:
+    """Tell the theme to the widgets within `parent` that paint themselves."""
     for widget in parent.findChildren(QWidget):
         if isinstance(widget, Themed):
             widget.set_theme(theme)

@@ -11,11 +11,11 @@ from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.widgets.basics import button, label
 from alcurio_gui.ui.widgets.layouts import row
 
-_MARK = "welcomed"  # an empty file in the data folder
+_SEEN_FILE = "welcomed"  # an empty file in the data folder
 
 
 class Welcome(QFrame):
-    """Shows over a simulation in Explore, until the user has played a run or taken a way out."""
+    """A line above a simulation in Explore, until the user has played a run or pressed a button."""
 
     requested = Signal(str)  # one of the window's actions
 
@@ -38,7 +38,7 @@ class Welcome(QFrame):
 
     def begin(self) -> None:
         """Greet the user, unless that has been done before."""
-        self._is_due = not (data_folder() / _MARK).exists()
+        self._is_due = not (data_folder() / _SEEN_FILE).exists()
         self._update()
 
     def finish(self) -> None:
@@ -48,7 +48,7 @@ class Welcome(QFrame):
             self._update()
             with suppress(OSError):  # It would only greet again.
                 data_folder().mkdir(parents=True, exist_ok=True)
-                (data_folder() / _MARK).touch()
+                (data_folder() / _SEEN_FILE).touch()
 
     def show_workspace(self, title: str) -> None:
         self._is_in_explore = title == "Explore"

@@ -8,9 +8,9 @@ import pytest
 from alcurio_gui.cli import main
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import RESOURCES
+from alcurio_gui.presenters.classroom import ClassroomPresenter
 from alcurio_gui.presenters.lesson_files import built_in_lessons, read_lesson, write_lesson
 from alcurio_gui.presenters.lessons import Lesson, Slide
-from alcurio_gui.presenters.projector import Projector
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
@@ -116,13 +116,13 @@ def test_a_lesson_on_a_table_works_where_it_is_sent(tmp_path, with_tables):
     (home := tmp_path / "home").mkdir()
     table = blobs_csv(home / "calls.csv", items=120)
     slide = Slide(Bookmark(Setup.of(data=str(table)), view=View(labels=20)), "Look.")
-    expected = Projector(slide).frame().lanes[0].aucs
+    expected = ClassroomPresenter(slide).frame().lanes[0].aucs
     write_lesson(home / "mine.toml", Lesson("Mine", (slide,)), with_tables)
     if with_tables:
         table.unlink()
     sent = home.rename(tmp_path / "sent") / "mine.toml"
     assert "home" not in sent.read_text(encoding="utf-8").partition("[tables]")[0]
-    assert (Projector(read_lesson(sent).slides[0]).frame().lanes[0].aucs == expected).all()
+    assert (ClassroomPresenter(read_lesson(sent).slides[0]).frame().lanes[0].aucs == expected).all()
 
 
 def test_a_strategy_of_ones_own_is_not_written_into_a_lesson(tmp_path):
@@ -137,4 +137,4 @@ def test_a_strategy_of_ones_own_is_not_written_into_a_lesson(tmp_path):
 def test_the_manuals_lesson_runs(tmp_path):
     manual = (RESOURCES.parent / "docs" / "handouts.md").read_text(encoding="utf-8")
     lesson = read(tmp_path, re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1])
-    assert [len(Projector(slide).frame().scenes) for slide in lesson.slides] == [1, 2]
+    assert [len(ClassroomPresenter(slide).frame().scenes) for slide in lesson.slides] == [1, 2]

@@ -12,7 +12,7 @@ from alcurio_gui.learn.metrics import Auc, roc_area
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.illustrations import Disc, Kernel, RatingAxis, mistakes
 from alcurio_gui.presenters.lesson_files import built_in_lessons, read_lesson
-from alcurio_gui.presenters.lessons import buy
+from alcurio_gui.presenters.lessons import pick_in_race
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.readers.loading import read_source
 
@@ -262,7 +262,9 @@ def the_race_is_fair_and_can_be_won(claim):
             assert (own.labelled[:2] == rival.labelled[:2]).all()
             in_reach = np.abs(frame.scene.plane.pool[0] - (turn * 0.618 % 1 * 4 - 2)) < 0.1
             sureness = np.abs(log_odds(frame.scene.weights, 1))
-            buy(race, int(np.where(in_reach & own.known.is_open, sureness, np.inf).argmin()))
+            pick_in_race(
+                race, int(np.where(in_reach & own.known.is_open, sureness, np.inf).argmin())
+            )
         wins += SLIDES[claim].remark(race.frame()).startswith("You win")
     assert wins >= 6
 

@@ -76,7 +76,7 @@ def test_a_click_in_the_race_buys_a_label_for_both_sides(window):
         frame = ready(room)
     assert frame.step.labelled[2:].tolist() == [40, 41]
     assert [scene.step.labels for scene in frame.scenes.values()] == [4, 4]
-    assert room.fact.text().startswith("36 labels left")
+    assert room.remark.text().startswith("36 labels left")
     assert key(room, Qt.Key.Key_Home).step.labels == 2
 
 
@@ -88,7 +88,7 @@ def test_a_click_on_a_voice_plays_it_and_shows_its_words(window, monkeypatch):
     click(view, view.pixel(*room.frame.scene.plane.pool[:, 7]) * view.zoom)
     row = task.rows[ready(room).item]
     assert played == [task.dataset.audio.clip(row)]
-    assert task.dataset.transcripts[row] in room.fact.text()
+    assert task.dataset.transcripts[row] in room.remark.text()
 
 
 def test_a_presentation_steps_by_stage_and_hands_its_place_back(window):
@@ -166,6 +166,8 @@ def test_a_link_in_the_manual_leads_to_its_heading(window):
     page = window.findChild(Help).page
     page.anchorClicked.emit(QUrl("explore.md#unfolded-zones"))
     assert page.cursorForPosition(QPoint(30, 5)).block().text() == "Unfolded zones"
+    page.anchorClicked.emit(QUrl("../resources/demo/README.md"))
+    assert page.toPlainText().startswith("The demo's data")
 
 
 def test_a_fault_is_shown_once_and_logged_and_the_window_goes_on(window, monkeypatch):

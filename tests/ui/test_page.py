@@ -13,11 +13,11 @@ from selenium.webdriver import Keys
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.lessons import Lesson, Picks, Slide
-from alcurio_gui.presenters.page import Page, choices, lesson_of
+from alcurio_gui.presenters.web_page import WebPage, lesson_of, switches
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.ui.page import document, recording
+from alcurio_gui.ui.page import document, run_values
 from alcurio_gui.ui.page.document import write_page
 from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.zones import Ranking
@@ -54,7 +54,7 @@ def toy_page(tmp_path_factory):
 
 
 def written(path, setup, view, **options):
-    dataset, page = read_source(setup.source), Page(**options)
+    dataset, page = read_source(setup.source), WebPage(**options)
     lesson = lesson_of(Bookmark(setup, view=view), dataset, page)
     write_page(path, lesson, {setup.source: dataset}, page)
     return path
@@ -157,7 +157,7 @@ def test_hostile_names_and_text_stay_text(browser, tmp_path):
     slide = Slide(Bookmark(setup, view=View(labels=10)), text=" ".join(HOSTILE))
     lesson = Lesson(f"</title>{HOSTILE[0]}", (slide,))
     write_page(
-        path := tmp_path / "page.html", lesson, {setup.source: read_source(setup.source)}, Page()
+        path := tmp_path / "page.html", lesson, {setup.source: read_source(setup.source)}, WebPage()
     )
     browser.open(path, 340, 640)
     assert set(browser.texts("#legend li")[:2]) == set(HOSTILE)
@@ -177,7 +177,7 @@ def test_a_lesson_turns_through_its_slides(browser, tmp_path):
         Slide(Bookmark(setup.with_strategy(Picks()), (setup,), beside), text="Race.", race=True),
     )
     path = tmp_path / "lesson.html"
-    write_page(path, Lesson("Zones", slides), {setup.source: read_source(setup.source)}, Page())
+    write_page(path, Lesson("Zones", slides), {setup.source: read_source(setup.source)}, WebPage())
     browser.open(path)
     assert browser.text("#sentence") == frame_at(setup, **cut.settings()).sentence
     browser.click("Next")
@@ -211,7 +211,7 @@ def test_ids_go_in_only_when_asked_for(tmp_path, strategy):
 
 
 def test_a_large_pool_is_sampled_and_the_page_says_so(browser, tmp_path, monkeypatch):
-    monkeypatch.setattr(recording, "MOST_DOTS", 20)
+    monkeypatch.setattr(run_values, "MOST_DOTS", 20)
     browser.open(written(tmp_path / "page.html", TOY, View(labels=29), vary="none", with_ids=True))
     assert re.search(r"of \d\d of the pool's 300 items, and 20 of the 30", browser.text("#notes"))
     assert_same_as_window(browser, frame_at(TOY, labels=29))
@@ -234,8 +234,8 @@ def test_a_page_keeps_fewer_positions_to_stay_under_its_limit(tmp_path, monkeypa
 def test_the_values_on_offer_lie_around_the_runs_own():
     setup = Setup.of(strategy="random")
     slide = Slide(Bookmark(setup), controls=("sigma",))
-    (choice,) = choices(slide, Page(), sigma=4.04)
+    (choice,) = switches(slide, WebPage(), sigma=4.04)
     assert list(choice.setups) == ["1", "2", "4", "8", "16", "auto"]
     assert choice.setups["auto"] == setup
     with pytest.raises(AlcurioError, match='"alpha" cannot be swept'):
-        choices(slide, Page(vary="alpha"), sigma=4.04)
+        switches(slide, WebPage(vary="alpha"), sigma=4.04)

@@ -22,10 +22,10 @@ _FIGURES = {"none": "no picture", "kernel": "the kernel under σ", "ratings": "t
 
 
 class LessonEditor(QDialog):
-    """It stays open beside the window, in which the teacher sets up each view."""
+    """A lesson's steps. It stays open beside the window, in which the teacher sets up each view."""
 
     tried = Signal(Lesson, int)  # and the step to start at
-    recalled = Signal(Bookmark)
+    recalled = Signal(Bookmark)  # a step's view, to be shown in Explore
 
     def __init__(self, parent: QWidget, view: Callable[[], Bookmark]) -> None:
         """`view` gives what Explore shows, or raises an AlcurioError."""
@@ -54,15 +54,15 @@ class LessonEditor(QDialog):
             "Save…": ("Save the lesson as one file, to hand out.", self.save),
         }
         self.buttons = {name: button(name, *rest) for name, rest in tools.items()}
-        up, down, remove, show, replace, trial, save = self.buttons.values()
+        up, down, remove, show, replace, try_it, save = self.buttons.values()
         steps = column(self.steps, row(add, up, down, remove, spacing=4))
         step = column(
             self.text,
-            label("Controls that the learner may move", "muted"),
+            label("Controls that the student may move", "muted"),
             self._controls,
             row(self.figure, None, label("Its view", "muted"), show, replace, spacing=4),
         )
-        last = row(self.status, trial, save)
+        last = row(self.status, try_it, save)
         last.setStretch(0, 1)
         top = row(label("Title"), self.title)
         self.setLayout(column(top, row(steps, step, spacing=14), last, margins=14))
@@ -92,7 +92,7 @@ class LessonEditor(QDialog):
 
     def save(self) -> bool:
         """Whether it was saved."""
-        if not self._is_whole():
+        if not self._check_texts():
             return False
         lesson, name = self.lesson, self._name or f"lesson{SUFFIX}"
         tables, packing = [path for path in data_of(lesson) if path.is_file()], "no"
@@ -123,7 +123,8 @@ class LessonEditor(QDialog):
         self.status.setText(f"Wrote {path}.{along}")
         return True
 
-    def _is_whole(self) -> bool:
+    def _check_texts(self) -> bool:
+        """Whether every step has a text. If not, go to the first that lacks one, and say so."""
         for number, slide in enumerate(self.slides):
             if not slide.text.strip():
                 self.steps.setCurrentRow(number)
@@ -165,7 +166,7 @@ class LessonEditor(QDialog):
             self._list(self.steps.currentRow())
 
     def _try(self) -> None:
-        if self._is_whole():
+        if self._check_texts():
             self.tried.emit(self.lesson, self.steps.currentRow())
 
     def _take_text(self) -> None:

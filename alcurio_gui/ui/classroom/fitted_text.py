@@ -1,4 +1,4 @@
-"""Large type that gives way to a long text."""
+"""Large text that shrinks when it is too long to fit."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontMetrics, QResizeEvent

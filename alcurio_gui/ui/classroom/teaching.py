@@ -1,4 +1,4 @@
-"""The window's dealings with lessons: listing, opening and making them."""
+"""The Learn menu's work: listing, opening and making lessons."""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,7 +37,7 @@ class Teaching(QObject):
         self.editor: LessonEditor | None = None
 
     def list_lessons(self, menu: QMenu, before: QAction) -> None:
-        """A lesson with a mistake is listed by its file's name, and tells of it when picked."""
+        """A lesson with a mistake is listed by its file's name, and picking it says why."""
         for number, path in enumerate(built_in_lessons(), 1):
             try:
                 title = read_lesson(path).title

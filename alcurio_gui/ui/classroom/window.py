@@ -1,4 +1,4 @@
-"""The classroom's window, which a clicker's keys can drive."""
+"""The window that shows a lesson or a presentation in large type."""
 
 from functools import partial
 from typing import Any
@@ -11,15 +11,16 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.presenters.classroom import ClassroomPresenter, SlideError
 from alcurio_gui.presenters.explain import stage_titles
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.lessons import Lesson, Slide
-from alcurio_gui.presenters.projector import Projector, SlideError
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.studies import sweeps
-from alcurio_gui.ui.classroom.ballot import Ballot
+from alcurio_gui.ui.classroom.class_answers import ClassAnswers
 from alcurio_gui.ui.classroom.fitted_text import FittedText
-from alcurio_gui.ui.classroom.illustrations import Illustration, MarkedMaps
+from alcurio_gui.ui.classroom.illustrations import Illustration
+from alcurio_gui.ui.classroom.marked_maps import MarkedMaps
 from alcurio_gui.ui.explore.curve_card import CurveCard
 from alcurio_gui.ui.explore.transport import Transport
 from alcurio_gui.ui.listener import Listener
@@ -42,13 +43,13 @@ KEYS = {
     "F5, F11": "Full screen, or not",
     "Esc": "Leave",
 }
-_ROOM = 1_000, 540  # The size at which it is drawn as large as the main window.
+_UNZOOMED = 1_000, 540  # Up to this size, text is as large as in the main window.
 
 
 class Classroom(QWidget):
-    """A lesson, or with one slide that has no text, a presentation."""
+    """Shows a lesson. A presentation is a lesson of one slide that has no text."""
 
-    left = Signal(Bookmark)
+    left = Signal(Bookmark)  # on closing: the simulation that was last on show
 
     def __init__(
         self,
@@ -72,16 +73,16 @@ class Classroom(QWidget):
         self.frame: Frame | None = None
         self._zoom = 0.0
         self._simulated: Bookmark | None = None
-        self._projector = Projector(self.slide, dataset, question)
-        self.worker = Worker(self._projector.frame, self)
+        self._presenter = ClassroomPresenter(self.slide, dataset, question)
+        self.worker = Worker(self._presenter.frame, self)
         self._listener = Listener(self)
 
         self.heading, self.text = label(bold=True, wrap=True), FittedText()
-        self.fact, self.form = label(style="muted", wrap=True), Form()
+        self.remark, self.form = label(style="muted", wrap=True), Form()
         self.illustration, self.maps, self.curves = Illustration(), MarkedMaps(), CurveCard()
         self.transport = Transport(None, self.worker, self.worker.send)
         self.transport.until.hide()
-        self.ballot = Ballot(self._listener)
+        self.class_answers = ClassAnswers(self._listener)
         tip = "Make the class the oracle, or the data again (C). Its answers are not saved."
         self.oracle = button("Let the class answer", tip, self.switch_oracle)
         allow(
@@ -92,7 +93,7 @@ class Classroom(QWidget):
         self.next = button("Next", KEYS["PgDown, Right, Down"], self.step_on, "primary")
         self._lay_out()
         self.toast, self._progress = Toast(self), WorkToast(self, self.worker)
-        self._projector.progress = self._progress.report
+        self._presenter.progress = self._progress.report
         self._connect()
         self.resize(parent.size())
         self.turn_to(0)
@@ -100,7 +101,7 @@ class Classroom(QWidget):
 
     def _lay_out(self) -> None:
         leave = button("Leave", "Go back to the main window (Esc).", self.close, "quiet")
-        below = self.fact, self.form, self.illustration, self.oracle
+        below = self.remark, self.form, self.illustration, self.oracle
         side = column(self.heading, self.text, *below, row(leave, None, self.back, self.next))
         side.setStretch(1, 1)
         self._side = holding(side)
@@ -112,20 +113,20 @@ class Classroom(QWidget):
         self.problem.setAlignment(Qt.AlignmentFlag.AlignCenter)
         card = holding(column(self._plots, self.problem, margins=8), "card")
         upper = row(self._side, card, spacing=20)
-        self.setLayout(layout := column(upper, self.transport, self.ballot, margins=16))
+        self.setLayout(layout := column(upper, self.transport, self.class_answers, margins=16))
         layout.setStretch(0, 1)
-        for each in (self.problem, self.ballot):
+        for each in (self.problem, self.class_answers):
             each.hide()
 
     def _connect(self) -> None:
-        projector = self._projector
+        presenter = self._presenter
         for signal, command in (
-            (self.form.changed, projector.adjust),
-            (self.ballot.answered, projector.answer),
-            (self.ballot.undone, projector.undo),
+            (self.form.changed, presenter.adjust),
+            (self.class_answers.answered, presenter.answer),
+            (self.class_answers.undone, presenter.undo),
         ):
             signal.connect(partial(self.worker.send, command))
-        self.ballot.reveal.clicked.connect(self._reveal)
+        self.class_answers.reveal.clicked.connect(self._reveal)
         self.worker.delivered.connect(self._show)
         self.worker.failed.connect(self._report)
         self.curves.looked.connect(self._look)
@@ -136,7 +137,9 @@ class Classroom(QWidget):
         # A clicker's keys hold even while a slider has the focus.
         for key, method in (("PgDown", self.step_on), ("PgUp", self.step_back)):
             QShortcut(QKeySequence(key), self).activated.connect(method)
-        QShortcut(QKeySequence.StandardKey.Undo, self.ballot).activated.connect(self.ballot.undone)
+        QShortcut(QKeySequence.StandardKey.Undo, self.class_answers).activated.connect(
+            self.class_answers.undone
+        )
 
     @property
     def slide(self) -> Slide:
@@ -155,15 +158,15 @@ class Classroom(QWidget):
             self.next.setText("Done" if index == count - 1 else "Next")
         self.oracle.setVisible(not slide.text)
         self.transport.play(False)
-        self.worker.send(self._projector.turn_to, slide)
+        self.worker.send(self._presenter.turn_to, slide)
         self._progress.begin("Running")
 
     def switch_oracle(self) -> None:
         if self.frame and self.oracle.isVisible() and self.oracle.isEnabled():
             self.transport.play(False)
             self._listener.stop()
-            projector = self._projector
-            self.worker.send(projector.ask_data if self.frame.by_person else projector.ask_class)
+            presenter = self._presenter
+            self.worker.send(presenter.ask_data if self.frame.by_person else presenter.ask_class)
 
     def step_on(self) -> None:
         if not self.slide.text:
@@ -180,7 +183,7 @@ class Classroom(QWidget):
             self.transport.advance_stage(-1)
 
     def play(self) -> None:
-        if self.ballot.isVisible():
+        if self.class_answers.isVisible():
             self._listener.replay()
         elif not self.slide.race:
             self.transport.toggle()
@@ -192,7 +195,7 @@ class Classroom(QWidget):
     def reset(self) -> None:
         if self.slide.race:
             self.turn_to(self.index)
-        elif not self.ballot.isVisible():
+        elif not self.class_answers.isVisible():
             self.transport.seek(0)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -204,8 +207,8 @@ class Classroom(QWidget):
             (self.unfold, (keys.Key_U,)),
             (self.switch_oracle, (keys.Key_C,)),
             (self._listener.replay, (keys.Key_R,)),
-            (partial(self._pass, Skip.UNSURE), (keys.Key_0,)),
-            (partial(self._pass, Skip.UNUSABLE), (keys.Key_X,)),
+            (partial(self._skip, Skip.UNSURE), (keys.Key_0,)),
+            (partial(self._skip, Skip.UNUSABLE), (keys.Key_X,)),
             (self.reset, (keys.Key_Home,)),
             (self._switch_full_screen, (keys.Key_F5, keys.Key_F11)),
             (self.close, (keys.Key_Escape,)),
@@ -218,13 +221,13 @@ class Classroom(QWidget):
         return super().focusNextPrevChild(is_forward)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        zoom = max(round(min(self.width() / _ROOM[0], self.height() / _ROOM[1]) * 4) / 4, 1)
+        zoom = max(round(min(self.width() / _UNZOOMED[0], self.height() / _UNZOOMED[1]) * 4) / 4, 1)
         if zoom != self._zoom:
             self._zoom = zoom
             apply_theme(self, self._theme)
             text, large = round(TEXT_PX * zoom), round(1.4 * TEXT_PX * zoom)
             self.setStyleSheet(f"{self.styleSheet()} QWidget {{ font-size: {text}px; }}")
-            self.fact.setStyleSheet(f"font-size: {round(1.15 * text)}px;")
+            self.remark.setStyleSheet(f"font-size: {round(1.15 * text)}px;")
             for words in (self.heading, self.problem):
                 words.setStyleSheet(f"font-size: {large}px;")
             self.text.set_largest(large)
@@ -251,14 +254,14 @@ class Classroom(QWidget):
 
     def _look(self, changes: dict[str, Any]) -> None:
         if self._plots.isVisible():
-            self.worker.send(self._projector.look, **changes)
+            self.worker.send(self._presenter.look, **changes)
 
     def _reveal(self, revealed: bool) -> None:
-        self.worker.send(self._projector.reveal, revealed)
+        self.worker.send(self._presenter.reveal, revealed)
 
-    def _pass(self, skip: Skip) -> None:
-        if self.ballot.isVisible():
-            self.ballot.answers.give(skip)
+    def _skip(self, skip: Skip) -> None:
+        if self.class_answers.isVisible():
+            self.class_answers.answers.give(skip)
 
     def _pick(self, lane: int, _zone: int, item: int) -> None:
         if not self.frame or self.frame.by_person or item < 0 or lane not in self.frame.scenes:
@@ -266,7 +269,7 @@ class Classroom(QWidget):
         task, step = self.frame.scenes[lane].task, self.frame.step
         if self.slide.race:
             if lane == 0 and item not in step.labelled:
-                self.worker.send(self._projector.buy, item)
+                self.worker.send(self._presenter.pick_in_race, item)
             return
         self._look({"item": task.id(item)})
         if audio := task.dataset.audio:
@@ -286,7 +289,7 @@ class Classroom(QWidget):
         self.problem.setText(str(error))
         self.problem.show()
         self.transport.viewer = None
-        for each in (self._plots, self.transport, self.fact, self.form, self.illustration):
+        for each in (self._plots, self.transport, self.remark, self.form, self.illustration):
             each.hide()
 
     def _show(self, frame: Frame) -> None:
@@ -297,26 +300,27 @@ class Classroom(QWidget):
         self.maps.show_frame(frame)
         self.curves.show_frame(frame)
         self.illustration.show_frame(frame, slide.figure)
-        self.transport.viewer = self._projector.viewer
+        self.transport.viewer = self._presenter.viewer
         self.transport.show_frame(frame, settled)
         self.transport.setVisible(not (slide.race or frame.by_person))
-        self.ballot.setVisible(frame.by_person)
+        self.class_answers.setVisible(frame.by_person)
         self.oracle.setText("Let the data answer" if frame.by_person else "Let the class answer")
         if not slide.text:
             self._narrate(frame)
         if settled:
             fixed = FIXED_FOR_A_PERSON if frame.by_person else {}
             self.form.show_values(frame.setup.values(), fixed, {"sigma": frame.sigma})
-            self.fact.setText(slide.remark(frame))
+            self.remark.setText(slide.remark(frame))
             if frame.by_person:
-                self.ballot.show_frame(frame)
-        self.fact.setVisible(bool(self.fact.text()))
+                self.class_answers.show_frame(frame)
+        self.remark.setVisible(bool(self.remark.text()))
         for each in (self._plots, self.form):
             each.show()
         if frame.notice:
             self.toast.say(frame.notice)
 
     def _narrate(self, frame: Frame) -> None:
+        """In a presentation, the stage and its explanation take the place of a step's text."""
         stage, titles = frame.step.stage, stage_titles(frame.step.policy.strategy)
         heading = f"Stage {stage}: {titles.get(stage, 'Draw')}"
         self.heading.setText("Which class is the ringed item?" if frame.card else heading)

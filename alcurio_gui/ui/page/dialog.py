@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QProgressBar
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.presenters.page import SUFFIX, Page, lesson_of
+from alcurio_gui.presenters.web_page import SUFFIX, WebPage, lesson_of
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.studies.sweeps import sweepable
 from alcurio_gui.ui import dialogs
@@ -18,12 +18,12 @@ from alcurio_gui.ui.workspace import Workspace
 
 _ABOUT = (
     "One file that plays this run in any browser, with no network and no install. "
-    "It shows where the items lie on the map, and the labels that the run bought."
+    "It shows where the items lie on the map, and the labels that the run asked for."
 )
 
 
 class PageDialog(QDialog):
-    """Closing it cancels the work."""
+    """Asks what the page should hold, and writes it in the background. Closing it cancels that."""
 
     _progressed = Signal(str, int, int)
     _saved = Signal(Path)
@@ -39,7 +39,7 @@ class PageDialog(QDialog):
         self._saved.connect(self._show_saved)
         self.finished.connect(self._finish)
 
-        declared, offered = Page.declared(), sweepable(bookmark.setup)
+        declared, offered = WebPage.declared(), sweepable(bookmark.setup)
         self.text = described(QPlainTextEdit(tabChangesFocus=True), "Text", declared["text"].help)
         self.text.setPlaceholderText("What the reader should look for (optional)")
         self.text.setMaximumHeight(90)
@@ -74,12 +74,12 @@ class PageDialog(QDialog):
             )
         )
         self.setFixedWidth(480)
-        self._rest("")
+        self._show_outcome("")
 
     def _save(self) -> None:
         path = dialogs.ask_to_save(self, "Save the page", f"run{SUFFIX}", f"Web pages (*{SUFFIX})")
         if path:
-            page = Page(
+            page = WebPage(
                 vary=(self.vary.currentData(),),
                 text=self.text.toPlainText().strip(),
                 with_ids=self.ids.isChecked(),
@@ -88,7 +88,7 @@ class PageDialog(QDialog):
             allow(self.saver, "The page is being written.")
             self.worker.send(self._write, path, page)
 
-    def _write(self, path: Path, page: Page) -> None:
+    def _write(self, path: Path, page: WebPage) -> None:
         datasets = {self._bookmark.setup.source: self._dataset}
         lesson = lesson_of(self._bookmark, self._dataset, page)
         write_page(path, lesson, datasets, page, self._progressed.emit)
@@ -100,14 +100,14 @@ class PageDialog(QDialog):
         self.bar.setValue(done)
 
     def _show_saved(self, path: Path) -> None:
-        self._rest(f"Saved {path.name}.")
+        self._show_outcome(f"Saved {path.name}.")
 
     def _fail(self, error: Exception) -> None:
-        self._rest(str(error))
+        self._show_outcome(str(error))
         if not isinstance(error, AlcurioError):
             raise error
 
-    def _rest(self, message: str) -> None:
+    def _show_outcome(self, message: str) -> None:
         self.status.setText(message)
         self.bar.setRange(0, 1)
         self.bar.reset()

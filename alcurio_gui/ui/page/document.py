@@ -16,11 +16,11 @@ from alcurio_gui.files import spare, writing
 from alcurio_gui.interrupts import Progress, may_stop, unwatched
 from alcurio_gui.paths import RESOURCES
 from alcurio_gui.presenters.lessons import Lesson
-from alcurio_gui.presenters.page import Page
 from alcurio_gui.presenters.tints import LEVELS, Coding
+from alcurio_gui.presenters.web_page import WebPage
 from alcurio_gui.readers.source import Source
 from alcurio_gui.ui.page.contents import Contents
-from alcurio_gui.ui.page.recording import SIDE, Shared, Values, spread
+from alcurio_gui.ui.page.run_values import SIDE, Shared, Values, spread
 from alcurio_gui.ui.theme import DARK, LIGHT, Theme
 
 MOST_BYTES = 5_000_000
@@ -31,7 +31,7 @@ def write_page(
     path: Path,
     lesson: Lesson,
     datasets: Mapping[Source, Dataset],
-    page: Page,
+    page: WebPage,
     progress: Progress = unwatched,
 ) -> None:
     """`datasets` has the data of each source that the lesson names.

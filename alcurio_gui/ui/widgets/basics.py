@@ -31,6 +31,7 @@ def plain_tip(text: str) -> str:
 
 
 def described(widget: W, name: str, tip: str) -> W:
+    """The widget, with a name for screen readers and a tooltip."""
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(plain_tip(tip))
@@ -53,7 +54,7 @@ def label(text: str = "", style: str = "", wrap: bool = False, bold: bool = Fals
 
 
 def literal(text: str) -> str:
-    """For a button or a menu, where & would mark a shortcut."""
+    """Escape a text for a button or a menu, where & would mark a shortcut."""
     return text.replace("&", "&&")
 
 
@@ -101,7 +102,7 @@ def check_box(text: str, tip: str) -> QCheckBox:
 
 
 def titled(control: QWidget) -> QFrame:
-    """A line of a sidebar: a control behind its name."""
+    """A line of a sidebar: a control after its name."""
     title = label(control.accessibleName())
     title.setFixedWidth(62)
     return holding(row(title, control))

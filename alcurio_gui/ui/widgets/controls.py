@@ -21,8 +21,8 @@ from alcurio_gui.ui.widgets.basics import (
 from alcurio_gui.ui.widgets.focus import release
 from alcurio_gui.ui.widgets.layouts import column, empty, row
 
-_TICKS = 100
-_FIELD = 126
+_TICKS = 100  # the steps of a slider
+_FIELD_WIDTH = 126
 _PLAIN_NAMES = {"α": "Exploration α", "σ": "Smoothing σ", "Margin": "Margin of doubt"}
 
 
@@ -47,7 +47,7 @@ class Control(QWidget):
         self._value = self._number = setting.default
         self.slider: Slider | None = None
         self.editor: QCheckBox | Picker | QLineEdit
-        self.chips = {}
+        self.chips = {}  # a small button for each word, such as auto, that may replace a number
         name, tip = setting.label, setting.help
         described(self, name, tip)
         self.title = label(_PLAIN_NAMES.get(name, name))
@@ -57,7 +57,7 @@ class Control(QWidget):
             self.setLayout(row(self.editor))
         elif setting.kind is str and setting.words:
             self.editor = Picker(name, "")
-            self.editor.setFixedWidth(_FIELD)
+            self.editor.setFixedWidth(_FIELD_WIDTH)
             self.editor.picked.connect(self._report)
             self.setLayout(row(self.title, None, self.editor))
         else:
@@ -70,7 +70,7 @@ class Control(QWidget):
                 self.chips[word].setCheckable(True)
             self.setLayout(layout := column(spacing=0))
             layout.addLayout(row(self.title, None, *self.chips.values(), self.editor, spacing=2))
-            self.editor.setFixedWidth(56 if numeric else _FIELD)
+            self.editor.setFixedWidth(56 if numeric else _FIELD_WIDTH)
             if numeric:
                 self.editor.setAlignment(Qt.AlignmentFlag.AlignRight)
             if numeric and 0 < setting.span[1] - setting.span[0] < 1e6:
@@ -175,6 +175,7 @@ class Form(QWidget):
         why_not: Mapping[str, str] | None = None,
         numbers: Mapping[str, float | None] | None = None,
     ) -> None:
+        """By each setting's name: its value, any reason to disable it, and what auto comes to."""
         for name, control in self.controls.items():
             control.show_value(values.get(name, control.setting.default), (numbers or {}).get(name))
             allow(control, (why_not or {}).get(name, ""))

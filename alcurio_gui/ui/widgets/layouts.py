@@ -41,6 +41,7 @@ def _filled(layout: L, parts: tuple[Part, ...], spacing: int, margins: int) -> L
 
 
 def holding(layout: QLayout, style: str = "") -> QFrame:
+    """A widget around a layout. `style` names a rule of resources/style.qss."""
     frame = QFrame()
     frame.setObjectName(style)
     frame.setLayout(layout)
@@ -48,6 +49,7 @@ def holding(layout: QLayout, style: str = "") -> QFrame:
 
 
 def scrolling(widget: QWidget) -> QScrollArea:
+    """An area that scrolls the widget up and down."""
     area = QScrollArea(widgetResizable=True)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -56,6 +58,7 @@ def scrolling(widget: QWidget) -> QScrollArea:
 
 
 def empty(layout: QLayout) -> None:
+    """Delete the layout's widgets."""
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()

@@ -64,7 +64,7 @@ class SetupPanel(QWidget):
         self._planes: dict[str, tuple[str, ...]] = {}
         self.cutting.picked.connect(self._pick_plane)
         self.main = Form(_DECLARED[name] for name in _MAIN)
-        self.own = Form()
+        self.own = Form()  # the settings of the chosen strategy and model
         self.more = Form(_DECLARED[name] for name in _MORE)
         self.ratings = [
             button(
@@ -75,7 +75,7 @@ class SetupPanel(QWidget):
             )
             for name in list(dataset.ratings)[:2]
         ]
-        self._offer = holding(row(label("Try", "muted"), *self.ratings, None, spacing=4))
+        self._try_rating = holding(row(label("Try", "muted"), *self.ratings, None, spacing=4))
         self.toggle = button("More  ▸", "Show or hide the other settings.", self._toggle, "quiet")
         self._rest = holding(column(self.own, self.more, spacing=9))
         self._rest.hide()
@@ -89,12 +89,14 @@ class SetupPanel(QWidget):
             picker.picked.connect(self._pick)
         for form in (self.main, self.own, self.more):
             form.changed.connect(self.changed)
-        self.setLayout(column(*rows, 8, self.main, self._offer, self.toggle, self._rest, spacing=6))
+        self.setLayout(
+            column(*rows, 8, self.main, self._try_rating, self.toggle, self._rest, spacing=6)
+        )
         self.layout().setAlignment(self.toggle, Qt.AlignmentFlag.AlignLeft)  # type: ignore[union-attr]
         self.show_dataset(dataset)
 
     def show_dataset(self, dataset: Dataset) -> None:
-        """The same items, which may have gained targets."""
+        """Take a data set with the same items as before, which may have more targets."""
         self._dataset, self._shown = dataset, None
         self._target_row.setVisible(len(dataset.targets) > 1)
 
@@ -145,10 +147,12 @@ class SetupPanel(QWidget):
         self.own.show_values(values, {**strategy.unused(), **fixed})
         for picker in (self.strategy, self.model, self.target):
             allow(picker, why_not.get(picker.accessibleName().lower(), ""))
-        self._offer.setVisible(bool(self.ratings and why_not["margin"]) and "target" not in fixed)
+        self._try_rating.setVisible(
+            bool(self.ratings and why_not["margin"]) and "target" not in fixed
+        )
 
     def forget(self) -> None:
-        """The controls may have strayed from the set-up, because a change was refused."""
+        """Have the next `show_setup` set every control, as after a change that was refused."""
         self._shown = None
 
     def _pick(self, key: str) -> None:

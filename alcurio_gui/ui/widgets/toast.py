@@ -11,7 +11,7 @@ from alcurio_gui.ui.widgets.basics import button, label
 from alcurio_gui.ui.widgets.layouts import column, row
 from alcurio_gui.ui.worker import Worker
 
-_PATIENCE_MS = 250  # Work that ends sooner shows no progress.
+_DELAY_MS = 250  # Work that ends sooner shows no progress.
 
 
 class Floating(QFrame):
@@ -71,7 +71,10 @@ class Toast(Floating):
         self.setProperty("alarming", alarming)
         self.style().polish(self)
         self.appear()
-        self._timer.start(3_000 + 40 * len(message) + alarming * (5_000 + 20_000 * bool(details)))
+        milliseconds = 3_000 + 40 * len(message)
+        if alarming:
+            milliseconds += 25_000 if details else 5_000
+        self._timer.start(milliseconds)
 
     def _show_details(self) -> None:
         show_text(self, "Details", self._details)
@@ -113,7 +116,7 @@ class ProgressToast(Floating):
         self.cancel = button("Cancel", "Stop this work (Esc).", self.cancelled.emit, "link")
         self.setLayout(column(top := row(self.text, self.cancel), self._bar, margins=10))
         top.setStretch(0, 1)
-        self._timer = QTimer(self, interval=_PATIENCE_MS)
+        self._timer = QTimer(self, interval=_DELAY_MS)
         self._timer.timeout.connect(self._check)
 
     def watch(self) -> None:
@@ -131,7 +134,7 @@ class ProgressToast(Floating):
             return
         what, done, total = status
         self.text.setText(f"{what}: {done:,} of {total:,}" if done < total else f"{what}…")
-        self._bar.setRange(0, 1_000 * (done < total))
+        self._bar.setRange(0, 1_000 if done < total else 0)  # With no range, it just moves.
         self._bar.setValue(1_000 * done // max(total, 1))
         self.appear()
 

@@ -1,4 +1,8 @@
-"""A run as plain values for a page: what the window would show at each position."""
+"""A run as JSON values for a web page.
+
+A *moment* is what the window would show at one position of the run: its maps, its sentence and its
+ranking. The keys are those that the scripts in resources/page read.
+"""
 
 import json
 import math
@@ -15,11 +19,11 @@ from alcurio_gui.phrases import counted
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.explain import Narrator, why_chosen
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.page import AnonymousNarrator, Page
 from alcurio_gui.presenters.plane import Lines
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.step import Stage
 from alcurio_gui.presenters.tints import Coding, score_range
+from alcurio_gui.presenters.web_page import AnonymousNarrator, WebPage
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.measures import MEASURES, how_often_right
 from alcurio_gui.sampling.picks import Best
@@ -49,11 +53,11 @@ class Shared:
         return cls(sys.intern(json.dumps(plain, separators=(",", ":"), allow_nan=False)))
 
 
-class Recorder:
-    """Runs a bookmark's set-up to its end, and then tells of any moment of it."""
+class RunValues:
+    """Runs a bookmark's set-up to its end, and then gives the values of any moment of it."""
 
-    def __init__(self, controller: Controller, bookmark: Bookmark, page: Page) -> None:
-        """Recorders may share the controller, and so its tasks and its random baselines."""
+    def __init__(self, controller: Controller, bookmark: Bookmark, page: WebPage) -> None:
+        """Several runs may share the controller, and so its tasks and its random baselines."""
         self._controller, self._bookmark, self._page = controller, bookmark, page
         self._places: LRUCache[Hashable, Values] = LRUCache(2)
         self.last = self._frame(labels=bookmark.setup.budget)
@@ -75,7 +79,7 @@ class Recorder:
             "measure": MEASURES[frame.view.measure],
             "curve": self._curve(frame.lanes[0]),
             "baseline": self._curve(frame.baseline) if frame.baseline else None,
-            "sampled": self._sampled(),
+            "sampled": self._note_on_sampling(),
         }
 
     def moment(self, labels: int, stage: str = "b") -> Values:
@@ -193,7 +197,7 @@ class Recorder:
         scores = lane.curves[self.last.view.measure][kept].round(4)
         return Shared.of(np.stack([lane.labels[kept], scores], 1)[np.isfinite(scores)])
 
-    def _sampled(self) -> str:
+    def _note_on_sampling(self) -> str:
         pool, labels = len(self.task.pool), self.last.step.labels
         if len(self.items) == pool and len(self._marked) == labels:
             return ""
@@ -209,6 +213,7 @@ def spread(count: int, most: int) -> Ints:
 
 
 def _sample(count: int) -> Ints:
+    """Up to MOST_DOTS numbers below `count`, in order. They are random, but always the same."""
     rng = np.random.default_rng(0)
     return np.sort(rng.choice(count, min(count, MOST_DOTS), replace=False))
 
@@ -261,7 +266,7 @@ def _cells(scene: Scene) -> list[Values]:
 
 
 def _surface(scene: Scene) -> Values | None:
-    """The model's wash: square grids of codes and of strengths in tenths, from the bottom up."""
+    """The colours behind the dots: square grids of codes and of strengths in tenths, bottom up."""
     if not (scene.surface and scene.surface.shade):
         return None
     kept = np.s_[_COARSER // 2 :: _COARSER, _COARSER // 2 :: _COARSER]

@@ -1,4 +1,4 @@
-"""The runs behind a lesson or a presentation. Like a viewer, it is driven from one thread."""
+"""The runs behind a lesson or a presentation. Only one thread may call the presenter."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,7 +11,7 @@ from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.presenters.axes import check_axes
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.lessons import Slide, buy
+from alcurio_gui.presenters.lessons import Slide, pick_in_race
 from alcurio_gui.presenters.session_viewer import SessionViewer, settings_of
 from alcurio_gui.presenters.viewer import Viewer
 from alcurio_gui.project.project import Project
@@ -24,7 +24,7 @@ class SlideError(AlcurioError):
     """A step of a lesson cannot be shown at all."""
 
 
-class Projector:
+class ClassroomPresenter:
     """Shows a slide's simulation, or a run in which the class is the oracle."""
 
     def __init__(
@@ -83,11 +83,11 @@ class Projector:
     def adjust(self, values: Mapping[str, Any]) -> None:
         self._viewer().adjust(values)
 
-    def buy(self, item: int) -> None:
-        buy(self._controller(), item)
+    def pick_in_race(self, item: int) -> None:
+        pick_in_race(self._controller(), item)
 
     def frame(self) -> Frame:
-        """A slide that cannot be shown raises a SlideError, which says where the slide stands."""
+        """A slide that cannot be shown raises a SlideError, with its file and line."""
         try:
             frame = self._viewer().frame()
             if not (self._has_shown or frame.by_person):

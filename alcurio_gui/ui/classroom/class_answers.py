@@ -12,7 +12,7 @@ from alcurio_gui.ui.widgets.basics import allow, button
 from alcurio_gui.ui.widgets.layouts import row
 
 
-class Ballot(QWidget):
+class ClassAnswers(QWidget):
     answered = Signal(tuple, object)  # the item, and its class or a Skip
     undone = Signal()
 

@@ -15,7 +15,7 @@ SUFFIX = ".html"
 
 
 @dataclass(frozen=True)
-class Page(Settings):
+class WebPage(Settings):
     """What a web page holds beside the run."""
 
     vary: tuple[str, ...] = setting(
@@ -31,7 +31,7 @@ class Page(Settings):
     )
 
 
-class Choice(NamedTuple):
+class Switch(NamedTuple):
     """A setting that the reader can switch."""
 
     label: str
@@ -46,7 +46,7 @@ class AnonymousNarrator(Narrator):
         return "an item"
 
 
-def lesson_of(bookmark: Bookmark, dataset: Dataset, page: Page) -> Lesson:
+def lesson_of(bookmark: Bookmark, dataset: Dataset, page: WebPage) -> Lesson:
     """One run as a lesson of one slide."""
     usual = [name for name in ("alpha", "sigma") if name in sweepable(bookmark.setup)]
     slide = Slide(bookmark, text=page.text, controls=tuple(usual[:1]))
@@ -62,7 +62,7 @@ def without_race(slide: Slide) -> Slide:
     return replace(slide, bookmark=rival)
 
 
-def choices(slide: Slide, page: Page, sigma: float | None) -> list[Choice]:
+def switches(slide: Slide, page: WebPage, sigma: float | None) -> list[Switch]:
     """The settings on offer. `sigma` is the number that the slide's own σ comes to."""
     setup, offered = slide.bookmark.setup, []
     around = setup.updated({"sigma": float(f"{sigma:.2g}")}) if sigma else setup
@@ -73,7 +73,7 @@ def choices(slide: Slide, page: Page, sigma: float | None) -> list[Choice]:
         own = setup.values()[declared.name]
         ordered = sorted({own, *values}, key=lambda value: (isinstance(value, str), value))
         setups = {_shown(value): setup.updated({declared.name: value}) for value in ordered}
-        offered.append(Choice(declared.label, declared.help, setups | {_shown(own): setup}))
+        offered.append(Switch(declared.label, declared.help, setups | {_shown(own): setup}))
     return offered
 
 
