@@ -30,6 +30,8 @@ def copies(features: Floats) -> Ints:
         _, places, counts = np.unique(digests, return_inverse=True, return_counts=True)
         repeated = counts[places] > 1
         rows, digests, has_value = rows[repeated], digests[repeated], has_value[repeated]
+        if not len(rows):
+            return codes
     codes[rows[has_value]] = np.unique(digests[has_value], return_inverse=True)[1]
     return codes
 
@@ -41,7 +43,8 @@ def is_coarse(features: Floats) -> bool:
     """
     sample = features[:: len(features) // _SAMPLE + 1]
     # Real copies must not count as evidence that equal rows are natural.
-    sample = np.array(list({row.tobytes(): row for row in sample}.values()))
+    if len({row.tobytes() for row in sample[:, :_FIRST_COLUMNS]}) < len(sample):
+        sample = np.array(list({row.tobytes(): row for row in sample}.values()))
     equals = float(len(features))
     for column in sample.T:
         values, counts = np.unique(column, return_counts=True)

@@ -147,8 +147,10 @@ def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Scaling]:
     """
     stays_single = values.dtype == np.float32 and values.size > _MOST_DOUBLED
     scores = np.empty(values.shape, np.float32 if stays_single else float, order="F")
-    for start in range(0, len(values), _ROWS):  # Turned a piece at a time, it stays in the cache.
-        scores[start : start + _ROWS] = values[start : start + _ROWS]
+    # Values stored by row are turned a piece at a time, which stays in the cache.
+    rows = max(len(values), 1) if values.flags.f_contiguous else _ROWS
+    for start in range(0, len(values), rows):
+        scores[start : start + rows] = values[start : start + rows]
     count = values.shape[1]
     scaling = Scaling(np.zeros(count), np.ones(count), np.zeros(count, dtype=bool))
     width = max((1 << 18) // len(values), 1)  # Columns at a time, to keep the copies small.
