@@ -50,7 +50,7 @@ class Window(WorkspaceWindow):
         return teaching
 
     def open_path(self, path: Path) -> None:
-        """Whatever was dropped on the window, or handed over by the system."""
+        """Open a set-up, a lesson, a project, a table or a folder, as when it is dropped here."""
         try:
             if path.suffix.lower() == setup_files.SUFFIX:
                 self.go(setup_files.load(path))
@@ -75,7 +75,7 @@ class Window(WorkspaceWindow):
             self.go(setup_files.load(path))
 
     def save(self) -> None:
-        """Answers come before a set-up. They are on disk already, but may lack a name."""
+        """Name the project if it has answers and no name yet. With no answers, save the set-up."""
         project = self.filing and self.filing.project
         if project and project.is_named:
             self._keep_project()
@@ -157,12 +157,14 @@ class Window(WorkspaceWindow):
         self.teaching.list_lessons(menu, self.menus.actions["present"])
 
     def _explored(self) -> Bookmark:
+        """What Explore shows, as a lesson's step."""
         frame = self.explore.frame if self.dataset and self.workspace is self.explore else None
         if not frame or frame.by_person:
             raise AlcurioError("A step is a view of Explore, with the data as the oracle.")
         return frame.bookmark
 
     def _may_show(self, source: Source) -> bool:
+        """Whether a lesson may show this data's labels, which the user may be labelling blind."""
         is_other = source.is_built_in and source != self._opened_at.setup.source
         return is_other or self._may_reveal("A lesson shows ids and true labels.")
 

@@ -43,6 +43,10 @@ ROOMY = QSize(1440, 860)
 
 
 class WorkspaceWindow(QMainWindow):
+    """One project is open at a time. Its `filing` saves, imports and exports it, and `data` reads
+    the next one. Explore is made when a project opens, and the other workspaces when first shown.
+    """
+
     def __init__(self, bookmark: Bookmark, data: Dataset | Project | None = None) -> None:
         """Without `data`, what the bookmark names is read in the background."""
         super().__init__()
@@ -51,8 +55,9 @@ class WorkspaceWindow(QMainWindow):
         self.dataset: Dataset | None = None
         self.filing: Filing | None = None
         self.workspaces: dict[str, Workspace] = {}
-        self._opened_at = bookmark
+        self._opened_at = bookmark  # the set-up and view with which the data was opened
         self._notices: list[str] = []  # from the project, and not yet shown
+        # While a workspace waits for other data: its bookmark, its title, and what to do then.
         self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
         self._outdated: set[str] = set()  # the workspaces that show the earlier features
         self._stack = QStackedWidget()
@@ -128,6 +133,7 @@ class WorkspaceWindow(QMainWindow):
         )
 
     def perform(self, action: str) -> None:
+        """Carry out one of `ACTIONS`, or tell the user why it does not apply."""
         if why_not := self.why_not(action):
             self.toast.say(why_not)
             return
@@ -158,13 +164,14 @@ class WorkspaceWindow(QMainWindow):
         self._show_tab(TITLES.index("Compare"))
 
     def _keep_project(self) -> None:
-        """The answers keep themselves. The bookmark and the list of recent projects do not."""
+        """Save the bookmark, and list the project as recent. Answers are saved as they are given."""
         if self.filing:
             self.filing.list_as_recent()
             if "Explore" in self.workspaces and (bookmark := self.explore.bookmark):
                 self.filing.keep_bookmark(self._with_ranking(bookmark))
 
     def _with_ranking(self, bookmark: Bookmark) -> Bookmark:
+        """The bookmark with Rank's settings, and whether Rank is in front."""
         rank = self.workspaces.get("Rank")
         ranking = ((rank and rank.bookmark) or self._opened_at).ranking
         has_ratings = bool(rank and rank.dataset.ratings)
@@ -186,7 +193,7 @@ class WorkspaceWindow(QMainWindow):
         self.dataset = self.filing = None
 
     def _take(self, project: Project) -> None:
-        """A data set or a project has been read."""
+        """Open a project that has been read, in the workspace that suits it."""
         dataset, bookmark = project.dataset, project.bookmark
         tab = TITLES.index(self.workspace.title) if self.workspace else 0
         if project.session.is_answering or not dataset.targets:
@@ -231,6 +238,7 @@ class WorkspaceWindow(QMainWindow):
         self.menus.keep_current(explore.transport.until_menu)
 
     def _resume_ranking(self, bookmark: Bookmark, in_front: bool) -> None:
+        """Give Rank the settings that a bookmark has for it, if any."""
         if bookmark.ranking and self._has_ratings():
             rank: Any = self._workspace("Rank")
             if in_front:
@@ -244,7 +252,7 @@ class WorkspaceWindow(QMainWindow):
                 rank.leave()
 
     def _workspace(self, title: str) -> Workspace:
-        """Made on first use. One that studies the answers is made again when they have changed."""
+        """A workspace, made on first use. Compare and Rank are made again after new answers."""
         assert self.filing
         project, old = self.filing.project, self.workspaces.get(title)
         if not old or (title in _STUDYING and old.dataset is not project.answered().dataset):
@@ -313,7 +321,7 @@ class WorkspaceWindow(QMainWindow):
                 self.workspace.worker.wake()  # Its questions may have run out.
 
     def _catch_up(self, title: str) -> None:
-        """Explore loses nothing by being made again. The others may hold results."""
+        """Make an outdated Explore again. The others may hold results, so the user is asked."""
         assert self.filing
         if title == "Explore":
             bookmark = self.explore.bookmark or self._opened_at
@@ -329,7 +337,7 @@ class WorkspaceWindow(QMainWindow):
         self._show_tab(TITLES.index(title))
 
     def _may_reveal(self, what: str) -> bool:
-        """While the person is answering, only they can choose to see what would sway them."""
+        """Whether true labels may be shown. A person who is labelling blind is asked first."""
         if not (self.filing and (session := self.filing.project.session).is_blind):
             return True
         question = f"{what} They could sway the answers that you have yet to give."
@@ -339,7 +347,7 @@ class WorkspaceWindow(QMainWindow):
         return session.is_revealed
 
     def _notice(self, notice: str) -> None:
-        """Those that come of a filing job are shown with its result, and any other at once."""
+        """Show a notice from the project: at once, or with the result of the job under way."""
         self._notices.append(notice)
         if self.filing and not self.filing.unfinished:
             self._filed("")
@@ -351,18 +359,19 @@ class WorkspaceWindow(QMainWindow):
             self.toast.say(text, "\n".join(notices) if notices[1:] else "")
 
     def _offer(self, message: str, verb: str, then: Callable[[], None] | Path) -> None:
-        """`then` may be a project to open."""
+        """Suggest something with a button `verb`, which calls `then` or opens that project."""
         action = partial(self.data.open_project, then) if isinstance(then, Path) else then
         self.offer.propose(message, verb, action)
 
     def _follow_mends(self, title: str = "") -> None:
-        """Before a workspace that was made from the old turns is seen, make it again."""
+        """If turns have been mended, make the workspace `title` again before it is seen."""
         title = title or (self.workspace.title if self.workspace else "")
         is_stale = self.filing and self.filing.project.dataset is not self.dataset
         if is_stale and title not in _ANSWERING:
             self._filed("")
 
     def _filed(self, message: str) -> None:
+        """Show a filing job's message, and bring the workspaces up to date with what it changed."""
         if not self.filing:
             return
         project, front = self.filing.project, self.workspace
@@ -383,5 +392,6 @@ class WorkspaceWindow(QMainWindow):
             self.workspace.refresh()
 
     def _open_then(self, bookmark: Bookmark, then: Callable[[Workspace], None]) -> None:
+        """Read other data, go back to the workspace that asked for it, and call `then` on that."""
         self._then = bookmark, self.sender().title, then  # type: ignore[attr-defined]
         self.data.open(bookmark)
