@@ -234,6 +234,8 @@ class SceneMaker:
         """The scene with the models' colours and the global model's boundary."""
         step, task, tint, key, dots = scene.step, scene.task, scene.tint, scene.key, scene.dots
         weights_at, weights = _model(step, scene.plane, tint)
+        if weights_at and weights is None and tint == "model":
+            weights = self._surfaces.on_pool(step)
         by_sub_model = surface = None
         if tint == "errors" and weights is not None:
             wrong = (leader(decisive(step, weights)) != task.truth) & (task.truth != UNLABELLED)
@@ -279,10 +281,10 @@ def _if_on_offer(task: Task, blind: bool, axes: tuple[str, ...]) -> tuple[str, .
 
 
 def _model(step: Step, plane: Plane, tint: str) -> tuple[WeightsAt | None, Floats | None]:
-    """The global model as a function of pool items, and its weights on them all if need be."""
+    """The global model as a function of pool items, and its exact weights on all, if need be."""
     task, learner, labels = plane.task, step.known.learner, step.known.labels
     is_large = task.pool.size > _LARGE_POOL and isinstance(learner.model, Parzen)
-    if is_large and tint not in ("model", "errors") and not follows_model(task, plane.names):
+    if is_large and tint != "errors" and not follows_model(task, plane.names):
         predict = learner.fitted(labels)
         return lambda items: predict(task.pool[items]), None
     if (weights := learner.glimpse(labels)) is None:

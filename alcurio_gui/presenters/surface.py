@@ -7,9 +7,10 @@ import numpy as np
 from cachetools import LRUCache
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.learner import Glimpse, Learner
+from alcurio_gui.learn.learner import Learner
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.metrics import leader
+from alcurio_gui.presenters.colour_sums import ColourForecast
 from alcurio_gui.presenters.plane import GRID, Lines, Plane
 from alcurio_gui.presenters.step import Step
 from alcurio_gui.presenters.tints import Shade, by_class
@@ -31,7 +32,7 @@ class SurfaceMaker:
     """Makes surfaces, keeping the running sums that the next ones will need."""
 
     def __init__(self) -> None:
-        self._forecasts: LRUCache[tuple[Learner, Plane], Glimpse] = LRUCache(6)
+        self._forecasts: LRUCache[tuple[Learner, Plane | None], ColourForecast] = LRUCache(6)
         self._surfaces: LRUCache[Hashable, Surface] = LRUCache(4)
 
     def surface(
@@ -58,10 +59,20 @@ class SurfaceMaker:
 
     def _weights(self, step: Step, plane: Plane) -> Floats:
         """On the grid of a whole plane, and otherwise on the plane's sample of the pool."""
+        if not plane.is_whole and plane.sample.step == 1:
+            return self.on_pool(step)
         key = step.known.learner, plane
         if key not in self._forecasts:
-            points = plane.grid if plane.is_whole else plane.task.pool[plane.sample].copy("F")
-            self._forecasts[key] = Glimpse(step.known.learner, points)
+            pool = plane.task.pool
+            points = plane.grid if plane.is_whole else np.asfortranarray(pool[plane.sample])
+            self._forecasts[key] = ColourForecast(step.known.learner, points)
+        return self._forecasts[key].at(step.known.labels)
+
+    def on_pool(self, step: Step) -> Floats:
+        """The global model's weights for colouring the pool, of shape (classes, pool items)."""
+        key = step.known.learner, None
+        if key not in self._forecasts:
+            self._forecasts[key] = ColourForecast(step.known.learner, step.known.features)
         return self._forecasts[key].at(step.known.labels)
 
 
