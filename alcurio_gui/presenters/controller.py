@@ -1,5 +1,6 @@
 """The controller owns the simulated runs that are being explored."""
 
+import functools
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -129,8 +130,9 @@ class Controller(Viewer):
             if not (scene := self._scene_maker.draft(step, each.task, view, nearby)):
                 return None
             scenes[lane] = scene
-        twin = self._trials.get((_at_random(trial), trial.task))
-        baseline = Lane.of("random", twin) if twin and _has_baseline(trial) else None
+        at_random = _at_random(trial.run.setup)
+        twin = self._trials.get((at_random, trial.task)) if at_random else None
+        baseline = Lane.of("random", twin) if twin else None
         draft = replace(self._assemble(lanes, scenes, baseline), is_draft=True)
         if _is_near(latest.step, draft.step) and latest.view.zone == view.zone:
             draft = replace(draft, inspection=latest.inspection)
@@ -169,20 +171,18 @@ class Controller(Viewer):
             trial.run.ask()
 
     def _baseline(self, trial: Trial, labels: int) -> Lane | None:
-        if not _has_baseline(trial):
+        if not (trial.aucs and (at_random := _at_random(trial.run.setup))):
             return None
-        twin = self._simulation(_at_random(trial), trial.task)
+        twin = self._simulation(at_random, trial.task)
         self._reach(twin, labels)
         return Lane.of("random", twin)
 
 
-def _at_random(trial: Trial) -> Setup:
-    return trial.run.setup.with_strategy(Random()).essential(decisions=True)
-
-
-def _has_baseline(trial: Trial) -> bool:
-    """Whether a run has a curve, and is not itself random sampling."""
-    return bool(trial.aucs) and _at_random(trial) != trial.run.setup.essential(decisions=True)
+@functools.lru_cache(16)
+def _at_random(setup: Setup) -> Setup | None:
+    """The same set-up with random sampling, unless it has that already."""
+    twin = setup.with_strategy(Random()).essential(decisions=True)
+    return None if twin == setup.essential(decisions=True) else twin
 
 
 def _last_asked(run: Run) -> int:

@@ -184,3 +184,28 @@ def test_a_selected_item_and_its_zone_both_have_their_sign_in_the_legend(window)
     entries = map_notes.key(window.explore.frame, window.theme, is_figure=False)
     marks = map_notes.Marks.of(window.theme)
     assert (entries[-1].ring, entries[-1].box) == (marks.selected_item, marks.selected_zone)
+
+
+def test_the_legend_names_no_next_item_once_the_run_has_ended(window):
+    before = at_rest(window).area
+    assert "next item" in legend_of(window)
+    press(window, "End")
+    assert not [text for text in legend_of(window) if "next" in text or "chosen" in text]
+    assert at_rest(window).area == before
+
+
+@pytest.mark.parametrize("method", ["tags", "ticks"])  # of a layer, and of the axes
+def test_a_fault_in_painting_is_reported_and_the_map_recovers(window, qtbot, monkeypatch, method):
+    view = at_rest(window)
+    whole = pixels(view)
+    with monkeypatch.context() as patch, qtbot.captureExceptions() as faults:
+        patch.setattr(view, method, lambda *_: 1 / 0)
+        view.viewport().repaint()
+        wait_until(lambda: faults)
+        image = QImage(view.size(), QImage.Format.Format_RGB32)
+        with QPainter(image) as painter, pytest.raises(ZeroDivisionError):
+            view.paint_to(painter)  # A figure is not written half drawn.
+    assert {kind for kind, *_ in faults} == {ZeroDivisionError}
+    view.is_exporting = False
+    view.refresh()
+    np.testing.assert_array_equal(pixels(view), whole)

@@ -1,13 +1,14 @@
 """The right-hand panel: what is happening, why, and the zones in three forms."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QSizePolicy, QStackedWidget
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QStackedWidget, QWidget
 
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.explore.stages import STAGES, StageStrip
 from alcurio_gui.ui.plots.cuts import CutPlot, FeatureList
 from alcurio_gui.ui.plots.sketch import NOTHING
 from alcurio_gui.ui.plots.zones import Ranking, ZoneTree
+from alcurio_gui.ui.theme import font
 from alcurio_gui.ui.widgets.basics import Tabs, allow, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
@@ -17,6 +18,28 @@ _TABS = {
     "Cut": "Why the selected zone was cut where it was, or has not been.",
 }
 CUT_TAB = 2
+
+
+class Paragraph(QLabel):
+    """Wrapped text that changes at every step. Its size is set by its box, not by its text."""
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setObjectName(style)
+        self.setFont(font())
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def in_box(self, lines: int) -> QWidget:
+        """A box of a fixed height, which scrolls, so that the rest of the panel stays still."""
+        box = scrolling(self)
+        box.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
+        return box
+
+    def sizeHint(self) -> QSize:
+        return QSize()  # Qt would wrap the text at many widths to find one.
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize()
 
 
 class Inspector(QFrame):
@@ -31,17 +54,9 @@ class Inspector(QFrame):
         self._next = next_stage
         self._hovered_zone = 0
         self.stages = StageStrip()
-        self.sentence = label(wrap=True)
-        self.sentence.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.sentence, self.zone = Paragraph(), Paragraph("muted")
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        # A fixed size keeps the rest of the panel still while the text changes.
-        self.sentence.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        account = scrolling(self.sentence)
-        account.setFixedHeight(6 * self.sentence.fontMetrics().lineSpacing() + 4)
-        self.zone = label(style="muted", wrap=True)
-        self.zone.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.zone.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.zone.setFixedHeight(3 * self.zone.fontMetrics().lineSpacing() + 2)
+        account, self._about_zone = self.sentence.in_box(lines=6), self.zone.in_box(lines=3)
         self.tabs = Tabs(_TABS)
         self.ranking, self.tree = Ranking(), ZoneTree()
         self.cut, self.features = CutPlot(), FeatureList()
@@ -54,7 +69,7 @@ class Inspector(QFrame):
         self._pages.setMinimumHeight(160)  # On a small screen, the list of features gives way.
         for page in (scrolling(self.ranking), scrolling(self.tree), holding(cut_page)):
             self._pages.addWidget(page)
-        zones = self.zone, row(self.tabs, None, typical, spacing=0), self._pages
+        zones = self._about_zone, row(self.tabs, None, typical, spacing=0), self._pages
         self.setLayout(column(self.stages, account, next_stage, 2, *zones))
 
         self.tabs.picked.connect(self.show_tab)
@@ -110,7 +125,7 @@ class Inspector(QFrame):
         zones = self._hovered_zone, frame.view.zone, frame.step.zone or 0
         lines = next(filter(None, map(frame.scene.about_zone, zones)), None)
         self.zone.setText("{}: {}. {}.".format(*lines) if lines else "")
-        self.zone.setVisible(frame.step.partition is not None)
+        self._about_zone.setVisible(frame.step.partition is not None)
 
     @property
     def _is_about_items(self) -> bool:

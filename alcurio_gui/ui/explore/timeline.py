@@ -43,7 +43,7 @@ class Timeline(Themed, QAbstractSlider):
         if not (frame := self._frame):
             return
         theme, step = self.theme, frame.step
-        with QPainter(self) as painter:
+        with drawing.painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             done = step.labels if frame.is_draft else self.value()
             for labels, colour in ((self.maximum(), theme.line), (done, theme.accent)):

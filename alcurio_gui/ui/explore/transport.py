@@ -107,7 +107,8 @@ class Transport(QWidget):
         self._total.setText(f"/ {frame.step.budget:,} labels")
         if not self.position.hasFocus():
             self.position.blockSignals(True)
-            self.position.setMaximum(frame.step.budget)
+            if self.position.maximum() != frame.step.budget:  # It lays the window out again.
+                self.position.setMaximum(frame.step.budget)
             self.position.setValue(frame.step.labels)
             self.position.blockSignals(False)
 

@@ -1,5 +1,6 @@
 """Learning curves."""
 
+import functools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -33,6 +34,7 @@ class Curve(NamedTuple):
     key: int = NO_CURVE  # what a click on it reports
 
 
+@functools.lru_cache(256)
 def shaded(theme: Theme, colour: int, shade: float) -> str:
     """A curve's colour: paler towards a shade of −1, and nearer to the text's towards 1."""
     own, other = QColor(theme.of_curve(colour)), QColor(theme.text if shade > 0 else theme.paper)

@@ -2,13 +2,15 @@
 
 import functools
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QFontMetricsF,
@@ -17,6 +19,7 @@ from PySide6.QtGui import (
     QPen,
     QPolygonF,
     QStaticText,
+    QTransform,
 )
 from PySide6.QtWidgets import QWidget
 
@@ -37,9 +40,29 @@ TIGHT_LINE_HEIGHT = 16  # of a figure's legend
 _STROKE = 12  # Qt strokes a long smooth line far faster in short pieces.
 
 
+@contextmanager
+def painting(widget: QWidget) -> Iterator[QPainter]:
+    """A painter for a paint event. An exception goes to `sys.excepthook` once painting is over.
+
+    Raised at once, it would break every other widget that Qt paints in the same pass.
+    """
+    with QPainter(widget) as painter:
+        try:
+            yield painter
+        except Exception:
+            QTimer.singleShot(0, functools.partial(sys.excepthook, *sys.exc_info()))
+
+
 def pen(colour: str | QColor, width: float = 1, dashed: bool = False) -> QPen:
+    """A pen with flat ends, for the caller to keep or change."""
+    return QPen(_pen(colour if isinstance(colour, str) else colour.rgba(), width, dashed))
+
+
+@functools.lru_cache(512)
+def _pen(colour: str | int, width: float, dashed: bool) -> QPen:
+    ink = QColor(colour) if isinstance(colour, str) else QColor.fromRgba(colour)
     style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-    return QPen(QColor(colour), width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
+    return QPen(ink, width, style, Qt.PenCapStyle.FlatCap, Qt.PenJoinStyle.BevelJoin)
 
 
 def outline(colour: str | QColor, width: float) -> QPen:
@@ -53,6 +76,11 @@ def dotted(colour: str | QColor, width: float) -> QPen:
     line = QPen(QColor(colour), width, Qt.PenStyle.CustomDashLine, Qt.PenCapStyle.RoundCap)
     line.setDashPattern([0.01, 2.2])
     return line
+
+
+def transformed(x: Floats, y: Floats, by: QTransform) -> Floats:
+    """Coordinates after a transform that only scales and shifts, of shape (points, 2)."""
+    return np.column_stack([x * by.m11() + by.dx(), y * by.m22() + by.dy()])
 
 
 def polygon(points: Floats) -> QPolygonF:
@@ -250,6 +278,7 @@ def draw_entry(painter: QPainter, box: QRectF, entry: LegendEntry, theme: Theme)
     write(painter, box.adjusted(entry.sign_width, 0, 0, 0), entry.text, ink, bold=entry.bold)
 
 
+@functools.lru_cache(64)
 def caption_height(text: str, width: float) -> float:
     if not text:
         return 0
@@ -259,10 +288,11 @@ def caption_height(text: str, width: float) -> float:
 
 def write_caption(painter: QPainter, box: QRectF, text: str, theme: Theme) -> None:
     """Small wrapped text along the bottom of a box."""
-    painter.setFont(font(_CAPTION))
-    painter.setPen(QColor(theme.muted))
-    flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
-    painter.drawText(box.adjusted(8, 0, -8, -1), flags, text)
+    if text:
+        painter.setFont(font(_CAPTION))
+        painter.setPen(QColor(theme.muted))
+        flags = Qt.AlignmentFlag.AlignBottom | Qt.TextFlag.TextWordWrap
+        painter.drawText(box.adjusted(8, 0, -8, -1), flags, text)
 
 
 def write_hint(painter: QPainter, box: QRectF, text: str, theme: Theme) -> None:

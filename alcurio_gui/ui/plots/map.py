@@ -14,7 +14,14 @@ from alcurio_gui.ui.plots import drawing, map_notes
 from alcurio_gui.ui.plots.drawing import pen, stroke
 from alcurio_gui.ui.plots.glide import Glide
 from alcurio_gui.ui.plots.lasso import Lasso
-from alcurio_gui.ui.plots.map_items import ItemPainter, Lit, Viewport, draw_surface
+from alcurio_gui.ui.plots.map_items import (
+    DotPainter,
+    Items,
+    Lit,
+    Viewport,
+    draw_labelled,
+    draw_surface,
+)
 from alcurio_gui.ui.plots.map_notes import Marks
 from alcurio_gui.ui.plots.map_zones import Text, ZoneShapes, place_tag
 from alcurio_gui.ui.plots.plot import Plot, round_numbers
@@ -35,7 +42,7 @@ class MapView(Plot):
     def __init__(self) -> None:
         self._state: tuple[Frame, int] | None = None
         super().__init__("Map")
-        self._items = ItemPainter()
+        self._dots = DotPainter()
         self._shapes: ZoneShapes | None = None
         self._glide: Glide | None = None
         self.animation = QVariantAnimation(self, startValue=0.0, endValue=1.0)
@@ -109,8 +116,9 @@ class MapView(Plot):
         is_seen = self.isVisible() and not self.is_exporting
         if not is_seen or old.task is not new.task or points.shape[1] > _MOST_GLIDING:
             return
-        to = to_pixels * self.to_pixels.inverted()[0]
-        points = points * [[to.m11()], [to.m22()]] + [[to.dx()], [to.dy()]]
+        points = drawing.transformed(
+            points[0], points[1], to_pixels * self.to_pixels.inverted()[0]
+        ).T.copy()
         self._glide = Glide(points, boxes, old, new)
         self.animation.setDuration(_CUT_MS if old.is_unfolded and new.is_unfolded else _UNFOLD_MS)
         self.animation.start()
@@ -155,7 +163,7 @@ class MapView(Plot):
         scene, theme, glide, viewport = self.scene_shown, self.theme, self._glide, self._viewport
         shapes, marks = self.zone_shapes(), Marks.of(theme)
         arrived = glide.share**3 if glide and glide.fades_in else 1  # the opacity of all but items
-        lit = self._lit()
+        items = Items(scene, self._points, viewport, theme, self._lit())
 
         painter.setOpacity(arrived)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_exporting)
@@ -164,9 +172,9 @@ class MapView(Plot):
             shapes.fill(painter, scene, theme)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if not scene.is_unfolded:
-            self._items.draw_left_out(painter, scene, viewport, marks.left_out)
+            self._dots.draw_left_out(painter, scene, viewport, marks.left_out)
         painter.setOpacity(1)
-        self._items.draw_pool(painter, scene, self._points, viewport, theme, lit)
+        self._dots.draw_pool(painter, items)
 
         painter.setOpacity(arrived)
         for line in scene.truth if self._state[0].view.truth else ():
@@ -180,7 +188,7 @@ class MapView(Plot):
             )
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(1)
-        self._items.draw_labelled(painter, scene, self._points, viewport, theme, lit)
+        draw_labelled(painter, items)
 
         painter.setOpacity(arrived)
         self._draw_outlines(painter, shapes, marks)
@@ -331,7 +339,7 @@ class MapView(Plot):
         if not (self._state and self.area.contains(at)):
             return 0, None
         scene, shapes = self.scene_shown, self.zone_shapes()
-        item = self._items.item_near(at, scene, self._points, self._viewport)
+        item = self._dots.item_near(at, scene, self._points, self._viewport)
         if item is not None and scene.zone_of is not None:
             return int(scene.zone_of[item]), item
         return shapes.zone_at(at) if shapes else 0, item
@@ -342,10 +350,10 @@ class MapView(Plot):
         (frame, lane), partition = self._state, self.scene_shown.step.partition
         if not partition or lane != frame.current:
             return 0, 0
-        hovered, selected = self._hovered_zone, frame.view.zone
-        return hovered if partition.zone(hovered) else 0, selected if partition.zone(
-            selected
-        ) else 0
+        hovered, selected = (
+            zone if partition.zone(zone) else 0 for zone in (self._hovered_zone, frame.view.zone)
+        )
+        return hovered, selected
 
     def _picked_zone(self) -> int:
         hovered, selected = self._users_zones()

@@ -12,7 +12,7 @@ from alcurio_gui.presenters.plane import GRID
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.ui.plots.cloud import Cloud
-from alcurio_gui.ui.plots.drawing import polygon
+from alcurio_gui.ui.plots.drawing import polygon, transformed
 from alcurio_gui.ui.plots.markers import marker, stamp
 from alcurio_gui.ui.theme import Theme, faded
 
@@ -51,8 +51,23 @@ class Lit(NamedTuple):
         return cls(zone.members, lambda items: is_within.take(zone_of.take(items)), colour, 17)
 
 
-class ItemPainter:
-    """Draws one map's items, keeping the clouds of dots that the next step can use again."""
+class Items(NamedTuple):
+    """The pool as it is to be drawn at one moment."""
+
+    scene: Scene
+    points: Floats  # (2, pool items), which differ from the scene's while they glide
+    view: Viewport
+    theme: Theme
+    lit: Lit | None  # If some are lit, the others are dimmed.
+
+    def pixels(self, items: Ints) -> Floats:
+        """Where some of them are, of shape (items, 2)."""
+        x, y = self.points[:, items]
+        return transformed(x, y, self.view.to_pixels)
+
+
+class DotPainter:
+    """Draws one map's dots, keeping the clouds that the next step can use again."""
 
     def __init__(self) -> None:
         self._clouds: dict[str, Cloud] = {}
@@ -67,16 +82,8 @@ class ItemPainter:
             cloud = self._cloud("left out", scene.plane.left_out, scene, view)
             cloud.draw(painter, np.zeros_like, np.array([colour.getRgb()], float), view.is_figure)
 
-    def draw_pool(
-        self,
-        painter: QPainter,
-        scene: Scene,
-        points: Floats,
-        view: Viewport,
-        theme: Theme,
-        lit: Lit | None,
-    ) -> None:
-        """The dots, at `points` (2, items). If some are `lit`, the others are dimmed."""
+    def draw_pool(self, painter: QPainter, items: Items) -> None:
+        scene, points, view, theme, lit = items
         coding = scene.dots.coding
         colours = theme.colours(coding, LEVELS * max(len(scene.task.classes), 1), "dot")
         if scene.surface and scene.surface.shade:  # It says the same, and labels must stand out.
@@ -90,48 +97,20 @@ class ItemPainter:
         if not has_hues:
             bright[:] = np.array(QColor(lit.colour).getRgb())
         colours = np.vstack([colours * (1, 1, 1, _DIMMED), bright])
-
-        def codes(items: Ints) -> Ints:
-            return scene.dots.codes.take(items) + len(bright) * lit.includes(items)
-
+        codes = scene.dots.codes.astype(np.intp)
+        codes[lit.items] += len(bright)
         if len(lit.items) > _MOST_GLOWING:
             on_top = lit.items if len(lit.items) <= _MOST_ON_TOP else scene.standouts
-            cloud.draw(painter, codes, colours, view.is_figure, on_top)
+            cloud.draw(painter, codes.take, colours, view.is_figure, on_top)
             return
-        own = polygon(_pixels(points[:, lit.items], view))
+        own, on_top = polygon(items.pixels(lit.items)), np.append(scene.standouts, lit.items)
         glow = theme.on_paper(faded(lit.colour, 0.3))
         painter.setPen(QPen(glow, lit.glow, c=Qt.PenCapStyle.RoundCap))
         painter.drawPoints(own)
-        cloud.draw(painter, codes, colours, view.is_figure, np.append(scene.standouts, lit.items))
+        cloud.draw(painter, codes.take, colours, view.is_figure, on_top)
         if not has_hues:
             painter.setPen(QPen(QColor(lit.colour), 4.5, c=Qt.PenCapStyle.RoundCap))
             painter.drawPoints(own)
-
-    def draw_labelled(
-        self,
-        painter: QPainter,
-        scene: Scene,
-        points: Floats,
-        view: Viewport,
-        theme: Theme,
-        lit: Lit | None,
-    ) -> None:
-        """A marker for each label, the rarest class on top. Outside what is `lit` they are dim."""
-        step = scene.step
-        room = view.area.width() * view.area.height() / 2 ** (step.labels + 100).bit_length()
-        size = round(np.clip(0.31 * room**0.5, 6, 13))
-        pixels = _pixels(points[:, step.labelled], view)
-        is_lit = lit.includes(step.labelled) if lit else np.ones(len(pixels), dtype=bool)
-        counts = np.bincount(step.answers)
-        for opacity, group in ((_DIMMED, ~is_lit), (1, is_lit)):
-            painter.setOpacity(opacity)
-            for label in np.argsort(-counts).tolist():
-                own = pixels[group & (step.answers == label)]
-                if view.is_figure:
-                    for point in own:
-                        marker(painter, QPointF(*point), label, theme, size)
-                elif len(own):
-                    stamp(painter, own, label, theme, size, view.ratio)
 
     def _cloud(self, name: str, points: Floats, scene: Scene, view: Viewport) -> Cloud:
         if name not in self._clouds or self._clouds[name].key != (id(points), *view[:3]):
@@ -140,10 +119,23 @@ class ItemPainter:
         return self._clouds[name]
 
 
-def _pixels(points: Floats, view: Viewport) -> Floats:
-    """Points of shape (2, items) as pixels of shape (items, 2)."""
-    to = view.to_pixels
-    return np.asarray(points.T * (to.m11(), to.m22()) + (to.dx(), to.dy()))
+def draw_labelled(painter: QPainter, items: Items) -> None:
+    """A marker for each label, the rarest class on top."""
+    step, view, theme, lit = items.scene.step, items.view, items.theme, items.lit
+    room = view.area.width() * view.area.height() / 2 ** (step.labels + 100).bit_length()
+    size = round(np.clip(0.31 * room**0.5, 6, 13))
+    pixels = items.pixels(step.labelled)
+    is_lit = lit.includes(step.labelled) if lit else np.ones(len(pixels), dtype=bool)
+    counts = np.bincount(step.answers)
+    for opacity, group in ((_DIMMED, ~is_lit), (1, is_lit)):
+        painter.setOpacity(opacity)
+        for label in np.argsort(-counts).tolist():
+            own = pixels[group & (step.answers == label)]
+            if view.is_figure:
+                for point in own:
+                    marker(painter, QPointF(*point), label, theme, size)
+            elif len(own):
+                stamp(painter, own, label, theme, size, view.ratio)
 
 
 def draw_surface(painter: QPainter, scene: Scene, view: Viewport, theme: Theme) -> None:

@@ -1,5 +1,6 @@
 """The map's legend and caption, and the look of the marks that the legend explains."""
 
+import functools
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ class Marks(NamedTuple):
     left_out: QColor
 
     @classmethod
+    @functools.cache
     def of(cls, theme: Theme) -> "Marks":
         return cls(
             model=dotted(faded(theme.text, 0.85), 2),
@@ -58,13 +60,16 @@ def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
     """An entry for each kind of mark. They keep their places from step to step."""
     scenes, marks, is_alone = frame.scenes.values(), Marks.of(theme), len(frame.scenes) == 1
     entries: list[LegendEntry] = []
+    about_next = [LegendEntry("next item", ring=marks.question)]
+    if any(isinstance(scene.step.policy.strategy, UtilityStrategy) for scene in scenes):
+        about_next.append(LegendEntry("runners-up", ring=marks.runner_up))
+    chosen_zone = None
     if zoned := next((scene for scene in scenes if scene.step.partition), None):
-        entries += _zone_entries(zoned, theme, is_alone)
+        count, chosen_zone = _zone_entries(zoned, theme, is_alone)
+        entries += count, chosen_zone
     for scene in {scene.key.title: scene for scene in scenes}.values():
         entries += _tint_entries(scene, theme, is_alone)
-    entries.append(LegendEntry("next item", ring=marks.question))
-    if any(isinstance(scene.step.policy.strategy, UtilityStrategy) for scene in scenes):
-        entries.append(LegendEntry("runners-up", ring=marks.runner_up))
+    entries += about_next
     classes = frame.scene.task.classes
     entries += [LegendEntry(name, label=k) for k, name in enumerate(classes[:_MOST_CLASSES])]
     if rest := len(classes[_MOST_CLASSES:]):
@@ -91,10 +96,16 @@ def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
         entries.append(LegendEntry("selected", ring=ring, box=box, room=92))
     elif not is_figure:
         entries.append(LegendEntry("", room=92))  # Selecting must not move the map.
-    return entries
+    if any(scene.step.question for scene in scenes):
+        return entries
+    # The run has ended. On screen, blanks take the room of its last choice, so that the map stays.
+    gone = [entry for entry in entries if entry in (*about_next, chosen_zone)]
+    blanks = [] if is_figure else [LegendEntry("", room=entry.width) for entry in gone]
+    return [entry for entry in entries if entry not in gone] + blanks
 
 
 def _zone_entries(scene: Scene, theme: Theme, is_alone: bool) -> Iterator[LegendEntry]:
+    """The entry that counts the zones, and the one for the chosen zone."""
     assert scene.step.partition
     count = counted(len(scene.step.partition.zones), "zone") if is_alone else "zones"
     why = why_chosen(scene.step) if is_alone else ""

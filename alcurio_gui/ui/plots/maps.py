@@ -88,7 +88,7 @@ class Maps(Themed, QWidget):
         self._draw_notes(painter)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with drawing.painting(self) as painter:
             painter.scale(self._zoom, self._zoom)
             self._draw_notes(painter)
 

@@ -5,17 +5,24 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent, QPainter, QPen, QResizeEvent, QTransform
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QTransform,
+)
 from PySide6.QtWidgets import QFrame
 
 from alcurio_gui.arrays import Columns, Floats
 from alcurio_gui.phrases import typeset
 from alcurio_gui.presenters.figure import AUTO, ON_SCREEN, Figure
 from alcurio_gui.ui.plots import drawing
-from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, LegendEntry, pen, write
+from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, LegendEntry, painting, pen, write
 from alcurio_gui.ui.plots.key_pointer import KeyPointer
 from alcurio_gui.ui.plots.patterns import PatternedPen
 from alcurio_gui.ui.theme import Theme, Themed
@@ -34,6 +41,7 @@ class Layer(pg.GraphicsObject):
     def __init__(self, draw: Callable[[QPainter], None], z: int) -> None:
         super().__init__()
         self._draw = draw
+        self.fault: Exception | None = None  # in the latest painting, for the plot to raise
         self.setZValue(z)
         self.setAcceptedMouseButtons(Qt.MouseButton.NoButton)
 
@@ -47,7 +55,10 @@ class Layer(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: Any) -> None:
         painter.setWorldTransform(self.sceneTransform().inverted()[0], combine=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        self._draw(painter)
+        try:
+            self._draw(painter)
+        except Exception as error:  # PySide crashes if one passes through a scene's painting.
+            self.fault = error
 
 
 class Plot(Themed, pg.GraphicsView):
@@ -73,8 +84,9 @@ class Plot(Themed, pg.GraphicsView):
         self.box = pg.ViewBox(enableMenu=False, enableMouse=False)
         self.addItem(self.box)
         self.box.disableAutoRange()
-        self.box.addItem(Layer(self.draw, -10), ignoreBounds=True)
-        self.box.addItem(Layer(self.draw_over, 10), ignoreBounds=True)
+        self._layers = Layer(self.draw, -10), Layer(self.draw_over, 10)
+        for layer in self._layers:
+            self.box.addItem(layer, ignoreBounds=True)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -191,8 +203,7 @@ class Plot(Themed, pg.GraphicsView):
 
     def pixels(self, x: Floats, y: Floats) -> Floats:
         """Data coordinates as the widget's pixels, of shape (points, 2)."""
-        to = self.to_pixels
-        return np.column_stack([x * to.m11() + to.dx(), y * to.m22() + to.dy()])
+        return drawing.transformed(x, y, self.to_pixels)
 
     def pixel(self, x: float, y: float) -> QPointF:
         return self.to_pixels.map(QPointF(x, y))
@@ -210,9 +221,24 @@ class Plot(Themed, pg.GraphicsView):
         self.refresh()
         self.scene().prepareForPaint()
         self.scene().render(painter, self.page, self.page)
-        self.drawForeground(painter, self.page)
+        self._raise_any_fault()
+        self._draw_notes(painter)
 
-    def drawForeground(self, painter: QPainter, _: QRectF | QRect) -> None:
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with painting(self.viewport()) as painter:
+            self._raise_any_fault()
+            painter.scale(self.zoom, self.zoom)
+            self._draw_notes(painter)
+
+    def _raise_any_fault(self) -> None:
+        for layer in self._layers:
+            if fault := layer.fault:
+                layer.fault = None
+                raise fault
+
+    def _draw_notes(self, painter: QPainter) -> None:
+        """The legend, the caption and the axes, or else the hint."""
         theme = self.theme
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if self.hint:

@@ -50,7 +50,7 @@ class Sketch(Themed, QWidget):
             self.draw(painter, exposed or QRectF(self.rect()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
+        with drawing.painting(self) as painter:
             self.paint_to(painter, QRectF(event.rect()))
             if self.hasFocus():
                 painter.setPen(drawing.pen(self.theme.text))
