@@ -146,7 +146,7 @@ class Controller(Viewer):
 
     def _lanes(self) -> list[tuple[str, Trial, Setup]]:
         trials = map(self._simulation, self.setups)
-        return list(zip(titles(self.setups), trials, self.setups, strict=True))
+        return list(zip(_titles(tuple(self.setups)), trials, self.setups, strict=True))
 
     def _simulation(self, setup: Setup, task: Task | None = None) -> Trial:
         task = task or self._tasks(setup)
@@ -176,6 +176,9 @@ class Controller(Viewer):
         twin = self._simulation(at_random, trial.task)
         self._reach(twin, labels)
         return Lane.of("random", twin)
+
+
+_titles = functools.lru_cache(16)(titles)
 
 
 @functools.lru_cache(16)

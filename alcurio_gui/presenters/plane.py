@@ -127,7 +127,8 @@ class Plane:
 
     @cached_property
     def _cells(self) -> Ints:
-        shares = (self.pool - self.low[:, None]) / (self.high - self.low)[:, None]
+        """The cell of a field that each item of the sample lies in."""
+        shares = (self.pool[:, self.sample] - self.low[:, None]) / (self.high - self.low)[:, None]
         column, row = (shares * GRID).clip(0, GRID - 1).astype(np.intp)
         return row * GRID + column  # type: ignore[no-any-return]
 
@@ -139,12 +140,11 @@ class Plane:
     @cached_property
     def crowd(self) -> Floats:
         """About how many items of the sample lie near each cell, of shape (GRID, GRID)."""
-        return self._blurred(self._cells[self.sample], None)
+        return self._blurred(None)
 
     def averaged(self, values: Floats) -> Floats:
         """Each row of `values`, given for the sample, averaged over the items near each cell."""
-        cells = self._cells[self.sample]
-        return np.stack([self._blurred(cells, row) for row in values]) / (self.crowd + 1e-9)
+        return np.stack([self._blurred(row) for row in values]) / (self.crowd + 1e-9)
 
     def contours(self, field: Floats, level: float, where: Bools | None = None) -> Lines:
         """The lines on which a (GRID, GRID) field equals `level`."""
@@ -152,9 +152,13 @@ class Plane:
         x, y = self._centres
         return contour_generator(x, y, heights, line_type="Separate").lines(level)  # type: ignore[return-value]
 
-    def _blurred(self, cells: Ints, weights: Floats | None) -> Floats:
-        width = GRID * min(0.55 * len(cells) ** (-1 / 3), 0.06)
+    @cached_property
+    def _blur(self) -> Floats:
+        """A Gaussian blur along one side of a field, of shape (GRID, GRID)."""
+        width = GRID * min(0.55 * len(self._cells) ** (-1 / 3), 0.06)
         steps = np.arange(GRID, dtype=np.float32)
-        blur = np.exp(np.maximum(-(((steps[:, None] - steps) / width) ** 2) / 2, -30))
-        counts = np.bincount(cells, weights, GRID * GRID).astype(np.float32).reshape(GRID, GRID)
-        return blur @ counts @ blur  # type: ignore[no-any-return]
+        return np.asarray(np.exp(np.maximum(-(((steps[:, None] - steps) / width) ** 2) / 2, -30)))
+
+    def _blurred(self, weights: Floats | None) -> Floats:
+        sums = np.bincount(self._cells, weights, GRID * GRID).astype(np.float32)
+        return self._blur @ sums.reshape(GRID, GRID) @ self._blur

@@ -38,7 +38,7 @@ from alcurio_gui.presenters.unfolding import Unfolder
 from alcurio_gui.project.bookmark import View
 from alcurio_gui.sampling.known import Known
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.zones import ROOT
+from alcurio_gui.sampling.zones import ROOT, Partition
 
 WeightsAt = Callable[[list[int] | slice], Floats]  # from pool items to (classes, those items)
 _LARGE_POOL = 40_000  # values. Past this, a Parzen window is asked only about the items needed.
@@ -163,6 +163,7 @@ class SceneMaker:
         self._surfaces = SurfaceMaker()
         self._traits: LRUCache[Task, Traits] = LRUCache(4)
         self._unfolder = Unfolder()
+        self._located: tuple[object, Ints] | None = None  # some cuts, and the zones that they give
 
     def scene(self, step: Step, task: Task, view: View, blind: bool = False) -> Scene:
         """The map of a step. An axis, tint or layout that does not apply gives way."""
@@ -198,7 +199,7 @@ class SceneMaker:
         task = plane.task
         usable = [t for t, reason in tints_for(step.policy.strategy, blind).items() if not reason]
         tint = view.tint if view.tint in usable else usable[0]
-        zone_of = step.partition.locate_pool() if step.partition else None
+        zone_of = self._zone_of(step.partition) if step.partition else None
         cells, points, layout = _projected(step, plane), plane.pool, "projection"
         # Left to itself, the map unfolds zones that would overlap, unless axes or a tint are named.
         is_named = view.tint == tint or _if_on_offer(task, blind, view.axes)
@@ -253,6 +254,12 @@ class SceneMaker:
         return replace(
             scene, key=key, dots=dots, standouts=standouts, surface=surface, weights_at=weights_at
         )
+
+    def _zone_of(self, partition: Partition) -> Ints:
+        """Each pool item's zone, which holds until the next cut."""
+        if not (self._located and self._located[0] is partition.cuts):
+            self._located = partition.cuts, partition.locate_pool()
+        return self._located[1]
 
     def _plane(self, task: Task, names: tuple[str, ...], known: Known | None) -> Plane:
         """`known` is needed only if an axis follows the model."""

@@ -106,7 +106,9 @@ def _exact(step: Step, plane: Plane, tint: str, on_grid: Floats) -> Surface:
 
 def _averaged(step: Step, plane: Plane, weights: Floats, predicted: Floats | None) -> Surface:
     """From `weights` and any `predicted` probabilities, both (classes, the plane's sample)."""
-    votes = plane.averaged(leader(decisive(step, weights)) == np.arange(len(weights))[:, None])
+    decided = leader(decisive(step, weights))
+    votes = plane.averaged(decided == np.arange(1, len(weights))[:, None])
+    votes = np.concatenate([1 - votes.sum(axis=0, keepdims=True), votes])  # with the first class's
     return Surface(
         None if predicted is None else by_class(plane.averaged(predicted)),
         np.minimum(plane.crowd / (3 * _ENOUGH_CROWD), 1),

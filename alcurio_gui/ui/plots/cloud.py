@@ -57,6 +57,7 @@ class Cloud:
         self._items = self._owners.ravel()[self._lit].astype(np.intp)  # the owner of each lit pixel
         self._covers = covers.reshape(-1, stride)[crop].ravel()[self._lit]
         self._canvas = np.zeros(height * width, dtype=np.uint32)
+        self._painted_with: Floats = np.empty(0)  # the colours on the canvas
 
     def draw(
         self,
@@ -73,6 +74,10 @@ class Cloud:
         if as_shapes and len(self._visible) <= _MOST_SHAPES:
             self._draw_shapes(painter, codes(self._visible), colours)
             return
+        if len(colours) == 1 and np.array_equal(colours, self._painted_with):
+            self._draw_canvas(painter)  # Dots of one colour look the same at every step.
+            return
+        self._painted_with = colours
         alpha = colours[:, None, 3:] * np.linspace(0, 1, _COVERS)[:, None]
         channels = np.concatenate([colours[:, None, 2::-1] * alpha / 255, alpha], axis=2)
         packed = channels.astype(np.uint32) @ (1 << np.arange(0, 32, 8, dtype=np.uint32))
@@ -82,6 +87,9 @@ class Cloud:
             on_top = on_top[self._inside[on_top]]
             pixels = self._y[on_top].astype(np.intp) * self._width + self._x[on_top].astype(np.intp)
             self._canvas[pixels] = packed[codes(on_top), -1]
+        self._draw_canvas(painter)
+
+    def _draw_canvas(self, painter: QPainter) -> None:
         image = QImage(
             self._canvas.data, self._width, self._height, QImage.Format.Format_ARGB32_Premultiplied
         )

@@ -85,7 +85,8 @@ class DotPainter:
     def draw_pool(self, painter: QPainter, items: Items) -> None:
         scene, points, view, theme, lit = items
         coding = scene.dots.coding
-        colours = theme.colours(coding, LEVELS * max(len(scene.task.classes), 1), "dot")
+        count = 1 if coding is Coding.PLAIN else LEVELS * max(len(scene.task.classes), 1)
+        colours = theme.colours(coding, count, "dot")
         if scene.surface and scene.surface.shade:  # It says the same, and labels must stand out.
             colours = colours * (1, 1, 1, 0.55)
         cloud = self._cloud("pool", points, scene, view)
