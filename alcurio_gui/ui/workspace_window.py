@@ -164,7 +164,7 @@ class WorkspaceWindow(QMainWindow):
         self._show_tab(TITLES.index("Compare"))
 
     def _keep_project(self) -> None:
-        """Save the bookmark, and list the project as recent. Answers are saved as they are given."""
+        """Save the bookmark, and list the project as recent. Answers need no such step."""
         if self.filing:
             self.filing.list_as_recent()
             if "Explore" in self.workspaces and (bookmark := self.explore.bookmark):
