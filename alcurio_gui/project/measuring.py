@@ -29,7 +29,7 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.audio import ClipError
 from alcurio_gui.speech.sets import FEATURE_SETS, extractor, features
 
-FIRST_SAMPLE = 64  # clips of a large folder, measured before the window's first question
+FIRST_SAMPLE = 32  # clips of a large folder, measured before the window's first question
 
 Measured = tuple[list[FeatureSet], list[str]]  # the sets, and notes for the user
 

@@ -26,6 +26,7 @@ from alcurio_gui.speech.sets import FEATURE_SETS
 LONG = 30  # seconds; a longer recording is likely to hold several turns
 _WHOLE = 0.1  # seconds; a segment that is no shorter than its recording by this is all of it
 
+_FEW = 64  # clips
 _GOLDEN_RATIO = (1 + 5**0.5) / 2
 
 _CHANNELS = {
@@ -86,9 +87,10 @@ def measure(table: Table, folder: Path, source: Source, progress: Progress, how:
     add_dialogue_variables(table)
     places = audio_of(table.frame, folder)
     clips = [places.clip(item) for item in range(len(table.frame))]
-    measured = extract(
-        clips, source.set, how.jobs, progress, how.scheduler, background=how.background
-    )
+    # Starting the workers would take longer than a first sample does.
+    is_brief = source.set == "builtin" and source.unit != "file" and len(clips) <= _FEW
+    where = {"background": how.background, "in_process": is_brief and how.sample > 0}
+    measured = extract(clips, source.set, how.jobs, progress, how.scheduler, **where)
     names = [f"feature:{name}" for name in measured.names]
     features = pl.from_numpy(measured.values.astype(float), names, orient="row")
     own = {c: f"{c} (table)" for c in names if c in table}

@@ -14,7 +14,7 @@ from alcurio_gui.phrases import listing
 from alcurio_gui.speech import cache, sets
 from alcurio_gui.speech.audio import Clip, ClipError
 from alcurio_gui.speech.sets import FEATURE_SETS
-from alcurio_gui.speech.workers import MEASURING, in_processes, on_cluster
+from alcurio_gui.speech.workers import MEASURING, in_processes, in_thread, on_cluster
 
 _OUT_OF_REACH = "unreadable (the file is gone, or may not be read)"
 _BATCH = 16
@@ -39,6 +39,7 @@ def extract(
     scheduler: str = "",
     *,
     background: bool = False,
+    in_process: bool = False,
 ) -> Extracted:
     """Measure every clip that is not in the cache, in `jobs` processes (default: one per core).
 
@@ -46,6 +47,7 @@ def extract(
     `progress(what, done, total)` is called many times a second, and may raise to cancel.
     With `scheduler`, the address of a Dask scheduler, its workers do the measuring instead.
     With `background`, the processes have a low priority and leave one core free.
+    With `in_process`, none is started, which is quicker for a few short clips.
     """
     if feature_set not in FEATURE_SETS:
         raise AlcurioError(f'There is no feature set "{feature_set}": use {listing(FEATURE_SETS)}.')
@@ -60,9 +62,10 @@ def extract(
     def report(doing: str = MEASURING) -> None:
         progress(doing, done, len(clips))
 
+    local = in_thread() if in_process else in_processes(jobs, len(clips), background)
     with (
         cache.opened(f"{feature_set}-{fingerprint}") as kept,
-        on_cluster(scheduler) if scheduler else in_processes(jobs, len(clips), background) as pool,
+        on_cluster(scheduler) if scheduler else local as pool,
     ):
         if (header := kept.get("names")) is None:
             (header,) = pool.results(_names, [(feature_set, chosen.version)], report)

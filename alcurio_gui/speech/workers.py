@@ -1,4 +1,4 @@
-"""The workers that measure clips: processes on this computer, or a Dask cluster."""
+"""The workers that measure clips: a thread, processes on this computer, or a Dask cluster."""
 
 import contextlib
 import itertools
@@ -11,6 +11,7 @@ from concurrent.futures import (
     CancelledError,
     Executor,
     Future,
+    ThreadPoolExecutor,
     wait,
 )
 from dataclasses import dataclass
@@ -52,6 +53,16 @@ class Pool:
             report(MEASURING if workers else "Waiting for the cluster's workers")
             finished, running = wait(running, 0.05, FIRST_COMPLETED)
             yield from (task.result() for task in finished)
+
+
+@contextlib.contextmanager
+def in_thread() -> Iterator[Pool]:
+    """One thread of this process. Leaving waits for the task that it is at."""
+    executor = ThreadPoolExecutor(1)
+    try:
+        yield Pool(executor, lambda: 1)
+    finally:
+        executor.shutdown(cancel_futures=True)
 
 
 @contextlib.contextmanager

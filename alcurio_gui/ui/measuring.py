@@ -75,9 +75,10 @@ class MeasuringLine(QWidget):
 
         self._outcome: Ready | bool | Exception | None = None  # of the worker's latest command
         self.worker = Worker(nothing, self)
-        self._timer = QTimer(self, interval=_TICK_MS)
+        self._timer = QTimer(self)
         self._timer.timeout.connect(self._tick)
-        self._timer.start()
+        # Reading on at once would hold up the first question.
+        self._timer.start(6 * _TICK_MS if self._is_sample else _TICK_MS)
         self._enter("idle")
 
     @property
@@ -161,6 +162,7 @@ class MeasuringLine(QWidget):
         may_stop()
 
     def _tick(self) -> None:
+        self._timer.setInterval(_TICK_MS)
         if self._state in ("working", "taking over") and self.worker.is_idle:
             self._finish()
         elif self._state == "ready" and (ready := self._ready):

@@ -81,7 +81,7 @@ def script(folder):
             project.ask()
 
     taken = seconds(first_question)
-    yield Row("Script: the same, with `load(folder, sample=64)`", "3 s", ms(taken), taken < 3)
+    yield Row("Script: the same, with `load(folder, sample=32)`", "3 s", ms(taken), taken < 3)
 
 
 PARTS = window, script

@@ -46,7 +46,7 @@ def folder(tmp_path, monkeypatch):
     """Reads the test's folder. Its one feature is each clip's seconds of tone, which shows what
     was cut, and spares the workers' start."""
 
-    def extract(clips, feature_set, jobs, progress, scheduler, background):
+    def extract(clips, feature_set, jobs, progress, scheduler, **_):
         values, problems = np.full((len(clips), 1), np.nan), {}
         for row, clip in enumerate(clips):
             try:

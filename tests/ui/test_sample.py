@@ -14,7 +14,7 @@ def may_finish(measured_here, monkeypatch):
     """Until it is set, measuring in the background stays at its first clip."""
     event, extract = threading.Event(), extraction.extract
 
-    def held(clips, name, jobs=None, progress=None, *_, background=False):
+    def held(clips, name, jobs=None, progress=None, *_, background=False, **__):
         while background and not event.wait(0.01):
             progress("Measuring clips", 1, len(clips))
         return extract(clips, name)
