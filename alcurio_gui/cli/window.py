@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.data and Path(args.data).suffix.lower() == setup_files.SUFFIX:
+    if args.data and setup_files.is_setup_file(Path(args.data)):
         args.setup, args.data = Path(args.data), None
     lesson = None
     if args.data and Path(args.data).suffix.lower() == ".toml":

@@ -49,6 +49,17 @@ def save(path: Path, bookmark: Bookmark) -> None:
     write_json(path, to_document(_with_paths(bookmark, portable)))
 
 
+def is_setup_file(path: Path) -> bool:
+    """Whether a file is a set-up. Tables and annotations may be JSON files too."""
+    if path.suffix.lower() != SUFFIX or not path.is_file() or path.stat().st_size > _MOST_BYTES:
+        return False
+    try:
+        document = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return False  # It may be JSON lines. If not, the reader of tables names the fault.
+    return isinstance(document, dict) and isinstance(document.get("setup"), dict)
+
+
 def load(path: Path) -> Bookmark:
     try:
         if path.stat().st_size > _MOST_BYTES:

@@ -52,7 +52,7 @@ class Window(WorkspaceWindow):
     def open_path(self, path: Path) -> None:
         """Open a set-up, a lesson, a project, a table or a folder, as when it is dropped here."""
         try:
-            if path.suffix.lower() == setup_files.SUFFIX:
+            if setup_files.is_setup_file(path):
                 self.go(setup_files.load(path))
             elif path.suffix.lower() == ".toml":
                 self.teaching.open(path)

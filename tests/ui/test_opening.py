@@ -1,3 +1,4 @@
+import json
 import re
 
 import numpy as np
@@ -34,6 +35,15 @@ def drop(window, path):
 def import_dialog(window):
     wait_until(lambda: (found := window.findChild(ImportDialog)) and found.worker.is_idle)
     return window.findChild(ImportDialog)
+
+
+def test_a_dropped_json_table_is_not_taken_for_a_setup(window, tmp_path):
+    rows = [{"x": k / 7, "y": k % 5 / 3, "label": "ab"[k % 2]} for k in range(40)]
+    (path := tmp_path / "rows.json").write_text(json.dumps(rows))
+    drop(window, path)
+    click(import_dialog(window).ok)
+    wait_until(lambda: window.dataset.feature_names == ("x", "y"))
+    settle(window)
 
 
 def test_a_dropped_table_can_have_its_roles_changed_a_table_joined_and_classes_merged(
