@@ -1,6 +1,7 @@
 """What a voice does frame by frame: its loudness, timbre and quality."""
 
 import itertools
+import math
 
 import numpy as np
 from scipy import fft
@@ -44,7 +45,8 @@ _BELOW_2K, _ABOVE_2K = _bins(0, 2000), _bins(2000, 5000)
 
 
 def decibels(power: Floats) -> Floats:
-    level: Floats = 10 * np.log10(power + _FLOOR)
+    level: Floats = np.log(power + _FLOOR)  # It is quicker than log10.
+    level *= 10 / math.log(10)
     return level
 
 

@@ -4,6 +4,7 @@ Each frame offers a few periods at which it resembles itself, or "unvoiced". The
 through those candidates that best trades their strength against jumps.
 """
 
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -95,11 +96,24 @@ def best_path(strengths: Floats, costs: Floats) -> Ints:
     `strengths` is (frames, states) and `costs` is (frames − 1, from, to).
     """
     gains = strengths[1:, None, :] - costs
-    total = strengths[0]
-    for gain in gains:
-        gain += total[:, None]
-        total = np.maximum.reduce(gain)
-    path = [int(total.argmax())]
+    totals = _best_totals(strengths[0], gains)
+    gains += totals[:-1, :, None]
+    path = [int(totals[-1].argmax())]
     for origins in gains.argmax(axis=1)[::-1].tolist():
         path.append(origins[path[-1]])
     return np.array(path[::-1])
+
+
+def _best_totals(first: Floats, gains: Floats) -> Floats:
+    """(frames, states): the most that a path can have gained on reaching each state.
+
+    Each two steps are made one, which gives the even frames. The odd ones follow from those.
+    """
+    totals = np.empty((len(gains) + 1, len(first)))
+    totals[0] = first
+    if len(gains):
+        out, on = gains[::2], gains[1::2]
+        through = (out[: len(on), :, k, None] + on[:, None, k] for k in range(len(first)))
+        totals[::2] = _best_totals(first, functools.reduce(np.maximum, through))
+        totals[1::2] = (totals[:-1:2, :, None] + out).max(axis=1)
+    return totals
