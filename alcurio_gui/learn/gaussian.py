@@ -89,7 +89,8 @@ class Fit:
             return Weighing.of(each.views, x, residuals, noise, freedom=len(counts) - 1)
 
         self.representation, weighing = likeliest(representation, weigh)
-        self._x, self._named = coordinates(self.representation)[items], named(self.representation)
+        self._x: Floats = coordinates(self.representation)[items]
+        self._named = named(self.representation)
         self._residuals = one_hot - self._x @ self._named
         self.noise = _NOISE * weighing.noise
         # The labels of a rare class count for more.

@@ -1,6 +1,6 @@
 """The model `logistic`: logistic regression with an L2 term, as scikit-learn defines it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -87,13 +87,21 @@ class LinearScores:
     intercepts: Floats  # (classes,)
 
     def __call__(self, points: Floats) -> Floats:
-        if points.shape[1] >= _WIDE and points.dtype == float and not points.flags.writeable:
-            points = _single_precision.get(points, _as_float32)
-        slopes = self.slopes.astype(np.float32) if points.dtype == np.float32 else self.slopes
-        weights = np.zeros((len(self.intercepts), len(points)))
-        weights[self.sloping] = slopes @ points.T
-        weights += self.intercepts[:, None]
-        return weights
+        return weights_of_each([self], points)[0]  # type: ignore[no-any-return]
+
+
+def weights_of_each(fits: Sequence[LinearScores], points: Floats) -> Floats:
+    """Log weights of shape (fits, classes, points), for one reading of the points."""
+    if points.shape[1] >= _WIDE and points.dtype == float and not points.flags.writeable:
+        points = _single_precision.get(points, _as_float32)
+    precision = np.float32 if points.dtype == np.float32 else float
+    products = np.concatenate([fit.slopes for fit in fits], dtype=precision) @ points.T
+    weights = np.empty((len(fits), len(fits[0].intercepts), len(points)))
+    for fit, its_weights in zip(fits, weights, strict=True):
+        its_weights[:] = fit.intercepts[:, None]
+        its_weights[fit.sloping] += products[: len(fit.sloping)]
+        products = products[len(fit.sloping) :]
+    return weights
 
 
 class LabelledRows:

@@ -3,12 +3,26 @@
 import weakref
 from collections.abc import Callable
 
+import numpy as np
+
 from alcurio_gui.arrays import Floats, Ints
+
+_CHUNK = 8_192  # rows
 
 
 def rows_of(points: Floats, rows: Ints) -> Floats:
     """`points[rows]`, several times faster where the points are stored by column."""
     return points.T.take(rows, axis=1).T if points.flags.f_contiguous else points[rows]
+
+
+def fingerprints(points: Floats) -> Ints:
+    """A number for each row, the same only for rows that are equal in single precision."""
+    keys = np.zeros(len(points), np.uint64)
+    weights = np.random.default_rng(0).integers(2**63, size=points.shape[1], dtype=np.uint64) | 1
+    for start in range(0, len(points), _CHUNK):
+        bits = points[start : start + _CHUNK].astype(np.float32).view(np.uint32)
+        keys[start : start + _CHUNK] = np.einsum("ij,j->i", bits, weights)
+    return keys
 
 
 class ArrayCache:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints, Texts, numbered
+from alcurio_gui.learn.points import fingerprints
 
 SHRINKAGE = 3  # A speaker's mean counts n / (n + 3), so that one clip is not its own baseline.
-_CHUNK = 8_192
 
 
 def speaker_rows(speakers: Texts) -> dict[str, Ints]:
@@ -36,7 +36,8 @@ class Speakers:
 
     def of(self, points: Floats) -> Ints:
         """Each point's row in `means`."""
-        return np.array([self._by_point.get(key, 0) for key in _fingerprints(points)], np.intp)
+        keys = fingerprints(points).tolist()
+        return np.array([self._by_point.get(key, 0) for key in keys], np.intp)
 
     def _add(self, points: Floats, coordinates: Floats, speakers: Texts) -> dict[str, int]:
         numbers, of_point = dict(self._by_name), np.zeros(len(points), np.intp)
@@ -47,15 +48,5 @@ class Speakers:
                 means.append(coordinates[rows].sum(axis=0) / (len(rows) + SHRINKAGE))
             of_point[rows] = numbers.get(name, 0)
         self.means = np.vstack([self.means, *means])
-        self._by_point |= zip(_fingerprints(points), of_point.tolist(), strict=True)
+        self._by_point |= zip(fingerprints(points).tolist(), of_point.tolist(), strict=True)
         return numbers
-
-
-def _fingerprints(points: Floats) -> list[int]:
-    """A number for each row, the same only for rows of the same values."""
-    keys = np.zeros(len(points), np.uint64)
-    weights = np.random.default_rng(0).integers(2**63, size=points.shape[1], dtype=np.uint64) | 1
-    for start in range(0, len(points), _CHUNK):
-        bits = points[start : start + _CHUNK].astype(np.float32).view(np.uint32)
-        keys[start : start + _CHUNK] = np.einsum("ij,j->i", bits, weights)
-    return keys.tolist()

@@ -12,7 +12,7 @@ from alcurio_gui.learn.gaussian import GaussianProcess
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.parzen import Parzen
-from alcurio_gui.learn.points import rows_of
+from alcurio_gui.learn.points import fingerprints, rows_of
 from alcurio_gui.learn.posterior import VarianceReduction
 from alcurio_gui.sampling.known import Known, Pool, Stream, remembered
 
@@ -52,8 +52,8 @@ class Shortlist(NamedTuple):
         worth = doubts**power * (1 / (counts + 1) @ predicted) ** 2
         worth /= worth.max(initial=1e-300)
         # Gumbel noise makes this a draw without replacement, in proportion to worth².
-        drawn = np.argsort(-2 * np.log(worth) - rng.gumbel(size=len(worth)))[:_GP_CANDIDATES]
-        drawn = drawn[np.sort(_distinct(points[scanned[drawn]], rng))]
+        order = np.argsort(-2 * np.log(worth) - rng.gumbel(size=len(worth)))
+        drawn = _without_copies(order[:_GP_CANDIDATES], scanned, known.pool)
         candidates, targets = scanned[drawn], scanned[:_GP_TARGETS]
         design = VarianceReduction(
             fit.posterior,
@@ -80,7 +80,7 @@ class Shortlist(NamedTuple):
 
         # These are places in `items`.
         doubtful = _most_doubtful(is_open[items[:size]].nonzero()[0], lead(evidence))
-        doubtful = doubtful[_distinct(basis.points.take(items[doubtful], axis=0), rng)]
+        doubtful = _without_copies(doubtful, items, known.pool)
         weighed = np.concatenate([np.arange(size, len(items)), doubtful])
 
         # A model with few labels is too sure of itself, and with one class it knows nothing.
@@ -121,6 +121,11 @@ def _basis(pool: Pool, curved: bool) -> Basis:
     return Basis.of(pool.features, curved, pool.random(Stream.PREPARATION))
 
 
+@remembered
+def _fingerprints(pool: Pool) -> Ints:
+    return fingerprints(pool.features)
+
+
 def _weights_at(known: Known, items: Ints) -> Floats:
     """The model's log weights, of shape (classes, items). Of a large pool, only these are read."""
     if isinstance(known.model, Parzen) or len(known.features) < 4 * len(items):
@@ -134,14 +139,13 @@ def _most_doubtful(places: Ints, leads: Floats) -> Ints:
     return places[leads[places].argpartition(wanted)[:wanted]] if len(places) > wanted else places
 
 
-def _distinct(points: Floats, rng: np.random.Generator) -> Ints:
-    """The places of all rows but repeated ones, which meet along a random direction."""
-    along = points @ rng.random(points.shape[1])
-    order = along.argsort()
-    along = along[order]
-    is_new = np.ones(len(order), dtype=bool)
-    is_new[1:] = along[1:] - along[:-1] > 1e-10
-    return order[is_new]
+def _without_copies(places: Ints, items: Ints, pool: Pool) -> Ints:
+    """Some places in `items`, with only the first of any that have the same features."""
+    keys = _fingerprints(pool)[items[places]]
+    ordered = np.sort(keys)
+    if (ordered[1:] != ordered[:-1]).all():
+        return places
+    return places[np.sort(np.unique(keys, return_index=True)[1])]
 
 
 def _sample(items: Ints, most: int, rng: np.random.Generator) -> Ints:

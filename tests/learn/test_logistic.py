@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
-from alcurio_gui.learn.logistic import Logistic
+from alcurio_gui.learn.logistic import Logistic, weights_of_each
 from alcurio_gui.learn.logspace import NEVER, probabilities
 from alcurio_gui.learn.points import ArrayCache, rows_of
 from tests.problems import seeds
@@ -49,6 +49,13 @@ def test_a_class_without_a_label_is_never_predicted():
     weights = Logistic().fit(pool, 2 * y + 1, 4)(pool)
     assert (weights[[0, 2]] == NEVER).all()
     np.testing.assert_allclose(weights[[1, 3]], Logistic().fit(pool, y, 2)(pool))
+
+
+def test_several_fits_predict_together_as_each_does_alone():
+    pool, y = wide_pool(np.random.default_rng(0), 3)
+    fits = [Logistic().fit(pool[:count], y[:count], 3) for count in (0, 1, 2, 3, 40)]
+    alone = [fit(pool.copy()) for fit in fits]  # A copy can be written to, and stays float64.
+    np.testing.assert_allclose(weights_of_each(fits, pool), alone, atol=1e-5)
 
 
 def test_a_value_beyond_single_precision_still_gets_a_prediction():
