@@ -137,6 +137,8 @@ class ProgressToast(Floating):
         self._bar.setRange(0, 1_000 if done < total else 0)  # With no range, it just moves.
         self._bar.setValue(1_000 * done // max(total, 1))
         self.appear()
+        # Otherwise the view below is repainted whenever the bar moves. The style sheet resets it.
+        self._bar.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
 
 
 class WorkToast(ProgressToast):
