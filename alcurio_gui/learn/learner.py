@@ -15,9 +15,12 @@ from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.balance import Balance
 from alcurio_gui.learn.estimator import Unfitted
 from alcurio_gui.learn.gaussian import Fit
+from alcurio_gui.learn.logistic import LinearScores, weights_of_each
 from alcurio_gui.learn.logspace import NEVER
 from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.learn.parzen import Parzen
+
+FITS_KEPT = 8
 
 _CHECKPOINT_BYTES = 48 << 20
 _LEAP = 16  # labels
@@ -66,7 +69,7 @@ class Learner:
         # Without a cycle, their large arrays go as soon as the run is dropped.
         self.on_pool = Forecast(weakref.proxy(self), training.features)
         self._on_show = Glimpse(weakref.proxy(self), training.features)
-        self._fits: LRUCache[int, Predictor] = LRUCache(8)
+        self._fits: LRUCache[int, Predictor] = LRUCache(FITS_KEPT)
         self._thresholds: dict[int, float] = {}
         self._balance = (
             Balance(model.sigma, training.classes) if isinstance(model, Parzen) else None
@@ -83,13 +86,21 @@ class Learner:
 
     def fitted(self, labels: int) -> Predictor:
         """The model trained on the first labels."""
+        fit = self._fit(labels)
+        return fit if isinstance(fit, Unfitted | Fit) else partial(_checked, self.model, fit)
+
+    def weights_along(self, positions: Sequence[int], points: Floats) -> Floats:
+        """The log weights of the fit at each position, of shape (positions, classes, points)."""
+        linear = [fit for fit in map(self._fit, positions) if isinstance(fit, LinearScores)]
+        if linear:
+            return _checked(self.model, partial(weights_of_each, linear), points)
+        return np.stack([self.fitted(labels)(points) for labels in positions])
+
+    def _fit(self, labels: int) -> Predictor:
         if labels not in self._fits:
-            training = self.training
-            items, answers = training.items(labels), training.answers(labels)
-            predict = self.model.fit_items(training.features, items, answers, training.classes)
-            if not isinstance(predict, Unfitted | Fit):
-                predict = partial(_checked, self.model, predict)
-            self._fits[labels] = predict
+            pool, classes = self.training.features, self.training.classes
+            items, answers = self.training.items(labels), self.training.answers(labels)
+            self._fits[labels] = self.model.fit_items(pool, items, answers, classes)
         return self._fits[labels]
 
     def why_unfitted(self, labels: int) -> str:
@@ -128,7 +139,7 @@ class Learner:
 def _checked(model: Model, predict: Predictor, points: Floats) -> Floats:
     """A model's weights at some points. NaN is an error, because it would pass for a score."""
     weights = predict(points)
-    if not np.isfinite(weights.max(axis=0)).all():
+    if not np.isfinite(weights.max(axis=-2)).all():
         raise AlcurioError(
             f"{model.spec} gives predictions that are not numbers. "
             "Change its settings, or choose another model."
@@ -169,7 +180,7 @@ class ForwardForecast:
         """The weights at rising ends of batches, of shape (positions, classes, points)."""
         learner, points = self._learner, self._points
         if not isinstance(learner.model, Parzen):
-            return np.stack([learner.fitted(labels)(points) for labels in positions])
+            return learner.weights_along(positions, points)
         if self._latest[0] > positions[0]:  # The caller was interrupted, and asks again.
             self._latest = self._previous
         done, weights = self._previous = self._latest

@@ -14,7 +14,8 @@ from alcurio_gui.data.splits import has_split
 from alcurio_gui.data.task import Task, find_target, simulation_task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.learn.learner import ForwardForecast, Learner
+from alcurio_gui.learn.learner import FITS_KEPT, ForwardForecast, Learner
+from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.processes import keep_freed_memory
@@ -101,9 +102,13 @@ class Trial:
     def _is_time_to_score(self) -> bool:
         """A Parzen window is scored for many batches at once, which is quicker.
 
-        Any other model is scored at each step, so that one fit serves the strategy and the score.
+        So is a logistic model, for as many as it keeps fits. Any other is scored at each step.
+        Either way, one fit serves the strategy and the score.
         """
-        if not (batches := self.run.batches) or not isinstance(batches[-1].policy.model, Parzen):
+        batches = self.run.batches
+        if batches and isinstance(batches[-1].policy.model, Logistic):
+            return len(batches) % FITS_KEPT == 0
+        if not batches or not isinstance(batches[-1].policy.model, Parzen):
             return True
         return batches[-1].end - self._scored >= _MOST_UNSCORED
 
@@ -184,7 +189,7 @@ class Lane(NamedTuple):
 def _scored_together(learner: Learner, test: Floats) -> int:
     """How many batches to score at once. With many features, more share each reading of `test`."""
     if not isinstance(learner.model, Parzen):
-        return 1
+        return FITS_KEPT if isinstance(learner.model, Logistic) else 1
     cells = min(max(_SCORED_CELLS, test.size // 8), 16 * _SCORED_CELLS)
     return max(cells // (len(test) * learner.training.classes), 1)
 

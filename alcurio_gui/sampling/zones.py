@@ -41,7 +41,7 @@ class Zone(NamedTuple):
         """The waiting items, less these."""
         if self.waiting[: len(items)].tolist() == items:
             return self.waiting[len(items) :]
-        return self.waiting[~np.isin(self.waiting, items)]
+        return self.waiting[np.isin(self.waiting, items, invert=True, kind="sort")]
 
     def fed(self, items: list[int], answers: list[int], classes: int) -> "Zone":
         """The zone with more of its items labelled."""
