@@ -140,6 +140,7 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
         if guesses[duration].role == Role.IGNORE:
             table.frame = table.frame.drop(f"detail:{duration}")
             guesses = {header: guess for header, guess in guesses.items() if header != duration}
+    _check_starts(table, sheet)
     if sheet.is_annotation:
         recordings_as_dialogues(table)
     features = [guess for guess in guesses.values() if guess.role == Role.FEATURE]
@@ -163,6 +164,15 @@ def _duration(table: Table, guesses: dict[str, Guess], cells: dict[str, pl.Serie
         h for h, g in guesses.items() if g.why != EMPTY and not (g.chosen and g.role == Role.IGNORE)
     )
     return next((h for h in usable if is_duration(h) and are_times(cells[h])), "")
+
+
+def _check_starts(table: Table, sheet: Sheet) -> None:
+    """Refuse a segment with only an end, if from its recording's start it would span another."""
+    if not all(column in table for column in ("file", "start", "end")):
+        return
+    spans_another = pl.col("start").is_null() & (pl.col("end") > pl.col("end").min().over("file"))
+    if len(rows := table.frame.select(spans_another).to_series().arg_true()):
+        raise AlcurioError(f"{sheet.place(rows[0])} has an end but no start. Add it.")
 
 
 def recordings_as_dialogues(table: Table) -> None:

@@ -74,10 +74,7 @@ def _located(sheet: Sheet, guesses: dict[str, Guess], source: Source) -> Opened:
     else:
         found = recordings_named(names, pl.Series(recordings_in(folder), dtype=pl.String))
     if not found.count():
-        sheet.notes.append(
-            f"{sheet.name}: no recording such as {names[0]} is in its folder. To hear and measure "
-            "the items, add --audio-folder."
-        )
+        sheet.notes.append(f"{sheet.name}: {_no_recording(names)}")
     frame = sheet.frame.with_columns(found.fill_null(names).alias(files[0]))
     return replace(sheet, frame=frame), guesses
 
@@ -101,24 +98,45 @@ def combined(sheets: list[Opened], source: Source) -> Table:
         using.describe(table, *using.chosen(files, source), source)
         set_leaks_aside(table)
     for sheet, guesses in sheets[1:]:
-        theirs = [guesses[header].name for header in having(guesses, Role.FEATURE)]
-        ours = list(table.all("feature"))
-        if ours and (_are_features(ours) or not _are_features(theirs)):
-            table.aside |= {name: NO_FEATURES for name in theirs if name not in ours}
-            guesses = without_features(guesses)
-        elif theirs:
-            facts = [name for name in ours if is_metadata(name) and name not in table.chosen]
-            table.set_aside(dict.fromkeys(facts, NO_FEATURES))
-        other = as_table(sheet, guesses, source.decimal)
-        in_seconds(other, source.recordings_folder, source)
-        join(table, other)
+        _add_joined(table, sheet, guesses, source)
         set_leaks_aside(table)
-    names = list(table.all("feature"))
-    if not _are_features(names) and has_audio(table, source.recordings_folder):
-        is_chosen = any(not is_metadata(name) for name in table.chosen)
-        unchosen = [] if is_chosen else [name for name in names if name not in table.chosen]
-        table.set_aside(dict.fromkeys(unchosen, NO_FEATURES))
+    _set_stray_numbers_aside(table, source.recordings_folder)
     return table
+
+
+def _add_joined(table: Table, sheet: Sheet, guesses: dict[str, Guess], source: Source) -> None:
+    """Join a further table. Its numbers are features only if the first has no set of its own."""
+    theirs = [guesses[header].name for header in having(guesses, Role.FEATURE)]
+    ours = list(table.all("feature"))
+    if ours and (_are_features(ours) or not _are_features(theirs)):
+        table.aside |= {name: NO_FEATURES for name in theirs if name not in ours}
+        guesses = without_features(guesses)
+    elif theirs:
+        facts = [name for name in ours if is_metadata(name) and name not in table.chosen]
+        table.set_aside(dict.fromkeys(facts, NO_FEATURES))
+    other = as_table(sheet, guesses, source.decimal)
+    in_seconds(other, source.recordings_folder, source)
+    join(table, other)
+
+
+def _set_stray_numbers_aside(table: Table, folder: Path) -> None:
+    """In a table that names recordings, a few numbers such as age are no set of features."""
+    names = list(table.all("feature"))
+    if "file" not in table or _are_features(names) or not all(map(is_metadata, table.chosen)):
+        return
+    stray = dict.fromkeys((name for name in names if name not in table.chosen), NO_FEATURES)
+    if has_audio(table, folder):
+        table.set_aside(stray)
+    elif stray and all(map(is_metadata, stray)):
+        table.set_aside(stray)
+        table.note(_no_recording(table.frame["file"]))
+
+
+def _no_recording(names: pl.Series) -> str:
+    return (
+        f"no recording such as {names.drop_nulls().first()} is in its folder. To hear and measure "
+        "the items, add --audio-folder."
+    )
 
 
 def lacks_features(table: Table) -> bool:

@@ -339,3 +339,10 @@ def test_a_stray_number_does_not_hide_a_joined_table_of_features(table, write):
 def test_codes_named_y_are_the_label_where_there_is_no_other(table):
     data = table("y,sign,f\n" + "".join(f"{i % 2},{i % 2 - 0.5},{i}.5\n" for i in range(8)))
     assert (data.targets, data.feature_names) == (("y",), ("f",))
+
+
+def test_facts_are_no_features_also_where_the_recordings_are_missing(table):
+    data = table("file,label,duration,age\na.wav,x,1.5,31\nb.wav,y,2.25,45\n")
+    assert data.feature_names == ()
+    assert "no recording such as a.wav" in data.notes[-1]
+    assert table("file,label,tone\na.wav,x,1.5\nb.wav,y,2.25\n").feature_names == ("tone",)

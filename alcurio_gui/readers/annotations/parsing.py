@@ -12,10 +12,16 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.annotations.elan import read_elan
 from alcurio_gui.readers.annotations.tiers import PREDICTED, AnnotationFile, Segment, Tier, unplaced
 from alcurio_gui.readers.formats.records import read_json
-from alcurio_gui.readers.formats.text import TextFile, first_lines, refuse_pointer
+from alcurio_gui.readers.formats.text import (
+    first_lines,
+    naming_failures,
+    peek,
+    read_text,
+    refuse_pointer,
+)
 from alcurio_gui.readers.source import Source
 
-_TIME = r"-?\d+(?:[.,]\d+)?(?:e[-+]?\d+)?"
+_TIME = r"-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
 _AUDACITY = re.compile(rf" *({_TIME}) *\t *({_TIME}) *(?:\t([^\t]*))?\s*")
 _TIER_SIZE = re.compile(
     r'"(?:Interval|Text)Tier"[^"]*"(?:[^"]|"")*"(?:[a-z:=\s]*[-\d.e+]+\s){2}[a-z:=\s]*(\d+)'
@@ -32,7 +38,7 @@ def is_annotation_file(path: Path) -> bool:
     if suffix not in _READERS or not path.is_file():
         return False
     if suffix == ".json":
-        text = path.read_bytes().replace(b"\0", b"").decode("ascii", "ignore").lstrip()
+        text = peek(path, -1).lstrip()  # Whisper puts the whole transcript before the segments.
         return text.startswith("{") and bool(_WHISPER.search(text))
     return suffix != ".txt" or _is_audacity(first_lines(path))
 
@@ -40,12 +46,11 @@ def is_annotation_file(path: Path) -> bool:
 def read_annotation_file(path: Path, source: Source) -> AnnotationFile:
     name, reader = _READERS[path.suffix.lower()]
     try:
-        refuse_pointer(path)
-        file = reader(path, source)
+        with naming_failures(path):
+            refuse_pointer(path)
+            file = reader(path, source)
         for tier in file.tiers:
             _check(tier)
-    except OSError as error:
-        raise AlcurioError(f"{path} could not be read: {error.strerror or error}.") from error
     except (ValueError, KeyError, TypeError) as error:
         cause = f"an entry lacks its {error}" if isinstance(error, KeyError) else error
         raise AlcurioError(f"{path.name} could not be read as {name}: {cause}.") from error
@@ -62,17 +67,12 @@ def _check(tier: Tier) -> None:
             raise ValueError(f"a segment starts at {start:g} s and ends at {end:g} s")
 
 
-def _text(path: Path, source: Source) -> str:
-    with TextFile.of(path, source).opened() as file:
-        return file.read()
-
-
 def _read_textgrid(path: Path, source: Source) -> AnnotationFile:
     from praatio.utilities import errors, textgrid_io  # type: ignore[import-untyped]
 
     if first_lines(path)[0].startswith("ooBinaryFile"):
         raise ValueError("it is binary. In Praat, choose Save as text file")
-    text = _text(path, source).strip() + "\n"
+    text = read_text(path, source).strip() + "\n"
     if "ooTextFile" not in text[:100] or "TextGrid" not in text[:100]:
         raise ValueError("it does not start as Praat's text files do")
     # praatio counts the header's lines, and knows no exponents.
@@ -97,7 +97,8 @@ def _read_textgrid(path: Path, source: Source) -> AnnotationFile:
 
 
 def _is_audacity(lines: list[str]) -> bool:
-    if not _AUDACITY.fullmatch(lines[0]):
+    """Whether the lines are a start, an end and a text. A table would have a header first."""
+    if not re.match(rf" *{_TIME} *\t", lines[0]):
         return False
     rows = [found for line in lines if (found := _AUDACITY.fullmatch(line))]
     if any(re.search(r"[^\d\s.,eE+-]", row[3] or "") for row in rows):
@@ -113,7 +114,7 @@ def _seconds(text: str) -> float:
 
 def _read_audacity(path: Path, source: Source) -> AnnotationFile:
     labels, predictions = Tier("", []), Tier(PREDICTED, [])
-    for number, line in enumerate(_text(path, source).split("\n"), 1):
+    for number, line in enumerate(read_text(path, source).split("\n"), 1):
         if not line.strip() or line.startswith("\\"):  # The latter holds a label's frequencies.
             continue
         if not (found := _AUDACITY.fullmatch(line)):
@@ -130,7 +131,7 @@ def _read_audacity(path: Path, source: Source) -> AnnotationFile:
 
 def _read_rttm(path: Path, source: Source) -> AnnotationFile:
     recordings = defaultdict(list)
-    for number, line in enumerate(_text(path, source).split("\n"), 1):
+    for number, line in enumerate(read_text(path, source).split("\n"), 1):
         cells = line.split()
         if not cells or re.fullmatch(r"[;#].*|(?!SPEAKER$)[A-Z/_-]{2,}", cells[0]):
             continue  # a remark, or a line of another type
@@ -155,7 +156,7 @@ def _read_rttm(path: Path, source: Source) -> AnnotationFile:
 def _read_subtitles(path: Path, source: Source) -> AnnotationFile:
     import pysubs2
 
-    text, kind = _text(path, source), path.suffix.lower()[1:]
+    text, kind = read_text(path, source), path.suffix.lower()[1:]
     stamp = pysubs2.formats.get_format_class(kind).TIMESTAMP  # type: ignore[attr-defined]
     for number, line in enumerate(text.split("\n"), 1):
         # pysubs2 would take such a line for words of the cue before.

@@ -10,7 +10,7 @@ from alcurio_gui.readers.formats.delimited import read_delimited
 from alcurio_gui.readers.formats.parquet import read_parquet
 from alcurio_gui.readers.formats.records import read_records
 from alcurio_gui.readers.formats.sheet import Sheet
-from alcurio_gui.readers.formats.text import refuse_pointer
+from alcurio_gui.readers.formats.text import naming_failures, refuse_pointer
 from alcurio_gui.readers.formats.workbook import read_workbook
 from alcurio_gui.readers.source import Source
 
@@ -39,9 +39,7 @@ def read_sheet(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sh
         )
     refuse_pointer(path)
     reader = _READERS[path.suffix.lower()]
-    try:
+    with naming_failures(path):
         if reader is read_delimited and is_arff(path, source):
             reader = read_arff
         return reader(path, source, is_text).items_only()
-    except OSError as error:
-        raise AlcurioError(f"{path} could not be read: {error.strerror or error}.") from error

@@ -14,7 +14,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.formats import label_studio
 from alcurio_gui.readers.formats.parquet import flat_sheet
 from alcurio_gui.readers.formats.sheet import Sheet, check_size
-from alcurio_gui.readers.formats.text import TextFile
+from alcurio_gui.readers.formats.text import read_text
 from alcurio_gui.readers.source import Source
 
 Record = dict[str, Any]
@@ -48,8 +48,7 @@ def read_records(path: Path, source: Source, is_text: Callable[[str], bool]) -> 
 
 def _text(path: Path, source: Source) -> str:
     if path.suffix.lower() != ".gz":
-        with TextFile.of(path, source).opened() as file:
-            return file.read()
+        return read_text(path, source)
     try:
         with gzip.open(path, "rt", encoding="utf-8-sig") as packed:
             text = packed.read(_MOST_BYTES)

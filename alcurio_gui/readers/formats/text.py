@@ -54,6 +54,7 @@ class TextFile:
 
     @contextlib.contextmanager
     def opened(self) -> Iterator[TextIO]:
+        """The text after any byte-order mark."""
         try:
             with self.path.open(encoding=self.encoding) as file:
                 if self.is_marked:
@@ -76,15 +77,29 @@ class TextFile:
         return NeedsChoice("encoding", question, choices)
 
 
+def read_text(path: Path, source: Source) -> str:
+    with TextFile.of(path, source).opened() as file:
+        return file.read()
+
+
+def peek(path: Path, size: int = 4_000) -> str:
+    """A file's first `size` bytes as text, or all with -1. It is only to tell the format by."""
+    with naming_failures(path), path.open("rb") as file:
+        return str(webencodings.decode(file.read(size), "utf-8")[0])
+
+
 def first_lines(path: Path) -> list[str]:
-    """The ASCII characters of a file's first lines that are not blank, to tell its format by."""
+    """Up to 20 of the first lines that are not blank, and at least one."""
+    return [line for line in peek(path).splitlines() if line.strip()][:20] or [""]
+
+
+@contextlib.contextmanager
+def naming_failures(path: Path) -> Iterator[None]:
+    """Turn the system's refusal to read a file into a message that names the file."""
     try:
-        with path.open("rb") as file:
-            start = file.read(4_000)
+        yield
     except OSError as error:
         raise AlcurioError(f"{path} could not be read: {error.strerror or error}.") from error
-    lines = start.replace(b"\0", b"").decode("ascii", "ignore").splitlines()
-    return [line for line in lines if line.strip()][:20] or [""]
 
 
 def is_pointer(path: Path) -> bool:
@@ -101,6 +116,7 @@ def refuse_pointer(path: Path) -> None:
 
 
 def _prefix(path: Path, source: Source) -> str:
+    """What names the file in a rule for its encoding, or "" where it is the only one."""
     if path == source.path and not source.joined and "=" not in "".join(source.encoding):
         return ""
     has_namesake = sum(table.name == path.name for table in [source.path, *source.joined]) > 1
