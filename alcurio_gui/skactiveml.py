@@ -80,14 +80,15 @@ class AdaptiveCuriosity(SingleAnnotatorPoolQueryStrategy):  # type: ignore[misc]
         """The run of the last query with the new answers, or a new one if that no longer fits."""
         basis = classes, size, self.strategy, self.model, self.sigma
         run: Run | None = getattr(self, "run_", None)
+        if run and not (basis == self._basis and np.array_equal(x, self._x)):
+            run = None
         told: dict[int, int] = {}
-        if run and basis == self._basis and np.array_equal(x, self._x):
+        if run:
             known = run.known()
             told = dict(zip(known.labelled.tolist(), known.answers.tolist(), strict=True))
+            # A label has been changed or removed, or a row is a candidate again.
             if told.items() - answers.items() or (is_open & ~known.is_open).any():
                 run = None
-        else:
-            run = None
         order = [item for item in dict.fromkeys([*told, *answers]) if item in answers]
         if not run:
             run, told = self._start(x, max(len(classes), 2), size), {}

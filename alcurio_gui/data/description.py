@@ -11,6 +11,7 @@ from alcurio_gui.phrases import listing
 
 
 def describe(dataset: Dataset) -> dict[str, Any]:
+    """The facts that `alcurio info` prints. The classes are those of the first label."""
     labels = next(iter(dataset.labels.values()), None)
     if labels is None and dataset.truth:  # A made-up problem's rating stands for its classes.
         rating = next(iter(dataset.ratings.values()))
@@ -33,6 +34,7 @@ def describe(dataset: Dataset) -> dict[str, Any]:
 
 
 def as_text(facts: dict[str, Any]) -> str:
+    """A line for each fact that is not empty."""
     lines = []
     for name, value in facts.items():
         if isinstance(value, dict):

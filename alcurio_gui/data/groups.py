@@ -60,7 +60,8 @@ class Groups:
             shares = " or ".join(self.guarded)
             parts.append(f"a test item is scored only if it shares no {shares} with training")
         if mixed := [tie for tie in self.ties if tie not in (*self.kept, *self.guarded)]:
-            parts.append(f"the same {in_a_list(map(_as_heard, mixed))} are on both sides")
+            names = ("voices" if tie is Tie.SPEAKER else tie for tie in mixed)
+            parts.append(f"the same {in_a_list(names)} are on both sides")
         if Tie.SPEAKER not in mixed:
             parts += about_unknown_voices(self.ties)
         return "; ".join(parts)
@@ -73,7 +74,7 @@ def grouped(ties: Ties, items: int, starts: Floats | None = None, fewest: int = 
     instead. Only where that leaves too little to score are they on both sides.
     """
     loose = []
-    for groups in _ever_looser(ties, items):
+    for groups in _with_ever_fewer_ties(ties, items):
         if groups.count < fewest or _is_one_chain(groups):
             continue
         if len(groups.kept) == len(ties) or _leaves_enough(groups):
@@ -89,7 +90,7 @@ def grouped(ties: Ties, items: int, starts: Floats | None = None, fewest: int = 
         order = np.lexsort([np.asarray(starts) if is_timed else np.arange(items), *places])
         stretches = order.argsort() * min(_STRETCHES, items) // items
         return Groups(stretches, ties, (), only_copies, are_stretches=True)
-    return Groups(_joined([ties[tie] for tie in only_copies], items), ties, only_copies)
+    return Groups(_components([ties[tie] for tie in only_copies], items), ties, only_copies)
 
 
 def shared(names: Texts) -> Ints:
@@ -122,11 +123,8 @@ def in_a_list(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else str(last)
 
 
-def _as_heard(tie: Tie) -> str:
-    return "voices" if tie is Tie.SPEAKER else tie
-
-
-def _ever_looser(ties: Ties, items: int) -> Iterator[Groups]:
+def _with_ever_fewer_ties(ties: Ties, items: int) -> Iterator[Groups]:
+    """The groups with all the ties kept, and then with more and more of them only guarded."""
     given_up = (
         (),
         (Tie.COPY,),
@@ -141,10 +139,10 @@ def _ever_looser(ties: Ties, items: int) -> Iterator[Groups]:
     for kept in dict.fromkeys(tuple(t for t in ties if t not in each) for each in given_up):
         if len(kept) == len(ties) or set(kept) - {Tie.COPY}:
             guarded = tuple(tie for tie in ties if tie not in kept)
-            yield Groups(_joined([ties[tie] for tie in kept], items), ties, kept, guarded)
+            yield Groups(_components([ties[tie] for tie in kept], items), ties, kept, guarded)
 
 
-def _joined(ties: Sequence[Ints], items: int) -> Ints:
+def _components(ties: Sequence[Ints], items: int) -> Ints:
     """The connected components, numbered in the order of the first kind of tie."""
     codes = ties[0].copy() if ties else np.full(items, NONE)
     alone = codes == NONE

@@ -15,6 +15,7 @@ _POOL, _TEST = 10, 20  # items from each dab
 
 
 def stroke_text(label: str, points: Sequence[tuple[float, float]]) -> str:
+    """A stroke as a set-up stores it, such as "A 0.00,1.00 0.20,1.00"."""
     return " ".join([label, *(f"{x:.2f},{y:.2f}" for x, y in points)])
 
 

@@ -16,7 +16,7 @@ from alcurio_gui.settings import Settings, setting
 
 _SELECTION_CELLS = 100_000_000
 _MOST_DOUBLED = 40_000_000  # Values. More stay float32 if they came so, to save memory.
-_ROWS = 256
+_ROWS = 256  # copied at a time
 _ENOUGH_PER_SPEAKER = 5  # items
 
 
@@ -71,7 +71,7 @@ class Scaling(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Steps:
+class Transform:
     """What was done to a data set's features, so that the same can be done to new items."""
 
     per_speaker: bool
@@ -105,7 +105,7 @@ class Features:
     names: tuple[str, ...]
     offsets: Floats  # value · scale + offset is in the feature's own units
     scales: Floats
-    steps: Steps
+    transform: Transform
 
 
 def prepare(dataset: Dataset, how: Preparation, training: Bools, classes: Ints) -> Features:
@@ -130,8 +130,8 @@ def prepare(dataset: Dataset, how: Preparation, training: Bools, classes: Ints) 
         directions, names = components.directions, components.names
         values = values @ directions.T
         offsets, scales = np.zeros(len(names)), np.ones(len(names))
-    steps = Steps(how.per_speaker, training, scaling, kept, directions)
-    return Features(values, names, offsets, scales, steps)
+    transform = Transform(how.per_speaker, training, scaling, kept, directions)
+    return Features(values, names, offsets, scales, transform)
 
 
 def _speakers(dataset: Dataset) -> Texts:

@@ -8,9 +8,9 @@ import numpy as np
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
-from alcurio_gui.data.preparation import Preparation, Steps, prepare
+from alcurio_gui.data.preparation import Preparation, Transform, prepare
 from alcurio_gui.data.space import Space
-from alcurio_gui.data.splits import held_out, unscored, why_one_class
+from alcurio_gui.data.splits import GIVEN, held_out, unscored, why_one_class
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.parzen import automatic_sigma, cross_validated_sigma
 from alcurio_gui.phrases import listing
@@ -34,7 +34,7 @@ class Task:
     left_out: Floats  # the features of the items within the margin
     is_training: Bools  # for each row of the data set, whether it was not held out
     split: str  # how the test set was chosen, in words
-    steps: Steps
+    transform: Transform
 
     def id(self, item: int) -> str:
         """The data set's id of a pool item."""
@@ -122,7 +122,7 @@ def labelling_task(dataset: Dataset, how: Preparation, classes: tuple[str, ...])
         truth=truth,
         test=points if known.all() else points[known],
         test_truth=points_truth[known],
-        split="given this split" if made_up else "on all items",
+        split=GIVEN if made_up else "on all items",
     )
 
 
@@ -131,7 +131,7 @@ def prepared_like(task: Task, new: Dataset) -> Floats:
 
     They are scaled and reduced with the pool's statistics, and `gp` is told who spoke them.
     """
-    points = task.steps.apply(task.dataset, new)
+    points = task.transform.apply(task.dataset, new)
     if new.speakers is not None and task.space.speakers is not None:
         task.space.representation.introduce(points, new.speakers)
     return points
@@ -140,6 +140,7 @@ def prepared_like(task: Task, new: Dataset) -> Floats:
 def _task(
     dataset: Dataset, how: Preparation, target: str, test: Bools, split: str, keep_unlabelled: bool
 ) -> Task:
+    """The task with the items in `test` held out. `split` says in words how they were chosen."""
     if not dataset.feature_names:
         studied = " Its ratings alone can be studied under Rank." if dataset.ratings else ""
         raise AlcurioError(
@@ -180,7 +181,7 @@ def _task(
         left_out=side(~test & has_value & ~pool),
         is_training=~test,
         split=split,
-        steps=features.steps,
+        transform=features.transform,
     )
 
 

@@ -89,11 +89,8 @@ class Toy(Settings):
     draw: int = setting(0, "Which random draw of the items.", low=0)
 
     def dataset(self) -> Dataset:
-        shape, items, rng = (
-            SHAPES[self.shape],
-            self.pool + self.test,
-            np.random.default_rng(self.draw),
-        )
+        shape, items = SHAPES[self.shape], self.pool + self.test
+        rng = np.random.default_rng(self.draw)
         features = shape.scatter(rng, items)
         values, rules = shape.rule(*features.T), [shape.rule]
         if self.shape == "noisy":

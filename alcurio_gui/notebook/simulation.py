@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
     from matplotlib.axes import Axes
 
-_STRIDES = 50  # of a progress bar
+_UPDATES = 50  # of a progress bar during one run
 
 
 class Simulation(Trial):
@@ -65,7 +65,7 @@ def simulate(dataset: Any, setup: Setup) -> Simulation:
     budget = simulation.run.budget
     with progress_bar() as progress:
         if progress is not unwatched:
-            for labels in range(0, budget, max(budget // _STRIDES, 1)):
+            for labels in range(0, budget, max(budget // _UPDATES, 1)):
                 simulation.reach(labels)
                 progress("Simulating", labels, budget)
         simulation.finish()

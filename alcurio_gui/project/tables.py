@@ -17,8 +17,8 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.files import writing
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import guarded
-from alcurio_gui.readers.companions import ABOUT
 from alcurio_gui.readers.names import Role
+from alcurio_gui.readers.own_exports import ABOUT
 from alcurio_gui.readers.roles import header_for
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".parquet")

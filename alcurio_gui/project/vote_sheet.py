@@ -15,10 +15,10 @@ from alcurio_gui.labelling.ledger import folded
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import MISSING, categories, texts
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.columns import NO_FEATURES, open_sheet
-from alcurio_gui.readers.names import Role, by_name, is_said, words
+from alcurio_gui.readers.names import Role, by_name, promises_classes, words
 from alcurio_gui.readers.numbers import Numbers, are_numbers
 from alcurio_gui.readers.roles import having, id_columns
+from alcurio_gui.readers.sheets import NO_FEATURES, open_sheet
 from alcurio_gui.readers.source import Source
 
 _POOLED = re.compile(r"\b(?:mean|avg|average|median|consensus|majority|final|gold|true|primary)\b")
@@ -106,7 +106,10 @@ class VoteSheet:
     def are_ratings(self, columns: AnswerColumns) -> bool:
         """Whether the answers are numbers, under a name that does not promise classes."""
         guesses = [self.guesses[header] for header in columns]
-        if any(g.role == Role.LABEL or (g.role == Role.VOTE and is_said(g.name)) for g in guesses):
+        if any(
+            g.role == Role.LABEL or (g.role == Role.VOTE and promises_classes(g.name))
+            for g in guesses
+        ):
             return False
         return all(are_numbers(self.sheet.frame[header]) for header in columns)
 

@@ -41,6 +41,8 @@ def as_dataset(table: Table, name: str, folder: Path) -> Dataset:
 
 
 def audio_of(frame: pl.DataFrame, folder: Path) -> Audio:
+    """Where a table's items are, among the recordings in `folder`."""
+
     def numbers(column: str, otherwise: float) -> Floats:
         if column not in frame:
             return np.full(len(frame), otherwise, dtype=float)
@@ -60,6 +62,7 @@ def _likeliest_first(targets: dict[str, str]) -> list[str]:
 
 
 def _features(table: Table) -> Floats:
+    """(items, features), with NaN for each missing or infinite value."""
     if not (columns := table.all("feature")):
         return np.empty((len(table.frame), 0))
     values = table.frame[list(columns.values())].to_numpy(writable=True)
@@ -138,6 +141,7 @@ def _speakers(table: Table) -> Texts | None:
 
 
 def _is_test(table: Table) -> Bools | None:
+    """Which items the table's split holds out, or None if it has only one side."""
     split = table.frame["split"]
     sides = set(split.unique())
     held_out = "test" if "test" in sides else "development"

@@ -14,20 +14,20 @@ from alcurio_gui.readers.annotations import beside, using
 from alcurio_gui.readers.annotations.parsing import is_annotation_file
 from alcurio_gui.readers.annotations.tiers import AnnotationFile
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.columns import NO_FEATURES, as_table, open_sheet, side, with_file
+from alcurio_gui.readers.columns import as_table
 from alcurio_gui.readers.joining import join, matches, pairing, recordings_named
-from alcurio_gui.readers.names import Role
+from alcurio_gui.readers.names import Role, split_side
+from alcurio_gui.readers.own_exports import ABOUT
 from alcurio_gui.readers.recordings import LONG
 from alcurio_gui.readers.roles import having
+from alcurio_gui.readers.sheets import NO_FEATURES, open_sheet, with_file
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table, clip_ids
 from alcurio_gui.readers.times import in_seconds
 
-_METADATA = re.compile(
-    r"(?i)(?:^|/)metadata\.(?:csv|jsonl|parquet)$"
-)  # Hugging Face's, at any depth
+# Hugging Face's, at any depth.
+_METADATA = re.compile(r"(?i)(?:^|/)metadata\.(?:csv|jsonl|parquet)$")
 _AUDFORMAT = re.compile(r"db\..+\.(?:csv|parquet)")
-ABOUT = ".about.txt"  # ends the name of the record beside an export
 _MAYBE_NO_TABLE = (".txt", ".json", ".gz")
 
 
@@ -36,8 +36,8 @@ def add_companions(
 ) -> None:
     """Cut the recordings into the turns that tables or annotation files list, and join the rest."""
     paths = beside.joined_tables(source)
-    others = [_joined(path, table, source) for path in paths]
-    annotated = beside.joined(table, source)
+    others = [_read_joined(path, table, source) for path in paths]
+    annotated = beside.read_joined(table, source)
     found = [] if source.join else _tables_beside(table, source.path, files)
     if not is_corpus:
         others += _about_recordings(table, source, found)
@@ -51,7 +51,7 @@ def add_companions(
             for file in files
             if file.rpartition("/")[2] not in named or source.path / file not in source.joined
         ]
-        annotated += beside.find(table, source, unread, progress, source.path)
+        annotated += beside.read_found(table, source, unread, progress, source.path)
     for other in filter(_is_segments, others):
         _add_segments(table, other, source)
     rest = [other for other in others if not _is_segments(other)]
@@ -66,20 +66,20 @@ def _add_segments(table: Table, segments: Table, source: Source) -> None:
     if "start" in table:
         join(table, segments)
     elif source.unit in ("ask", "table"):
-        _segment(table, segments, only_listed=source.unit == "table")
+        _cut_into_segments(table, segments, only_listed=source.unit == "table")
     else:
         table.note(f"{segments.name} lists segments, and is not used with the unit {source.unit}.")
 
 
 def _annotate(table: Table, files: list[AnnotationFile], source: Source, is_labelled: bool) -> None:
     """Make the files' turns the items or, where the items are settled, add what the files say."""
-    files, layers = using.chosen(files, source)
+    files, layers = using.choose(files, source)
     ends = (each.end for layer in layers for own in layer.segments.values() for each in own)
     # Short clips that are labelled as wholes stay whole, though they come with subtitles.
     are_clips = is_labelled and not any(x.is_target for x in layers) and max(ends) <= LONG
     stay_whole = source.unit == "file" or (are_clips and source.unit == "ask" and not source.turns)
     if "start" in table or stay_whole:
-        using.describe(table, files, layers, source)
+        using.add_to_items(table, files, layers, source)
         return
     turns = using.as_turns(files, layers, source)
     _add_segments(table, turns, source)
@@ -88,16 +88,16 @@ def _annotate(table: Table, files: list[AnnotationFile], source: Source, is_labe
         table.note(f"read {counted(len(turns.frame), 'turn')} from {names}.")
 
 
-def _joined(path: Path, table: Table, source: Source) -> Table:
+def _read_joined(path: Path, table: Table, source: Source) -> Table:
     sheet, guesses = open_sheet(path, source, features=False)
     if having(guesses, Role.START) and not having(guesses, Role.FILE):
         recordings = table.frame["file"].unique().to_list()
         if "start" not in table and (recording := beside.namesake(path, recordings)):
             sheet, guesses = with_file(sheet, guesses, recording)
-    return _timed(as_table(sheet, guesses, source.decimal), table, source)
+    return _with_times_in_seconds(as_table(sheet, guesses, source.decimal), table, source)
 
 
-def _timed(other: Table, table: Table, source: Source) -> Table:
+def _with_times_in_seconds(other: Table, table: Table, source: Source) -> Table:
     if _is_segments(other):
         files = recordings_named(other.frame["file"], table.frame["file"].unique())
         in_seconds(other, source.path, source, files)
@@ -125,7 +125,7 @@ def _about_recordings(table: Table, source: Source, names: list[str]) -> list[Ta
     for name in sorted(names, key=lambda name: "/" in name):
         if "/" in name and any(common != "metadata" for common, _ in parts):
             break  # A table at the top speaks for the whole folder.
-        if other := _if_about(table, name, source):
+        if other := _table_if_about_recordings(table, name, source):
             parts[_without_side(name)[0], _is_segments(other)][name] = other
     found: dict[bool, dict[str, Table]] = {True: {}, False: {}}
     for (_, is_segments), own in parts.items():
@@ -133,7 +133,7 @@ def _about_recordings(table: Table, source: Source, names: list[str]) -> list[Ta
             own = {next(iter(own)): whole}
         found[is_segments] |= own
     if all(_AUDFORMAT.fullmatch(name) for kind in found.values() for name in kind):
-        return _database(table, [*found[True].values()], [*found[False].values()])
+        return _audformat_tables(table, [*found[True].values()], [*found[False].values()])
     if max(map(len, found.values())) > 1:
         choices = {str(source.path / name): name for own in parts.values() for name in own}
         question = f"Several tables in {table.name} describe its recordings. Which is to be used?"
@@ -144,9 +144,11 @@ def _about_recordings(table: Table, source: Source, names: list[str]) -> list[Ta
 def _without_side(name: str) -> tuple[str, str | None]:
     """What the parts of one table have in common, and the side of the split that this one is."""
     words = re.split(r"[\W_]+", name)
-    sides = [found for found in map(side, words) if found]
+    sides = [found for found in map(split_side, words) if found]
     common = (
-        "metadata" if _METADATA.search(name) else " ".join(word for word in words if not side(word))
+        "metadata"
+        if _METADATA.search(name)
+        else " ".join(word for word in words if not split_side(word))
     )
     return common, sides[-1] if sides else None
 
@@ -157,7 +159,7 @@ def _stacked(parts: dict[str, Table]) -> Table | None:
         return next(iter(parts.values()))
     whole, frames = Table(listing(parts, 3), pl.DataFrame()), []
     for name, part in parts.items():
-        whole.draw_on(part)
+        whole.take_facts_from(part)
         frame, own_side = part.frame, _without_side(name)[1]
         if own_side and "split" not in part:
             frame = frame.with_columns(split=pl.lit(own_side))
@@ -169,7 +171,7 @@ def _stacked(parts: dict[str, Table]) -> Table | None:
     return whole if whole.frame["id"].n_unique() == len(whole.frame) else None
 
 
-def _database(table: Table, segmented: list[Table], filewise: list[Table]) -> list[Table]:
+def _audformat_tables(table: Table, segmented: list[Table], filewise: list[Table]) -> list[Table]:
     """All of audformat's tables. Each segment that any of them lists is an item."""
     tables = [*segmented, *filewise]
     for later, other in enumerate(tables):
@@ -192,7 +194,8 @@ def _keep_both(earlier: Table, later: Table) -> None:
             later.frame = later.frame.rename({column: f"{column} ({later.name})"})
 
 
-def _if_about(table: Table, name: str, source: Source) -> Table | None:
+def _table_if_about_recordings(table: Table, name: str, source: Source) -> Table | None:
+    """A table that was found in the folder, or None with a note of why it is of no use."""
     path = source.path / name
     if name.endswith(ABOUT) or is_annotation_file(path):
         return None
@@ -218,12 +221,13 @@ def _if_about(table: Table, name: str, source: Source) -> Table | None:
         rows = _recording_of(other, table) if _is_segments(other) else pairing(table, other)
         says_something = "file" in other or "detail:sources" not in other  # Lhotse's recordings
         if rows.null_count() < len(rows) and says_something:
-            return _timed(other, table, source)
+            return _with_times_in_seconds(other, table, source)
     table.note(f"{name} is not used: it has no column file that names the recordings.")
     return None
 
 
 def _move_into(table: Table, folder: str) -> None:
+    """Put a sub-folder's name before the paths in a table that lies in it."""
     table.name = f"{folder}/{table.name}"
     table.put(file=f"{folder}/" + table.frame["file"].str.strip_prefix("./"))
     if not table.all("key"):
@@ -238,7 +242,7 @@ def _recording_of(segments: Table, table: Table) -> pl.Series:
     return matches(segments.frame[["file"]], table.frame[["file"]])
 
 
-def _segment(table: Table, segments: Table, only_listed: bool) -> None:
+def _cut_into_segments(table: Table, segments: Table, only_listed: bool) -> None:
     """Make the segments the items, each with what is known of its recording.
 
     A recording that the table does not list stays, with no start or end, unless `only_listed`.
@@ -249,7 +253,7 @@ def _segment(table: Table, segments: Table, only_listed: bool) -> None:
         raise AlcurioError(
             f"{segments.name} names no recording in {table.name}: {listing(lost, 3)}."
         )
-    table.draw_on(segments)
+    table.take_facts_from(segments)
     if len(lost):
         table.note(f"left out the segments of {listing(lost)}, which match no single recording.")
     is_listed = pl.int_range(pl.len(), dtype=pl.UInt32).is_in(rows.drop_nulls().implode())

@@ -14,12 +14,14 @@ _PLACE = ("id", "file", "start", "end", "channel")  # of an item, so never taken
 
 
 def _loosely(names: pl.Series) -> pl.Series:
+    """Names without letter case, an audio suffix or leading zeros."""
     names = names.str.normalize("NFC").str.to_lowercase().str.replace_all("\\", "/", literal=True)
     names = names.str.replace(AUDIO_SUFFIX, "").str.replace(r"^(\d+)\.0$", "$1")
     return names.str.replace_all(r"\b0+(\d)", "$1")
 
 
 def _tail(parts: int) -> Callable[[pl.Series], pl.Series]:
+    """A loose spelling with only the last `parts` of each path."""
     return lambda names: _loosely(names).str.split("/").list.tail(parts).list.join("/")
 
 
@@ -95,6 +97,7 @@ def _names(table: Table) -> list[str]:
 
 
 def _find(table: Table, name: str) -> str:
+    """The table's column for one part of an id, or an empty name."""
     wanted = (f"key:{name}", f"detail:{name}", f"feature:{name}")
     return next((c for w in wanted for c in table.frame.columns if c.lower() == w), "")
 
@@ -108,7 +111,7 @@ def join(table: Table, other: Table) -> None:
             f'"{other.frame["id"][0]}" and "{table.frame["id"][0]}". '
             "Give the role id to the columns that they share."
         )
-    table.draw_on(other)
+    table.take_facts_from(other)
     if rows.has_nulls():
         alone = table.frame["id"].filter(rows.is_null())
         table.note(

@@ -12,7 +12,7 @@ import polars as pl
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.readers import model_outputs, recodings
 from alcurio_gui.readers.names import is_acoustic
-from alcurio_gui.readers.table import Table
+from alcurio_gui.readers.table import Table, mean_votes
 
 _SAMPLE = 32  # rows enough to clear a measured feature
 _LARGE_SAMPLE = 2_000  # rows enough to clear a count, or to judge a probability
@@ -72,7 +72,7 @@ def _targets(table: Table) -> Iterator[tuple[str, pl.Series]]:
     for name, column in (table.all("label") | table.all("rating")).items():
         yield name, table.frame[column]
     for name, column in table.all("votes").items():
-        yield name, table.frame[column].list.eval(pl.element().struct["value"]).list.mean()
+        yield name, mean_votes(table.frame[column])
 
 
 def _recodings(table: Table, features: _Features) -> Reasons:

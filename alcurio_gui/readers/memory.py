@@ -8,10 +8,10 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress
 from alcurio_gui.readers.annotations import beside
-from alcurio_gui.readers.columns import open_sheet, with_roles
 from alcurio_gui.readers.corpora.layouts import in_plain_columns
 from alcurio_gui.readers.formats import arrays
 from alcurio_gui.readers.reading import read_sheets
+from alcurio_gui.readers.sheets import open_sheet, with_roles
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.speakers import with_named_groups
 

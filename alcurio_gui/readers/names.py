@@ -30,6 +30,9 @@ class Role(enum.StrEnum):
     IGNORE = "ignore"
 
 
+NUMERIC = (Role.FEATURE, Role.RATING, Role.VOTE, Role.START, Role.END)
+
+
 class Guess(NamedTuple):
     """A column's role, and the reason for it."""
 
@@ -41,10 +44,15 @@ class Guess(NamedTuple):
     in_id: bool = False  # it has another role, and is also a part of the id
 
 
+_SIDES = {
+    **dict.fromkeys(("train", "training", "pool"), "train"),
+    **dict.fromkeys(("dev", "devel", "development", "val", "valid", "validation"), "development"),
+    **dict.fromkeys(("test", "testing", "eval", "evaluation", "holdout"), "test"),
+}
 _RATERS = "rater|annotator|listener|worker|judge|coder|evaluator"
 _SPEAKERS = "speaker|spkr?|actor|talker|subject|participant|caller"
-_SAID = "label|emotion|class"
-_RATED = "arousal|valence|dominance|activation|sentiment|rating"
+_CLASS_WORDS = "label|emotion|class"
+_RATING_WORDS = "arousal|valence|dominance|activation|sentiment|rating"
 # Of a time. ELAN writes "Begin Time - hh:mm:ss.ms", "- ss.msec" or "- msec".
 UNITS = "(?: ?time)?(?: in)?(?: s| secs?| seconds|(?: hh mm)?(?: ss)? m(?:s|secs?|illiseconds))?"
 # Whole names, in lower case with spaces between the words.
@@ -53,7 +61,7 @@ _NAMED = {
     Role.FILE: "(?:audio ?|wav ?|sound ?)?(?:file ?(?:name|path)?|path)|audio|wav|recording",
     Role.SPEAKER: f"(?:{_SPEAKERS})(?:s| ?(?:id|idx|index|name|code|nr|no|num|number))?",
     Role.SPLIT: "(?:data )?split(?: set)?|partition|subset|set",
-    Role.LABEL: f"(?:{_SAID})s?|category|target|emo",
+    Role.LABEL: f"(?:{_CLASS_WORDS})s?|category|target|emo",
     Role.RATING: "score|mood|anger|angry|happy|happiness|sad|sadness|fear|disgust|surprise|neutral"
     "|contempt|anxiety|frustration",
     Role.RATER: f"(?:{_RATERS})(?: ?(?:id|name))?",
@@ -78,7 +86,9 @@ _OUTPUT = re.compile(
     r"|(?:model|clf|classifier|detector|baseline|teacher|ensemble|svm|svc|xgb|xgboost|lgbm|logreg"
     r"|rf|knn|mlp|cnn|lstm|nn)(?: ?\d+)? (?:score|output|out|p|prob|probability|margin|decision)"
 )
-_TARGET = re.compile(rf"\b({_SAID}|{_RATED}|score(?= ?(?:r|{_RATERS})? ?\d))(?![a-z]|\d+[a-z])")
+_TARGET = re.compile(
+    rf"\b({_CLASS_WORDS}|{_RATING_WORDS}|score(?= ?(?:r|{_RATERS})? ?\d))(?![a-z]|\d+[a-z])"
+)
 _SPREAD = re.compile(r"\b(?:sd|std|stdev|var|variance|confidence|agreement|count|prob)\b")
 _ONE_RATER = re.compile(rf"(?:r|{_RATERS})? ?\d+|(?:{_RATERS}) .+")
 _RATER_ALONE = re.compile(rf"(?:{_RATERS})(?: ?\d+| [a-z])")
@@ -108,7 +118,7 @@ def words(header: str) -> str:
 def by_name(header: str, rules: Sequence[str] = ()) -> Guess:
     """The role that the user's last matching rule gives a column, or else its name."""
     for pattern, role in map(_rule, reversed(rules)):
-        if _matches(pattern, header):
+        if fits_pattern(pattern, header):
             return _stated(role, header, "you chose it")
     return _guessed(header)
 
@@ -116,13 +126,14 @@ def by_name(header: str, rules: Sequence[str] = ()) -> Guess:
 def check_rules(rules: Sequence[str], headers: Sequence[str]) -> None:
     """Refuse a rule that names no column."""
     for pattern, _ in map(_rule, rules):
-        if not any(_matches(pattern, header) for header in headers):
+        if not any(fits_pattern(pattern, header) for header in headers):
             there = listing(headers, most=20) or "none"
             raise AlcurioError(f'There is no column "{pattern}". The columns: {there}.')
 
 
 @functools.lru_cache(maxsize=1 << 14)  # Reading asks twice, and tables have thousands of columns.
 def _guessed(header: str) -> Guess:
+    """The role that a name suggests."""
     if stated := _STATED.fullmatch(header):
         return _stated(stated[1], stated[2], "its header says so")
     name = words(header)
@@ -138,7 +149,11 @@ def _guessed(header: str) -> Guess:
             return Guess(Role.IGNORE, f"about the {target[1]}", header)
         if _ONE_RATER.fullmatch(rest):
             return Guess(Role.VOTE, "one rater's column", target[1], rest)
-        role = Role.LABEL if is_said(name) and not re.search(_RATED, name) else Role.RATING
+        role = (
+            Role.LABEL
+            if promises_classes(name) and not re.search(_RATING_WORDS, name)
+            else Role.RATING
+        )
         return Guess(role, "by its name", header.lower())
     if _RATER_ALONE.fullmatch(name):
         return Guess(Role.VOTE, "one rater's column", "", header)
@@ -167,12 +182,18 @@ def is_metadata(header: str) -> bool:
     return bool(_METADATA.search(words(header)))
 
 
-def is_said(name: str) -> bool:
+def promises_classes(name: str) -> bool:
     """Whether a target's name promises classes, even where they are written as numbers."""
-    return bool(re.search(rf"\b(?:{_SAID})", name))
+    return bool(re.search(rf"\b(?:{_CLASS_WORDS})", name))
+
+
+def split_side(name: str) -> str | None:
+    """Which side of a split a name means: train, development or test."""
+    return _SIDES.get(name.lower().rstrip("0123456789 _-").removesuffix("set").rstrip(" _-"))
 
 
 def _stated(text: str, header: str, why: str) -> Guess:
+    """The role that a rule or a header states, such as label or vote:arousal."""
     role, _, name = text.partition(":")
     if role == Role.VOTE:
         named = _TARGET.search(words(header))
@@ -191,6 +212,6 @@ def _rule(rule: str) -> tuple[str, str]:
     return pattern, role
 
 
-def _matches(pattern: str, header: str) -> bool:
-    # openSMILE's names have brackets, as in mfcc[1], so those stand for themselves.
+def fits_pattern(pattern: str, header: str) -> bool:
+    """Whether a name fits a rule's pattern. Brackets, as in mfcc[1], stand for themselves."""
     return fnmatch.fnmatchcase(header.lower(), pattern.replace("[", "[[]"))

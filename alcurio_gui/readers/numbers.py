@@ -28,7 +28,7 @@ _MEANT_AS_NUMBER = (
 )
 
 
-def given(cells: pl.Series) -> pl.Series:
+def number_texts(cells: pl.Series) -> pl.Series:
     """A column's texts, null where they stand for a missing number."""
     cells = texts(cells)
     return cells.set(cells.str.to_lowercase().is_in(_NO_NUMBER).fill_null(False), None)
@@ -38,7 +38,7 @@ def are_numbers(cells: pl.Series, also: str = _ANCHOR) -> bool:
     """Whether at least half of a column's values are meant as numbers."""
     if cells.dtype.is_numeric():
         return True
-    sample = given(cells.drop_nulls().head(1_000)).drop_nulls()
+    sample = number_texts(cells.drop_nulls().head(1_000)).drop_nulls()
     numbers = sample.str.contains(_MEANT_AS_NUMBER) | sample.str.contains(also)
     return 2 * numbers.sum() >= len(sample)
 
@@ -59,16 +59,17 @@ class Numbers:
         """Floats, null where missing. Any other text is refused."""
         if cells.dtype.is_numeric():
             return cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64)
-        values = self._simply(cells)
+        values = self._cast(cells)
         if values.null_count() == cells.null_count():
             return values
-        cells = given(cells)
-        values = self._simply(self._ungrouped(cells.str.replace_many(["−", "–"], ["-"])))
+        cells = number_texts(cells)
+        values = self._cast(self._ungrouped(cells.str.replace_many(["−", "–"], ["-"])))
         if len(bad := (values.is_null() & cells.is_not_null()).arg_true()):
             raise self._refusal(cells, bad[0])
         return values
 
     def ratings(self, cells: pl.Series) -> pl.Series:
+        """The same, but "9 - Most" is 9 and an infinite rating is missing."""
         if cells.dtype == pl.String:
             cells = cells.str.replace(_ANCHOR, "$1")
         values = self.read(cells)
@@ -88,7 +89,7 @@ class Numbers:
             clock = clock.fill_null(pl.select(found).to_series())
         return self.ratings(cells.set(clock.is_not_null(), None)).fill_null(clock)
 
-    def _simply(self, cells: pl.Series) -> pl.Series:
+    def _cast(self, cells: pl.Series) -> pl.Series:
         if self._comma:
             cells = cells.str.replace_many([",", "."], [".", ","])
         return cells.cast(pl.Float64, strict=False)
@@ -120,6 +121,7 @@ class Numbers:
 
 
 def _mostly_commas(columns: Iterable[pl.Series]) -> bool:
+    """Whether the columns' decimal mark is a comma."""
     if not (samples := [cells.head(1_000) for cells in columns if cells.dtype == pl.String]):
         return False
     cells = pl.concat(samples)

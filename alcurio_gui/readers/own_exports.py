@@ -9,6 +9,8 @@ from collections.abc import Collection, Iterator
 
 from alcurio_gui.readers.names import Guess, Role
 
+ABOUT = ".about.txt"  # ends the name of the record beside an export
+
 _WHY = "written by Alcurio"
 # For each table: the headers that tell it from any other, and its further columns of numbers.
 _TABLES: tuple[tuple[set[str], set[str]], ...] = (

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from alcurio_gui.data.targets import in_order
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.cells import categories, texts
-from alcurio_gui.readers.columns import without_features
 from alcurio_gui.readers.formats.sheet import Sheet
 from alcurio_gui.readers.names import Guess, Role
 from alcurio_gui.readers.roles import having
+from alcurio_gui.readers.sheets import without_features
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.tables import combined, open_sheets
 

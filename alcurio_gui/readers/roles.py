@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import polars as pl
 
 from alcurio_gui.readers.cells import MISSING, texts
-from alcurio_gui.readers.names import UNITS, Guess, Role, by_name, is_said, words
-from alcurio_gui.readers.numbers import are_numbers, are_times, given
+from alcurio_gui.readers.names import UNITS, Guess, Role, by_name, promises_classes, words
+from alcurio_gui.readers.numbers import are_numbers, are_times, number_texts
 from alcurio_gui.readers.own_exports import own_roles
 from alcurio_gui.readers.recodings import MOST_CODES
 from alcurio_gui.readers.times import is_duration
@@ -47,13 +47,13 @@ def guess_roles(frame: pl.DataFrame, rules: Sequence[str]) -> dict[str, Guess]:
         settled = guess.role == Role.FEATURE and isinstance(first, float) and first % 1 > 0
         settled = settled and not header.lower().endswith(("agreement", "time"))
         guesses[header] = guess if guess.chosen or settled else _by_cells(guess, cells)
-    _offset(guesses, frame)
-    _short_dimensions(guesses)
+    _settle_offset(guesses, frame)
+    _settle_short_dimensions(guesses)
     guesses |= own_roles(guesses)
-    _lone_votes(guesses, frame)
-    _one_of_each(guesses, frame)
+    _settle_lone_votes(guesses, frame)
+    _settle_rivals(guesses, frame)
     _complete_id(guesses, frame)
-    _raters_own(guesses, frame)
+    _settle_raters_numbers(guesses, frame)
     return guesses
 
 
@@ -70,6 +70,7 @@ def find_numbered_label(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
 
 
 def having(guesses: dict[str, Guess], *roles: Role) -> list[str]:
+    """The headers of the columns that have one of these roles."""
     return [header for header, guess in guesses.items() if guess.role in roles]
 
 
@@ -88,6 +89,7 @@ def _ignored(header: str, why: str) -> Guess:
 
 
 def _by_cells(guess: Guess, cells: pl.Series) -> Guess:
+    """The role that a column's name suggests, corrected by what its cells hold."""
     role, header = guess.role, cells.name
     if _is_empty(cells):
         return _ignored(header, EMPTY)
@@ -135,6 +137,7 @@ def _counts_rows(cells: pl.Series) -> bool:
 
 
 def _is_bookkeeping(cells: pl.Series) -> bool:
+    """Whether a column tells how the corpus was made, as a season or a sample rate does."""
     name = words(cells.name)
     if _ACTED_LEVEL.fullmatch(name):  # RAVDESS's 1 and 2, but not Praat's decibels
         return cells.drop_nulls().n_unique() <= 4 and not _are_fractions(cells)
@@ -149,11 +152,11 @@ def _are_fractions(cells: pl.Series) -> bool:
 
 
 def _are_channels(cells: pl.Series) -> bool:
-    names = given(cells.unique()).drop_nulls().str.to_lowercase()
+    names = number_texts(cells.unique()).drop_nulls().str.to_lowercase()
     return (names.is_in([*CHANNELS, "mix"]) | names.str.contains(r"^\d\d?$")).all()
 
 
-def _offset(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
+def _settle_offset(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
     """After an onset, an offset is the end. Before a duration, as in NeMo, it is the start."""
     headers = [header for header in frame.columns[:50] if not guesses[header].chosen]
     offsets = [h for h in headers if _OFFSET.fullmatch(words(h)) and guesses[h].why != EMPTY]
@@ -166,7 +169,7 @@ def _offset(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
         guesses[offsets[0]] = Guess(Role.START, "by its name, with a duration", offsets[0])
 
 
-def _short_dimensions(guesses: dict[str, Guess]) -> None:
+def _settle_short_dimensions(guesses: dict[str, Guess]) -> None:
     """IEMOCAP's val, act and dom are ratings. Alone, such a name could be anything."""
     short = [h for h in having(guesses, Role.FEATURE) if len(h) < 10 and not guesses[h].chosen]
     found = {h: words(h).split()[0] for h in short if _DIMENSIONS.fullmatch(words(h))}
@@ -179,18 +182,18 @@ def _short_dimensions(guesses: dict[str, Guess]) -> None:
             guesses[header] = Guess(Role.RATING, "by its name", header.lower())
 
 
-def _lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
+def _settle_lone_votes(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
     """One column such as arousal_1 is a rating of its own, not one rater's among several."""
     votes = having(guesses, Role.VOTE)
     raters = Counter(guesses[header].name for header in votes)
     for header in votes:
         if raters[(guess := guesses[header]).name] == 1 and not guess.chosen:
-            rated = not is_said(guess.name) and are_numbers(frame[header])
+            rated = not promises_classes(guess.name) and are_numbers(frame[header])
             role = Role.RATING if rated else Role.LABEL
             guesses[header] = Guess(role, "by its name", header.lower())
 
 
-def _one_of_each(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
+def _settle_rivals(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
     """Where several columns claim a role that only one can have, choose."""
 
     def merit(header: str) -> tuple[bool, int, bool]:
@@ -246,7 +249,7 @@ def _starts_afresh_in_split(guesses: dict[str, Guess], frame: pl.DataFrame, ids:
     return len(firsts) > 1 and set(firsts) in ({"0"}, {"1"})
 
 
-def _raters_own(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
+def _settle_raters_numbers(guesses: dict[str, Guess], frame: pl.DataFrame) -> None:
     """In one row per rating, a number that differs between raters does not describe the item."""
     if not (raters := having(guesses, Role.RATER)):
         return

@@ -149,14 +149,15 @@ class Source(Settings):
 
         One that names no file is the first table's, unless others do name theirs.
         """
-        rules = [rule.rpartition("=")[::2] for rule in reversed(self.encoding)]
-        if named := [(file.strip(), encoding) for file, encoding in rules if file]:
-            return next((e.strip() for file, e in named if _names(file, table)), "utf-8")
-        first = self.joined[:1] if self.path.is_dir() else [self.path]
-        return rules[0][1] if rules and first in ([], [table]) else "utf-8"
+        rules = [rule.rpartition("=")[::2] for rule in reversed(self.encoding)]  # The last wins.
+        if by_file := [(file.strip(), encoding.strip()) for file, encoding in rules if file]:
+            return next((encoding for file, encoding in by_file if _is_named(table, file)), "utf-8")
+        # A folder without joined tables has no first one, so the encoding is for any in it.
+        first = next(iter(self.joined), table) if self.path.is_dir() else self.path
+        return rules[0][1] if rules and table == first else "utf-8"
 
 
-def _names(name: str, file: Path) -> bool:
+def _is_named(file: Path, name: str) -> bool:
     """Whether a name is `*`, such as `*.srt`, the file's own name, or a path to it."""
     return (
         name in ("*", f"*{file.suffix}", file.name)

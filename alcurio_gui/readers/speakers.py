@@ -12,8 +12,7 @@ from alcurio_gui.data.groups import shared
 from alcurio_gui.data.splits import has_split, kept_apart
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
-from alcurio_gui.readers.columns import side
-from alcurio_gui.readers.names import by_name, words
+from alcurio_gui.readers.names import by_name, split_side, words
 from alcurio_gui.readers.source import Source
 
 NO_PATTERN = "none"
@@ -25,10 +24,10 @@ _SPEAKER_FIELD = re.compile(r"\{speaker(?::([1-9]\d?))?\}", re.IGNORECASE)
 _SUFFIX = r"\.[A-Za-z][A-Za-z0-9]{1,4}(?:[@#][\d.#]*)?"  # with a turn's start or channel after it
 # A word that leaves no doubt, with a number: spk07, Speaker 3, Actor_12, P2, call-0041.
 _NUMBERED = r"(?i)(?:^|[^\p{{L}}\d])((?:{})\d+)(?:[^\p{{L}}\d]|$)"
-_SAID_SPEAKER = _NUMBERED.format(
+_NUMBERED_SPEAKER = _NUMBERED.format(
     "(?:speaker|spkr?|actor|talker|subject|subj|sub|participant|patient|caller)[ _-]?|p"
 )
-_SAID_DIALOGUE = _NUMBERED.format(
+_NUMBERED_DIALOGUE = _NUMBERED.format(
     "(?:call|dialog(?:ue)?|conv(?:ersation)?|interview|meeting)[ _-]?"
 )
 _CUT_FROM = r"(?i)([^/]+?)[ _-](?:seg(?:ment)?|chunk|turn)[ _-]?\d+(?:\.\w+)?$"
@@ -46,11 +45,11 @@ def with_named_groups(dataset: Dataset, source: Source) -> Dataset:
     if pattern and reads_names:
         dataset = _by_pattern(dataset, names, pattern)
     elif dataset.speakers is None and reads_names:
-        dataset = _with_said_speakers(dataset, names)
+        dataset = _with_numbered_speakers(dataset, names)
     if dataset.dialogues is None:
         dataset = _with_origin_column(dataset, source.role)
     if dataset.dialogues is None and reads_names:
-        dataset = _with_said_dialogues(dataset, names)
+        dataset = _with_numbered_dialogues(dataset, names)
     is_new = dataset.speakers is not stated.speakers or dataset.dialogues is not stated.dialogues
     if is_new and has_split(dataset):
         dataset = _noted(dataset, f"scores are {kept_apart(dataset)}")
@@ -81,7 +80,7 @@ def suggestions(names: Texts) -> list[str]:
             seen.add(partition)
             # A bare number late in a name is more often a take than a person.
             is_take = place > 0 and found.str.contains(r"^\d+$").all()
-            merits[pattern] = not found.str.contains(_SAID_SPEAKER).all(), is_take, place
+            merits[pattern] = not found.str.contains(_NUMBERED_SPEAKER).all(), is_take, place
     return sorted(merits, key=merits.__getitem__)[:_MOST_SUGGESTIONS]
 
 
@@ -101,19 +100,19 @@ def _by_pattern(dataset: Dataset, names: Texts, pattern: str) -> Dataset:
     return replace(dataset, speakers=_as_texts(found))
 
 
-def _with_said_speakers(dataset: Dataset, names: Texts) -> Dataset:
-    if (found := _said(names, _SAID_SPEAKER)) is None:
+def _with_numbered_speakers(dataset: Dataset, names: Texts) -> Dataset:
+    if (found := _found_in_most(names, _NUMBERED_SPEAKER)) is None:
         return dataset
     way_out = f"If they are not, use the speaker pattern {NO_PATTERN}"
     dataset = _noted(dataset, f"took {_some(found, 'speaker')} from the names. {way_out}")
     return replace(dataset, speakers=_as_texts(found))
 
 
-def _with_said_dialogues(dataset: Dataset, names: Texts) -> Dataset:
+def _with_numbered_dialogues(dataset: Dataset, names: Texts) -> Dataset:
     """Names such as call_07_a or tape_seg003 tell what a turn was cut from."""
     classes = [name.lower() for labels in dataset.labels.values() for name in labels.classes]
-    for expression in (_SAID_DIALOGUE, _CUT_FROM):
-        found = _said(names, expression)
+    for expression in (_NUMBERED_DIALOGUE, _CUT_FROM):
+        found = _found_in_most(names, expression)
         if found is not None and not found.str.to_lowercase().is_in(classes).all():
             dataset = _noted(dataset, f"took {_some(found, 'dialogue')} from the names")
             return replace(dataset, dialogues=_as_texts(found))
@@ -155,8 +154,8 @@ def _are_classes(dataset: Dataset, names: Texts, pattern: str) -> bool:
     )
 
 
-def _said(names: Texts, expression: str) -> pl.Series | None:
-    """What the names say in so many words, where most of them do."""
+def _found_in_most(names: Texts, expression: str) -> pl.Series | None:
+    """The part of each name that fits an expression, if most fit and the parts form groups."""
     sample = _series(names[:: len(names) // _SAMPLE + 1])
     if 2 * sample.str.contains(expression).sum() < len(sample):
         return None
@@ -170,7 +169,7 @@ def _said(names: Texts, expression: str) -> pl.Series | None:
 def _are_groups(found: pl.Series) -> bool:
     fits = found.drop_nulls()
     are_many = len(fits) >= 0.8 * len(found) and 2 <= fits.n_unique() <= len(fits) / 2
-    return are_many and not all(map(side, fits.unique()))
+    return are_many and not all(map(split_side, fits.unique()))
 
 
 def _candidates(name: str) -> Iterator[str]:

@@ -9,7 +9,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import categories
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.columns import side
+from alcurio_gui.readers.names import split_side
 from alcurio_gui.readers.table import Table
 
 _LEVELS = {"label": "label:label", "speaker": "speaker", "split": "split", "ignore": ""}
@@ -22,7 +22,7 @@ def read_subfolders(table: Table, pattern: str) -> None:
     # A folder that holds everything, such as wav/, says nothing about any item.
     levels = list(itertools.dropwhile(lambda level: level.n_unique() == 1, levels))
     if pattern == "ask":
-        is_split = bool(levels) and all(map(side, levels[0].unique().drop_nulls()))
+        is_split = bool(levels) and all(map(split_side, levels[0].unique().drop_nulls()))
         is_split = is_split and levels[0].drop_nulls().n_unique() > 1
         others = levels[1:] if is_split else levels
         if not table.has_target and any(level.drop_nulls().n_unique() > 1 for level in others):
@@ -41,9 +41,9 @@ def read_subfolders(table: Table, pattern: str) -> None:
     for role, level in zip(roles, levels, strict=False):
         names = categories(level)[0]
         if role == "split":
-            if unknown := [name for name in names.unique().drop_nulls() if not side(name)]:
+            if unknown := [name for name in names.unique().drop_nulls() if not split_side(name)]:
                 raise AlcurioError(f'The sub-folder "{min(unknown)}" is not train, dev or test.')
-            names = pl.Series([name and side(name) for name in names], dtype=pl.String)
+            names = pl.Series([name and split_side(name) for name in names], dtype=pl.String)
         if column := _LEVELS[role]:
             table.put(names.alias(column))
 

@@ -46,7 +46,7 @@ class Table:
     def put(self, *columns: pl.Series | pl.Expr, **named: pl.Series | pl.Expr) -> None:
         self.frame = self.frame.with_columns(*columns, **named)
 
-    def draw_on(self, other: "Table") -> None:
+    def take_facts_from(self, other: "Table") -> None:
         """Take over what is known about another table, whose columns are being added."""
         self.notes += other.notes
         self.headers += other.headers
@@ -67,6 +67,11 @@ class Table:
 
     def note(self, text: str) -> None:
         self.notes.append(f"{self.name}: {text}")
+
+
+def mean_votes(votes: pl.Series) -> pl.Series:
+    """Each item's mean over its raters, from a `votes:` column."""
+    return votes.list.eval(pl.element().struct["value"]).list.mean()
 
 
 def clip_ids(frame: pl.DataFrame) -> pl.Series:

@@ -8,14 +8,7 @@ import polars as pl
 from alcurio_gui.readers.annotations import beside, using
 from alcurio_gui.readers.annotations.parsing import is_annotation_file
 from alcurio_gui.readers.cells import texts
-from alcurio_gui.readers.columns import (
-    NO_FEATURES,
-    as_table,
-    open_sheet,
-    with_file,
-    with_roles,
-    without_features,
-)
+from alcurio_gui.readers.columns import as_table
 from alcurio_gui.readers.folders import recordings_in
 from alcurio_gui.readers.formats import arrays
 from alcurio_gui.readers.formats.sheet import Sheet
@@ -23,6 +16,13 @@ from alcurio_gui.readers.joining import join, recordings_named
 from alcurio_gui.readers.leaks import set_leaks_aside
 from alcurio_gui.readers.names import Guess, Role, is_measurement, is_metadata
 from alcurio_gui.readers.roles import having
+from alcurio_gui.readers.sheets import (
+    NO_FEATURES,
+    open_sheet,
+    with_file,
+    with_roles,
+    without_features,
+)
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table
 from alcurio_gui.readers.times import in_seconds
@@ -80,6 +80,7 @@ def _located(sheet: Sheet, guesses: dict[str, Guess], source: Source) -> Opened:
 
 
 def _namesake(source: Source) -> str:
+    """The recording that the source's table is named after, or an empty name."""
     folder = source.recordings_folder
     if source.audio_folder:
         return beside.namesake(source.path, recordings_in(folder))
@@ -94,8 +95,8 @@ def combined(sheets: list[Opened], source: Source) -> Table:
         table.inputs += [path.resolve() for path in source.joined]
     in_seconds(table, source.recordings_folder, source)
     set_leaks_aside(table)
-    if files := beside.joined(table, source):
-        using.describe(table, *using.chosen(files, source), source)
+    if files := beside.read_joined(table, source):
+        using.add_to_items(table, *using.choose(files, source), source)
         set_leaks_aside(table)
     for sheet, guesses in sheets[1:]:
         _add_joined(table, sheet, guesses, source)
@@ -127,6 +128,8 @@ def _set_stray_numbers_aside(table: Table, folder: Path) -> None:
     stray = dict.fromkeys((name for name in names if name not in table.chosen), NO_FEATURES)
     if has_audio(table, folder):
         table.set_aside(stray)
+    elif "transcript" in table and "dialogue" in table:
+        return  # The dialogue variables will be its features, and they use a duration.
     elif stray and all(map(is_metadata, stray)):
         table.set_aside(stray)
         table.note(_no_recording(table.frame["file"]))
@@ -134,8 +137,8 @@ def _set_stray_numbers_aside(table: Table, folder: Path) -> None:
 
 def _no_recording(names: pl.Series) -> str:
     return (
-        f"no recording such as {names.drop_nulls().first()} is in its folder. To hear and measure "
-        "the items, add --audio-folder."
+        f"no recording such as {names.drop_nulls().first()!s} is in its folder. To hear and "
+        "measure the items, add --audio-folder."
     )
 
 
@@ -145,6 +148,7 @@ def lacks_features(table: Table) -> bool:
 
 
 def has_audio(table: Table, folder: Path) -> bool:
+    """Whether the table names recordings that are in the folder."""
     if "file" not in table:
         return False
     return any((folder / file).is_file() for file in table.frame["file"].drop_nulls().head(100))

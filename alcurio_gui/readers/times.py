@@ -31,10 +31,8 @@ def in_seconds(table: Table, folder: Path, source: Source, files: pl.Series | No
     """
     if not all(column in table for column in ("file", "start", "end")) or source.times == "seconds":
         return
-    files = table.frame["file"] if files is None else files
-    if source.times == "auto" and not _are_milliseconds(
-        table.frame.with_columns(file=files), folder
-    ):
+    located = table.frame if files is None else table.frame.with_columns(file=files)
+    if source.times == "auto" and not _are_milliseconds(located, folder):
         return
     has_own_ids = not table.frame["id"].equals(clip_ids(table.frame))
     table.put(pl.col("start", "end") / 1000)
@@ -47,10 +45,7 @@ def in_seconds(table: Table, folder: Path, source: Source, files: pl.Series | No
 def _are_milliseconds(frame: pl.DataFrame, folder: Path) -> bool:
     """Whether the times fit their recordings as milliseconds, and far from it as seconds."""
     frame = frame.drop_nulls(["file", "start", "end"])
-    if (
-        frame.is_empty()
-        or not frame.select((pl.col("end") - pl.col("start")).median() >= 50).item()
-    ):
+    if frame.is_empty() or frame.select((pl.col("end") - pl.col("start")).median() < 50).item():
         return False
     lengths = []
     ends = frame.group_by("file", maintain_order=True).agg(pl.col("end").max())
@@ -58,6 +53,6 @@ def _are_milliseconds(frame: pl.DataFrame, folder: Path) -> bool:
         try:
             lengths.append((end, audio.probe(folder / file).duration))
         except audio.ClipError:
-            continue
+            continue  # Measuring it will say why it is of no use.
     fit = sum(end > 2 * length and end / 1000 < 1.5 * length + 1 for end, length in lengths)
     return 2 * fit > len(lengths)

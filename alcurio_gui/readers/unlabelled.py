@@ -8,7 +8,7 @@ from alcurio_gui.phrases import counted, listing
 from alcurio_gui.readers.cells import categories, texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.formats.sheet import Sheet
-from alcurio_gui.readers.names import Guess, Role, is_said
+from alcurio_gui.readers.names import Guess, Role, promises_classes
 from alcurio_gui.readers.numbers import are_numbers
 from alcurio_gui.readers.roles import having
 
@@ -25,7 +25,9 @@ def without_marks(sheet: Sheet, guesses: dict[str, Guess], minus_one: str) -> Sh
     notes: list[str] = []
     for header in having(guesses, Role.LABEL, Role.RATING, Role.VOTE):
         guess, cells = guesses[header], sheet.frame[header]
-        is_voted_rating = guess.role == Role.VOTE and not is_said(guess.name) and are_numbers(cells)
+        is_voted_rating = (
+            guess.role == Role.VOTE and not promises_classes(guess.name) and are_numbers(cells)
+        )
         if guess.role == Role.RATING or is_voted_rating:
             marks, meaning = _among_ratings(cells, minus_one), "unrated"
         else:

@@ -294,15 +294,15 @@ def test_real_labels_manifests_and_rttm_give_every_segment(real_data, folder, na
 
 
 def test_audacitys_times_may_have_exponents_and_a_broken_first_line_is_named(write):
-    rest = "2\t3\tcalm\n4\t5\tangry\n"
+    rest = "1\t2\tcalm\n2\t3\tangry\n"
     path = write("call.txt", f"5.0E-01\t1\tangry\n{rest}", "utf-16")
-    assert read_source(Source(path)).audio.starts.tolist() == [0.5, 2, 4]
+    assert load(path).audio.starts.tolist() == [0.5, 1, 2]
     with pytest.raises(AlcurioError, match="Audacity labels: line 1 is not a start"):
-        read_source(Source(write("call.txt", f"0.5\tlater\tangry\n{rest}")))
+        load(write("call.txt", f"0.5\tlater\tangry\n{rest}"))
 
 
 def test_a_turn_that_lost_its_start_does_not_swallow_earlier_ones(table):
-    text = "file,start,end,label\na.wav,,1,calm\na.wav,{},3,angry\n"
-    assert table(text.format(2)).audio.starts.tolist() == [0, 2]
+    text = "file,start,end,label\na.wav,,1,calm\na.wav,{},3,angry\na.wav,3,4,calm\n"
+    assert table(text.format(2)).audio.starts.tolist() == [0, 2, 3]
     with pytest.raises(AlcurioError, match="row 3 has an end but no start"):
         table(text.format("n/a"))

@@ -14,18 +14,14 @@ from alcurio_gui.readers.annotations import parsing
 from alcurio_gui.readers.annotations.tiers import AnnotationFile, Segment, Tier
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.columns import (
-    NO_FEATURES,
-    as_table,
-    open_sheet,
-    with_file,
-)
+from alcurio_gui.readers.columns import as_table
 from alcurio_gui.readers.formats.text import first_lines
 from alcurio_gui.readers.joining import recordings_named
 from alcurio_gui.readers.names import Role
 from alcurio_gui.readers.roles import having
+from alcurio_gui.readers.sheets import NO_FEATURES, open_sheet, with_file
 from alcurio_gui.readers.source import Source
-from alcurio_gui.readers.table import Table
+from alcurio_gui.readers.table import Table, mean_votes
 from alcurio_gui.readers.times import in_seconds
 
 _TABLES = (".tsv", ".csv", ".tab", ".txt", ".xlsx")
@@ -68,7 +64,7 @@ def _nearness(ours: PurePosixPath, theirs: PurePosixPath) -> tuple[bool, int]:
     return ours == theirs, len(set(ours.parts) & set(theirs.parts))
 
 
-def find(
+def read_found(
     table: Table, source: Source, files: list[str], progress: Progress, folder: Path
 ) -> list[AnnotationFile]:
     """Read the folder's annotation files, with each tier's `recording` one of the table's files."""
@@ -104,7 +100,7 @@ def joined_tables(source: Source) -> list[Path]:
     return [p for p in source.joined if not (p.is_dir() or parsing.is_annotation_file(p))]
 
 
-def joined(table: Table, source: Source) -> list[AnnotationFile]:
+def read_joined(table: Table, source: Source) -> list[AnnotationFile]:
     """Read the annotation files that the user named, or whose folder they named."""
     tables = joined_tables(source)
     if not (paths := [path for path in source.joined if path not in tables]):
@@ -116,7 +112,7 @@ def joined(table: Table, source: Source) -> list[AnnotationFile]:
     for path in paths:
         if path.is_dir():
             names = sorted(f.relative_to(path).as_posix() for f in path.rglob("[!.]*"))
-            own = find(table, source, names, unwatched, path)
+            own = read_found(table, source, names, unwatched, path)
             used = {file.path for file in own}
             if others := [n for n in names if path / n not in used and (path / n).is_file()]:
                 table.note(f"passed over these in {path.name}: {listing(others)}.")
@@ -144,11 +140,13 @@ def namesake(path: Path, recordings: list[str]) -> str:
 
 
 def _wanted(source: Source) -> set[str]:
+    """The endings that the user asked for, such as .textgrid, or the word none."""
     kinds = [kind.strip().lower() for given in source.annotations for kind in given.split(",")]
     return {kind if kind == "none" or "." in kind else f".{kind}" for kind in kinds if kind}
 
 
 def _read(path: Path, recording: str, source: Source) -> AnnotationFile | None:
+    """The file's tiers, or None if it holds no timed annotations."""
     if parsing.is_annotation_file(path):
         return parsing.read_annotation_file(path, source)
     is_workbook = path.suffix.lower() == ".xlsx"
@@ -179,8 +177,7 @@ def _from_table(path: Path, recording: str, source: Source) -> AnnotationFile | 
     )
     frame = table.frame.drop_nulls(["start", "end"])
     for name, column in table.all("votes").items():
-        means = frame[column].list.eval(pl.element().struct["value"]).list.mean()
-        frame = frame.with_columns(means.alias(f"rating:{name}"))
+        frame = frame.with_columns(mean_votes(frame[column]).alias(f"rating:{name}"))
     channels = frame["channel"] if "channel" in frame else [None] * len(frame)
     places = list(zip(frame["file"], frame["start"], frame["end"], channels, strict=True))
     columns = [c for c in frame.columns if re.match(r"(?:label|rating):|speaker$|transcript$", c)]

@@ -23,9 +23,8 @@ def read_elan(path: Path, source: Source) -> AnnotationFile:
         root.iter("MEDIA_DESCRIPTOR"), key=lambda m: "audio" not in m.get("MIME_TYPE", "")
     )
     about = media[0].attrib if media else {}
-    recording = unquote(about.get("RELATIVE_MEDIA_URL") or about.get("MEDIA_URL", "")).removeprefix(
-        "./"
-    )
+    url = about.get("RELATIVE_MEDIA_URL") or about.get("MEDIA_URL", "")
+    recording = unquote(url).removeprefix("./")
     spans = _spans(root, origin=int(about.get("TIME_ORIGIN", 0)))
     tiers = []
     for tier in root.iter("TIER"):

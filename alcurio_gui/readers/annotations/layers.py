@@ -1,6 +1,5 @@
 """Which tier is which: each one's role, by the user's rules, its name or its texts."""
 
-import fnmatch
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.annotations.tiers import AnnotationFile, Segment, Tier, unplaced
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.names import Role, by_name, is_output, words
+from alcurio_gui.readers.names import Role, by_name, fits_pattern, is_output, words
 from alcurio_gui.readers.source import Source
 
 ROLES = {
@@ -108,7 +107,7 @@ def _rule(rule: str) -> tuple[str, str]:
 
 
 def _matches(pattern: str, layer: Layer) -> bool:
-    return fnmatch.fnmatchcase(layer.title.lower().strip(), pattern.replace("[", "[[]"))
+    return fits_pattern(pattern, layer.title.strip())
 
 
 def _parts(tier: Tier) -> tuple[str, str, int | None]:
@@ -133,6 +132,7 @@ def _parts(tier: Tier) -> tuple[str, str, int | None]:
 
 
 def _by_name(name: str) -> str:
+    """The role that a tier's name suggests, or an empty one."""
     plain = words(name)
     if not plain:
         return ""
@@ -188,6 +188,7 @@ def _words_each(texts: list[str]) -> float:
 
 
 def _by_texts(texts: list[str]) -> str:
+    """The role that a tier's texts suggest."""
     different = set(texts)
     if all(re.fullmatch(r"[-+−]?\d+(?:[.,]\d+)?", text) for text in different):
         is_count = different == {str(number + 1) for number in range(len(texts))}

@@ -69,14 +69,23 @@ def turn_sheet(
     rows = [(recording, turn) for recording, own in turns.items() for turn in own]
     columns: dict[str, list[str]] = {"speaker": [turn.speaker for _, turn in rows]}
     for layer in used:
-        said = [_said(layer, layer.segments.get(name, []), own) for name, own in turns.items()]
+        said = [
+            _texts_and_speakers(layer, layer.segments.get(name, []), own)
+            for name, own in turns.items()
+        ]
         texts, voices = ([cell[k] for own in said for cell in own] for k in (0, 1))
         for header, cells in ((layer.header, texts), ("speaker", voices)):
             before = columns.get(header, cells)
             columns[header] = [old or new for old, new in zip(before, cells, strict=True)]
     notes = _notes(files, layers, used)
     recordings = [recording for recording, _ in rows]
-    notes += _keep_voices_local(columns["speaker"], recordings)
+    if placeholder := _placeholder(columns["speaker"], recordings):
+        voices = [s and f"{r}/{s}" for r, s in zip(recordings, columns["speaker"], strict=True)]
+        columns["speaker"] = voices
+        notes.append(
+            f"names such as {placeholder} count as other people in each recording. If one person "
+            "is in several, that voice may be on both sides of a split."
+        )
     if len(set(columns.get("id", []))) < len(rows) or given:
         columns.pop("id", None)
     frame = pl.DataFrame(
@@ -163,6 +172,7 @@ def _is_covered(segment: Segment, turns: _Timeline) -> bool:
 
 
 def _ask_if_unaligned(layers: list[Layer]) -> None:
+    """Raise `NeedsChoice` where the first layer is single words, or is cut unlike another."""
     lead = layers[0]
     if lead.unit == "words" and not lead.is_alone:
         choices = {lead.title: "each word", "pauses": f"the words between pauses of {PAUSE} s"}
@@ -212,7 +222,9 @@ def _between_pauses(words: list[Segment]) -> list[Segment]:
     return sorted(turns, key=lambda turn: turn[:2])
 
 
-def _said(layer: Layer, segments: list[Segment], turns: list[Segment]) -> list[tuple[str, str]]:
+def _texts_and_speakers(
+    layer: Layer, segments: list[Segment], turns: list[Segment]
+) -> list[tuple[str, str]]:
     """For each turn, the layer's text and the speaker that the layer gives it, or ""."""
     timeline = _Timeline(turns)
     parts: list[list[tuple[Segment, float]]] = [[] for _ in turns]
@@ -229,14 +241,14 @@ def _said(layer: Layer, segments: list[Segment], turns: list[Segment]) -> list[t
         (
             " ".join(each.text for each, _ in own if each.text)
             if layer.role == "transcript"
-            else _most([(each.text, seconds) for each, seconds in own]),
-            _most([(each.speaker, seconds) for each, seconds in own]),
+            else _dominant([(each.text, seconds) for each, seconds in own]),
+            _dominant([(each.speaker, seconds) for each, seconds in own]),
         )
         for own in parts
     ]
 
 
-def _most(texts: list[tuple[str, float]]) -> str:
+def _dominant(texts: list[tuple[str, float]]) -> str:
     """The text that lasts longer than all the others together, or ""."""
     totals: dict[str, float] = defaultdict(float)
     for text, seconds in texts:
@@ -244,20 +256,14 @@ def _most(texts: list[tuple[str, float]]) -> str:
     return next((text for text, own in totals.items() if 2 * own > sum(totals.values())), "")
 
 
-def _keep_voices_local(speakers: list[str], recordings: list[str]) -> list[str]:
-    """SPEAKER_00 or agent in one recording is not the same person as in the next."""
+def _placeholder(speakers: list[str], recordings: list[str]) -> str:
+    """A name such as SPEAKER_00 or agent, which most recordings give to someone else; or none."""
     named = {recording for recording, speaker in zip(recordings, speakers, strict=True) if speaker}
     counts = Counter(speaker for _, speaker in set(zip(recordings, speakers, strict=True)))
     usual = [
         s for s, n in counts.items() if n > max(1, len(named) / 2) and _FIRST_VOICE.fullmatch(s)
     ]
-    if not usual:
-        return []
-    speakers[:] = [s and f"{r}/{s}" for r, s in zip(recordings, speakers, strict=True)]
-    return [
-        f"names such as {min(usual)} count as other people in each recording. If one person is in "
-        "several, that voice may be on both sides of a split."
-    ]
+    return min(usual, default="")
 
 
 def _notes(files: list[AnnotationFile], layers: list[Layer], used: list[Layer]) -> list[str]:

@@ -13,18 +13,15 @@ from alcurio_gui.readers.annotations.layers import Layer, layers_of
 from alcurio_gui.readers.annotations.tiers import AnnotationFile, Segment
 from alcurio_gui.readers.annotations.turns import Turns, turn_sheet
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.columns import (
-    as_table,
-    recordings_as_dialogues,
-    with_roles,
-)
+from alcurio_gui.readers.columns import as_table, recordings_as_dialogues
 from alcurio_gui.readers.formats.sheet import Sheet
 from alcurio_gui.readers.joining import overlay
+from alcurio_gui.readers.sheets import with_roles
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table
 
 
-def chosen(files: list[AnnotationFile], source: Source) -> tuple[list[AnnotationFile], list[Layer]]:
+def choose(files: list[AnnotationFile], source: Source) -> tuple[list[AnnotationFile], list[Layer]]:
     """The files to use and their layers. Raises `NeedsChoice` where two kinds compete."""
     by_kind = defaultdict(list)
     for file in files:
@@ -35,12 +32,7 @@ def chosen(files: list[AnnotationFile], source: Source) -> tuple[list[Annotation
     if source.annotations or len(kinds) < 2 or all(f.path in source.joined for f in files):
         return files, layers_of(files, source, is_all=source.path.is_dir())
     gives = {kind: set(_gives(by_kind[kind], source)) for kind in kinds}
-    rivals = {
-        k
-        for pair in itertools.combinations(kinds, 2)
-        if gives[pair[0]] & gives[pair[1]]
-        for k in pair
-    }
+    rivals = {a for a, b in itertools.permutations(kinds, 2) if gives[a] & gives[b]}
     if not rivals:
         return files, layers_of(files, source, is_all=source.path.is_dir())
     others = [kind for kind in kinds if kind not in rivals]
@@ -94,7 +86,7 @@ def as_turns(files: list[AnnotationFile], layers: list[Layer], source: Source) -
     return _as_table(turn_sheet(_title(files), files, layers, source, None), files, source)
 
 
-def describe(
+def add_to_items(
     table: Table, files: list[AnnotationFile], layers: list[Layer], source: Source
 ) -> None:
     """Add what the files say of the table's items, which stay as they are."""
@@ -112,7 +104,7 @@ def describe(
     frame = sheet.frame.drop("file", "start", "end", "channel", strict=False)
     frame = frame.with_columns(id=order).sort("id")
     said = _as_table(Sheet(sheet.path, frame, sheet.rows, sheet.notes), files, source)
-    table.draw_on(said)
+    table.take_facts_from(said)
     if (theirs := said.frame.drop("id", "key:id")).width:
         overlay(table, theirs, said.name)
         recordings_as_dialogues(table)

@@ -9,9 +9,9 @@ import polars as pl
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
-from alcurio_gui.readers.columns import side
 from alcurio_gui.readers.formats import read_sheet
 from alcurio_gui.readers.formats.text import refuse_pointer
+from alcurio_gui.readers.names import split_side
 from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table
 
@@ -49,7 +49,7 @@ def _meld_table(path: Path, source: Source) -> pl.DataFrame:
         raise AlcurioError(f"{path.name} lacks MELD's column {lacking[0]}.")
     # Its apostrophes are Windows's bytes, read as Latin-1 and saved as UTF-8.
     words = pl.col("Utterance").str.replace_many(list("\x85\x91\x92\x93\x94\x97"), list("…‘’“”—"))
-    return frame[fields].with_columns(words, split=pl.lit(side(path.name.partition("_")[0])))
+    return frame[fields].with_columns(words, split=pl.lit(split_side(path.name.partition("_")[0])))
 
 
 _IEMOCAP_EMOTIONS = {
@@ -143,7 +143,9 @@ def _clips(layout: Layout, table: Table, folder: Path) -> pl.DataFrame:
     clips = clips.hstack(clips["file"].str.extract_groups(layout.clip).struct.unnest())
     top = folder.resolve().name
     paths = (f"{top}/{file.rpartition('/')[0]}" for file in clips["file"])
-    sides = [next(filter(None, map(side, reversed(re.split("[/_]", p)))), None) for p in paths]
+    sides = [
+        next(filter(None, map(split_side, reversed(re.split("[/_]", p)))), None) for p in paths
+    ]
     clips = clips.with_columns(split=pl.Series(sides, dtype=pl.String)).with_row_index()
     clips = clips.with_columns(key=layout.key)
     clips = clips.sort(~pl.col("file").str.contains(layout.better), maintain_order=True)

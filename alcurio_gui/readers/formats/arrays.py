@@ -10,8 +10,8 @@ import polars as pl
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted
-from alcurio_gui.readers.formats.parquet import flat_sheet
 from alcurio_gui.readers.formats.sheet import Sheet, check_size
+from alcurio_gui.readers.formats.typed import flat_sheet
 
 NPY = ".npy"
 

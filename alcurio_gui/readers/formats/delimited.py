@@ -85,6 +85,7 @@ class Body:
         as_text: Schema = dict.fromkeys(self.names, pl.String())
         spaced = any(f"{self.separator} {self.quote}" in line for line in sample)
         if self.text.encoding == "utf-8" and not spaced:
+            # Where polars fails, Python's reader below either copes or names the row.
             for schema in (as_text | self._numbers(sample, is_text), as_text):
                 with contextlib.suppress(pl.exceptions.PolarsError):
                     frame = self._parse(self.text.path, schema, self.skip)

@@ -6,7 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.readers.formats.sheet import Sheet, check_size, column_names
+from alcurio_gui.readers.formats.sheet import Sheet, check_size
+from alcurio_gui.readers.formats.typed import flat_sheet
 from alcurio_gui.readers.source import Source
 
 
@@ -18,32 +19,3 @@ def read_parquet(path: Path, source: Source, is_text: Callable[[str], bool]) -> 
     except pl.exceptions.PolarsError as error:
         raise AlcurioError(f"{path.name} is damaged, or is not a Parquet file.") from error
     return flat_sheet(path, frame.get_columns())
-
-
-def flat_sheet(path: Path, found: list[pl.Series]) -> Sheet:
-    """A sheet of typed columns, without those that hold neither numbers nor text."""
-    columns, notes = [], []
-    for cells in found:
-        if not (flat := _flat(cells)):
-            notes.append(f"{path.name}: column {cells.name} holds {cells.dtype}, and was left out.")
-        columns += flat
-    names = column_names(path.name, [cells.name for cells in columns])
-    frame = pl.DataFrame(columns)
-    frame.columns = names
-    sheet = Sheet.below(path, frame, 0)
-    sheet.notes.extend(notes)
-    return sheet
-
-
-def _flat(cells: pl.Series) -> list[pl.Series]:
-    """Columns of numbers or text. Vectors of one length, such as embeddings, give one each."""
-    kind = cells.dtype
-    if kind.is_numeric():
-        return [cells]
-    if isinstance(kind, pl.List | pl.Array) and kind.inner.is_numeric():
-        vectors = cells.cast(pl.List(pl.Float64))
-        if len(lengths := vectors.list.len().drop_nulls().unique()) == 1:
-            return [vectors.list.get(i).alias(f"{cells.name}_{i}") for i in range(lengths[0])]
-    if kind == pl.Duration:
-        return [cells.dt.total_microseconds() / 1e6]
-    return [] if kind.is_nested() or kind == pl.Binary else [cells.cast(pl.String)]

@@ -12,9 +12,9 @@ import polars as pl
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.formats import label_studio
-from alcurio_gui.readers.formats.parquet import flat_sheet
 from alcurio_gui.readers.formats.sheet import Sheet, check_size
 from alcurio_gui.readers.formats.text import read_text
+from alcurio_gui.readers.formats.typed import flat_sheet
 from alcurio_gui.readers.source import Source
 
 Record = dict[str, Any]

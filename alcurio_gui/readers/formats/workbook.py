@@ -70,6 +70,7 @@ def _opened(path: Path) -> Any:
 
 
 def _chosen(path: Path, book: Any, wanted: Sequence[str]) -> str:
+    """The title of the sheet that the user named, or else of the only table."""
     titles: list[str] = book.sheet_names
     named = [title for title in titles if title.casefold() in map(str.casefold, wanted)]
     if named or len(titles) == 1:
@@ -102,6 +103,7 @@ def _has_numbers(cells: pl.Series) -> bool:
 
 
 def _exact(words: pl.Series, numbers: pl.Series) -> pl.Series:
+    """A column as numbers if it has nothing else, or else as text with every decimal."""
     if words.is_in(["true", "false"]).any():
         return words
     return (

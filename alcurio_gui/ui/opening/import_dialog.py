@@ -19,10 +19,10 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.choices import NeedsChoice
-from alcurio_gui.readers.columns import open_sheet
 from alcurio_gui.readers.folders import recordings_in
 from alcurio_gui.readers.names import Role
 from alcurio_gui.readers.preview import Preview, preview
+from alcurio_gui.readers.sheets import open_sheet
 from alcurio_gui.readers.source import Source
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs
