@@ -1,5 +1,6 @@
 """The built-in acoustic features: statistics of contours, and rhythm."""
 
+import functools
 import itertools
 import math
 
@@ -44,7 +45,7 @@ def measure(samples: Floats) -> dict[str, float]:
 
     features: dict[str, float] = {}
     for names, where, statistics, title in _PLAN:
-        titles = [title.format(*pair) for pair in itertools.product(names, statistics.split())]
+        titles = _titles(names, statistics, title)
         if frames[where].any():
             summary = Statistics(np.array([found[name] for name in names]), frames[where])
             values = np.array([getattr(summary, statistic) for statistic in statistics.split()])
@@ -54,6 +55,11 @@ def measure(samples: Floats) -> dict[str, float]:
     # Capped at the shortest piece of a long clip, so that the number of pieces does not show.
     features["log_duration"] = math.log2(min(len(samples) / RATE, PIECE / 2))
     return features | rhythm.measure(found["loudness"], speech, track.voiced)
+
+
+@functools.cache
+def _titles(names: tuple[str, ...], statistics: str, title: str) -> list[str]:
+    return [title.format(*pair) for pair in itertools.product(names, statistics.split())]
 
 
 def builtin() -> Extractor:

@@ -80,10 +80,15 @@ def track(samples: Floats) -> Track:
 
 def _peaks(correlation: Floats) -> tuple[Floats, Floats]:
     """The pitch and height of each frame's best peaks, from a parabola through three lags."""
-    before, at, after = correlation[:, :-2], correlation[:, 1:-1], correlation[:, 2:]
-    is_peak = (at > before) & (at >= after)
-    shift = 0.5 * (after - before) / np.where(is_peak, (at - before) + (at - after), np.inf)
-    heights = np.where(is_peak, np.minimum(at + 0.25 * (after - before) * shift, 1), -1)
+    is_peak = np.zeros(correlation.shape, bool)
+    inner = correlation[:, 1:-1]
+    is_peak[:, 1:-1] = (inner > correlation[:, :-2]) & (inner >= correlation[:, 2:])
+    places = np.flatnonzero(is_peak)
+    before, at, after = (correlation.take(places + step) for step in (-1, 0, 1))
+    shift, heights = np.zeros_like(correlation), np.full_like(correlation, -1)
+    shift.put(places, offset := 0.5 * (after - before) / ((at - before) + (at - after)))
+    heights.put(places, np.minimum(at + 0.25 * (after - before) * offset, 1))
+    shift, heights = shift[:, 1:-1], heights[:, 1:-1]
     favoured = heights - OCTAVE_COST * np.log2(_LAGS[1:-1], dtype=np.float32)
     best = np.argpartition(-favoured, CANDIDATES, axis=1)[:, :CANDIDATES]
     rows = np.arange(len(best))[:, None]
