@@ -51,26 +51,39 @@ class Peer(Strategy):
         candidates = known.unlabelled
         if not len(candidates):
             return Choice([])
+        size = min(size, len(candidates))
+        if self.method == "TypiClust" and _has_only_copies_left(known):
+            # Its rule is then to draw at random, but version 1.0.1 raises before it has done so.
+            why = "a random item, as TypiClust draws when only copies of labelled items are left"
+            return Choice(
+                [Given(pick.item, why) for pick in Random().choose(known, size).questions]
+            )
         y = np.full(len(known.features), np.nan)
         y[known.labelled] = known.answers
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                sampler = _sampler(known.pool, self.method, known.classes)
-                sampler.random_state = _seed(known.random())
-                items = sampler.query(
-                    known.features,
-                    y,
-                    candidates=candidates,
-                    batch_size=min(size, len(candidates)),
-                    **_model_arguments(sampler, known),
-                )
-        except UnboundLocalError:
-            # Once only copies of labelled rows are left, TypiClust means to draw at random,
-            # but in version 1.0.1 it trips over its own variable.
-            return Random().choose(known, size)
+        # Its warnings are about arguments that are set here, which a user could not act on.
+        with warnings.catch_warnings(action="ignore"):
+            sampler = _sampler(known.pool, self.method, known.classes)
+            sampler.random_state = _seed(known.random())
+            arguments = {"candidates": candidates, **_model_arguments(sampler, known)}
+            try:
+                items = sampler.query(known.features, y, batch_size=size, **arguments)
+            except AlcurioError:
+                raise
+            except Exception as error:
+                raise AlcurioError(
+                    f"{self.name} failed at label {known.labels + 1:,}, inside scikit-activeml "
+                    f"({type(error).__name__}: {error}). Choose another strategy, "
+                    "or a budget that ends before that label."
+                ) from error
         # Among identical rows, some of them name one item twice.
         why = f"the choice of scikit-activeml's {self.method}"
         return Choice([Given(item, why) for item in dict.fromkeys(map(int, items))])
+
+
+def _has_only_copies_left(known: Known) -> bool:
+    """Whether every row of the pool equals a labelled one, so that no cluster lacks a label."""
+    labelled = set(map(tuple, known.features[known.labelled].tolist()))
+    return all(tuple(row.tolist()) in labelled for row in known.features)
 
 
 def peer(name: str) -> type[Peer]:

@@ -56,6 +56,26 @@ def test_a_question_says_whose_choice_it_is_and_a_barred_item_stays_out():
     assert "scikit-activeml's Badge" in Narrator(step_at(trial.run, 5), trial.task).sentence()
 
 
+def test_typiclust_says_that_it_draws_at_random_once_only_copies_are_left():
+    data = blobs()
+    data.features[:] = data.features[np.arange(90) % 5]
+    trial = simulate(data, Setup.of(strategy="skactiveml:TypiClust", start="none", budget=7))
+    whys = [batch.questions[0].why for batch in trial.run.batches]
+    assert len(np.unique(trial.task.pool[asked(trial)[:5]], axis=0)) == 5
+    assert ["only copies" in why for why in whys] == [False] * 5 + [True] * 2
+
+
+def test_an_exception_in_the_library_stops_the_run_and_names_the_strategy(monkeypatch):
+    def query(*_, **__):
+        raise UnboundLocalError("cluster_id")
+
+    monkeypatch.setattr("skactiveml.pool.TypiClust.query", query)
+    with pytest.raises(
+        AlcurioError, match=r"TypiClust failed at label 3.*cluster_id.*Choose another"
+    ):
+        simulate(blobs(), Setup.of(strategy="skactiveml:TypiClust"))
+
+
 def test_a_name_in_any_letter_case_joins_the_catalogue_and_can_be_saved_or_sent():
     setup = Setup.of(strategy="SKACTIVEML:coreset", budget=6)
     assert strategies()["skactiveml:CoreSet"]() == setup.policy.strategy
