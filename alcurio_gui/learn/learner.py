@@ -4,7 +4,7 @@ import bisect
 import weakref
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 from cachetools import LRUCache
@@ -149,8 +149,11 @@ def _checked(model: Model, predict: Predictor, points: Floats) -> Floats:
 
 def _running_sums(
     model: Parzen, training: TrainingSet, points: Floats, weights: Floats, stops: Sequence[int]
-) -> Iterator[tuple[int, Floats]]:
-    """Given the weights at the first of some positions, each later one with its weights."""
+) -> Iterator[tuple[Sequence[int], Floats]]:
+    """Given the weights at the first of some positions, those at the later ones, a few at a time.
+
+    It yields the positions, and their weights of shape (positions, classes, points).
+    """
     # With many features the work is in reading the points, so more labels share each reading.
     cells = min(max(_KERNEL_CELLS, points.size // 8), _MOST_KERNEL_CELLS)
     first, together = 0, cells // max(len(points), 1)
@@ -160,9 +163,8 @@ def _running_sums(
         x, y = training.examples(stops[last], since=stops[first])
         sizes = np.diff(stops[first : last + 1]).tolist()
         sums = model.add_batches(weights, points, x, y, sizes)
-        for stop, weights in zip(stops[first + 1 : last + 1], sums, strict=True):
-            yield stop, weights
-        first = last
+        yield stops[first + 1 : last + 1], sums
+        first, weights = last, sums[-1]
 
 
 def _no_votes(learner: Learner, points: Floats) -> Floats:
@@ -181,14 +183,17 @@ class ForwardForecast:
         learner, points = self._learner, self._points
         if not isinstance(learner.model, Parzen):
             return learner.weights_along(positions, points)
-        if self._latest[0] > positions[0]:  # The caller was interrupted, and asks again.
+        if self._latest[0] >= positions[0]:  # The caller was interrupted, and asks again.
             self._latest = self._previous
         done, weights = self._previous = self._latest
         stops, wanted = learner.training.ends_between(done, positions[-1]), set(positions)
-        sums = _running_sums(learner.model, learner.training, points, weights, stops)
-        found = [each for labels, each in chain([self._latest], sums) if labels in wanted]
-        self._latest = positions[-1], found[-1]
-        return np.stack(found)
+        found = [
+            sums if wanted.issuperset(ends) else sums[[end in wanted for end in ends]]
+            for ends, sums in _running_sums(learner.model, learner.training, points, weights, stops)
+        ]
+        along = found[0] if len(found) == 1 else np.concatenate(found)
+        self._latest = positions[-1], along[-1].copy()
+        return along
 
 
 class Forecast:
@@ -254,4 +259,7 @@ class Glimpse(Forecast):
         self, model: Parzen, weights: Floats, done: int, labels: int
     ) -> Iterator[tuple[int, Floats]]:
         stops = [*range(done, labels, _LEAP), labels]
-        return _running_sums(model, self._learner.training, self._points, weights, stops)
+        for ends, sums in _running_sums(
+            model, self._learner.training, self._points, weights, stops
+        ):
+            yield from zip(ends, map(np.copy, sums), strict=True)

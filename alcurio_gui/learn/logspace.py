@@ -16,7 +16,7 @@ NEVER = -1e100
 
 # exp() is many times slower where it underflows, and such terms vanish beside the largest anyway.
 _NEGLIGIBLE = -700.0
-_BELOW_ROUNDING = -60.0  # exp() of this vanishes beside 1, and is still a normal float32.
+_BELOW_ROUNDING = -60.0  # exp() of this vanishes beside 1, and does not underflow in float32.
 
 Precision = type[np.floating[Any]]
 
@@ -41,28 +41,31 @@ def log_add(a: Floats, b: Floats) -> Floats:
 
 
 def add_terms(log_sums: Floats, terms: Floats, precision: Precision) -> None:
-    """Add `terms`, of shape (terms, points), to `log_sums` in place. `terms` is overwritten.
+    """Add `terms`, of shape (terms, points), to `log_sums` in place.
 
     Only ratios to the largest term are held in `precision`. With float32, the sums are therefore
-    right to about 1e-7, however large or small they are.
+    right to about 1e-7, however large or small they are. A ratio's logarithm may overflow to −inf,
+    which is harmless, so call this within `np.errstate(over="ignore")`.
     """
     if len(terms) == 1:
-        smaller = np.minimum(terms[0], log_sums)
+        total = _difference(terms[0], log_sums, precision)
         peak = np.maximum(terms[0], log_sums, out=log_sums)
-        total = _ratios(smaller, peak, precision)
+        _ratio(np.negative(np.abs(total, out=total), out=total))
         total += 1
     else:
         peak = np.maximum(terms.max(axis=0), log_sums)
-        total = _ratios(terms, peak, precision).sum(axis=0)
-        total += _ratios(log_sums, peak, precision)
+        total = _ratio(_difference(terms, peak, precision)).sum(axis=0)
+        total += _ratio(_difference(log_sums, peak, precision))
     np.add(peak, np.log(total, out=total), out=log_sums)
 
 
-def _ratios(scratch: Floats, peak: Floats, precision: Precision) -> Floats:
-    """exp(scratch − peak). `scratch` is overwritten."""
-    scratch -= peak
-    ratios = scratch.clip(_BELOW_ROUNDING, 0, out=scratch).astype(precision, copy=False)
-    return np.exp(ratios, out=ratios)
+def _difference(a: Floats, b: Floats, precision: Precision) -> Floats:
+    return np.subtract(a, b, out=np.empty(a.shape, precision))
+
+
+def _ratio(logs: Floats) -> Floats:
+    """exp() of numbers that are at most 0, in place."""
+    return np.exp(logs.clip(_BELOW_ROUNDING, 0.0, out=logs), out=logs)
 
 
 def probabilities(weights: Floats) -> Floats:

@@ -87,7 +87,9 @@ def best_threshold(positives: Floats, negatives: Floats) -> float:
 
 def leader(rows: Floats) -> Ints:
     """The highest row in each column: the hard decision."""
-    return np.asarray(rows[1] > rows[0] if len(rows) == 2 else rows.argmax(axis=0), np.intp)
+    if len(rows) == 2:
+        return (rows[1] > rows[0]).astype(np.int16)
+    return np.asarray(rows.argmax(axis=0))
 
 
 class HardScores:

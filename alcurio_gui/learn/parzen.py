@@ -42,31 +42,29 @@ class Parzen(Model):
         what remains is one matrix product.
         """
         scaled = x / self.sigma**2
-        kernel: Floats = scaled.dot(points.T) if len(x) > 1 else (points @ scaled[0])[None]
-        kernel -= np.einsum("ij,ij->i", scaled, x)[:, None] / 2
+        kernel: Floats = scaled @ points.T if len(x) != 1 else (points @ scaled[0])[None]
+        kernel -= np.vecdot(scaled, x)[:, None] / 2
         return kernel
 
     def add(self, weights: Floats, points: Floats, x: Floats, y: Ints) -> Floats:
         """The weights at `points` once items `x` of classes `y` have added their votes."""
-        weights, order = weights.copy(), np.argsort(y, kind="stable")
-        x, labels = x[order], y[order].tolist()
-        for part in blocks(len(points), len(x)) if labels else ():
-            self._vote(weights[:, part], self.log_kernel(x, points[part]), labels)
-        return weights
+        return np.asarray(self.add_batches(weights, points, x, y, [len(x)])[0])
 
     def add_batches(
         self, weights: Floats, points: Floats, x: Floats, y: Ints, sizes: Sequence[int]
-    ) -> Iterator[Floats]:
-        """`add` for one batch of the items after another, with one matrix product for them all."""
-        if len(sizes) == 1:
-            yield self.add(weights, points, x, y)
-            return
-        order = np.lexsort((y, np.repeat(np.arange(len(sizes)), sizes)))
-        kernel, labels = self.log_kernel(x[order], points), y[order].tolist()
-        for start, end in pairwise(accumulate(sizes, initial=0)):
-            weights = weights.copy()
-            self._vote(weights, kernel[start:end], labels[start:end])
-            yield weights
+    ) -> Floats:
+        """`add` for one batch of the items after another, of shape (batches, classes, points)."""
+        order = np.lexsort((y, np.arange(len(sizes)).repeat(sizes)))
+        x, labels = x[order], y[order].tolist()
+        after = np.empty((len(sizes), *weights.shape))
+        with np.errstate(over="ignore"):
+            for part in blocks(len(points), max(sizes)):
+                kernel, before = self.log_kernel(x, points[part]), weights[:, part]
+                for batch, (start, end) in enumerate(pairwise(accumulate(sizes, initial=0))):
+                    after[batch, :, part] = before
+                    before = after[batch, :, part]
+                    self._vote(before, kernel[start:end], labels[start:end])
+        return after
 
     def _vote(self, weights: Floats, kernel: Floats, labels: list[int]) -> None:
         """Add each row of a log kernel to its class's weights, in place. `labels` are sorted."""

@@ -101,29 +101,28 @@ class Scores(Sequence[float]):
 
 
 class ZoneTable:
-    """Some numbers about each zone, worked out again only for the zones that have changed."""
+    """A number, or several, for each zone, worked out again only for zones that have changed."""
 
-    def __init__(self, numbers: Callable[[Zone], tuple[float, ...]]) -> None:
+    def __init__(self, numbers: Callable[[Zone], float | tuple[float, ...]]) -> None:
         self._numbers = numbers
         self._zones: Zones | None = None
         self._ids: list[int] = []
-        self._columns: Floats = np.empty((0, 0))
+        self._rows: Floats = np.empty(0)
 
     def of(self, zones: Zones) -> tuple[list[int], Floats]:
-        """The ids, and the numbers, of shape (numbers, zones). Both hold until the next call."""
+        """The zones' ids, and an array with a row for each. Both hold until the next call."""
         changed, by_id, ids = zones.changes_since(self._zones), zones.whole(), self._ids
         if changed is None:
-            self._ids = [*by_id]
-            self._columns = np.array([*map(self._numbers, by_id.values())]).T.copy()
-        for id in sorted(set(changed or ())):  # Ids rise, so new zones come last.
+            self._ids, self._rows = [*by_id], np.array([*map(self._numbers, by_id.values())])
+        for id in sorted(changed or ()):  # Ids rise, so new zones come last.
             place = bisect.bisect_left(ids, id)
             if id in by_id and place < len(ids):
-                self._columns[:, place] = self._numbers(by_id[id])
+                self._rows[place] = self._numbers(by_id[id])
             elif id in by_id:
                 ids.append(id)
-                self._columns = np.column_stack([self._columns, self._numbers(by_id[id])])
+                self._rows = np.concatenate([self._rows, [self._numbers(by_id[id])]])
             elif place < len(ids) and ids[place] == id:
                 del ids[place]
-                self._columns = np.delete(self._columns, place, axis=1)
+                self._rows = np.delete(self._rows, place, axis=0)
         self._zones = zones
-        return self._ids, self._columns
+        return self._ids, self._rows

@@ -93,19 +93,20 @@ def best_questions(known: Known, candidates: Ints, scores: Floats, size: int) ->
     wanted = size + RUNNERS_UP
     while True:
         worst = max(len(scores) - wanted, 0)
-        leading = np.flatnonzero(scores >= np.partition(scores, worst)[worst])
-        leading = leading[np.lexsort((known.pool.ranks[candidates[leading]], -scores[leading]))]
-        values, items = scores[leading], candidates[leading[:wanted]]
+        leading = (scores >= np.partition(scores, worst)[worst]).nonzero()[0]
+        items, costs = candidates[leading], -scores[leading]
+        order = np.lexsort((known.pool.ranks[items], costs))
+        items, costs = items[order[:wanted]], costs[order]
         distinct: dict[bytes, int] = {}
         for rank, row in enumerate(np.ascontiguousarray(known.features[items])):
             distinct.setdefault(row.tobytes(), rank)
         if len(distinct) >= size or not worst:
             break
         wanted *= 4
-    ranked = list(zip(items.tolist(), values[:wanted].tolist(), strict=True))
-    ties = (-values).searchsorted(-values[:wanted], "right") - np.arange(len(items))
+    ranked = tuple(zip(items.tolist(), (-costs[:wanted]).tolist(), strict=True))
+    last_tied = costs.searchsorted(costs[:wanted], "right").tolist()
     return [
-        Best(item, len(scores), utility, int(ties[k]), tuple(ranked[k + 1 : k + 1 + RUNNERS_UP]))
+        Best(item, len(scores), utility, last_tied[k] - k, ranked[k + 1 : k + 1 + RUNNERS_UP])
         for k in list(distinct.values())[:size]
         for item, utility in [ranked[k]]
     ]

@@ -157,9 +157,9 @@ class Partition:
         """The partition with one zone cut in two."""
         first = ROOT + 2 * len(self.cuts) + 1
         cut = Cut(self.zones[id], place, labels, first, first + 1)
-        along = self.coordinates[:, place.feature]
+        along = np.ascontiguousarray(self.coordinates[:, place.feature])
         left, right = cut.zone.halves(
-            lambda items: along[items] <= place.value, first, self.classes
+            lambda items: along.take(items) <= place.value, first, self.classes
         )
         zones = self.zones.changed({left.id: left, right.id: right}, removed=(id,))
         return Partition(self.coordinates, self.classes, zones, self.cuts.changed({id: cut}))

@@ -58,7 +58,7 @@ def test_a_question_says_whose_choice_it_is_and_a_barred_item_stays_out():
 
 def test_typiclust_says_that_it_draws_at_random_once_only_copies_are_left():
     data = blobs()
-    data.features[:] = data.features[np.arange(90) % 5]
+    data.features[:60] = data.features[np.arange(60) % 5]
     trial = simulate(data, Setup.of(strategy="skactiveml:TypiClust", start="none", budget=7))
     whys = [batch.questions[0].why for batch in trial.run.batches]
     assert len(np.unique(trial.task.pool[asked(trial)[:5]], axis=0)) == 5

@@ -1,6 +1,7 @@
 """Bondu & Lemaire's adaptive curiosity, with answers to two of their open problems (§5)."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -24,10 +25,22 @@ def automatic_alpha(pool_density: float) -> float:
     return 1 / (1 + 2 * pool_density)
 
 
+def _interest_parts(zone: Zone) -> tuple[float, float, float]:
+    """MixRate, 1 − Density, and what rules out a zone that has no item left to ask."""
+    return zone.mix_rate, 1 - zone.density(), 0 if len(zone.waiting) else -math.inf
+
+
+def _interest(parts: Any, alpha: float) -> Any:
+    """Eq. 3, from `_interest_parts` of one zone or from their arrays for many."""
+    return (1 - alpha) * parts[0] + alpha * parts[1] + parts[2]
+
+
 @remembered
-def _table(pool: Pool) -> ZoneTable:
-    """For each zone of a run: MixRate, 1 − Density, and −inf if it is used up or else 0."""
-    return ZoneTable(lambda z: (z.mix_rate, 1 - z.density(), 0 if len(z.waiting) else -math.inf))
+def _table(pool: Pool, alpha: float | str) -> ZoneTable:
+    """A run's zones with their Interest, or with its parts if α changes from label to label."""
+    if isinstance(alpha, str):
+        return ZoneTable(_interest_parts)
+    return ZoneTable(lambda zone: _interest(_interest_parts(zone), alpha))
 
 
 class Curiosity(ZoneStrategy):
@@ -70,9 +83,8 @@ class Curiosity(ZoneStrategy):
         if type(self) is not Curiosity:  # A subclass may have other terms.
             return super().choose(known, size)
         assert known.partition
-        ids, table = _table(known.pool).of(known.partition.zones)
-        alpha = self.alpha_at(known)
-        interests = (1 - alpha) * table[0] + alpha * table[1] + table[2]
+        ids, table = _table(known.pool, self.alpha).of(known.partition.zones)
+        interests = _interest(table.T, self.alpha_at(known)) if table.ndim > 1 else table.copy()
         return Choice(list(draws(known, size, self.terms, (ids, interests))))
 
     def terms(self, known: Known, zone: Zone, pending: int) -> tuple[float, float]:

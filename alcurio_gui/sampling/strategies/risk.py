@@ -66,8 +66,9 @@ class Risk(UtilityStrategy):
         return f"risk tries a random sample of {most:,} candidates{reference}"
 
     def _most_tried(self, known: Known) -> int:
-        closed_form = isinstance(known.model, Parzen)
-        return max(_MOST_IN_CLOSED_FORM * closed_form, self.candidates)
+        if isinstance(known.model, Parzen):
+            return max(_MOST_IN_CLOSED_FORM, self.candidates)
+        return self.candidates
 
 
 def _sample(items: Ints, most: int, rng: np.random.Generator) -> Ints:
