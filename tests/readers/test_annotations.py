@@ -295,7 +295,7 @@ def test_real_labels_manifests_and_rttm_give_every_segment(real_data, folder, na
 
 def test_audacitys_times_may_have_exponents_and_a_broken_first_line_is_named(write):
     rest = "1\t2\tcalm\n2\t3\tangry\n"
-    path = write("call.txt", f"5.0E-01\t1\tangry\n{rest}", "utf-16")
+    path = write("memo.txt", f"5.0E-01\t1\tangry\n{rest}", "utf-16")
     assert load(path).audio.starts.tolist() == [0.5, 1, 2]
     with pytest.raises(AlcurioError, match="Audacity labels: line 1 is not a start"):
         load(write("call.txt", f"0.5\tlater\tangry\n{rest}"))
