@@ -1,1 +1,1 @@
-"""A person as the oracle: questions, annotations, the session, and how good the result is."""
+"""An annotator as the oracle: questions, annotations, the session, and how good the result is."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from alcurio_gui.arrays import Ints
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling.alpha import Alpha, Level, alpha
 from alcurio_gui.labelling.annotations import Annotation, Items, Value
@@ -24,7 +25,9 @@ HARD_ITEMS = (
 )
 
 
-class Person(NamedTuple):
+class AnnotatorAgreement(NamedTuple):
+    """How well one annotator agrees."""
+
     name: str
     answers: int
     with_others: Alpha  # each of their answers beside each colleague's to the same item
@@ -39,7 +42,7 @@ class Agreement:
     target: str
     level: Level
     overall: Alpha
-    people: tuple[Person, ...]
+    people: tuple[AnnotatorAgreement, ...]
     pairs: Mapping[tuple[str, str], Alpha]  # of those who share an item
     classes: Mapping[str, Alpha]  # each against all the others; a scale has none
 
@@ -113,10 +116,11 @@ def agreement_on(question: Question, answers: Answers, level: Level | None = Non
 
 
 def agreement(target: str, votes: Votes, repeats: Votes, level: Level) -> Agreement:
-    """`repeats` are the answers that were given at a second hearing."""
+    """Of any votes. `repeats` are the answers that were given at a second hearing."""
     shared = [each for each in votes.values() if len(each) > 1]
     between: dict[tuple[str, str], list[tuple[Value, Value]]] = defaultdict(list)
     for each in shared:
+        may_stop()
         for (a, first), (b, second) in itertools.combinations(sorted(each.items()), 2):
             between[a, b].append((first, second))
     beside: dict[str, list[tuple[Value, Value]]] = defaultdict(list)
@@ -130,12 +134,12 @@ def agreement(target: str, votes: Votes, repeats: Votes, level: Level) -> Agreem
     answers = Counter(name for each in votes.values() for name in each)
     overlaps = Counter(name for each in shared for name in each)
 
-    def person(name: str) -> Person:
+    def person(name: str) -> AnnotatorAgreement:
         # One answer stands in several of these pairs, which an interval would take for independent.
         others = Alpha(_alpha(beside[name], level).value, None, overlaps[name])
         gaps = [float(a) - float(b) for a, b in beside[name]] if level != "nominal" else []
         shift = fmean(gaps) if gaps else None
-        return Person(name, answers[name], others, _alpha(twice[name], level), shift)
+        return AnnotatorAgreement(name, answers[name], others, _alpha(twice[name], level), shift)
 
     items, values = _flat([list(each.values()) for each in shared])
     classes = np.unique(values).tolist() if level == "nominal" else []
@@ -154,7 +158,7 @@ def _alpha(units: Sequence[Sequence[Value]], level: Level) -> Alpha:
     return alpha(*_flat(units), level)
 
 
-def _flat(units: Sequence[Sequence[Value]]) -> tuple[Any, Any]:
+def _flat(units: Sequence[Sequence[Value]]) -> tuple[Ints, Any]:
     """Each answer's item as a number, and its value."""
     values: Iterable[Value] = itertools.chain.from_iterable(units)
     return np.repeat(np.arange(len(units)), list(map(len, units))), np.array(list(values))

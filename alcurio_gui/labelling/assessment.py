@@ -11,8 +11,8 @@ from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling.annotations import Annotation, How
 from alcurio_gui.labelling.quality import Estimate, Forecast, Labelled, estimate, were_asked
+from alcurio_gui.labelling.question import comparable
 from alcurio_gui.learn.logspace import probabilities
-from alcurio_gui.phrases import listing
 from alcurio_gui.sampling.known import Known, Pool, remembered
 
 ENOUGH = 20  # labels of each class
@@ -22,7 +22,6 @@ GOOD = 0.85  # the balanced accuracy at the low end of its interval
 
 _SAMPLE = 5_000
 _MOST_DOUBTS = 20
-_AGREEMENT_STEP = 10  # A figure that moved with each answer would give that answer away.
 
 
 class ClassProgress(NamedTuple):
@@ -48,6 +47,7 @@ class Assessment:
 
     @property
     def may_stop(self) -> bool:
+        """Whether each class has enough labels, and the predictions stand still."""
         enough = all(each.labels >= ENOUGH for each in self.classes)
         return not self.unanswered or (enough and (self.steadiness or 0) >= SETTLED)
 
@@ -58,25 +58,34 @@ class Assessment:
         if (seen := sum(each.labels > 0 for each in self.classes)) < 2:
             return "A second class is still awaited." if seen else "No labels yet."
         if few := [each.name for each in self.classes if each.labels < ENOUGH]:
-            lack = f"fewer than {ENOUGH} labels of {listing(few, most=3)}"
+            lack = f"{self._subject(few)} fewer than {ENOUGH} labels"
             overall = self.balanced_accuracy
             is_good = seen == len(self.classes) and overall and overall.low >= GOOD
-            return f"Good already, though with {lack}." if is_good else f"Keep going: {lack}."
+            return f"Good already, though {lack}." if is_good else f"Keep going: {lack}."
         if not self.may_stop:
             return "Keep going: the predictions are still changing."
         return f"You could stop: the last {WINDOW} labels hardly changed the predictions."
+
+    def _subject(self, names: list[str]) -> str:
+        """The start of a sentence about some of the classes."""
+        if len(names) == 1:
+            return f"“{names[0]}” has"
+        return "each class has" if len(names) == len(self.classes) else f"{len(names)} classes have"
 
 
 def assess(
     labelled: Labelled, names: tuple[str, ...], truth: Ints, pool_sizes: Mapping[str, int]
 ) -> Assessment:
-    """`truth` has the data's own label for each item of the pool. For the rest, see `estimate`."""
+    """`names` are the classes', and `truth` has the data's own label for each item of the pool.
+
+    `pool_sizes` are as for `quality.estimate`.
+    """
     known, _, annotations = labelled
     labels, quality = known.answers, estimate(labelled, pool_sizes)
     counts = np.bincount(labels, minlength=len(names)).tolist()
     own = np.array([each.how is not How.DATA for each in annotations], bool)
     matches = (truth[known.labelled] == labels)[own & (truth[known.labelled] != UNLABELLED)]
-    matches = matches[: len(matches) // _AGREEMENT_STEP * _AGREEMENT_STEP]
+    matches = matches[: comparable(len(matches))]
     return Assessment(
         tuple(map(ClassProgress, names, counts, quality.precisions, quality.recalls)),
         audited=sum(each.weight > 0 for each in annotations),
@@ -93,8 +102,9 @@ def assess(
 def doubted(labelled: Labelled) -> list[Annotation]:
     """The answers that a model taught without them finds least likely, the worst first.
 
-    An answer that has been given a second time is left in peace.
+    An answer that has been reviewed is left out.
     """
+    may_stop()
     labels = labelled.known.answers
     shares = probabilities(labelled.held_out(len(labels)))
     leads = shares[labels, np.arange(len(labels))] - shares.max(axis=0)

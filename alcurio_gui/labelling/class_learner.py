@@ -1,4 +1,4 @@
-"""Learning classes from a person's answers: a run of the sampler, with audits mixed in."""
+"""Learning classes from the answers: a run of the sampler, with audits mixed in."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,14 +10,14 @@ import numpy as np
 
 from alcurio_gui.arrays import Columns, Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset, Labels
-from alcurio_gui.data.task import Task, labelling_task, prepared_like
+from alcurio_gui.data.task import Task, prepared_like
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling import audit
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Value
 from alcurio_gui.labelling.assessment import Assessment, assess, doubted
-from alcurio_gui.labelling.columns import places, signatures
+from alcurio_gui.labelling.columns import places, verdicts, with_constant
 from alcurio_gui.labelling.predictions import Rule, predict, recording_columns
-from alcurio_gui.labelling.prepared import prepared
+from alcurio_gui.labelling.prepared import prepared, shared_task
 from alcurio_gui.labelling.quality import Labelled
 from alcurio_gui.labelling.question import ActiveLearner, Query, Question
 from alcurio_gui.labelling.reasons import (
@@ -97,7 +97,7 @@ class ClassLearner(ActiveLearner):
             self.dataset,
             self.question.key,
             (how, self.classes, None if truth is None else truth.tobytes()),
-            lambda: labelling_task(dataset, how, self.classes),
+            lambda: shared_task(self.dataset, dataset, how, self.classes),
         )
 
     @property
@@ -113,9 +113,11 @@ class ClassLearner(ActiveLearner):
         said = {each.items[0]: self.codes.get(each.value) for each in annotations}
         labels = {}
         for id, label in (said | dict.fromkeys(self.closed)).items():
-            if (item := task.item(id)) is not None and label is None:
+            if (item := task.item(id)) is None:
+                continue
+            if label is None:
                 self.run.bar(item)
-            elif item is not None and label is not None:
+            else:
                 labels[item] = label
         has_zones = labels and self.run.known().partition
         self.cuts: list[MadeCut] = cuts_in(self._log, self.space) if has_zones else []
@@ -174,7 +176,7 @@ class ClassLearner(ActiveLearner):
         return parts
 
     def doubts(self) -> list[Annotation]:
-        return doubted(self._labelled()) if self.weights is not None else []
+        return [] if self._why_no_model() else doubted(self._labelled())
 
     def progress(self) -> Assessment:
         # An item that a colleague was asked still counts as asked once it has been settled.
@@ -204,14 +206,14 @@ class ClassLearner(ActiveLearner):
         words = words or f"no prediction: {self._why_no_model()}"
         columns: Columns = {"id": ids, "label": labels, **predictions, **places(dataset, rows)}
         if not new:
-            verdicts = [(a.value if a.is_skip else "class") if a else "" for a in answers]
-            columns |= {"verdict": verdicts, **signatures(answers)}
+            columns |= verdicts(answers, "class")
         if per_recording:
             columns = recording_columns(columns, usable, self.classes)
-        return columns | {"rule": [words] * len(next(iter(columns.values())))}
+        return with_constant(columns, "rule", words)
 
     @cached_property
     def space(self) -> str:
+        """The checksum of the items and axes that its zones are cut in."""
         return space_of(self.dataset, self.setup.flat(every=True))
 
     def _why_no_model(self) -> str:
@@ -222,9 +224,8 @@ class ClassLearner(ActiveLearner):
 
     def _labelled(self) -> Labelled:
         known, task = self.run.known(), self.task
-        annotations = (
-            self.answers.get((id,)) for id in task.dataset.ids[task.rows[known.labelled]]
-        )
+        ids = task.dataset.ids[task.rows[known.labelled]]
+        annotations = (self.answers.get((id,)) for id in ids)
         return Labelled(known, self.setup.policy, list(filter(None, annotations)))
 
     def _query(self, reason: Pick, how: How = How.ASKED, weight: float = 0.0) -> Query:
@@ -234,6 +235,6 @@ class ClassLearner(ActiveLearner):
         return Query((self.task.id(reason.item),), how, weight, why)
 
     def _is_audit_due(self) -> bool:
-        """Audits are evenly spaced among the questions that the person hears."""
+        """Audits are evenly spaced among the questions that the annotator hears."""
         heard, share = self._hows[How.ASKED] + self._hows[How.AUDITED], self.aim.audit
         return int((heard + 1) * share + 1e-9) > int(heard * share + 1e-9)

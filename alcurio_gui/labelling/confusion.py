@@ -30,11 +30,11 @@ _KNOTS = (0, -0.3, -1.2, -3, -5, -np.inf)  # log probabilities between which the
 _FREEDOM = 10  # The draws are Student's, since the terms cannot foresee every difference.
 
 # What is expected before any answer. These were set by simulated jobs: see docs/quality.md.
-_LEAN, _LEAN_IF_OUTSIDE = 0.2, 0.3  # the earlier model's share in a score
+_EARLIER_SHARE, _EARLIER_IF_OUTSIDE = 0.2, 0.3  # the earlier model's share in a score
 _TAIL, _TAIL_FROM = 0.5, -2  # Log probabilities below this one fall so much faster.
 _HARDER, _HARDER_FROM = 0.1, 60  # Questions are easier than the rest until so many, then harder.
 _HARDER_IF_OUTSIDE = 0.3
-_FEW_FLATTERY = 0.5  # the share of the slope that is false, with two equally common classes
+_TWO_CLASS_OVERFIT = 0.5  # the share of the slope that is false, with two equally common classes
 _ENRICHED = 0.3  # how much of a class's excess among the questions its scores do not explain
 
 # The standard deviation of each term that corrects those expectations.
@@ -42,7 +42,7 @@ _SLOPE, _BEND, _EARLIER = 0.5, 0.3, 0.6
 _CLASS_SHIFT, _CLASS_SLOPE, _CLASS_LEAD = 1.0, 0.2, 0.3
 _CHOSEN_SHIFT, _CHOSEN_SLOPE, _CHOSEN_EXCESS = 0.3, 0.22, 0.25
 _ADDED_SHIFT, _ADDED_SLOPE = 1.2, 0.4
-_FEW_SLOPE, _FEW_CHOSEN_SLOPE = 0.4, 0.8  # further, with two classes
+_TWO_CLASS_SLOPE, _TWO_CLASS_CHOSEN_SLOPE = 0.4, 0.8  # further, with two classes
 _DEPLETED_SHIFT, _DEPLETED_SLOPE = 0.7, 0.3
 
 
@@ -79,7 +79,7 @@ class Memberships(NamedTuple):
         return np.transpose(cells.astype(np.float32) @ self.probabilities, (2, 1, 0)).astype(float)
 
     def confusions(self, predicted: Ints) -> Ints:
-        """The same in whole items, with the luck of which items have which class."""
+        """The same in whole items, with each item's class drawn at random."""
         expected = self.expected(predicted)
         sizes = expected.sum(axis=2, keepdims=True)
         counts = sizes[0, :, 0].round().astype(int)
@@ -87,7 +87,7 @@ class Memberships(NamedTuple):
 
 
 def memberships(evidence: Evidence, predicted: Ints, unanswered: Ints) -> Memberships:
-    """`predicted` has a class for every item of the pool."""
+    """Fit the regression, and draw from it. `predicted` has a class for every item of the pool."""
     used = np.flatnonzero(evidence.is_asked)
     used = np.union1d(used[-_MOST_CHOSEN:], np.flatnonzero(evidence.is_audited))
     items, counts = _stratified(unanswered, predicted, evidence.now.pool, evidence.additions)
@@ -165,12 +165,13 @@ class _Terms(NamedTuple):
         from scipy import sparse
 
         scores, earlier, additions, is_chosen = self
+        two = _two_class_weight(scores)
         lots = [additions == k + 1 for k in range(additions.max())]
         shared = [
-            (scores, _SLOPE + _FEW_SLOPE * _fewness(scores)),
+            (scores, _SLOPE + _TWO_CLASS_SLOPE * two),
             *((scores.clip(low, high) - high, _BEND) for high, low in pairwise(_KNOTS)),
             (earlier, _EARLIER),
-            (scores * is_chosen, _CHOSEN_SLOPE + _FEW_CHOSEN_SLOPE * _fewness(scores)),
+            (scores * is_chosen, _CHOSEN_SLOPE + _TWO_CLASS_CHOSEN_SLOPE * two),
             (enrichment, _CHOSEN_EXCESS),
             (scores * depletion.max(axis=0), _DEPLETED_SLOPE),
             *((scores * lot, _ADDED_SLOPE) for lot in lots),
@@ -195,7 +196,7 @@ class _Terms(NamedTuple):
         return sparse.csr_array((values.ravel(), columns.ravel(), starts), shape), spreads
 
 
-def _fewness(scores: Floats) -> float:
+def _two_class_weight(scores: Floats) -> float:
     """1 for two classes, and towards 0 for many.
 
     With two, all questions lie on one boundary. Each is chosen to agree with the earlier labels,
@@ -205,7 +206,7 @@ def _fewness(scores: Floats) -> float:
 
 
 def _terms(evidence: Evidence, used: Ints, items: Ints, counts: Floats) -> _Terms:
-    """Those of some labels, followed by those of the sample of unanswered items."""
+    """The terms of the labels `used`, followed by those of the sample of unanswered `items`."""
     count = len(used)
     now, earlier = (
         _standardised(np.hstack([each.held_out[:, used], each.pool[:, items]]), counts)
@@ -213,16 +214,17 @@ def _terms(evidence: Evidence, used: Ints, items: Ints, counts: Floats) -> _Term
     )
     # Labels from outside make the model unlike the one that chose the questions.
     outside = np.mean(~evidence.is_asked[evidence.earlier_labels :])
-    blend = _standardised(now + (_LEAN + _LEAN_IF_OUTSIDE * outside) * (earlier - now), counts)
+    share = _EARLIER_SHARE + _EARLIER_IF_OUTSIDE * outside
+    blend = _standardised(now + share * (earlier - now), counts)
     calibration = Calibration.of(blend[:, :count], evidence.answers[used])
     scores = calibration(blend) - log_sum(calibration(blend))
     scores += _TAIL * np.minimum(scores - _TAIL_FROM, 0)
     harder = _HARDER * min(np.log2(count / _HARDER_FROM), 1) + _HARDER_IF_OUTSIDE * outside
     shares = np.average(np.exp(scores[:, count:]), axis=1, weights=counts)
-    flattery = _FEW_FLATTERY * _fewness(scores) * shares.min() / shares.max()
+    overfit = _TWO_CLASS_OVERFIT * _two_class_weight(scores) * shares.min() / shares.max()
     # An audit is like any unanswered item.
     is_chosen = np.r_[~evidence.is_audited[used], np.zeros(len(items), bool)]
-    scores[:, ~is_chosen] *= (1 + harder) * (1 - flattery)
+    scores[:, ~is_chosen] *= (1 + harder) * (1 - overfit)
     return _Terms(
         scores,
         calibration.slope * (earlier - now),
@@ -262,9 +264,9 @@ def _posterior(
     # A class that is rare skews the posterior, so its mean is found from the mode: it is where
     # the gradient averages zero over the posterior's spread.
     noise = np.random.default_rng(0).standard_normal((len(mode), 32))
-    wobbles = (design @ (root.T @ np.hstack([noise, -noise]))).reshape(*offsets.shape, -1)
+    deviations = (design @ (root.T @ np.hstack([noise, -noise]))).reshape(*offsets.shape, -1)
     for _ in range(3):
         logs = offsets + (design @ mode).reshape(offsets.shape)
-        p = probabilities(logs[:, :, None] + wobbles).mean(axis=2)
+        p = probabilities(logs[:, :, None] + deviations).mean(axis=2)
         mode = mode - 0.7 * root.T @ root @ (design.T @ (p - truth).ravel() + mode / spreads**2)
     return mode, root

@@ -26,11 +26,6 @@ class VoteTable(NamedTuple):
     values: Floats  # ratings, or classes numbered from 0
 
 
-class ClassConsensus(NamedTuple):
-    probabilities: Floats  # (items, classes)
-    accuracies: Floats  # (annotators,) how often each is thought to give the true class
-
-
 class ScaleConsensus(NamedTuple):
     """An annotator gives about `centre + shift + stretch * (true value - centre)`."""
 
@@ -45,8 +40,11 @@ class ScaleConsensus(NamedTuple):
         return float(self.centre + (value - self.centre - self.shifts[annotator]) / stretch)
 
 
-def class_consensus(votes: VoteTable) -> ClassConsensus:
-    """Dawid & Skene's model (1979), with each confusion matrix drawn towards a single accuracy."""
+def class_consensus(votes: VoteTable) -> Floats:
+    """The probability of each item's true class, of shape (items, classes).
+
+    It is Dawid & Skene's model (1979), with each confusion matrix drawn towards a single accuracy.
+    """
     items, annotators, said = votes.items, votes.annotators, votes.values.astype(np.intp)
     size, people, classes = items.max() + 1, annotators.max() + 1, max(said.max() + 1, 2)
     counts = np.bincount(items * classes + said, minlength=size * classes).reshape(size, classes)
@@ -66,7 +64,7 @@ def class_consensus(votes: VoteTable) -> ClassConsensus:
         weights[counts == 0] = -np.inf  # The consensus is a class that somebody gave.
         probabilities = np.exp(weights - weights.max(axis=1, keepdims=True))
         probabilities /= probabilities.sum(axis=1, keepdims=True)
-    return ClassConsensus(probabilities, accuracies)
+    return np.asarray(probabilities)
 
 
 def scale_consensus(votes: VoteTable) -> ScaleConsensus:
@@ -79,28 +77,22 @@ def scale_consensus(votes: VoteTable) -> ScaleConsensus:
     noises: Floats = np.full(len(given), 0.4)
     signal = 0.6  # the variance of the true values
 
-    def evidence(stretches: Floats) -> tuple[Floats, Floats]:
-        """For each item: its ratings' weighted sum, and their precision."""
-        weights = (stretches / noises)[annotators]
-        sums = _totals(items, weights * (ratings - shifts[annotators]))
-        return sums, _totals(items, weights * stretches[annotators])
-
     for _ in range(_ROUNDS):
-        sums, precisions = evidence(stretches)
-        variances = 1 / (precisions + 1 / signal)
-        means = sums * variances
+        weights = (stretches / noises)[annotators]
+        variances = 1 / (_totals(items, weights * stretches[annotators]) + 1 / signal)
+        means = _totals(items, weights * (ratings - shifts[annotators])) * variances
         signal = max(float(np.mean(means**2 + variances)), 1e-3)
-        true, doubt = means[items], variances[items]
+        true, variance = means[items], variances[items]
         shifts = _totals(annotators, ratings - stretches[annotators] * true)
         shifts /= given + _SHIFT_VOTES
         shifts -= np.average(shifts, weights=given)
         centred, prior = ratings - shifts[annotators], _SHIFT_VOTES * signal
         stretches = _totals(annotators, centred * true) + prior
-        stretches /= _totals(annotators, true**2 + doubt) + prior
+        stretches /= _totals(annotators, true**2 + variance) + prior
         stretches = np.maximum(stretches, 0.01)
         stretches /= np.average(stretches, weights=given)
         own = stretches[annotators]
-        errors = (centred - own * true) ** 2 + own**2 * doubt
+        errors = (centred - own * true) ** 2 + own**2 * variance
         noises = _totals(annotators, errors) + _TEAM_VOTES * errors.mean()
         noises = np.maximum(noises / (given + _TEAM_VOTES), 1e-3)
     weights = (stretches / noises)[annotators]

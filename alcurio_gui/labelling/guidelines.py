@@ -5,7 +5,6 @@ or None once it has been removed.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from alcurio_gui.data.dataset import Dataset
@@ -30,12 +29,12 @@ class Guidelines(NamedTuple):
 
     def given_to(self, question: Question, dataset: Dataset) -> Question:
         """The question with these guidelines in place of its own."""
-        for id in self.examples.keys() - dataset.rows.keys():
-            raise AlcurioError(f'{dataset.name} has no item "{id}" to be an example.')
+        if unknown := [id for id in self.examples if id not in dataset.rows]:
+            raise AlcurioError(f'{dataset.name} has no item "{unknown[0]}" to be an example.')
         captions = {id: caption.strip() or "example" for id, caption in self.examples.items()}
         examples = dict.fromkeys(Guidelines.of(question, dataset).examples) | captions
         parts = {f"{EXAMPLE}{id}": caption for id, caption in examples.items()}
-        return replace(question, parts={**question.parts, **parts, "guidelines": self.text.strip()})
+        return question.with_parts({**parts, "guidelines": self.text.strip()})
 
 
 def _examples(question: Question) -> dict[str, str]:

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from alcurio_gui.arrays import Texts
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling.annotations import (
     REPLACED,
@@ -25,7 +26,11 @@ from alcurio_gui.labelling.question import Question, question_kinds
 
 
 class Ledger:
-    """It is the same for every annotator, and whatever the order in which the actions arrived."""
+    """The state that follows from some actions, whoever looks and in whatever order they came.
+
+    `history` has every action by id, and `in_force` those that have not been undone. `closed` items
+    are not to be asked.
+    """
 
     def __init__(
         self, actions: Mapping[str, Action], dataset: Dataset, withheld: Iterable[str] = ()
@@ -48,16 +53,8 @@ class Ledger:
             if parts and (kind := question_kinds().get(key.partition(":")[0]))
         }
         self.answers = {key: self._answers(question) for key, question in self.questions.items()}
-        gaps = np.flatnonzero(np.isnan(dataset.features[:, :1]).any(axis=1))
-        self.closed = self.retired.union(
-            withheld,
-            dataset.ids[gaps[np.isnan(dataset.features[gaps]).all(axis=1)]],
-            *(
-                q.unusable(each)
-                for key, q in self.questions.items()
-                for each in self.answers[key].final
-            ),
-        )
+        unusable = (q.unusable(a) for k, q in self.questions.items() for a in self.answers[k].final)
+        self.closed = self.retired.union(withheld, _unmeasured(dataset), *unusable)
 
     def name(self, annotator: str) -> str:
         """A name as it was first spelt: Ana, ana and ANA are one person."""
@@ -92,7 +89,8 @@ class Ledger:
         return self.name(new if old and folded(annotator) == folded(old) else annotator)
 
     def append(self, action: Action) -> bool:
-        """Take in a new action if it changes nothing but its question's answers; else refuse."""
+        """Take in a new action that changes only its question's answers. For any other it returns
+        False, and a new ledger is needed."""
         if len(action.annotations) != 1 or action.edits:
             return False
         (annotation,) = (action := self._signed(action)).annotations
@@ -132,6 +130,12 @@ class Ledger:
                     counting.append(each if meant == each.value else each._replace(value=meant))
         answers.add(*counting)
         return answers
+
+
+def _unmeasured(dataset: Dataset) -> Texts:
+    """The ids of the items that lack every feature."""
+    rows = np.flatnonzero(np.isnan(dataset.features[:, :1]).any(axis=1))
+    return np.asarray(dataset.ids[rows[np.isnan(dataset.features[rows]).all(axis=1)]])
 
 
 def _signed_parts(action: Action) -> tuple[Action | Annotation, ...]:

@@ -33,7 +33,7 @@ class Sharing(Settings):
 
 
 class Share(NamedTuple):
-    """What a file that was handed out says of itself."""
+    """One annotator's share of the work, as the file that was handed to them states it."""
 
     annotator: str = ""
     common: Sequence[str] = ()  # the items that everyone was handed, in the order of asking
@@ -63,19 +63,17 @@ def team_query(
     return _second_opinion(me, question) if due > before else None
 
 
-def awaited(me: Annotator, question: Question, share: Share) -> set[str]:
-    """The common items that are yet to come. A learner that chose them would raise the overlap."""
+def common_to_come(me: Annotator, question: Question, share: Share) -> set[str]:
+    """The common items without an answer. A learner that chose them would raise the overlap."""
+    if question.is_about_pairs:
+        return set()
     answers = me.ledger.answers[question.key]
-    return (
-        set()
-        if question.item_columns[1:]
-        else {id for id in share.common if not answers.get((id,))}
-    )
+    return {id for id in share.common if not answers.get((id,))}
 
 
 def leftovers(me: Annotator, question: Question, ids: Iterable[str], share: Share) -> list[Query]:
     """Once the learner has no item left, the next that lacks this annotator's answer."""
-    answers, common = me.ledger.answers[question.key], awaited(me, question, share)
+    answers, common = me.ledger.answers[question.key], common_to_come(me, question, share)
     if not all(answers.get((id,)) or id in me.ledger.closed or id in common for id in ids):
         return []
     rest = (Query((id,)) for id in share.common if id in common and me.is_open(question.key, (id,)))
@@ -92,6 +90,7 @@ def _second_opinion(me: Annotator, question: Question) -> Query | None:
 
 
 def _repeat(me: Annotator, question: Question) -> Query | None:
+    """One of their earlier items, to be asked a second time."""
     earlier = (vote.items for vote in me.visible(question.key)[:-_GAP])
     fresh = (items for items in earlier if me.may_repeat(question.key, items))
     items = min(fresh, key=_shuffled, default=None)

@@ -6,6 +6,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Columns, Floats, Ints
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.labelling.columns import recordings
 from alcurio_gui.learn.logspace import log_odds, probabilities
 from alcurio_gui.phrases import listing
 from alcurio_gui.settings import Settings, setting
@@ -39,8 +40,8 @@ def predict(
 ) -> tuple[Columns, str]:
     """The columns `predicted` and `p_CLASS`, empty for unusable items, and the rule in words.
 
-    `weights` are the model's, of shape (classes, items). `shares` divide them in deciding, and
-    `flagged` is the rule's class.
+    `weights` are the model's log weights, of shape (classes, items). Each class's probability is
+    divided by its entry in `shares` to decide, and `flagged` is the number of the rule's class.
     """
     if rule.unusual() and flagged is None:
         raise AlcurioError(f"Say which class to flag: {listing(classes)}.")
@@ -74,13 +75,10 @@ def _decide(
 
 def recording_columns(items: Columns, usable: Bools, classes: tuple[str, ...]) -> Columns:
     """A row for each recording. An item counts by its label, or else by its prediction."""
-    if "file" not in items:
-        raise AlcurioError("This data names no recordings, so there is nothing to roll up.")
-    files, inside = np.unique([name or "" for name in items["file"]], return_inverse=True)
     labels = np.array(items["label"], dtype=object)
     results = np.where(labels != "", labels, items["predicted"])
-    columns: Columns = {"file": files.tolist(), "items": np.bincount(inside)}
-    columns["answered"] = np.bincount(inside[labels != ""], minlength=len(files))
+    columns, inside = recordings(items, labels != "")
+    files = columns["file"]
     for name in classes:
         columns[f"n_{name}"] = np.bincount(inside[usable & (results == name)], minlength=len(files))
         columns[f"max_p_{name}"] = highest = np.full(len(files), np.nan)

@@ -1,10 +1,11 @@
-"""What a learner works out from the features alone, kept for as long as their data set is.
+"""What is worked out from the features alone, kept for as long as their data set is.
 
 A learner is made anew whenever a setting changes. Preparing 100,000 items takes seconds, so it is
-done once, and can be done ahead of time on any thread.
+done once for all the questions and their learners.
 """
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -31,4 +32,19 @@ def prepared(dataset: Dataset, name: str, settings: Hashable, make: Callable[[],
 
 def bare_task(dataset: Dataset) -> Task:
     """All the items, with no classes and the default preparation."""
-    return prepared(dataset, "", (), lambda: labelling_task(dataset.bare(), Preparation(), ()))
+    how = Preparation()
+    return prepared(dataset, "task", (), lambda: shared_task(dataset, dataset.bare(), how, ()))
+
+
+def shared_task(
+    dataset: Dataset, relabelled: Dataset, how: Preparation, classes: tuple[str, ...]
+) -> Task:
+    """The labelling task of `relabelled`, which is `dataset` with other labels.
+
+    Tasks that prepare the same items in the same way share one pool, and so one representation.
+    """
+    task = labelling_task(relabelled, how, classes)
+    settings = how.but(target=""), len(task.pool)
+    space = prepared(dataset, "space", settings, lambda: task.space)
+    test = space.training if task.test is task.pool else task.test
+    return replace(task, space=space, pool=space.training, test=test)

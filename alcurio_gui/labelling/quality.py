@@ -58,7 +58,7 @@ class Labelled(NamedTuple):
 
     @property
     def shares(self) -> Floats:
-        """What each class's probability is divided by in deciding, so that rare ones get a hearing.
+        """What each class's probability is divided by in deciding, so that rare ones are found.
 
         Classes that are about equally common are left alone, and the most probable one wins.
         """
@@ -75,7 +75,7 @@ class Labelled(NamedTuple):
         return known.model.held_out(*known.learner.training.examples(labels), known.classes)
 
     def scores(self, labels: int) -> Scores:
-        """Of the model that was taught the first labels."""
+        """The log weights from the model that was taught the first `labels`."""
         may_stop()
         known = self.known
         is_latest = labels == known.labels
@@ -94,10 +94,8 @@ def estimate(labelled: Labelled, pool_sizes: Mapping[str, int]) -> Quality:
     `pool_sizes` has, by the id of each item that was asked, the pool's size then, or else 0.
     """
     known, _, annotations = labelled
-    is_asked, is_seen = (
-        were_asked(annotations, pool_sizes),
-        np.isin(range(known.classes), known.answers),
-    )
+    is_asked = were_asked(annotations, pool_sizes)
+    is_seen = np.isin(range(known.classes), known.answers)
     unanswered = known.unlabelled
     is_enough = is_asked.sum() >= FEWEST_ASKED and len(unanswered) >= FEWEST_UNANSWERED
     if not is_enough or is_seen.sum() < 2 or known.learner.why_unfitted(known.labels):
@@ -128,7 +126,8 @@ def estimate(labelled: Labelled, pool_sizes: Mapping[str, int]) -> Quality:
         float(_balanced_accuracy(sample.expected(each), is_seen).mean())
         for each in (earlier, predicted[sample.items])
     )
-    more = min(int(float(f"{len(asked):.1g}")), len(unanswered))
+    round_number = round(len(asked), 1 - len(str(len(asked))))  # to its first digit
+    more = min(round_number, len(unanswered))
     gain = max(now - then, 0) * is_asked[halfway:].mean() * np.log2(1 + more / len(asked))
     return Quality(
         _interval(_balanced_accuracy(confusions, is_seen)),

@@ -6,15 +6,17 @@ import pkgutil
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from alcurio_gui.arrays import Columns
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling import kinds
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, Skip, Value
 from alcurio_gui.labelling.answers import Answers
+
+LOOK_BACK = 25  # answers over which a learner tells whether its predictions still move
 
 
 class Option(NamedTuple):
@@ -72,7 +74,7 @@ class Question(ABC):
         """A learner with its saved settings. It must do without whatever the log lacks."""
 
     def words(self, value: Value) -> str:
-        """A stored value as a person reads it."""
+        """A stored value as an annotator reads it."""
         return str(value)
 
     def current(self, value: Value) -> Value | None:
@@ -83,6 +85,18 @@ class Question(ABC):
     def is_ordered(self) -> bool:
         """Whether its answers are numbers on a scale."""
         return "scale" in self.parts
+
+    @property
+    def is_about_pairs(self) -> bool:
+        return len(self.item_columns) == 2
+
+    def with_parts(self, parts: Mapping[str, Any]) -> Self:
+        """The question with some parts added or changed."""
+        return replace(self, parts={**self.parts, **parts})
+
+    def with_blind(self, is_blind: bool) -> Self:
+        """The question with the data's own answers left unused, or else used."""
+        return self.with_parts({"blind": is_blind})
 
     def meaning(self, annotation: Annotation) -> Value:
         """What two votes have in common if they agree, in whichever order a pair was heard."""
@@ -143,7 +157,7 @@ class ActiveLearner(ABC):
 
     @abstractmethod
     def choose(self) -> list[Query]:
-        """The next query, or a batch of them. None when nothing is left to ask."""
+        """The next query, or a batch of them; none when nothing is left to ask."""
 
     @abstractmethod
     def settings(self, changes: Mapping[str, Any]) -> Document:
@@ -164,6 +178,14 @@ class ActiveLearner(ABC):
     @abstractmethod
     def table(self, name: str, new: Dataset | None, **options: Any) -> Columns:
         """One of the question's tables, about the project's items or about new data."""
+
+
+def comparable(answers: int) -> int:
+    """How many of an annotator's first answers may be compared with the data's own: whole tens.
+
+    A figure that moved with each answer would tell them the data's answer to it.
+    """
+    return answers - answers % 10
 
 
 @cache

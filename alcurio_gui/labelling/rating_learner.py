@@ -1,4 +1,4 @@
-"""Learning a number for each item from a person's ratings."""
+"""Learning a number for each item from the ratings of some."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -10,31 +10,31 @@ import numpy as np
 
 from alcurio_gui.arrays import Columns, Floats, Ints
 from alcurio_gui.data.dataset import Dataset, Rating
-from alcurio_gui.data.preparation import Preparation
-from alcurio_gui.data.task import Task, labelling_task, prepared_like
+from alcurio_gui.data.task import Task, prepared_like
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Value
-from alcurio_gui.labelling.columns import places, signatures
-from alcurio_gui.labelling.question import ActiveLearner, Query, Question
+from alcurio_gui.labelling.columns import places, recordings, verdicts, with_constant
+from alcurio_gui.labelling.prepared import bare_task, prepared
+from alcurio_gui.labelling.question import LOOK_BACK, ActiveLearner, Query, Question, comparable
 from alcurio_gui.learn.regression import Regression
 from alcurio_gui.phrases import listing, typeset
 from alcurio_gui.ranking.preference import Scores
 from alcurio_gui.settings import Settings, setting
 
 STRATEGIES = ("information", "random")
-LOOK_BACK = 25  # ratings
 PAIR_SIGNS: dict[Value, int] = {"A": 1, "B": -1, "about the same": 0}  # by a pair's answer
 
 _JUDGED_FROM = 20  # ratings
 _SETTLED = 0.1  # the change in the predictions, as a share of their error
 _USEFUL = 0.95  # the model's error, as a share of that of guessing the mean
 _DOUBTED = 2.5  # standard deviations of the errors
-_CHECK_EVERY = 10  # ratings; checking each would tell the person the data's rating of it
+_SAMPLE = 5_000  # items on which the change in the predictions is measured
 _RATERS_SHARE = 0.6  # Of a rating's noise, this averages out. The rest the features cannot tell.
 
 
 @dataclass(frozen=True)
-class Asking(Settings):
+class RatingSettings(Settings):
     """How the next item to rate is chosen."""
 
     strategy: str = setting("information", "Where the model learns most, or at random.")
@@ -77,13 +77,14 @@ class RatingLearner(ActiveLearner):
         settings: Document,
     ) -> None:
         super().__init__(question, dataset)
-        self.scale, self._in_data, self.asking = scale, in_data, Asking().taking(settings)
+        self.scale, self._in_data = scale, in_data
+        self._settings = RatingSettings().taking(settings)
         self._model: Regression | None = None
         self._pairs: Ints = np.empty((0, 3), np.intp)  # those that the model has learnt
 
     @cached_property
     def task(self) -> Task:
-        return labelling_task(self.dataset.bare(), Preparation(), ())
+        return bare_task(self.dataset)
 
     def learn_all(self, annotations: list[Annotation]) -> None:
         self._model = None
@@ -95,24 +96,22 @@ class RatingLearner(ActiveLearner):
         final, rows = self.answers.final, self.dataset.rows
         is_open = np.ones(len(self.dataset), bool)
         is_open[[rows[id] for id in (*self.closed, *(each.items[0] for each in final))]] = False
-        if not is_open.any() or 0 < self.asking.budget <= sum(a.how != How.DATA for a in final):
+        budget = self._settings.budget
+        if not is_open.any() or 0 < budget <= sum(each.how is not How.DATA for each in final):
             return []
-        rng, candidates = (
-            np.random.default_rng([self.asking.seed, len(final)]),
-            is_open.nonzero()[0],
-        )
-        is_random = self.asking.strategy == "random"
+        rng = np.random.default_rng([self._settings.seed, len(final)])
+        candidates = np.flatnonzero(is_open)
+        is_random = self._settings.strategy == "random"
         row = rng.choice(candidates) if is_random else self.fitted().most_useful(candidates, rng)
         return [Query((self.dataset.ids[row],))]
 
     def settings(self, changes: Mapping[str, Any]) -> Document:
-        if unknown := changes.keys() - Asking.declared().keys():
-            raise AlcurioError(f"Ratings have no setting called {listing(unknown)}.")
-        if (asking := self.asking.taking(changes)).strategy not in STRATEGIES:
+        new = RatingSettings.from_settings({**self._settings.settings(), **changes}, "Rating")
+        if new.strategy not in STRATEGIES:
             raise AlcurioError(
-                f'Items to rate are chosen by {listing(STRATEGIES)}, not by "{asking.strategy}".'
+                f'Items to rate are chosen by {listing(STRATEGIES)}, not by "{new.strategy}".'
             )
-        return asking.settings()
+        return new.settings()
 
     @property
     def has_model(self) -> bool:
@@ -134,12 +133,12 @@ class RatingLearner(ActiveLearner):
             if new:
                 raise AlcurioError("There is no model to apply: it needs features and ratings.")
             return Scores(*np.full((2, len(self.dataset)), np.nan))
-        model = self.fitted()
-        mean, deviation = model.predict(prepared_like(self.task, new) if new else self.task.pool)
+        points = prepared_like(self.task, new) if new else self.task.pool
+        scores = self._predict(self.fitted(), points)
         if not new:
             closed = [self.dataset.rows[id] for id in self.closed]
-            mean[closed] = deviation[closed] = np.nan
-        return Scores(within(mean, *self.scale), np.hypot(deviation, model.noise))
+            scores.mean[closed] = scores.deviation[closed] = np.nan
+        return scores
 
     def opinion(self, id: str) -> list[str]:
         row, parts = self.dataset.rows[id], []
@@ -165,8 +164,7 @@ class RatingLearner(ActiveLearner):
             error = float(self._errors(rated).mean())
             plain = float(np.abs(values - values.mean()).mean() * len(rated) / (len(rated) - 1))
         if len(rated) >= _JUDGED_FROM + LOOK_BACK and self.has_model:
-            then = self._fit(rated[:-LOOK_BACK], pairs).predict(self.task.pool)[0]
-            change = float(np.nanmean(np.abs(self.scores().mean - within(then, *self.scale))))
+            change = self._change(self._fit(rated[:-LOOK_BACK], pairs))
         is_settled = change is not None and error is not None and change <= _SETTLED * error
         return RatingProgress(
             len(rated),
@@ -192,13 +190,13 @@ class RatingLearner(ActiveLearner):
         columns |= {"predicted": mean, "deviation": deviation}
         columns |= places(dataset, np.arange(len(dataset)))
         if not new:
-            verdicts = [(a.value if a.is_skip else "rating") if a else "" for a in answers]
-            columns |= {"verdict": verdicts, **signatures(answers)}
+            columns |= verdicts(answers, "rating")
         columns = _by_recording(columns) if per_recording else columns
-        return columns | {"dimension": [self.question.name] * len(next(iter(columns.values())))}
+        return with_constant(columns, "dimension", self.question.name)
 
     def _fit(self, rated: list[Annotation], pairs: Ints) -> Regression:
         """An item counts more for having more votes."""
+        may_stop()
         votes = np.array([self._votes(each) for each in rated])
         return Regression(
             self.task.space.representation,
@@ -209,6 +207,25 @@ class RatingLearner(ActiveLearner):
             spread=(self.scale[1] - self.scale[0]) / 4,
             pairs=pairs,
         )
+
+    def _predict(self, model: Regression, points: Floats) -> Scores:
+        may_stop()
+        mean, deviation = model.predict(points)
+        return Scores(within(mean, *self.scale), np.hypot(deviation, model.noise))
+
+    def _change(self, earlier: Regression) -> float:
+        """How far the predictions are from an earlier model's, on average over a sample."""
+        rows, points = prepared(self.dataset, "sample of the pool", (), self._sample)
+        now, then = (self._predict(model, points).mean for model in (self.fitted(), earlier))
+        is_open = [id not in self.closed for id in self.dataset.ids[rows]]
+        return float(np.average(np.abs(now - then), weights=is_open if any(is_open) else None))
+
+    def _sample(self) -> tuple[Ints, Floats]:
+        """Some rows and their points, read-only so that their coordinates are worked out once."""
+        rows = np.random.default_rng(0).permutation(len(self.dataset))[:_SAMPLE]
+        points = self.task.pool[rows]
+        points.flags.writeable = False
+        return rows, points
 
     def _answered_pairs(self) -> Ints:
         """Of shape (pairs, 3): the rows of A and B, and which is higher as a sign."""
@@ -225,12 +242,13 @@ class RatingLearner(ActiveLearner):
         return np.abs(_values(rated) - within(self.fitted().held_out(), *self.scale))
 
     def _correlation(self, rated: list[Annotation]) -> tuple[float, int] | None:
+        """Of the answers with the data's own ratings, and on how many items."""
         rated = [each for each in rated if each.how is not How.DATA]
         if not self._in_data:
             return None
         both = np.stack([_values(rated), self._in_data.values[self._rows(rated)]])
         both = both[:, np.isfinite(both[1])]
-        both = both[:, : both.shape[1] // _CHECK_EVERY * _CHECK_EVERY]
+        both = both[:, : comparable(both.shape[1])]
         is_varied = both.size and np.ptp(both, axis=1).all()
         return (float(np.corrcoef(both)[0, 1]), both.shape[1]) if is_varied else None
 
@@ -261,17 +279,13 @@ def within(values: Floats, low: float, high: float) -> Floats:
 
 def _by_recording(items: Columns) -> Columns:
     """An item counts by its rating, or else by its prediction."""
-    if "file" not in items:
-        raise AlcurioError("This data names no recordings, so there is nothing to roll up.")
-    files, inside = np.unique([name or "" for name in items["file"]], return_inverse=True)
     is_rated = np.isfinite(items["label"])
     values = np.where(is_rated, items["label"], items["predicted"])
+    columns, inside = recordings(items, is_rated)
     counts = np.bincount(inside, np.isfinite(values))
-    columns: Columns = {"file": files.tolist(), "items": np.bincount(inside)}
-    columns["answered"] = np.bincount(inside[is_rated], minlength=len(files))
     columns["mean"] = np.bincount(inside, np.nan_to_num(values)) / np.where(counts, counts, np.nan)
     for name, extreme in (("lowest", np.fmin), ("highest", np.fmax)):
-        columns[name] = found = np.full(len(files), np.nan)
+        columns[name] = found = np.full(len(counts), np.nan)
         extreme.at(found, inside, values)
     return columns
 

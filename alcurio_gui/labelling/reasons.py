@@ -30,7 +30,7 @@ class MadeCut(NamedTuple):
 
 
 def space_of(dataset: Dataset, settings: Mapping[str, Any]) -> str:
-    """Names the items and axes that zones are cut in. Cuts made in another space do not apply."""
+    """A checksum of the items and axes that zones are cut in. Cuts made in others do not apply."""
     axes = [settings.get(name) for name in ("per_speaker", "components", "plane")]
     sample = dataset.features[:: len(dataset) // 50 + 1].astype("<f4", order="C").tobytes()
     facts = json.dumps([len(dataset), dataset.feature_names, axes]).encode()
@@ -40,7 +40,7 @@ def space_of(dataset: Dataset, settings: Mapping[str, Any]) -> str:
 def reason_document(
     reason: Pick, policy: Policy, space: str, cuts: list[MadeCut], logged: int
 ) -> Document:
-    """The log has the first `logged` of the cuts already."""
+    """A query's `why`, for JSON. It leaves out the first `logged` cuts, which the log has."""
     fields = {k: tuple(v) if k == "scores" else v for k, v in reason._asdict().items()}
     return {
         "reason": [type(reason).__name__, fields],
@@ -66,14 +66,13 @@ def pool_sizes(log: Iterable[Query]) -> dict[str, int]:
     """By the id of each item that was asked, how many there were then; 0 if that is not logged."""
     sizes = {}
     for query in (each for each in log if each.how in CHOSEN):
-        sizes[query.items[0]] = 0
-        with suppress(*_UNREADABLE):
-            sizes[query.items[0]] = int((query.why or {})["items"])
+        size = query.why.get("items") if isinstance(query.why, dict) else None
+        sizes[query.items[0]] = size if isinstance(size, int) else 0
     return sizes
 
 
 def read_reason(why: Any, space: str) -> tuple[Pick, Policy] | None:
-    """None if it cannot be shown: it is about other items, or needs a plugin."""
+    """What a query's `why` holds; None if it is about other items, or needs a plugin."""
     with suppress(*_UNREADABLE):
         kind, fields = why["reason"]
         if why["space"] == space:

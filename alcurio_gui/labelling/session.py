@@ -2,9 +2,7 @@
 
 import getpass
 import threading
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol
 
@@ -27,11 +25,10 @@ from alcurio_gui.labelling.annotations import (
 from alcurio_gui.labelling.annotator import Annotator
 from alcurio_gui.labelling.answers import Answers, key_of
 from alcurio_gui.labelling.ledger import Ledger, folded
-from alcurio_gui.labelling.overlap import Share, Sharing, awaited, leftovers, team_query
+from alcurio_gui.labelling.overlap import Share, Sharing, common_to_come, leftovers, team_query
+from alcurio_gui.labelling.query_log import QueryLog
 from alcurio_gui.labelling.question import ActiveLearner, Query, Question, question_kinds
 from alcurio_gui.phrases import counted
-
-_PUT = (How.ASKED, How.AUDITED, How.REPEATED)  # the queries that wait for an answer
 
 
 class Store(Protocol):
@@ -56,9 +53,11 @@ class Session:
         self.lock = threading.RLock()
         self.is_answering = bool(store.actions)
         self.is_revealed = False
-        self.on_mend: Callable[[], None] = self._replay  # to `reload` with the turns in force
+        # Called once turns have been mended. The project has it `reload` the changed items.
+        self.on_mend: Callable[[], None] = self._replay
         self._store, self._notify = store, notify
         self._learners: dict[str, ActiveLearner] = {}
+        # By question: the team's learner, and its copy that knows one annotator's answers.
         self._own_learners: dict[str, tuple[ActiveLearner, ActiveLearner]] = {}
 
     def reload(self, dataset: Dataset, sounds: Callable[[str], Sequence[str]]) -> None:
@@ -68,18 +67,15 @@ class Session:
         """
         self.dataset, self._sounds = dataset, sounds
         self._last_id = max([*self._store.actions, *self._store.log], default="")
-        self._logs: dict[str, list[Query]] = defaultdict(list)
-        self._replay()
-        self._read_log()
+        self._read_actions()
+        self._queries = QueryLog(self._store.log, self._me)
 
     def sign_in(self, name: str, claim: str = "") -> None:
         """Go on under a name. What is signed with the name `claim` so far becomes theirs."""
         if not (name := " ".join(name.split())):
             raise AlcurioError("Give a name to sign the answers with.")
         if claim and folded(claim) != folded(name):
-            self._act(
-                "", edits=self.ledger.signing(self._store.actions, self._store.log, claim, name)
-            )
+            self.edit("", self.ledger.signing(self._store.actions, self._store.log, claim, name))
         self.annotator, self.is_named = name, True
         self._learners = {}
         self.reload(self.dataset, self._sounds)
@@ -99,6 +95,7 @@ class Session:
         return self.is_answering and not self.is_revealed
 
     def begin_answering(self) -> None:
+        """From the first answer on, the annotator is blind until they choose to reveal."""
         if not self.is_answering:
             self.is_answering, self.is_revealed = True, False
 
@@ -131,10 +128,9 @@ class Session:
     def learner(self, question: Question) -> ActiveLearner:
         """The question's learner, with every answer in it."""
         learner = self._learner(question)
-        kept_back = awaited(self._me, question, self.share)
-        learner.follow(
-            self.answers[question.key], self.closed | kept_back if kept_back else self.closed
-        )
+        kept_back = common_to_come(self._me, question, self.share)
+        closed = self.closed | kept_back if kept_back else self.closed
+        learner.follow(self.answers[question.key], closed)
         return learner
 
     def visible_learner(self, question: Question) -> ActiveLearner:
@@ -142,8 +138,8 @@ class Session:
         if self.is_revealed or not self.has_colleagues(question):
             return self.learner(question)
         learner, visible = self._learner(question), self._me.visible(question.key)
-        twin_of, own = self._own_learners.get(question.key, (None, None))
-        if not own or twin_of is not learner:
+        copied, own = self._own_learners.get(question.key, (None, None))
+        if not own or copied is not learner:
             own = learner.question.learner(self.dataset, learner.settings({}), self.log(question))
             self._own_learners[question.key] = learner, own
         shown = own.answers
@@ -170,9 +166,9 @@ class Session:
 
     def own_answer(self, question: Question, items: Items) -> Annotation | None:
         """This annotator's answer about some items. Colleagues' answers stay out of sight."""
-        repeats = (q.items for q in self._waiting[question.key] if q.how is How.REPEATED)
-        if key_of(items) in map(key_of, repeats) and self._me.may_repeat(question.key, items):
-            return None  # It is being asked again, blind.
+        for query in self.waiting(question):
+            if query.how is How.REPEATED and key_of(query.items) == key_of(items):
+                return None  # It is being asked again, blind.
         return self._me.vote(question.key, items)
 
     def is_open(self, question: Question, items: Items) -> bool:
@@ -181,27 +177,26 @@ class Session:
 
     def log(self, question: Question) -> list[Query]:
         """Every query that was put to this annotator, oldest first."""
-        return self._logs[question.key]
+        return self._queries.asked[question.key]
 
     def ask(self, question: Question) -> Query | None:
         """The query that awaits an answer, the same until it has one. None when none is left."""
         if not self.dataset.feature_names:
             raise AlcurioError(f"{self.dataset.name} has no features to learn from. Measure some.")
-        if not (waiting := self._still_waiting(question)):
+        if not self.waiting(question):
             for query in self._choose(question):
                 self.put(question, query)
-        return waiting[0] if waiting else None
+        return next(iter(self.waiting(question)), None)
 
     def put(self, question: Question, query: Query) -> None:
         """Log a query, which then waits for its answer."""
         entry = {"question": question.key, "annotator": self.annotator, "query": query}
         self._store.save(log={self._new_id(): entry})
-        self._logs[question.key].append(query)
-        self._waiting[question.key].append(query)
+        self._queries.add(question.key, query)
 
     def waiting(self, question: Question) -> list[Query]:
         """The queries that this annotator has been put and has yet to answer, oldest first."""
-        return list(self._still_waiting(question))
+        return self._queries.waiting[question.key]
 
     def tell(
         self, question: Question, items: Items, said: object, note: str = "", annotator: str = ""
@@ -213,7 +208,7 @@ class Session:
         signer = self.ledger.name(annotator.strip() or self._me.signer(question.key, items))
         if earlier := answers.votes_on(items).get(signer) if self.is_named else answers.get(items):
             how, weight = How.REVIEWED, earlier.weight
-        for query in self._still_waiting(question):
+        for query in self.waiting(question):
             is_theirs = query.how is not How.REPEATED or signer == self.annotator
             if key_of(query.items) == key_of(items) and is_theirs:
                 how, weight = query.how, query.weight
@@ -250,7 +245,7 @@ class Session:
         self._act(summary, edits=[Edit(RETIRED, id, retired) for id in ids])
 
     def edit(self, summary: str, edits: Sequence[Edit]) -> None:
-        """Keep some valid edits, as one action."""
+        """Keep some valid edits, as one action. Without a summary, it cannot be undone."""
         self._act(summary, edits=edits)
 
     def undoable(self) -> Action | None:
@@ -284,19 +279,19 @@ class Session:
         question = self.questions[key]
         if not (learner and learner.dataset is self.dataset and learner.question == question):
             settings = self._store.documents.get(f"settings/{key}", {})
-            learner = self._learners[key] = question.learner(
-                self.dataset, settings, self._logs[key]
-            )
+            learner = question.learner(self.dataset, settings, self.log(question))
+            self._learners[key] = learner
             for notice in learner.notices:
                 self._notify(notice)
-        learner.sibling = partial(self._sibling, question.name)
+        learner.sibling = partial(self._learner_named, question.name)
         return learner
 
-    def _sibling(self, name: str, kind: str) -> ActiveLearner | None:
+    def _learner_named(self, name: str, kind: str) -> ActiveLearner | None:
         question = self.question(kind, name=name)
         return self.learner(question) if question else None
 
     def _sound(self, items: Items, first: bool = False) -> str:
+        """The fingerprints of some items' present sounds, or of their first; "" if any has none."""
         fingerprints = [self._sounds(id)[0 if first else 1] for id in items]
         return " ".join(fingerprints) if all(fingerprints) else ""
 
@@ -322,21 +317,12 @@ class Session:
             raise AlcurioError("A pair needs two different items.")
         return said.value if isinstance(said, Skip) else self.questions[question.key].read(said)
 
-    def _still_waiting(self, question: Question) -> list[Query]:
-        """The logged queries that have no answer. An answer that is undone waits again."""
-        waiting = self._waiting[question.key]
-        waiting[:] = (query for query in waiting if self._awaits(question, query))
-        return waiting
-
-    def _awaits(self, question: Question, query: Query) -> bool:
-        awaits = self._me.may_repeat if query.how is How.REPEATED else self._me.is_open
-        return awaits(question.key, query.items)
-
     def _new_id(self) -> str:
         self._last_id = new_id(after=self._last_id)
         return self._last_id
 
     def _most_recent(self, question: Question) -> Document:
+        """The documents to save so that a question is the one last worked on."""
         recent = self._store.documents.get("recent", [])
         others = [key for key in recent if key != question.key]
         return {} if recent[-1:] == [question.key] else {"recent": [*others, question.key]}
@@ -360,31 +346,19 @@ class Session:
         )
         if any(edit.subject == MENDED for edit in about.edits):
             self.on_mend()
-        elif not (question and self.ledger.append(action)):
+        elif question and self.ledger.append(action):
+            self._queries.drop_answered()
+        else:
             self._replay()
 
     def _replay(self) -> None:
+        """Work everything out again from the actions, for the same items."""
+        self._read_actions()
+        self._queries.reopen(self._me)
+
+    def _read_actions(self) -> None:
         ledger = self.ledger = Ledger(self._store.actions, self.dataset, self.share.withheld)
         self.questions, self.answers = ledger.questions, ledger.answers
         self.retired, self.closed = ledger.retired, ledger.closed
         self.annotator = ledger.name(self.annotator)
         self._me = Annotator(self.annotator, self.is_named, ledger)
-        self._waiting = defaultdict(
-            list, {key: [q for q in log if q.how in _PUT] for key, log in self._logs.items()}
-        )
-
-    def _read_log(self) -> None:
-        """A query of format 1 has no annotator. It is this one's unless a colleague answered it."""
-        for id, entry in sorted(self._store.log.items()):
-            with suppress(KeyError, TypeError, ValueError):  # Nothing depends on the log.
-                (items, how, weight, why), key = entry["query"], entry["question"]
-                query, asked = (
-                    Query(tuple(items), How(how), weight, why),
-                    self.ledger.signer(id, entry["annotator"]),
-                )
-                voters = self.answers[key].votes_on(query.items) if self.is_named else ()
-                if asked == self.annotator or not (
-                    asked or (voters and self.annotator not in voters)
-                ):
-                    self._logs[key].append(query)
-                    self._waiting[key] += [query] if query.how in _PUT else []

@@ -18,7 +18,7 @@ _PART = "together"
 
 def single_questions(session: Session) -> list[Question]:
     """Those that are asked of one item at a time, in the order in which they were made."""
-    return [each for each in session.questions.values() if len(each.item_columns) == 1]
+    return [each for each in session.questions.values() if not each.is_about_pairs]
 
 
 def named(session: Session, name: str, among: Sequence[Question] = ()) -> Question:
@@ -32,6 +32,7 @@ def named(session: Session, name: str, among: Sequence[Question] = ()) -> Questi
 
 
 def all_named(session: Session, names: Sequence[str]) -> list[Question]:
+    """The questions of some names, of which there must be one at least."""
     if not names:
         raise AlcurioError("Name the questions that are to share a listen.")
     return [named(session, name) for name in names]
@@ -84,13 +85,11 @@ def next_in_turn(
 
 def due_for(session: Session, questions: Sequence[Question], id: str) -> Question:
     """The question that an answer about an item is for, if it does not say."""
+    if len(questions) == 1:
+        return questions[0]
     waiting = (q for q in questions if any(w.items == (id,) for w in session.waiting(q)))
     unanswered = (q for q in questions if not session.own_answer(q, (id,)))
-    if (
-        due := questions[0]
-        if len(questions) == 1
-        else next(waiting, None) or next(unanswered, None)
-    ):
+    if due := next(waiting, None) or next(unanswered, None):
         return due
     raise AlcurioError(
         f'"{id}" has all its answers. Say which to change, as in {{"{questions[-1].name}": …}}.'

@@ -157,7 +157,7 @@ def test_stopping_is_suggested_only_when_every_class_has_labels_and_predictions_
         assert progress.audited > 15
         assert learner(project).run.labels == 140
         project.add_class("c")
-        assert "fewer than 20 labels of c" in project.progress().advice
+        assert "“c” has fewer than 20 labels" in project.progress().advice
 
 
 def test_a_used_up_pool_asks_nothing(path):

@@ -60,6 +60,21 @@ def test_a_scale_is_two_whole_numbers_in_order(project, scale):
         begin_scale(project.session, "valence", scale)
 
 
+def test_minus_zero_is_the_rating_zero(project, tmp_path):
+    project.rate("valence", (-3, 3))
+    project.tell(project.dataset.ids[0], -0.0)
+    assert not np.signbit(exported(project, tmp_path)["label"][0])
+    assert project.undo() == "Took back “0”."
+
+
+def test_all_questions_share_one_representation(project):
+    project.compare("arousal")
+    tasks = [learner(project, kind).task for kind in ("classes", "ratings", "pairs")]
+    project.add_class("c")
+    tasks.append(learner(project).task)
+    assert len({id(task.space.representation) for task in tasks}) == 1
+
+
 def test_a_second_scale_for_one_name_is_refused(project):
     with pytest.raises(AlcurioError, match="already rated from 1 to 7"):
         begin_scale(project.session, "Arousal", (1, 5))

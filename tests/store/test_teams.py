@@ -157,6 +157,19 @@ def combined(question, votes):
     return [each.value for each in sorted(answers.final, key=lambda each: each.items)]
 
 
+@pytest.mark.parametrize("question", [Classes("emotion"), Ratings("arousal").with_scale((1, 7))])
+def test_votes_and_decisions_come_to_the_same_one_by_one_as_all_at_once(question):
+    rng, said, one_by_one = np.random.default_rng(0), [], Answers(question)
+    values = [*[1.0, 3.0, 7.0] * 3, "unsure", "unusable"]
+    for k in range(120):
+        item, value, name = str(rng.integers(30)), values[rng.integers(11)], "xyz"[rng.integers(3)]
+        how = How.SETTLED if rng.random() < 0.1 else How.ASKED
+        said.append(Annotation(question.key, (item,), value, how, name, id=f"{k:03}"))
+        one_by_one.add(said[-1])
+        (at_once := Answers(question)).add(*said)
+        assert (one_by_one.final, one_by_one.certainty) == (at_once.final, at_once.certainty)
+
+
 def test_a_careless_annotator_loses_the_ties():
     rng = np.random.default_rng(0)
     truth, guesses = rng.choice(list("abc"), (2, 90)).tolist()

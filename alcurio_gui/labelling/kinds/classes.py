@@ -44,7 +44,8 @@ class Classes(Question):
     @cached_property
     def classes(self) -> dict[Value, str]:
         """Each class's name by its key, in order."""
-        return {key: part["name"] for key, part in self._defined.items() if self._fates[key] == key}
+        defined = self._defined.items()
+        return {key: part["name"] for key, part in defined if self._successors[key] == key}
 
     @property
     def prompt(self) -> str:
@@ -65,7 +66,7 @@ class Classes(Question):
         return self.classes.get(value, str(value))
 
     def current(self, value: Value) -> Value | None:
-        return self._fates.get(value)
+        return self._successors.get(value)
 
     def learner(self, dataset: Dataset, settings: Document, log: list[Query]) -> ClassLearner:
         return ClassLearner(self, self.classes, self.truth(dataset), dataset, settings, log)
@@ -89,7 +90,7 @@ class Classes(Question):
         if not (labels := dataset.labels.get(self.name)):
             return None
         places = {key: place for place, key in enumerate(self.classes)}
-        known = {key: places.get(fate or "", UNLABELLED) for key, fate in self._fates.items()}
+        known = {old: places.get(new or "", UNLABELLED) for old, new in self._successors.items()}
         known |= {name.casefold(): place for place, name in enumerate(self.classes.values())}
         theirs = [name.casefold() for name in labels.classes]
         rest = UNLABELLED if OTHER in theirs else known.get(OTHER, UNLABELLED)
@@ -112,21 +113,15 @@ class Classes(Question):
                     parts[key]["into"] = first
         if len(keys) < 2:
             raise AlcurioError("Name at least two classes, each differently.")
-        return Classes(self.name, {**self.parts, **{f"{CLASS}{k}": v for k, v in parts.items()}})
-
-    def with_blind(self, is_blind: bool) -> "Classes":
-        return Classes(self.name, {**self.parts, "blind": is_blind})
+        return self.with_parts({f"{CLASS}{key}": part for key, part in parts.items()})
 
     def with_new_classes(self, before: Dataset, after: Dataset) -> "Classes":
         """The question with the classes that added items have brought."""
         old, new = (getattr(data.labels.get(self.name), "classes", ()) for data in (before, after))
         known = {*map(str.casefold, (*old, *self.classes.values())), *self._defined}
         added = [("", name) for name in new if name.casefold() not in known]
-        return (
-            self.renamed([*((name, name) for name in self.classes.values()), *added])
-            if added
-            else self
-        )
+        kept = [(name, name) for name in self.classes.values()]
+        return self.renamed([*kept, *added]) if added else self
 
     def _free_key(self, name: str, taken: Iterable[Value]) -> str:
         keys = (name if number == 1 else f"{name} ({number})" for number in itertools.count(1))
@@ -138,17 +133,17 @@ class Classes(Question):
         return dict(sorted(parts, key=lambda part: (part[1]["place"], part[0])))
 
     @cached_property
-    def _fates(self) -> dict[Value, Value | None]:
-        """For each class there ever was, the one that has its answers now."""
-        fates: dict[Value, Value | None] = {}
+    def _successors(self) -> dict[Value, Value | None]:
+        """For each class there ever was, the one that has its answers now; None if deleted."""
+        successors: dict[Value, Value | None] = {}
         for key in self._defined:
             path = [key]
             while (into := self._defined[path[-1]].get("into", path[-1])) and into not in path:
                 path.append(into)
             # Two annotators may have merged two classes, each into the other.
-            fates[key] = into and min(path[path.index(into) :], key=str)
+            successors[key] = into and min(path[path.index(into) :], key=str)
         # Or each may have given a class the same name.
-        standing = (key for key, fate in fates.items() if key == fate)
+        standing = (key for key, successor in successors.items() if key == successor)
         names = {key: self._defined[key]["name"].casefold() for key in sorted(standing, key=str)}
         firsts = {name: key for key, name in reversed(names.items())}
-        return {key: fate and firsts[names[fate]] for key, fate in fates.items()}
+        return {old: new and firsts[names[new]] for old, new in successors.items()}

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
@@ -11,19 +12,27 @@ from alcurio_gui.arrays import Columns, Floats
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import Task, prepared_like
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, Skip, Value
-from alcurio_gui.labelling.columns import places, signatures
+from alcurio_gui.labelling.columns import places, signatures, with_constant
 from alcurio_gui.labelling.prepared import bare_task, prepared
-from alcurio_gui.labelling.question import ActiveLearner, Option, Query, Question
+from alcurio_gui.labelling.question import (
+    LOOK_BACK,
+    ActiveLearner,
+    Option,
+    Query,
+    Question,
+    comparable,
+)
 from alcurio_gui.labelling.rating_learner import RatingLearner
 from alcurio_gui.phrases import counted, listing, typeset
 from alcurio_gui.ranking.choice import checked
 from alcurio_gui.ranking.pair_run import Judgement, Pair, PairRun, Preference
 from alcurio_gui.ranking.preference import Scores
+from alcurio_gui.settings import Settings, setting
 
 SAME = "about the same"
 UNUSABLE_SIDES = ("A is unusable", "B is unusable")
-LOOK_BACK = 25  # answers
 SETTLED = 0.95  # the correlation between the scores now and then
 
 _PREFERENCES: dict[Value, Preference] = {
@@ -31,12 +40,11 @@ _PREFERENCES: dict[Value, Preference] = {
     "B": Preference.B,
     SAME: Preference.SAME,
 }
-_TURNED: dict[Value, Value] = dict(
+_SWAPPED: dict[Value, Value] = dict(
     zip(("A", "B", *UNUSABLE_SIDES), ("B", "A", *UNUSABLE_SIDES[::-1]), strict=True)
 )
 _SIGNS = {Preference.A: 1, Preference.B: -1}
 _STRETCH = 3  # It brings the leading coordinates to the size of z-scores, as `PairRun` expects.
-_CHECK_EVERY = 10  # answers; checking each would tell the person the data's answer to it
 _DOUBTED_FROM = 10  # answers
 
 
@@ -70,15 +78,24 @@ class Pairs(Question):
 
     def meaning(self, annotation: Annotation) -> Value:
         """The answer as it would be with the two items in the order of their ids."""
-        is_turned = annotation.items[0] > annotation.items[1]
-        return _TURNED.get(annotation.value, annotation.value) if is_turned else annotation.value
+        is_swapped = annotation.items[0] > annotation.items[1]
+        value = annotation.value
+        return _SWAPPED.get(value, value) if is_swapped else value
 
     def unusable(self, annotation: Annotation) -> Items:
         sides = zip(annotation.items, UNUSABLE_SIDES, strict=True)
         return tuple(id for id, side in sides if annotation.value in (side, Skip.UNUSABLE))
 
     def learner(self, dataset: Dataset, settings: Document, log: list[Query]) -> "PairLearner":
-        return PairLearner(self, dataset, **settings)
+        return PairLearner(self, dataset, settings)
+
+
+@dataclass(frozen=True)
+class PairSettings(Settings):
+    """How the next pair is chosen."""
+
+    strategy: str = setting("information", "Where the model learns most, is unsure, or at random.")
+    seed: int = setting(0, "Starts the random draws.", low=0)
 
 
 class PairProgress(NamedTuple):
@@ -100,11 +117,12 @@ class PairProgress(NamedTuple):
 
 
 class PairLearner(ActiveLearner):
-    def __init__(
-        self, question: Pairs, dataset: Dataset, strategy: str = "information", seed: int = 0
-    ) -> None:
+    """Its items are the data set's rows."""
+
+    def __init__(self, question: Pairs, dataset: Dataset, settings: Document) -> None:
         super().__init__(question, dataset)
-        self.strategy, self.seed = checked(strategy), seed
+        self._settings = PairSettings().taking(settings)
+        checked(self._settings.strategy)
         self._ratings = dataset.ratings.get(question.name.casefold())
 
     @cached_property
@@ -116,8 +134,8 @@ class PairLearner(ActiveLearner):
         return prepared(
             self.dataset,
             self.question.key,
-            (self.strategy, self.seed),
-            lambda: PairRun(self._coordinates(self.task.pool), self.strategy, self.seed),
+            self._settings,
+            lambda: PairRun(self._coordinates(self.task.pool), **self._settings.settings()),
         )
 
     def learn_all(self, annotations: list[Annotation]) -> None:
@@ -132,9 +150,8 @@ class PairLearner(ActiveLearner):
         return [Query(tuple(self.dataset.ids[list(pair)]))] if pair else []
 
     def settings(self, changes: Mapping[str, Any]) -> Document:
-        if unknown := changes.keys() - {"strategy", "seed"}:
-            raise AlcurioError(f"Pairs have no setting called {listing(unknown)}.")
-        return {"strategy": self.strategy, "seed": self.seed, **changes}
+        values = {**self._settings.settings(), **changes}
+        return PairSettings.from_settings(values, "Comparing").settings()
 
     def scores(self, new: Dataset | None = None) -> Scores:
         """Of the project's items or new ones. NaN where unusable, and until there is an order.
@@ -163,6 +180,7 @@ class PairLearner(ActiveLearner):
     def doubts(self) -> list[Annotation]:
         if len(final := self.answers.final) < _DOUBTED_FROM:
             return []
+        may_stop()
         leads = self._leads(self.run.scores().mean)
         doubted = (final[k] for k in np.argsort(leads, kind="stable") if leads[k] < 0)
         return [each for each in doubted if each.how is not How.REVIEWED]
@@ -170,7 +188,7 @@ class PairLearner(ActiveLearner):
     def progress(self) -> PairProgress:
         final = self.answers.final
         leads = self._leads(self._ratings.values) if self._ratings else np.empty(0)
-        leads = leads[: len(leads) // _CHECK_EVERY * _CHECK_EVERY]
+        leads = leads[: comparable(len(leads))]
         return PairProgress(
             Counter(Skip.UNUSABLE if self.question.unusable(a) else a.value for a in final),
             heard=len({id for each in final for id in each.items}),
@@ -185,7 +203,7 @@ class PairLearner(ActiveLearner):
         if new and name == "pairs":
             raise AlcurioError("New data has no answered pairs. Export its scores.")
         columns = self._pair_columns() if name == "pairs" else self._score_columns(new)
-        return columns | {"dimension": [self.question.name] * len(next(iter(columns.values())))}
+        return with_constant(columns, "dimension", self.question.name)
 
     def _coordinates(self, points: Floats) -> Floats:
         """Prepared points in the views that `gp` learns from."""
@@ -234,6 +252,7 @@ class PairLearner(ActiveLearner):
         earlier = [j for j in self.run.judgements if j.answer is not Preference.UNSURE][:-LOOK_BACK]
         if sum(answer in _SIGNS for _, answer in earlier) < LOOK_BACK:
             return None
+        may_stop()
         now, then = self.run.scores().mean, self.run.scores_after(earlier).mean
         sizes = np.linalg.norm(now) * np.linalg.norm(then)  # Both have a mean of 0.
         return float(now @ then / sizes) if sizes else None

@@ -59,6 +59,7 @@ class Ratings(Question):
 
     @property
     def span(self) -> str:
+        """Such as "from 1 to 7"."""
         return _span(*self.scale)
 
     @property
@@ -79,7 +80,7 @@ class Ratings(Question):
             value = math.nan
         if not self.scale[0] <= value <= self.scale[1]:
             raise AlcurioError(f'A rating of {self.name} is a number {self.span}, not "{said}".')
-        return value
+        return value or 0.0  # never −0.0
 
     def words(self, value: Value) -> str:
         return value if isinstance(value, str) else typeset(round(value, 2), "g")
@@ -120,15 +121,12 @@ class Ratings(Question):
             raise AlcurioError(
                 f"A scale is two whole numbers, the lower first, such as (1, 7); not {scale}."
             )
-        return Ratings(self.name, {**self.parts, "scale": [int(end) for end in ends]})
+        return self.with_parts({"scale": [int(end) for end in ends]})
 
     def with_ends(self, ends: Sequence[str]) -> "Ratings":
         if isinstance(ends, str) or len(ends) != 2:
             raise AlcurioError('Name both ends of the scale, as in ("calm", "excited").')
-        return Ratings(self.name, {**self.parts, "ends": [str(end).strip() for end in ends]})
-
-    def with_blind(self, is_blind: bool) -> "Ratings":
-        return Ratings(self.name, {**self.parts, "blind": is_blind})
+        return self.with_parts({"ends": [str(end).strip() for end in ends]})
 
     def check_against(self, dataset: Dataset) -> None:
         """Refuse to use the data's own ratings if they were given on another scale."""
