@@ -5,7 +5,7 @@ import csv
 import numpy as np
 import soundfile
 
-from alcurio_gui.presenters.history import History
+from alcurio_gui.presenters.annotator_run import AnnotatorRun
 from tests.problems import blobs
 
 
@@ -26,7 +26,7 @@ def learner(project, kind="classes"):
 def history(project):
     """The run that Explore shows."""
     question = project.session.question("classes")
-    return History.of(learner(project), project.session.log(question), None).trial.run
+    return AnnotatorRun.of(learner(project), project.session.log(question), None).trial.run
 
 
 def rows(path):

@@ -13,6 +13,7 @@ from alcurio_gui.data.task import Task
 from alcurio_gui.labelling.annotations import Items
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.session import Session
+from alcurio_gui.phrases import typeset
 from alcurio_gui.presenters.step import Step
 from alcurio_gui.speech.audio import ClipError, probe
 
@@ -34,7 +35,7 @@ class Turn(NamedTuple):
     label: int = UNLABELLED  # what is said, if that is a class
 
 
-class Standing(NamedTuple):
+class RankedRecording(NamedTuple):
     """How much of one class a recording has."""
 
     file: str
@@ -50,7 +51,7 @@ class Opinion:
     dataset: Dataset
     probabilities: Floats  # (classes, items): 1 and 0 for an answer, NaN where there is no telling
 
-    def ranking(self, label: int) -> list[Standing]:
+    def ranking(self, label: int) -> list[RankedRecording]:
         """The recordings by how many turns likely have a class, and then by the likeliest."""
         assert self.dataset.audio
         rows = np.flatnonzero(np.isfinite(self.probabilities[label]))
@@ -60,7 +61,7 @@ class Opinion:
         likely = np.bincount(inside[shares >= _LIKELY], minlength=len(files))
         ids = self.dataset.ids[rows[best]]
         return [
-            Standing(str(files[k]), int(likely[k]), float(shares[best[k]]), ids[k])
+            RankedRecording(str(files[k]), int(likely[k]), float(shares[best[k]]), ids[k])
             for k in np.lexsort((best, -likely))
             if files[k]
         ]
@@ -161,7 +162,7 @@ def _as_exported(
     rows = np.array([dataset.rows[id] for id in table["id"]], np.intp)
     predicted = np.full(len(dataset), "", object)
     predicted[rows] = [
-        each if isinstance(each, str) else f"{each:.1f}" if np.isfinite(each) else ""
+        each if isinstance(each, str) else typeset(each, ".1f") if np.isfinite(each) else ""
         for each in table["predicted"]
     ]
     if not classes:

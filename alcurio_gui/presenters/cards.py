@@ -1,4 +1,4 @@
-"""A card: all that a person is shown of the item, or the pair, before them."""
+"""A card: all that an annotator is shown of the item, or the pair, before them."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,6 +8,7 @@ import numpy as np
 from alcurio_gui.arrays import Floats
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling.annotations import Annotation, Items
+from alcurio_gui.labelling.prepared import prepared
 from alcurio_gui.labelling.question import Option, Question
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.speech.audio import ClipError
@@ -18,7 +19,7 @@ _SAMPLE = 1_000
 _BINS = 40
 
 
-class Value(NamedTuple):
+class FeatureValue(NamedTuple):
     """One of an item's features against the pool's."""
 
     name: str
@@ -34,20 +35,20 @@ class Side(NamedTuple):
     sound: Sound | None
     no_sound: str  # why not, without the file's name
     transcript: str
-    values: tuple[Value, ...]  # where there is no sound; of many, the most telling
+    values: tuple[FeatureValue, ...]  # where there is no sound; of many, the most unusual
 
 
 @dataclass(frozen=True, eq=False)
 class Card:
     items: Items
     options: list[Option]
-    is_query: bool  # or else the person picked it
+    is_query: bool  # or else the annotator picked it
     earlier: Annotation | None
     earlier_words: str
     is_on_old_sound: bool  # whether the sound has changed since the earlier answer
     sides: tuple[Side, ...]  # the item, or A and B
     rule: str  # of a made-up problem
-    revealed: str  # the id, the data's label and the model's opinion, if the person asked for them
+    revealed: str  # the id, the data's label and the model's opinion, once they are revealed
 
     @property
     def sounds(self) -> tuple[Sound, ...]:
@@ -94,19 +95,41 @@ def hear(dataset: Dataset, row: int) -> tuple[Sound | None, str]:
         return None, f"Its recording cannot be played: {error.reason}."
 
 
-def _values(dataset: Dataset, shown: list[int]) -> list[tuple[Value, ...]]:
-    own, pool = dataset.features[shown], dataset.features[:: len(dataset) // _SAMPLE + 1]
-    present = np.maximum(np.isfinite(pool).sum(axis=0), 1)
-    below = np.array([(pool < v).sum(axis=0) + (pool == v).sum(axis=0) / 2 for v in own]) / present
+def _values(dataset: Dataset, shown: list[int]) -> list[tuple[FeatureValue, ...]]:
+    """For each of one or two rows, the same features."""
+    own, pool = dataset.features[shown], prepared(dataset, "sample", (), lambda: _Sample(dataset))
+    below = pool.shares_below(own)
     columns = np.arange(own.shape[1])
     if len(columns) > _MOST_VALUES:  # Where one item is most unusual, or two differ most.
         gaps = np.abs(below[0] - (below[1] if len(shown) > 1 else 0.5))
         columns = np.argsort(-gaps * np.isfinite(own).all(axis=0), kind="stable")[:_MOST_VALUES]
-    values: list[list[Value]] = [[] for _ in shown]
-    for k in columns:
-        counts, edges = np.histogram(pool[:, k][np.isfinite(pool[:, k])], _BINS)
-        places = np.clip((own[:, k] - edges[0]) / (edges[-1] - edges[0]), 0, 1)
-        name, histogram = dataset.feature_names[k], counts / (counts.max() or 1)
-        for n, side in enumerate(values):
-            side.append(Value(name, float(own[n, k]), below[n, k], float(places[n]), histogram))
+    values: list[list[FeatureValue]] = [[] for _ in shown]
+    for k in columns.tolist():
+        name, (histogram, low, high) = dataset.feature_names[k], pool.histogram(k)
+        for side, value, share in zip(values, own[:, k].tolist(), below[:, k], strict=True):
+            place = float(np.clip((value - low) / (high - low), 0, 1))
+            side.append(FeatureValue(name, value, share, place, histogram))
     return list(map(tuple, values))
+
+
+class _Sample:
+    """The features of some evenly spaced items, which stand for the pool."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._values = np.ascontiguousarray(dataset.features[:: len(dataset) // _SAMPLE + 1])
+        self._present = np.maximum(np.isfinite(self._values).sum(axis=0), 1)
+        self._histograms: dict[int, tuple[Floats, float, float]] = {}
+
+    def shares_below(self, items: Floats) -> Floats:
+        """Of the same shape, (items, features). An equal value counts for half."""
+        values, items = self._values, items[:, None]
+        halves = (values < items).view(np.uint8) + (values <= items)
+        return np.asarray(halves.sum(axis=1, dtype=np.uint16) / (2 * self._present))
+
+    def histogram(self, feature: int) -> tuple[Floats, float, float]:
+        """Its heights, with the peak at 1, and its two ends."""
+        if feature not in self._histograms:
+            values = self._values[:, feature]
+            counts, edges = np.histogram(values[np.isfinite(values)], _BINS)
+            self._histograms[feature] = counts / (counts.max() or 1), edges[0], edges[-1]
+        return self._histograms[feature]

@@ -3,49 +3,25 @@
 The next card comes first. The report on the job follows in the background, and may be interrupted.
 """
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import Any
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import MENDED, Annotation, Document, How, Items, Skip
-from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.guidelines import Guidelines
 from alcurio_gui.labelling.kinds.ratings import Ratings
+from alcurio_gui.labelling.prepared import bare_task
 from alcurio_gui.labelling.question import Query, Question, question_kinds
 from alcurio_gui.labelling.scales import check_scale
 from alcurio_gui.labelling.together import ask_together, asked_with, next_in_turn, single_questions
 from alcurio_gui.phrases import counted
 from alcurio_gui.presenters.calls import Call, call_in_session
 from alcurio_gui.presenters.cards import Card, card_for
-from alcurio_gui.presenters.history import History
+from alcurio_gui.presenters.label_report import Report, Reporter
 from alcurio_gui.presenters.session_viewer import settings_of
-from alcurio_gui.presenters.team_page import Settling, TeamReport, next_to_settle, team_report
-from alcurio_gui.project.measuring import sample_note
+from alcurio_gui.presenters.team_page import Settling, TeamReport, next_to_settle
 from alcurio_gui.project.project import Project
-from alcurio_gui.sampling.trial import Lane
-
-
-class Past(NamedTuple):
-    """A line of the history."""
-
-    number: int  # from 1
-    annotation: Annotation
-    is_on_old_sound: bool
-
-
-@dataclass(frozen=True, eq=False)
-class Report:
-    """How the job stands. It may lag the page by an answer."""
-
-    question: Question
-    history: tuple[Past, ...]  # the newest first
-    doubts: tuple[Past, ...]
-    progress: Any  # the learner's
-    caveat: str  # if that is only about a sample of the folder
-    curves: tuple[Lane, ...] = ()  # where the data has true labels: the person's, then simulated
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +36,7 @@ class Page:
     guidelines: Guidelines
     is_guided: bool  # whether any question on this listen has guidelines
     settings: Document  # the learner's
-    card: Card | None  # None when nothing is left to label, or on a problem
+    card: Card | None  # None when nothing is left to label, on a problem, and while paused
     call: Call | None  # the recording around the item, if that is a turn
     problem: AlcurioError | None
     report: Report | None
@@ -69,7 +45,8 @@ class Page:
     is_handed_out: bool
     is_blind: bool
     is_reviewing: bool
-    is_reported: bool  # whether the report is up to date
+    is_paused: bool
+    has_idle_work: bool  # for the presenter's `use_idle_time`
     can_undo: bool
     can_redo: bool
     notice: str
@@ -81,13 +58,11 @@ class LabelPresenter:
 
     def __init__(self, project: Project) -> None:
         self._project, self._session = project, project.session
-        self._draft: Question | None = None
+        self._draft: Question | None = None  # a new question on its start page
         self._started: set[str] = set()
         self._shown: Question | None = None  # the started question that was last on show
-        self._chosen: str  # the key of a question that is to come out of turn
-        self._reports: dict[str, Report] = {}
-        self._teams: dict[str, TeamReport | None] = {}
-        self._history: History | None = None
+        self._out_of_turn: str  # the key of a question of the listen that the annotator picked
+        self._reporter = Reporter(project.session)
         self._call: Call | None = None
         self._notice = ""
         self.resume()
@@ -99,28 +74,29 @@ class LabelPresenter:
 
     def resume(self) -> None:
         """Go back to the query. Something may have changed, here or in another workspace."""
-        self._picked: Items | None = None
+        self._picked: Items | None = None  # the items on show in place of the query
         self._card: Card | None = None
-        self._is_reviewing, self._chosen = False, ""
+        self._is_reviewing, self._out_of_turn = False, ""
         self._settling: Settling | None = None
         self._passed: set[Items] = set()  # the disagreements that were left for later
-        self._reporting: list[Callable[[], None]] = [
-            self._assess,
-            self._assess_team,
-            self._draw_curves,
-        ]
+        self._is_paused = self._is_prepared = False
+        self._reporter.restart()
+
+    def pause(self) -> None:
+        """Choose no query until `resume`, since the annotator has tired of waiting for one."""
+        self._is_paused = True
 
     def turn_to(self, kind: str, name: str = "") -> None:
         """Go on with a question, or offer a new one to start."""
-        is_begun = self._session.question(kind, name=name)
-        self._draft = None if is_begun else self._suggested(kind, name)
-        if is_begun:
+        known = self._session.question(kind, name=name)
+        self._draft = None if known else self._suggested(kind, name)
+        if known:
             self._session.turn_to(kind, name)
         self.resume()
-        self._shown, self._chosen = None, is_begun.key if is_begun else ""
+        self._shown, self._out_of_turn = None, known.key if known else ""
 
     def stay_with(self, key: str) -> None:
-        """Go back to the question that the person still saw, if a later page has left it."""
+        """Go back to the question that the annotator still saw, if a later page has left it."""
         if key != self.question.key and (question := self._session.questions.get(key)):
             self.resume()
             self._draft, self._shown = None, question
@@ -136,7 +112,7 @@ class LabelPresenter:
         session.begin_answering()
         self._started.add(question.key)
         self.turn_to(question.kind, question.name)
-        self._chosen = ""
+        self._out_of_turn = ""
 
     def edit(self, question: Question) -> None:
         self._session.define(question)
@@ -157,19 +133,19 @@ class LabelPresenter:
     def adjust(self, values: Mapping[str, Any]) -> None:
         self._session.adjust(question := self.question, values)
         self.resume()
-        self._chosen = question.key
+        self._out_of_turn = question.key
 
     def reveal(self, revealed: bool) -> None:
         self._session.begin_answering()
         self._session.is_revealed, self._card = revealed, None
 
     def revisit(self, items: Items) -> None:
-        """Put an earlier answer before the person again."""
+        """Put an earlier answer before the annotator again."""
         self._picked, self._is_reviewing, self._card = items, False, None
         self._settling = None
 
     def pick(self, id: str) -> None:
-        """Put any item before the person."""
+        """Put any item before the annotator."""
         self._stay_on((id,))
 
     def mend(self, how: str, arguments: Sequence[Any]) -> None:
@@ -188,12 +164,13 @@ class LabelPresenter:
 
     def review(self) -> None:
         """Go through the answers on old sound, and those that the model most doubts."""
-        self._picked, self._settling = next((each.items for each in self._doubted()), None), None
+        doubts = self._reporter.doubts(self.question)
+        self._picked, self._settling = doubts[0].annotation.items if doubts else None, None
         self._is_reviewing, self._card = self._picked is not None, None
         self._notice = "" if self._is_reviewing else "No other answer needs a review."
 
     def settle(self, passed: Collection[Items] = ()) -> None:
-        """Put the next disagreement before the person, with its votes."""
+        """Put the next disagreement before the annotator, with its votes."""
         self.resume()
         self._settling = next_to_settle(self._session, self.question, passed)
         self._passed, self._picked = set(passed), self._settling.items if self._settling else None
@@ -215,7 +192,8 @@ class LabelPresenter:
     def annotate(self, annotation: Annotation, note: str) -> None:
         if annotation.note != note:
             self._session.annotate(annotation, note)
-            self._notice, self._card, self._reporting = "The note is saved.", None, [self._assess]
+            self._notice, self._card = "The note is saved.", None
+            self._reporter.restart()
 
     def retire(self, items: Items) -> None:
         self._session.retire(items)
@@ -239,21 +217,19 @@ class LabelPresenter:
         self._notice = self._session.redo()
         self.resume()
 
-    def report_further(self) -> None:
-        """Do the next part of the report. One that fails is not tried again."""
-        waiting, self._reporting = self._reporting, []
-        try:
-            if waiting:
-                waiting[0]()
-            self._reporting = waiting[1:]
-        except BaseException as error:
-            self._reporting = [] if isinstance(error, Exception) else waiting
-            raise
+    def use_idle_time(self) -> None:
+        """Go on with the report or, before the start, prepare the features for any question."""
+        if self._shown:
+            self._reporter.advance(self._shown)
+            return
+        self._is_prepared = True
+        if not self._session.dataset.truth:  # A made-up problem is small, and keeps its test set.
+            _ = bare_task(self._session.dataset).space.representation
 
     def page(self) -> Page:
         session, question, query, problem = self._session, self._current(), None, None
         together = asked_with(session, question)
-        if is_started := self._is_started(question):
+        if (is_started := self._is_started(question)) and not self._is_paused:
             try:
                 question, query = self._next(question, together)
             except AlcurioError as error:  # The settings stay in reach, so that it can be mended.
@@ -262,12 +238,13 @@ class LabelPresenter:
         is_query = bool(query and query.items == items)
         if not (items and self._card and self._card.items == items and question == self._shown):
             self._card = card_for(session, question, items, is_query) if items else None
-            is_well = is_started and not problem
-            self._call = call_in_session(session, question, items) if is_well else None
+            has_call = is_started and not problem and (items or not self._is_paused)
+            self._call = call_in_session(session, question, items) if has_call else None
         if self._settling and self._card and self._card.earlier:  # Their own vote is one of many.
             self._card = replace(self._card, earlier=None)
         self._shown = question if is_started else None
-        report = self._reports.get(question.key)
+        report = self._reporter.report(question)
+        is_done = self._reporter.is_up_to_date if is_started else self._is_prepared
         notice, self._notice = self._notice, ""
         names = [each.name for each in session.questions.values() if each.kind == question.kind]
         targets = session.dataset.ratings if question.kind == "ratings" else session.dataset.targets
@@ -283,13 +260,14 @@ class LabelPresenter:
             card=self._card,
             call=self._call,
             problem=problem,
-            report=report if report and report.question == question else None,
-            team=self._teams.get(question.key),
+            report=report,
+            team=self._reporter.team(question),
             settling=self._settling,
             is_handed_out=bool(session.share.annotator),
             is_blind=not session.is_revealed,
             is_reviewing=self._is_reviewing,
-            is_reported=not (is_started and self._reporting) or problem is not None,
+            is_paused=self._is_paused,
+            has_idle_work=not (is_done or problem or self._is_paused),
             can_undo=session.undoable() is not None,
             can_redo=session.redoable() is not None,
             notice=notice,
@@ -304,6 +282,7 @@ class LabelPresenter:
         return latest if latest and is_in_use and is_moved else self.question
 
     def _is_started(self, question: Question) -> bool:
+        """Whether it is past its start page. Once it is, undoing its answers does not go back."""
         answers = self._session.answers.get(question.key)
         if answers and self._session.share.annotator:
             return True
@@ -312,8 +291,9 @@ class LabelPresenter:
         return question.key in self._started or len(asked_with(self._session, question)) > 1
 
     def _next(self, question: Question, together: list[Question]) -> tuple[Question, Query | None]:
+        """The query, and the question that is due about it unless the annotator chose another."""
         due, query = next_in_turn(self._session, together, self._project.query) or (question, None)
-        return question if self._picked or self._chosen == question.key else due, query
+        return question if self._picked or self._out_of_turn == question.key else due, query
 
     def _said(self, question: Question, items: Items | None) -> str:
         answer = self._session.own_answer(question, items) if items else None
@@ -324,48 +304,6 @@ class LabelPresenter:
             self._project.bookmark.setup.preparation.target if kind == "classes" else ""
         )
         return question_kinds()[kind].suggested(self._session.dataset, target)
-
-    def _own(self) -> list[Annotation]:
-        session, question = self._session, self.question
-        own = (session.own_answer(question, a.items) for a in session.answers[question.key].final)
-        return list(filter(None, own))
-
-    def _doubted(self) -> list[Annotation]:
-        own = {frozenset(each.items): each for each in self._own()}
-        old = [key for key, each in own.items() if self._session.is_on_old_sound(each)]
-        doubted = (frozenset(each.items) for each in self._session.learner(self.question).doubts())
-        return [own[key] for key in dict.fromkeys([*old, *doubted]) if key in own]
-
-    def _assess(self) -> None:
-        session, question = self._session, self.question
-        past = {a.id: Past(n, a, session.is_on_old_sound(a)) for n, a in enumerate(self._own(), 1)}
-        doubts = tuple(past[each.id] for each in self._doubted())
-        before = self._reports.get(question.key)
-        curves = before.curves if before and before.question == question else ()
-        progress = session.learner(question).progress()
-        history = tuple(reversed(past.values()))
-        caveat = sample_note(session.dataset)
-        self._reports[question.key] = Report(question, history, doubts, progress, caveat, curves)
-
-    def _assess_team(self) -> None:
-        self._teams[self.question.key] = team_report(self._session, self.question)
-
-    def _draw_curves(self) -> None:
-        learner, question = self._session.learner(self.question), self.question
-        if not ((report := self._reports.get(question.key)) and isinstance(learner, ClassLearner)):
-            return
-        is_kept_back = learner.answers.final[:1] and learner.answers.final[0].how is not How.DATA
-        if self._session.has_colleagues(question):  # The model's curve is not theirs alone.
-            return
-        if is_kept_back and len(np.unique(learner.task.test_truth)) > 1:
-            history = self._history = History.of(
-                learner, self._session.log(question), self._history
-            )
-            history.trial.score()
-            rivals = dict.fromkeys([learner.setup.policy.strategy.name, "random"])
-            lanes = (Lane.of(name, history.simulated(name == "random")) for name in rivals)
-            curves = (Lane.of("you", history.trial), *lanes)
-            self._reports[question.key] = replace(report, curves=curves)
 
 
 def _status(project: Project, answers: int) -> str:

@@ -1,4 +1,4 @@
-"""A person's run in Explore: the session's history, and its open query."""
+"""An annotator's run in Explore: the session's answers, and its open query."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 from alcurio_gui.labelling.annotations import Items
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.kinds.classes import Classes
+from alcurio_gui.presenters.annotator_run import AnnotatorRun
 from alcurio_gui.presenters.axes import is_emotion
 from alcurio_gui.presenters.calls import Call, call_in_run, call_in_session
 from alcurio_gui.presenters.cards import Card, card_for
-from alcurio_gui.presenters.history import History
 from alcurio_gui.presenters.step import Step
 from alcurio_gui.presenters.viewer import Viewer
 from alcurio_gui.project.project import Project
@@ -25,7 +25,7 @@ class SessionViewer(Viewer):
     def __init__(self, project: Project) -> None:
         super().__init__(project.dataset)
         self._project, self._session, self.lock = project, project.session, project.session.lock
-        self._history: History | None = None
+        self._run: AnnotatorRun | None = None
 
     @property
     def question(self) -> Classes:
@@ -63,7 +63,7 @@ class SessionViewer(Viewer):
         self._session.adjust(self.question, values)
 
     def reveal(self, revealed: bool) -> None:
-        """Let the person see ids, true labels and the model's opinion."""
+        """Let the annotator see ids, true labels and the model's opinion."""
         self._session.is_revealed = revealed
 
     def answer(self, items: Items, said: object) -> None:
@@ -78,11 +78,11 @@ class SessionViewer(Viewer):
     def edit(self, question: Classes) -> None:
         self._session.define(question)
 
-    def _follow(self) -> History:
+    def _follow(self) -> AnnotatorRun:
         learner = self._session.visible_learner(self.question)
         assert isinstance(learner, ClassLearner)
-        self._history = History.of(learner, self._session.log(self.question), self._history)
-        return self._history
+        self._run = AnnotatorRun.of(learner, self._session.log(self.question), self._run)
+        return self._run
 
     def _lanes(self) -> list[tuple[str, Trial, Setup]]:
         return [("you", self.trial, self.trial.run.setup)]
@@ -114,10 +114,10 @@ class SessionViewer(Viewer):
 
 
 def settings_of(setup: Setup, is_real: bool) -> dict[str, Any]:
-    """The settings of a simulation that a person's run can take over."""
+    """The settings of a simulation that an annotator's run can take over."""
     policy = setup.policies[-1].policy
     policy = policy.but(batch=1, sigma="auto" if policy.sigma == "cv" else policy.sigma)
     preparation = {} if is_real else {"components": setup.preparation.components}
-    # A cut along "Sounds angry" would tell the person what to answer.
+    # A cut along "Sounds angry" would tell the annotator what to answer.
     plane = () if any(map(is_emotion, setup.plane)) else setup.plane
     return {**policy.flat(every=True), **preparation, "plane": plane, "seed": setup.seed}

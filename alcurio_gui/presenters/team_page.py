@@ -23,7 +23,7 @@ class Line(NamedTuple):
 
 
 class TeamReport(NamedTuple):
-    """It has nobody's answer to any item, so it may be on show while a person answers."""
+    """It has nobody's answer to any item, so it may be on show while an annotator answers."""
 
     agreement: Agreement
     lines: tuple[Line, ...]
@@ -32,7 +32,7 @@ class TeamReport(NamedTuple):
 
 
 class Settling(NamedTuple):
-    """The disagreement that is before the person."""
+    """The disagreement that is before the annotator."""
 
     items: Items
     prompt: str
@@ -40,7 +40,7 @@ class Settling(NamedTuple):
 
 
 def team_report(session: Session, question: Question) -> TeamReport | None:
-    """None for one person alone, unless they have been asked some items twice."""
+    """None for one annotator alone, unless they have been asked some items twice."""
     answers = session.answers[question.key]
     if not (answers.repeats or (session.has_colleagues(question) and answers.annotators()[1:])):
         return None
@@ -76,7 +76,7 @@ def agreement_lines(found: Agreement) -> Iterator[Line]:
 def next_to_settle(
     session: Session, question: Question, passed: Collection[Items]
 ) -> Settling | None:
-    """The first disagreement in the queue that the person has not passed over."""
+    """The first disagreement in the queue that the annotator has not passed over."""
     queue = [d for d in disputes(question, session.answers[question.key]) if d.items not in passed]
     if not queue:
         return None

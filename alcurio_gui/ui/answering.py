@@ -1,5 +1,6 @@
 """Answering for an item, alike in Label and in Explore."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 
@@ -43,24 +44,21 @@ class AnswerBar(Themed, QWidget):
         self._legend.hide()
         self.setLayout(column(self._grid, self._legend, spacing=4))
         self.buttons: list[QPushButton] = []
-        self.passes = [
-            button(f"{action.key}   {action.title}", action.hint, partial(self.give, skip), "quiet")
-            for skip in (Skip.UNSURE, Skip.UNUSABLE)
-            for action in [ACTIONS[skip]]
-        ]
+        self.passes = [self._pass_button(skip) for skip in Skip]
 
     def offer(self, options: Sequence[Option], why_not: str) -> None:
         if options != self.options:
             self.options = options
             empty(self._grid)
             self.buttons = list(map(self._button, keys_for(options), options))
-            rows = -(-len(options) // (_POINTS_ACROSS if _points(options) else _ACROSS))
+            rows = math.ceil(len(options) / (_POINTS_ACROSS if _points(options) else _ACROSS))
             for k, each in enumerate(self.buttons):
-                self._grid.addWidget(each, *divmod(k, -(-len(options) // rows)))
+                self._grid.addWidget(each, *divmod(k, math.ceil(len(options) / rows)))
                 each.show()  # Its key works only once it is visible.
             self.set_theme(self.theme)
         self._why_not = why_not
         for each in (*self.buttons, *self.passes):
+            each.setDown(False)
             allow(each, why_not)
 
     def show_ends(self, ends: Sequence[str], keep_room: bool = False) -> None:
@@ -81,18 +79,27 @@ class AnswerBar(Themed, QWidget):
                 menus.actions[Skip.UNSURE].setShortcut(action.key)
 
     def give(self, said: object) -> None:
-        """One answer is taken for each `offer`, so that none can land on an item not yet shown."""
+        """One answer is taken for each `offer`, so that none can land on an item not yet shown.
+
+        Its button stays down until the next.
+        """
         if not self._why_not and self._listener.accepts_answer(said is not Skip.UNUSABLE):
             self._why_not = "The next item is on its way."
+            answers = [*(option.said for option in self.options), *Skip]
+            for each, answer in zip((*self.buttons, *self.passes), answers, strict=True):
+                each.setDown(answer == said and isinstance(answer, Skip) == isinstance(said, Skip))
             self.answered.emit(said)
 
     def set_theme(self, theme: Theme) -> None:
         super().set_theme(theme)
-        for each, option, key in zip(
-            self.buttons, self.options, keys_for(self.options), strict=True
-        ):
+        keys = keys_for(self.options)
+        for each, option, key in zip(self.buttons, self.options, keys, strict=True):
             if not (_points(self.options) and key == option.text):  # A digit is its own key.
                 each.setIcon(_icon(key, option.label, theme))
+
+    def _pass_button(self, skip: Skip) -> QPushButton:
+        action, give = ACTIONS[skip], partial(self.give, skip)
+        return button(f"{action.key}   {action.title}", action.hint, give, "quiet")
 
     def _button(self, key: str, option: Option) -> QPushButton:
         tip = f"Answer “{option.text}” ({key})." if key else f"Answer “{option.text}”."

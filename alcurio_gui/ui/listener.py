@@ -1,4 +1,4 @@
-"""Playing what is before the person, and telling whether they can have heard it."""
+"""Playing what an annotator is asked about, and telling whether they can have heard it."""
 
 import time
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ class _Part(NamedTuple):
 
 
 class Listener(Player):
-    """Plays the sound that is before the person, or a pair's two in turn."""
+    """Plays an item's sound, or a pair's two in turn."""
 
     refused = Signal(str)  # why there is no sound, or why an answer does not count
 
@@ -44,7 +44,7 @@ class Listener(Player):
         self._next = 0  # among them
         self._unheard: set[Sound] = set()
         self._cut_off: set[Sound] = set()  # by a failed device, and not played again since
-        self._stirred = 0.0
+        self._waiting_since = 0.0  # when a sound began, or an answer was last tried
         self._has_complained = False
         self._gap = QTimer(self, singleShot=True, interval=_GAP_MS)
         self._gap.timeout.connect(self._go_on)
@@ -76,7 +76,7 @@ class Listener(Player):
     def present(self, *sounds: Sound | None) -> None:
         """Play new sounds, unasked. A lack of speakers is mentioned only the first time."""
         self.stop()
-        self.sounds, self._stirred = tuple(filter(None, sounds)), time.monotonic()
+        self.sounds, self._waiting_since = tuple(filter(None, sounds)), time.monotonic()
         self._unheard, self._cut_off, self._parts, self._next = set(self.sounds), set(), [], 0
         if not (self._has_complained and self.why_not()):
             self.replay()
@@ -126,11 +126,11 @@ class Listener(Player):
         super().stop()
 
     def accepts_answer(self, of_all: bool = True) -> bool:
-        """Whether the person can have heard something, of each sound or of any.
+        """Whether the annotator can have heard something, of each sound or of any.
 
         Each refusal starts the wait anew.
         """
-        since, self._stirred = time.monotonic() - self._stirred, time.monotonic()
+        waited, self._waiting_since = time.monotonic() - self._waiting_since, time.monotonic()
         if not self.sounds or self.why_not():
             return True
         if of_all and self._cut_off:
@@ -139,7 +139,7 @@ class Listener(Player):
         if of_all and self._unheard:
             self.refused.emit("Hear both first. → skips to B.")
             return False
-        return since >= TOO_SOON
+        return waited >= TOO_SOON
 
     @property
     def _current(self) -> _Part | None:
@@ -167,7 +167,7 @@ class Listener(Player):
         self._cut_off.discard(sound)
         if sound in self._unheard:
             self._unheard.remove(sound)
-            self._stirred = time.monotonic()
+            self._waiting_since = time.monotonic()
         try:
             if sound and samples is not None:
                 self.play_samples(samples, sound.rate)

@@ -24,23 +24,23 @@ class _Stream(QIODevice):
     def __init__(self, pieces: Iterator[bytes]) -> None:
         super().__init__()
         self.problem = ""  # why the bytes ran out early
-        self._pieces, self._waiting, self._is_spent = pieces, bytearray(), False
+        self._pieces, self._waiting, self._has_ended = pieces, bytearray(), False
         self.open(QIODevice.OpenModeFlag.ReadOnly | QIODevice.OpenModeFlag.Unbuffered)
 
     def isSequential(self) -> bool:
         return True
 
     def bytesAvailable(self) -> int:
-        return len(self._waiting) if self._is_spent else 1 << 30
+        return len(self._waiting) if self._has_ended else 1 << 30
 
     def readData(self, size: int) -> bytes:
-        while len(self._waiting) <= size and not self._is_spent:
+        while len(self._waiting) <= size and not self._has_ended:
             try:
                 self._waiting += next(self._pieces)
             except StopIteration:
-                self._is_spent = True
+                self._has_ended = True
             except audio.ClipError as error:
-                self._is_spent, self.problem = True, error.reason
+                self._has_ended, self.problem = True, error.reason
         taken = bytes(self._waiting[:size])
         del self._waiting[:size]
         return taken
@@ -153,8 +153,8 @@ class Player(QObject):
         if not self._sink or self._sink.state() == QtAudio.State.ActiveState:
             return
         # Some systems call it an underrun when the samples come to their end.
-        is_well = self._sink.error() in (QtAudio.Error.NoError, QtAudio.Error.UnderrunError)
-        if not (is_well and self._stream.atEnd()):
+        has_no_error = self._sink.error() in (QtAudio.Error.NoError, QtAudio.Error.UnderrunError)
+        if not (has_no_error and self._stream.atEnd()):
             self._fail()
             return
         self._watch.stop()

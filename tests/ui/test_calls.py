@@ -87,7 +87,7 @@ def test_a_blind_annotator_sees_their_own_answers_and_nothing_else(window):
 def test_two_clicks_lead_to_the_angriest_call_and_blinding_hides_it_again(window, tmp_path):
     label, panel = window.workspace, window.workspace.call
     click(panel.ranked)
-    assert [each.file for each in panel.ranking.standings] == ["b.wav", "a.wav"]
+    assert [each.file for each in panel.ranking.recordings] == ["b.wav", "a.wav"]
     click(panel.ranking, panel.ranking.row_box(0).center())
     assert label.page.card.items == (ANGRY,)
 
@@ -172,7 +172,7 @@ def test_explore_shows_a_selected_turn_s_recording_as_it_was_mended(window):
     panel = window.workspace.call
     assert (panel.isVisible(), len(panel.call.turns), panel.call.opinion) == (True, 7, None)
     click(panel.ranked)
-    assert panel.ranking.standings[0].id == ANGRY
+    assert panel.ranking.recordings[0].id == ANGRY
     press(window, "Ctrl+Z")
     wait_until(lambda: len(window.workspace.dataset) == 12)
 

@@ -1,5 +1,6 @@
 import shutil
 import threading
+import time
 from unittest.mock import ANY
 
 import pytest
@@ -9,6 +10,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
 
 from alcurio_gui import AlcurioError, Project
+from alcurio_gui.interrupts import may_stop
+from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.project.recent import recent_projects
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.label.classes import ClassDialog
@@ -94,6 +97,28 @@ def test_explore_and_label_share_one_run_and_any_item_can_be_labelled_out_of_tur
     press(window, "Ctrl+2")
     assert label.page.card.items == question
     assert label.page.report.history[0].annotation.how == "volunteered"
+
+
+def test_slow_learning_shows_at_once_and_can_be_cancelled(open_window, table, monkeypatch):
+    window = open_window(table)
+    label = start(window, "1")
+
+    def never(learner):
+        while True:
+            may_stop()
+            time.sleep(0.01)
+
+    with monkeypatch.context() as slow:
+        slow.setattr(ClassLearner, "choose", never)
+        QTest.keyClick(label, "2")
+        assert [each.isDown() for each in label.card.answers.buttons] == [False, True, False]
+        wait_until(label.progress.isVisible)
+        assert label.busy.isVisible()
+        click(label.progress.cancel)
+    assert (label.card.prompt.text(), len(label.project.labels)) == ("Paused", 2)
+    press(window, "Esc")
+    assert label.page.card.is_query
+    assert not any(each.isDown() for each in label.card.answers.buttons)
 
 
 def test_undo_history_and_notes_change_an_answer(open_window, table):

@@ -103,10 +103,11 @@ def test_a_clip_plays_once_for_all_its_questions(open_window, tmp_path, played):
     assert label.page.question.name == "arousal"
 
 
-def test_guidelines_stand_under_the_card_and_their_example_plays(open_window, tmp_path, played):
+def test_guidelines_stand_beside_the_card_and_their_example_plays(open_window, tmp_path, played):
     window = open_window(recordings(tmp_path / "wav"))
     label = start_scale(window)
     example = label.page.card.sounds[0].samples
+    height = label.card.sounds[0].height()
     click(label.sidebar.toggle)
     click(label.buttons["write_guidelines"])
     dialog = label.findChild(GuidelinesDialog)
@@ -120,6 +121,7 @@ def test_guidelines_stand_under_the_card_and_their_example_plays(open_window, tm
     press(window, "7")
     assert "Judge the <b>voice</b>." in all_text(window)
     assert "secret" not in all_text(window)
+    assert label.card.sounds[0].height() == height
     assert (played[-1] != example).any()
     click(label.guidelines.buttons[0])
     wait_until(lambda: (played[-1] == example).all())

@@ -19,7 +19,7 @@ _MOST_CHANNELS = 4
 _SMALL = 0.85
 
 
-class Lane(NamedTuple):
+class ChannelLane(NamedTuple):
     """One channel's waveform, with its turns' tags below it. Either may have no height."""
 
     channel: int
@@ -28,7 +28,7 @@ class Lane(NamedTuple):
     tags: QRectF
 
 
-def lanes_of(channels: int, used: set[int], current: int, area: QRectF) -> list[Lane]:
+def lanes_of(channels: int, used: set[int], current: int, area: QRectF) -> list[ChannelLane]:
     """`used` are the channels that have turns, and `current` is one that must be shown.
 
     Turns of all channels together have a lane of their own, which comes last.
@@ -43,7 +43,7 @@ def lanes_of(channels: int, used: set[int], current: int, area: QRectF) -> list[
         tags = QRectF(area.left(), wave.bottom(), area.width(), LINE_HEIGHT)
         if channel not in tagged:
             tags.setHeight(0)
-        lanes.append(Lane(channel, title, wave, tags))
+        lanes.append(ChannelLane(channel, title, wave, tags))
         top = tags.bottom() + (3 if channel in tagged else 0)
     return lanes
 

@@ -15,7 +15,7 @@ from alcurio_gui.speech.overview import Overview
 from alcurio_gui.speech.sets import SHORTEST
 from alcurio_gui.ui.calls.lanes import (
     WIDE,
-    Lane,
+    ChannelLane,
     lanes_of,
     paint_columns,
     paint_tag,
@@ -63,7 +63,7 @@ class Timeline(TimeView):
         return QRectF(self.area.left(), self.height() - _BAR, self.area.width(), _BAR)
 
     @property
-    def lanes(self) -> list[Lane]:
+    def lanes(self) -> list[ChannelLane]:
         assert self.call
         area = self.area.adjusted(0, _STRIP + 4 if self.call.opinion else 0, 0, 0)
         return lanes_of(self.call.channels, self._used, self.call.current.channel, area)
@@ -192,7 +192,7 @@ class Timeline(TimeView):
             lines.append(f"P({self.call.classes[self._label]}) = {share:.2f}")
         return "\n".join([*lines, f"“{turn.transcript}”"] if turn.transcript else lines)
 
-    def _paint_lane(self, painter: QPainter, lane: Lane, edges: Floats) -> None:
+    def _paint_lane(self, painter: QPainter, lane: ChannelLane, edges: Floats) -> None:
         assert self.call
         theme, call = self.theme, self.call
         colours = [QColor(c) for c in (theme.faint, theme.muted, *theme.classes)]

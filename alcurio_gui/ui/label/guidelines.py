@@ -1,4 +1,4 @@
-"""A question's guidelines and example clips: on show under the card, and in their editor."""
+"""A question's guidelines and example clips: on show beside the card, and in their editor."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -21,12 +21,12 @@ from alcurio_gui.ui.widgets.basics import allow, button, described, label
 from alcurio_gui.ui.widgets.focus import order_tabs
 from alcurio_gui.ui.widgets.layouts import column, empty, holding, row, scrolling
 
-_ACROSS = 5
-_HEIGHT = 96
+_HEIGHT = 140
+_SHORT = 3  # letters in a caption, such as a rating, of which four fit in a row
 
 
 class GuidelinesCard(QFrame):
-    """It shows for all of a listen's questions or for none, so that the answers stay in place."""
+    """It shows for all of a listen's questions or for none, so that nothing jumps between them."""
 
     example_picked = Signal(str)  # an item's id
 
@@ -38,7 +38,7 @@ class GuidelinesCard(QFrame):
         self._examples: Mapping[str, str] = {}
         self._grid = QGridLayout()
         self._grid.setSpacing(4)
-        content = holding(column(self.text, row(self._grid, None), None))
+        content = holding(column(self.text, self._grid, None))
         self.setLayout(column(scrolling(content), margins=12))
         self.setFixedHeight(_HEIGHT)
         self.hide()
@@ -51,11 +51,12 @@ class GuidelinesCard(QFrame):
         if examples != self._examples:
             empty(self._grid)
             self._examples, self.buttons = examples, []
+            across = 4 if all(len(caption) <= _SHORT for caption in examples.values()) else 2
             for k, (id, caption) in enumerate(examples.items()):
                 tip, play = f"Hear an example: {caption}.", partial(self._pick, id)
                 self.buttons.append(made := button(f"▸  {caption}", tip, play))
-                made.setMaximumWidth(170)
-                self._grid.addWidget(made, *divmod(k, _ACROSS))
+                made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+                self._grid.addWidget(made, *divmod(k, across))
 
     def _pick(self, id: str) -> None:
         self.example_picked.emit(id)
@@ -111,9 +112,7 @@ class GuidelinesDialog(QDialog):
         return line
 
     def _mark(self) -> None:
-        why_not = (
-            "The clip on show is an example already." if self._on_show in self.captions else ""
-        )
+        why_not = "It is an example already." if self._on_show in self.captions else ""
         allow(self.add, why_not if self._on_show else "There is no clip on show.")
 
     def _pick(self, id: str) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from alcurio_gui.labelling.annotations import Annotation, How
 from alcurio_gui.labelling.question import Question
-from alcurio_gui.presenters.label_page import Past
+from alcurio_gui.presenters.label_report import ListedAnswer
 from alcurio_gui.ui.plots.drawing import RIGHT, text_width, write
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
@@ -27,40 +27,37 @@ class AnswerList(Rows):
         super().__init__(name)
         described(self, name, "Pick an answer, by click or with Up and Down, to hear or change it.")
         self._heading, self._when_empty = heading, when_empty
-        self.past: tuple[Past, ...] = ()
+        self.answers: tuple[ListedAnswer, ...] = ()
         self.area: QScrollArea = scrolling(self)
         self.picked.connect(self._revisit)
 
     def show_answers(
-        self, past: tuple[Past, ...], question: Question, shown: Annotation | None
+        self, answers: tuple[ListedAnswer, ...], question: Question, shown: Annotation | None
     ) -> None:
-        parts = self.parts if past is self.past else [each.number for each in past]
-        numbers = (each.number for each in past if shown and each.annotation.items == shown.items)
+        """`shown` is the earlier answer that is on the card."""
+        parts = self.parts if answers is self.answers else [each.number for each in answers]
+        numbers = (a.number for a in answers if shown and a.annotation.items == shown.items)
         selected = next(numbers, NOTHING) if shown else NOTHING
-        moved, self.past, self._question = selected != self.selected, past, question
-        self.hint = "" if past else self._when_empty
+        has_moved, self.answers, self._question = selected != self.selected, answers, question
+        self.hint = "" if answers else self._when_empty
         self.show_rows(parts, selected)
-        if moved and selected in parts:
+        if has_moved and selected in parts:
             self.area.ensureVisible(0, int(self.row_box(parts.index(selected)).center().y()))
 
     def _revisit(self, number: int) -> None:
-        self.revisited.emit(next((p.annotation.items for p in self.past if p.number == number), ()))
+        picked = (each.annotation.items for each in self.answers if each.number == number)
+        self.revisited.emit(next(picked, ()))
 
     def draw_heading(self, painter: QPainter, box: QRectF) -> None:
         write(painter, box, self._heading, self.theme.muted)
 
     def draw_row(self, painter: QPainter, box: QRectF, row: int) -> None:
-        past, theme = self.past[row], self.theme
-        indent = text_width(f"{max(len(self.past), 999):,}") + 8
-        write(
-            painter,
-            QRectF(box.left(), box.top(), indent - 8, self.row_height),
-            f"{past.number:,}",
-            theme.muted,
-            RIGHT,
-        )
+        listed, theme = self.answers[row], self.theme
+        indent = text_width(f"{max(len(self.answers), 999):,}") + 8
+        margin = QRectF(box.left(), box.top(), indent - 8, self.row_height)
+        write(painter, margin, f"{listed.number:,}", theme.muted, RIGHT)
         box = box.adjusted(indent, 0, 0, 0)
-        answer, words = past.annotation, self._question.words(past.annotation.value)
+        answer, words = listed.annotation, self._question.words(listed.annotation.value)
         label = next((o.label for o in self._question.options if o.said == words), None)
         if label is not None and not answer.is_skip:
             marker(painter, QPointF(box.left() + 7, box.center().y()), label, theme)
@@ -71,5 +68,5 @@ class AnswerList(Rows):
         write(painter, box, words, theme.muted if answer.is_skip else theme.text)
         if (room := box.width() - text_width(words) - 10) > 30:
             remark = answer.note or _REMARKS.get(answer.how, "")
-            remark = "the sound has changed" if past.is_on_old_sound else remark
+            remark = "the sound has changed" if listed.is_on_old_sound else remark
             write(painter, box.adjusted(box.width() - room, 0, 0, 0), remark, theme.muted)

@@ -1,4 +1,4 @@
-"""The item to be given a class, or the pair to be compared."""
+"""The item to be given a class or a rating, or the pair to be compared."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -13,7 +13,7 @@ from alcurio_gui.presenters.label_page import Page
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.answering import AnswerBar, keys_for
 from alcurio_gui.ui.label.sound_view import SoundView
-from alcurio_gui.ui.label.views import ValuesView
+from alcurio_gui.ui.label.values_view import ValuesView
 from alcurio_gui.ui.listener import Listener
 from alcurio_gui.ui.theme import font
 from alcurio_gui.ui.widgets.basics import allow, button, described, label
@@ -76,7 +76,7 @@ class ItemCard(QFrame):
 
     def show_page(self, page: Page, is_new: bool, has_audio: bool) -> None:
         card = self._card = page.card
-        self._back.setVisible(bool(card and not card.is_query))
+        self._back.setVisible(not card.is_query if card else page.is_paused)
         self._views.setCurrentWidget(self._heard if card and card.sounds else self.values)
         self._playing.setVisible(has_audio)
         self._words.setVisible(bool(card and any(side.transcript for side in card.sides)))
@@ -85,16 +85,24 @@ class ItemCard(QFrame):
         self.answers.offer(page.question.options, why_not)
         self._show_scale(page)
         if not card:
-            self.prompt.setText("The run cannot go on" if page.problem else "Nothing left to ask")
-            self.detail.clear()
-            then = "Send this file back" if page.is_handed_out else "Export the results"
-            self.values.hint = str(page.problem or f"{then}, or review some answers.")
-            self.values.update()
+            self._show_no_card(page)
             return
         self._show_words(card, page, has_audio)
         self._show_sides(card)
         if is_new:
             self.note.setText(card.earlier.note if card.earlier else "")
+
+    def _show_no_card(self, page: Page) -> None:
+        then = "Send this file back" if page.is_handed_out else "Export the results"
+        heading, hint = "Nothing left to ask", f"{then}, or review some answers."
+        if page.problem:
+            heading, hint = "The run cannot go on", str(page.problem)
+        elif page.is_paused:
+            heading, hint = "Paused", "Your answers are saved. Esc goes on with the next question."
+        self.prompt.setText(heading)
+        self.detail.clear()
+        self.values.hint = hint
+        self.values.update()
 
     def _show_scale(self, page: Page) -> None:
         """Unsure keeps one key through all the questions of a listen."""

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.labelling.question import Question
-from alcurio_gui.presenters.label_page import Page, Report
+from alcurio_gui.presenters.label_page import Page
+from alcurio_gui.presenters.label_report import Report
 
 
 class KindPanel(QObject):
@@ -39,5 +40,5 @@ class KindPanel(QObject):
         raise NotImplementedError
 
     def say_unusable(self, parent: QWidget) -> object:
-        """What to answer when the person calls the card unusable; nothing, if they think again."""
+        """What to answer when the card is called unusable; nothing, if that is cancelled."""
         return Skip.UNUSABLE

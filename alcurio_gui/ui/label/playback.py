@@ -15,7 +15,7 @@ from alcurio_gui.ui.listener import Listener
 
 
 class Playback(QObject):
-    """Sound is read and slowed in the background, and is dropped if the person has moved on."""
+    """Sound is read and slowed in the background, and is dropped if the annotator has moved on."""
 
     _slowed = Signal(object, object)  # some sounds, and the samples of each at the slower speed
     _example_read = Signal(object, str)  # its sound, or why it has none

@@ -10,7 +10,7 @@ from alcurio_gui.ui.label.history import AnswerList
 from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.team import TeamPanel
 from alcurio_gui.ui.widgets.basics import Tabs, label
-from alcurio_gui.ui.widgets.layouts import column, holding, row
+from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
 _TABS = {
     "Progress": "How good the predictions are, and whether to stop.",
@@ -35,12 +35,10 @@ class ReportTabs(QFrame):
         self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
         self.team = TeamPanel(settle)
         self.caveat = label(style="muted", wrap=True)
-        self._progress, self._pages = QStackedWidget(), QStackedWidget()
-        for panel in panels.values():
-            self._progress.addWidget(panel.progress)
+        self._pages = QStackedWidget()
+        progress = holding(column(self.caveat, *(panel.progress for panel in panels.values())))
         doubts = holding(column(self.doubts.area, review))
-        progress = holding(column(self.caveat, self._progress))
-        for page in (progress, self.history.area, doubts, self.team):
+        for page in (scrolling(progress), self.history.area, doubts, self.team):
             self._pages.addWidget(page)
         self.setLayout(column(row(tabs, None), self._pages, margins=12))
         tabs.picked.connect(self._pages.setCurrentIndex)
@@ -52,7 +50,8 @@ class ReportTabs(QFrame):
 
     def show_page(self, page: Page) -> None:
         panel = self._panels[page.question.kind]
-        self._progress.setCurrentWidget(panel.progress)
+        for each in self._panels.values():
+            each.progress.setVisible(each is panel)
         self.buttons["Team"].setVisible(bool(page.team))
         if page.team:
             self.team.show_report(page.team)

@@ -1,4 +1,4 @@
-"""The Label workspace: the person's intent goes to a presenter, and its pages to the views."""
+"""The Label workspace: the annotator's intent goes to a presenter, and its pages to the views."""
 
 import importlib
 from collections.abc import Callable
@@ -17,6 +17,7 @@ from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.ui.actions import ACTIONS
+from alcurio_gui.ui.busy_line import BusyLine
 from alcurio_gui.ui.calls.panel import CallPanel
 from alcurio_gui.ui.filing import why_not_file
 from alcurio_gui.ui.label.classes import ClassDialog
@@ -51,7 +52,7 @@ class Label(Workspace):
         super().__init__(project.dataset, self._produce)
         self.project, self._setup, self.presenter = project, setup, LabelPresenter(project)
         self.page: Page | None = None
-        self._commands = 0  # The report gives way as soon as this changes.
+        self._commands = 0  # sent so far. Work in idle time stops as soon as this changes.
         self._is_in_front, self._is_busy = True, False
         self.refresh()
 
@@ -91,29 +92,29 @@ class Label(Workspace):
         self._lay_out()
         if not project.dataset.feature_names:
             self.show_no_features("nothing to learn from your answers")
+        self.busy = BusyLine(self, self.worker)
         self.progress = ProgressToast(self, self._status)
-        self.progress.cancel.hide()
         self.progress.watch()
         self._connect()
         self._mark_buttons()
 
     def _lay_out(self) -> None:
         self._work = QSplitter(handleWidth=8, childrenCollapsible=False)
-        self._work.addWidget(holding(asked := column(self.together, self.card, self.guidelines)))
-        asked.setStretch(1, 1)
-        self._work.addWidget(self.reports)
+        self._work.addWidget(holding(column(self.together, self.card)))
+        self._work.addWidget(holding(column(self.guidelines, self.reports)))
         self._work.setSizes([7_000, 3_000])
         for stage in (holding(column(), "card"), self.start, self._work):
             self._stages.addWidget(stage)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.status.setContentsMargins(2, 6, 0, 6)
         views = column(self._stages, self.call)
-        views.setStretch(0, 5)
+        views.setStretch(0, 7)
         views.setStretch(1, 3)
         lay_out(self, self.sidebar, holding(views), self.status)
 
     def _connect(self) -> None:
         self.worker.delivered.connect(self._show)
+        self.progress.cancelled.connect(self.cancel)
         self.listener.refused.connect(self.said)
         self.guidelines.example_picked.connect(self._play_example)
         self.sidebar.together.chosen.connect(
@@ -137,7 +138,7 @@ class Label(Workspace):
 
     @property
     def bookmark(self) -> Bookmark:
-        """A person's run is no simulation, so the other workspaces get back their own set-up."""
+        """Labelling is no simulation, so the other workspaces get back their own set-up."""
         return Bookmark(self._setup)
 
     def enter(self, setup: Setup) -> None:
@@ -170,7 +171,7 @@ class Label(Workspace):
 
     def why_not(self, action: str) -> str:
         if not ((page := self.page) and page.is_started):
-            return "Start labelling first."
+            return "" if action == "cancel" and self._is_busy else "Start labelling first."
         no_item = "" if page.card else "There is no item to answer for."
         no_doubts = not (page.report and page.report.doubts)
         return {
@@ -234,8 +235,12 @@ class Label(Workspace):
         self.reports.history.setFocus()
 
     def cancel(self) -> None:
+        """Stop the learning that is keeping the annotator waiting, or else go to the query."""
         self.setFocus()
-        self.refresh()
+        if self.progress.isVisible():
+            self._send(self.presenter.pause)
+        else:
+            self.refresh()
 
     def name_classes(self) -> None:
         if self.page and isinstance(self.page.question, Classes):
@@ -313,10 +318,10 @@ class Label(Workspace):
         with self.project.session.lock:
             return command(*args)
 
-    def _report_further(self, commands: int) -> None:
+    def _use_idle_time(self, commands: int) -> None:
         with interruptible(lambda: self._commands != commands):
             if self._commands == commands:
-                self._locked(self.presenter.report_further)
+                self._locked(self.presenter.use_idle_time)
 
     def _produce(self) -> object:
         return self._locked(self.presenter.page)
@@ -348,8 +353,8 @@ class Label(Workspace):
         self._mark_buttons()
         if page.problem and not (before and before.problem):
             self.failed.emit(page.problem)
-        if not page.is_reported:
-            self.worker.send(self._report_further, self._commands)
+        if page.has_idle_work:
+            self.worker.send(self._use_idle_time, self._commands)
         self.changed.emit()
 
     def _mark_buttons(self) -> None:

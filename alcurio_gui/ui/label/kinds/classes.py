@@ -13,7 +13,8 @@ from alcurio_gui.labelling.quality import FEWEST_ASKED, FEWEST_UNANSWERED, LEVEL
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.learn.models import model_names
 from alcurio_gui.phrases import counted
-from alcurio_gui.presenters.label_page import Page, Report
+from alcurio_gui.presenters.label_page import Page
+from alcurio_gui.presenters.label_report import Report
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.ui.label.classes import ClassEditor
 from alcurio_gui.ui.label.panel import KindPanel
@@ -32,7 +33,7 @@ _GAP = 8
 _WIDEST = 0.5  # A class's interval that is wider than this says too little to be shown.
 
 
-class Overall(Picture):
+class AccuracyView(Picture):
     """The balanced accuracy of the predictions, with its interval."""
 
     def __init__(self) -> None:
@@ -61,7 +62,7 @@ class Overall(Picture):
         _draw_band(painter, QRectF(4, 50, self.width() - 12, 8), interval, theme.accent, theme)
 
 
-class Qualities(Picture):
+class ClassesView(Picture):
     """Each class's labels, and its precision and recall once their intervals say something."""
 
     def __init__(self) -> None:
@@ -76,7 +77,8 @@ class Qualities(Picture):
 
     def show_classes(self, classes: tuple[ClassProgress, ...]) -> None:
         self.classes = classes
-        self.setMinimumHeight(sum(_GAP + _LINE * (1 + len(telling(each))) for each in classes))
+        estimates = sum(len(_narrow_estimates(each)) for each in classes)
+        self.setMinimumHeight(len(classes) * (_GAP + _LINE) + estimates * _LINE)
         self.update()
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
@@ -85,7 +87,7 @@ class Qualities(Picture):
             marker(painter, QPointF(7, box.center().y()), k, theme)
             write(painter, box.adjusted(0, 0, -80, 0), each.name, theme.text, scale=1, bold=True)
             write(painter, box, counted(each.labels, "label"), theme.muted, RIGHT)
-            for name, interval in telling(each).items():
+            for name, interval in _narrow_estimates(each).items():
                 box.translate(0, _LINE)
                 write(painter, box, name, theme.muted)
                 write(painter, box, _span(interval), theme.text, RIGHT)
@@ -94,7 +96,7 @@ class Qualities(Picture):
             box.translate(0, _LINE + _GAP)
 
 
-def telling(progress: ClassProgress) -> dict[str, Estimate]:
+def _narrow_estimates(progress: ClassProgress) -> dict[str, Estimate]:
     """Those of a class's estimates that are worth showing, by name."""
     both = {"precision": progress.precision, "recall": progress.recall}
     return {name: each for name, each in both.items() if each and each.high - each.low <= _WIDEST}
@@ -118,7 +120,7 @@ class ProgressPage(QWidget):
         super().__init__()
         self.advice = label(wrap=True, bold=True)
         self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing())
-        self.overall, self.qualities = Overall(), Qualities()
+        self.overall, self.qualities = AccuracyView(), ClassesView()
         self.overall.hide()
         self.outlook = label(wrap=True)
         self.basis = label(style="muted", wrap=True)

@@ -6,7 +6,8 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.labelling.kinds.pairs import SAME, UNUSABLE_SIDES, PairProgress, Pairs
 from alcurio_gui.labelling.question import Question
-from alcurio_gui.presenters.label_page import Page, Report
+from alcurio_gui.presenters.label_page import Page
+from alcurio_gui.presenters.label_report import Report
 from alcurio_gui.ranking.choice import STRATEGIES
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.label.panel import KindPanel

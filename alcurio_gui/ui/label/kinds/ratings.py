@@ -9,14 +9,15 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.labelling.kinds.ratings import Ratings
-from alcurio_gui.labelling.question import Question
-from alcurio_gui.labelling.rating_learner import LOOK_BACK, STRATEGIES, RatingProgress
+from alcurio_gui.labelling.question import LOOK_BACK, Question
+from alcurio_gui.labelling.rating_learner import STRATEGIES, RatingProgress
 from alcurio_gui.phrases import counted, typeset
-from alcurio_gui.presenters.label_page import Page, Report
+from alcurio_gui.presenters.label_page import Page
+from alcurio_gui.presenters.label_report import Report
 from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.tally import Tally
 from alcurio_gui.ui.widgets.basics import Picker, check_box, described, label, titled
-from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.workspace import Workspace
 
 _FARTHEST = 1_000  # from 0, of a scale's end
@@ -105,8 +106,7 @@ class Panel(KindPanel):
         self.settings, self.more = QWidget(), titled(self.strategy)
         self.advice, self.basis = label(wrap=True, bold=True), label(style="muted", wrap=True)
         self.tally = Tally("How often you gave each rating.", indent=70)
-        page = column(self.advice, self.tally, self.basis, None, spacing=14)
-        self.progress = scrolling(holding(page))
+        self.progress = holding(column(self.advice, self.tally, self.basis, None, spacing=14))
         self.form.entered.connect(self.entered)
         self.strategy.picked.connect(self._pick)
 
@@ -126,10 +126,10 @@ class Panel(KindPanel):
         def nearest(rating: float) -> str:
             return min(points, key=lambda text: abs(points[text] - rating))
 
-        said = (past.annotation for past in report.history)
-        counts = Counter(
-            each.value if each.is_skip else nearest(float(each.value)) for each in said
-        )
+        said = Counter(each.annotation.value for each in report.history)
+        counts: Counter[str] = Counter()
+        for value, count in said.items():
+            counts[value if isinstance(value, str) else nearest(value)] += count
         self.tally.show_counts({words: counts[words] for words in (*points, *Skip)})
         self.advice.setText(report.progress.advice)
         self.basis.setText(_basis(report.progress))

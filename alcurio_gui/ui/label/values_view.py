@@ -1,16 +1,19 @@
 """An item that has no sound, as a picture of its values against the pool's."""
 
 import math
+from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
+from alcurio_gui.arrays import Floats
 from alcurio_gui.phrases import typeset
-from alcurio_gui.presenters.cards import Value
+from alcurio_gui.presenters.cards import FeatureValue
 from alcurio_gui.ui.plots import drawing
 from alcurio_gui.ui.plots.drawing import CENTRE, LINE_HEIGHT, RIGHT, fill, write
 from alcurio_gui.ui.plots.sketch import Picture
-from alcurio_gui.ui.theme import faded
+from alcurio_gui.ui.theme import Theme, faded
 
 _CELL = 80
 
@@ -20,10 +23,10 @@ class ValuesView(Picture):
 
     def __init__(self) -> None:
         super().__init__("The item's values against the pool's")
-        self.values: list[tuple[Value, ...]] = []  # for each feature, each side's
+        self.values: list[tuple[FeatureValue, ...]] = []  # for each feature, each side's
         self.setMinimumHeight(70)
 
-    def show_values(self, *sides: tuple[Value, ...]) -> None:
+    def show_values(self, *sides: tuple[FeatureValue, ...]) -> None:
         self.values = list(zip(*sides, strict=True))
         self.update()
 
@@ -44,10 +47,7 @@ class ValuesView(Picture):
         for k, sides in enumerate(shown):
             y, tall, first = top + k * height, height * 0.78, sides[0]
             write(painter, QRectF(0, y, names, tall), first.name, theme.text)
-            bar = width / len(first.histogram)
-            for n, share in enumerate(first.histogram):
-                box = QRectF(left + n * bar, y + tall * (1 - share), bar - 1, tall * share)
-                painter.fillRect(box, faded(theme.faint, 0.5))
+            _draw_histogram(painter, QRectF(left, y, width, tall), first.histogram, theme)
             for n, value in enumerate(sides):
                 box = QRectF(left + width + n * _CELL, y, _CELL, tall)
                 if math.isnan(value.value):
@@ -56,12 +56,19 @@ class ValuesView(Picture):
                 x = left + value.place * width
                 fill(painter, QRectF(x - 2, y, 4, tall), colours[n], 2)
                 write(painter, box, typeset(value.value, ".4g"), theme.text, RIGHT)
-                if (
-                    is_pair
-                ):  # Each letter is on the side of its line that faces away from the other.
+                if is_pair:  # Each letter is on the side that faces away from the other's line.
                     is_left = (value.place, n) < (sides[1 - n].place, 1 - n)
                     letter = QRectF(x - 17 if is_left else x + 3, y, 14, tall)
                     write(painter, letter, "AB"[n], colours[n], CENTRE, bold=True)
                 else:
                     share = f"{value.share_below * 100:.0f}"
                     write(painter, box.translated(_CELL, 0), share, theme.muted, RIGHT)
+
+
+def _draw_histogram(painter: QPainter, box: QRectF, heights: Floats, theme: Theme) -> None:
+    """Its bars lie on whole pixels, which are far quicker to fill."""
+    edges = np.linspace(box.left(), box.right(), len(heights) + 1).round().astype(int).tolist()
+    bottom, colour = round(box.bottom()), faded(theme.faint, 0.5)
+    pixels = np.ceil(heights * box.height()).astype(int).tolist()
+    for (left, right), height in zip(pairwise(edges), pixels, strict=True):
+        painter.fillRect(left, bottom - height, max(right - left - 1, 1), height, colour)

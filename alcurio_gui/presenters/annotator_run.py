@@ -1,4 +1,4 @@
-"""A person's answers laid out as a run, one label at a time, for Explore and for their curve."""
+"""An annotator's answers laid out as a run, one label at a time, for Explore and their curve."""
 
 from itertools import groupby
 
@@ -30,20 +30,23 @@ class SparseTrial(Trial):
         return not labels % next(n for since, n in reversed(STRIDES.items()) if since <= labels)
 
 
-class History:
+class AnnotatorRun:
     """Follows a learner for as long as its answers only grow."""
 
     def __init__(self, learner: ClassLearner) -> None:
-        self._learner, self._run, self._shown = learner, learner.run, 0
+        self._learner, self._followed = learner, learner.run
+        self._recorded = 0  # of the learner's answers
         self.trial = SparseTrial(learner.setup, learner.task, every_measure=True)
         self._simulations: dict[bool, Trial] = {}
 
     @classmethod
-    def of(cls, learner: ClassLearner, log: list[Query], earlier: "History | None") -> "History":
-        """The history up to now, carrying on from an earlier one if that still holds."""
-        history = earlier if earlier and earlier._run is learner.run else cls(learner)
-        history._catch_up({query.items: query for query in log})
-        return history
+    def of(
+        cls, learner: ClassLearner, log: list[Query], earlier: "AnnotatorRun | None"
+    ) -> "AnnotatorRun":
+        """The run up to now, carrying on from an earlier one if that still holds."""
+        run = earlier if earlier and earlier._followed is learner.run else cls(learner)
+        run._catch_up({query.items: query for query in log})
+        return run
 
     def pose(self, query: Query | None) -> None:
         """Make a query the run's open question."""
@@ -55,7 +58,7 @@ class History:
             run.change(self._learner.setup.policy, task)
 
     def simulated(self, at_random: bool) -> Trial:
-        """A run as long as the person's, with the data's own labels as the oracle."""
+        """A run as long as the annotator's, with the data's own labels as the oracle."""
         if at_random not in self._simulations:
             setup = self._learner.setup
             setup = setup.with_strategy(Random()) if at_random else setup
@@ -66,13 +69,14 @@ class History:
         return self._simulations[at_random]
 
     def _catch_up(self, queries: dict[tuple[str, ...], Query]) -> None:
-        new = self._learner.answers.final[self._shown :]
+        new = self._learner.answers.final[self._recorded :]
         for _, batch in groupby(new, _arrival):
             may_stop()
             self._record(annotations := list(batch), queries)
-            self._shown += len(annotations)
+            self._recorded += len(annotations)
 
     def _record(self, batch: list[Annotation], queries: dict[tuple[str, ...], Query]) -> None:
+        """Add some answers that came together, with the cuts that the learner had made by then."""
         learner, run, reasons, labels = self._learner, self.trial.run, [], []
         for each in batch:
             if (item := learner.task.item(each.items[0])) is None:
@@ -89,10 +93,9 @@ class History:
             end, partition = run.labels + len(labels), run.known().partition
             waiting = learner.cuts[len(partition.cuts) :] if partition else []
             is_last = end == learner.run.labels
-            due = max(
-                (k for k, c in enumerate(waiting, 1) if is_last or c.labels <= end), default=0
-            )
-            run.record(reasons, labels, {cut.zone: cut.place for cut in waiting[:due]})
+            made = (k for k, cut in enumerate(waiting, 1) if is_last or cut.labels <= end)
+            due = waiting[: max(made, default=0)]
+            run.record(reasons, labels, {cut.zone: cut.place for cut in due})
 
     def _reason(self, item: int, query: Query) -> Pick:
         """Why an item was asked, with the run set to the policy of that time."""
