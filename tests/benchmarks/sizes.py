@@ -15,6 +15,7 @@ from threadpoolctl import threadpool_limits
 import alcurio_gui as alcurio
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.explore.inspector import CUT_TAB
+from tests.benchmarks import sizes_labelling
 from tests.benchmarks.common import made_up, ms, seconds
 from tests.benchmarks.window import freezes, response, showing
 from tests.ui.driver import wait_until
@@ -70,21 +71,7 @@ def api(table, size):
     ):
         setup = alcurio.Setup.of(strategy=strategy, model=model, batch=batch, budget=size.labels)
         yield f"`simulate`, {strategy}, {model}", seconds(lambda: alcurio.simulate(data, setup))
-
-    path = table.with_suffix(".alcurio")
-    yield "`Project.create`", seconds(lambda: alcurio.Project.create(path, data).close())
-    truth = np.array(data.labels["label"].classes)[data.labels["label"].codes]
-    earlier = table.with_name("earlier.csv")
-    pl.DataFrame({"id": data.ids.tolist(), "label": truth}).head(size.labels).write_csv(earlier)
-    with alcurio.Project.open(path) as project:
-        yield "`import_labels`", seconds(lambda: project.import_labels(earlier))
-        yield "`ask`, the first time", seconds(project.ask)
-
-        def label():
-            id = project.ask().id
-            project.tell(id, truth[int(id)])
-
-        yield "`ask` and `tell`", np.median([seconds(label) for _ in range(9)])
+    yield from sizes_labelling.api(table, size)
 
 
 def commands(table, size):
@@ -112,7 +99,7 @@ def window(table, size):
     gc.collect()  # What the other parts left behind is not the window's.
     collector = share_threads()
     with freezes() as longest, showing(data, setup, 60) as shown:
-        for part in (_explore, _compare, _rank, _label):
+        for part in (_explore, _compare, _rank, sizes_labelling.label_workspace):
             yield from part(shown, size)
         yield "Longest freeze in all of that", longest()
     collector.timer.stop()
@@ -156,24 +143,6 @@ def _rank(window, size):
     yield "Rank: the first picture", seconds(first_picture)
     rank = window.workspace
     yield "Rank: margin moved", response(rank, lambda: rank.adjust({"margin": 0.25}))
-
-
-def _label(window, size):
-    def shows(is_wanted, act):
-        return seconds(lambda: (act(), wait_until(lambda: is_wanted(window.workspace.page))))
-
-    def next_question(key):
-        before = label.page.card.items
-        return shows(lambda page: page.card.items != before, label.card.answers.buttons[key].click)
-
-    yield "Label: opening", shows(bool, window.show_label)
-    label = window.workspace
-    response(label, label.start.start.click)
-    yield "Label: the next item", np.median([next_question(k % 2) for k in range(40)])
-    to_pairs = lambda: label.sidebar.question_picked.emit("pairs", "")  # noqa: E731
-    yield "Label: the first pair", shows(lambda page: page.question.kind == "pairs", to_pairs)
-    response(label, label.start.start.click)
-    yield "Label: the next pair", np.median([next_question(k % 3) for k in range(20)])
 
 
 PARTS = api, commands, window
