@@ -14,8 +14,9 @@ from alcurio_gui.learn.points import rows_of
 from alcurio_gui.learn.projection import principal_components
 
 _DIRECTIONS = 40
-_BUMPS = 80
+_BUMPS = 80  # A bump is a Gaussian kernel around one item.
 _SAMPLE = 1_000  # Items from which the directions are estimated.
+_WIDE = 800  # With more features than this, they come from this many items, which is sooner.
 _SITES = 400  # Items among which the bumps are placed. More would draw them to outliers.
 _INTERCEPT_VARIANCE = 10.0
 _BUMP_VARIANCE = 16.0
@@ -34,9 +35,7 @@ class Basis(NamedTuple):
         """The basis of a pool of shape (items, features). Only a `curved` one has bumps."""
         rows = rng.permutation(len(pool))[:_SAMPLE]
         if pool.shape[1] > _DIRECTIONS:
-            centred = rows_of(pool, np.sort(rows)).astype(np.float32)
-            centred -= centred.mean(axis=0)
-            pool = pool @ principal_components(centred, _DIRECTIONS).directions.T
+            pool = pool @ _leading_directions(pool, rows).T
         bends = pool[:, :0]
         if curved:
             bends = Bumps.around(far_apart(pool[rows[:_SITES]], _BUMPS))(pool)
@@ -57,6 +56,20 @@ class Basis(NamedTuple):
         bends = self.points[:, -self.bumps :]
         nearby: Floats = (bends[items] @ bends[labelled].sum(axis=0)).clip(0) / _BUMP_VARIANCE
         return nearby / (nearby + _HALF_FAMILIAR)
+
+
+def _leading_directions(pool: Floats, rows: Ints) -> Floats:
+    """The principal components of some rows of a pool, of shape (directions, features)."""
+    is_wide = pool.shape[1] > _WIDE
+    centred = rows_of(pool, np.sort(rows[:_WIDE] if is_wide else rows)).astype(np.float32)
+    centred -= centred.mean(axis=0)
+    if not is_wide:
+        return principal_components(centred, _DIRECTIONS).directions
+    # Each component is a mix of the rows, given by a component of the transposed table.
+    mixes = principal_components(centred.T, _DIRECTIONS)
+    directions = mixes.directions @ centred
+    lengths = np.where(mixes.shares > 1e-6, np.linalg.norm(directions, axis=1), np.inf)
+    return directions / lengths[:, None]
 
 
 def far_apart(points: Floats, most: int) -> Floats:

@@ -83,6 +83,15 @@ def test_of_many_features_the_basis_keeps_the_directions_that_vary():
     np.testing.assert_allclose(found @ np.linalg.lstsq(found, pool)[0], pool, atol=1e-8)
 
 
+def test_of_more_features_than_items_the_basis_has_the_principal_components():
+    rng = np.random.default_rng(0)
+    pool = rng.normal(size=(60, 5)) * [5, 4, 3, 2, 1] @ rng.normal(size=(5, 900))
+    pool -= pool.mean(axis=0)
+    found = Basis.of(pool, curved=False, rng=rng).points[:, 1:] / (2 * 0.03) ** 0.5
+    expected = pool @ np.linalg.svd(pool, full_matrices=False)[2][:40].T
+    np.testing.assert_allclose(np.abs(found), np.abs(expected), atol=1e-2)
+
+
 @given(seeds, st.integers(2, 5), st.sampled_from([0.03, 100.0]))
 def test_a_logistic_model_of_many_features_ends_where_its_gradient_is_zero(seed, classes, strength):
     rng = np.random.default_rng(seed)
