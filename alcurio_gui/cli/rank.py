@@ -16,7 +16,7 @@ from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Findings, MethodStudy, Training
 from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking
-from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
+from alcurio_gui.studies.rank_strategies import PairCurves, PairSimulation, StrategyStudy
 
 _PLOTS = "precision", "sweep", "retention", "reliability", "strategies"
 
@@ -33,14 +33,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="Also compare the strategies that choose pairs, with a simulated oracle to whom "
         "ratings within this margin sound about the same.",
     )
-    add_settings(parser, Asking)
+    add_settings(parser, PairSimulation)
     add_figures(parser)
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="Where to write.")
 
 
 def run(args: argparse.Namespace) -> None:
     require_data(args)
-    design, asking = read_settings(args, Design), read_settings(args, Asking)
+    design, simulation = read_settings(args, Design), read_settings(args, PairSimulation)
     figure = read_settings(args, Figure)
     margins, pairs = sorted(set(args.margin or MARGINS)), sorted(set(args.pairs or PAIRS))
     with progress_bar() as progress:
@@ -55,7 +55,7 @@ def run(args: argparse.Namespace) -> None:
         findings = MethodStudy(dataset, design, margins, pairs, progress).finish()
         curves = None
         if args.oracle is not None:
-            curves = StrategyStudy(dataset, design, args.oracle, asking).finish(progress)
+            curves = StrategyStudy(dataset, design, args.oracle, simulation).finish(progress)
     write_ranking(args.out, yields, findings, curves)
 
     unused = ["The split column is not used: the protocol draws its own."]
@@ -84,15 +84,15 @@ def _print_methods(findings: Findings, table: PaperTable) -> None:
     scores = "".join(f"{heading:24}" for heading in table.headings[3:])
     print(f"{'':10}{'margin':8}{'pairs':8}{scores}".rstrip())
     for result, (name, _, _, *cells) in zip(findings.winners, table.rows, strict=True):
-        _, margin, pairs = result.trained
+        _, margin, pairs = result.method
         settings = "".join(f"{'' if each is None else each:<8}" for each in (margin, pairs))
         print(f"{name:10}{settings}{'  '.join(cells)}")
 
 
 def _print_strategies(curves: PairCurves) -> None:
-    print(f"\nP@K ({curves.asking.k}) after {curves.asking.comparisons:,} comparisons,")
+    print(f"\nP@K ({curves.simulation.k}) after {curves.simulation.comparisons:,} comparisons,")
     print(f"over {curves.split}")
-    for race in curves.races:
-        match = f"matches random from {race.needs:,}" if race.needs else "ends below random"
-        verdict = "" if race.strategy == "random" else match
-        print(f"{race.strategy:13}{race.precision.mean[-1]:.3f}  {verdict}".rstrip())
+    for curve in curves.by_strategy:
+        match = f"matches random from {curve.needs:,}" if curve.needs else "ends below random"
+        verdict = "" if curve.strategy == "random" else match
+        print(f"{curve.strategy:13}{curve.precision.mean[-1]:.3f}  {verdict}".rstrip())

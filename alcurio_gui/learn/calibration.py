@@ -19,7 +19,7 @@ class Calibration(NamedTuple):
 
     @classmethod
     def of(cls, scores: Floats, y: Ints) -> "Calibration":
-        """The likeliest, given scores of shape (classes, labels) that did not see their labels."""
+        """The likeliest, given classes `y` and held-out scores of shape (classes, labels)."""
         truth = y == np.arange(len(scores))[:, None]
         prior = np.r_[np.log(_SLOPE), np.zeros(len(scores))]
         precision = np.r_[_SLOPE_SPREAD, np.full(len(scores), _SHIFT_SPREAD)] ** -2.0

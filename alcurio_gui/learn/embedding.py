@@ -19,7 +19,7 @@ _FARTHEST = 1e6
 
 
 class Embedding:
-    """It is fitted on first use. Work that was interrupted goes on from where it stopped."""
+    """A map of a sample of shape (items, features). A `fit` that was stopped can go on later."""
 
     def __init__(self, sample: Floats) -> None:
         self._sample = sample.clip(-_FARTHEST, _FARTHEST)
@@ -28,7 +28,7 @@ class Embedding:
         self._steps = 0
 
     def fit(self, progress: Progress) -> None:
-        """`progress` may raise, to stop."""
+        """Run t-SNE to its end, before any `place`. `progress` may raise, to stop."""
         while self._steps < _STEPS:
             progress("Finding each item's neighbours", self._steps, _STEPS)
             with self._lock:
@@ -48,6 +48,7 @@ class Embedding:
 
     @property
     def _reach(self) -> float:
+        """How far apart on the map two neighbours may lie and still be averaged."""
         return float(np.ptp(np.asarray(self._places), axis=0).max()) / 12
 
     def _reduced(self, points: Floats) -> Floats:

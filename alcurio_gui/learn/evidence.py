@@ -9,7 +9,7 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.learn.posterior import inverse_root
 from alcurio_gui.learn.representation import Representation
 
-MOST_JUDGES = 128  # Labels by which the views are weighed. The work grows with their cube.
+MOST_TO_WEIGH = 128  # Labels by which the views are weighed. The work grows with their cube.
 
 _ROUNDS = 4
 _LONGEST_STEP = 1.5
@@ -18,7 +18,7 @@ _VIEW_SPREAD, _NOISE_SPREAD = 1.0, 0.5  # of a factor's logarithm, before any la
 
 
 class Weighing(NamedTuple):
-    """What some labels say of one representation's views."""
+    """The weights of one representation's views that make some labels likeliest."""
 
     prior: Floats  # the variance of each coefficient
     noise: float  # the factor for the labels' variance
@@ -28,7 +28,10 @@ class Weighing(NamedTuple):
     def of(
         cls, views: Mapping[str, slice], x: Floats, targets: Floats, noise: Floats, freedom: int
     ) -> "Weighing":
-        """`x` is (labels, coordinates), `targets` (labels, outputs) and `noise` (labels,)."""
+        """`x` is (labels, coordinates), `targets` (labels, outputs) and `noise` (labels,).
+
+        The outputs count as `freedom` independent ones.
+        """
         factors: Floats = np.ones(len(views) + 1)
         evidence = 0.0
         if len(x):
@@ -64,7 +67,7 @@ def fair_sample(y: Ints) -> Ints:
     """The first labels of each class, taken in turn until there are enough to weigh the views."""
     by_class = np.argsort(y, kind="stable")
     ranks = np.arange(len(y)) - np.searchsorted(y[by_class], y[by_class])
-    return by_class[np.argsort(ranks, kind="stable")[:MOST_JUDGES]]
+    return by_class[np.argsort(ranks, kind="stable")[:MOST_TO_WEIGH]]
 
 
 def learnt_factors(

@@ -17,14 +17,14 @@ from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.learn.posterior import Posterior
 from alcurio_gui.learn.representation import Representation
 
-_NOISE = 0.5  # A label's variance, before the labels have had their say.
+_NOISE = 0.5  # A label's variance, before it is learnt from the labels.
 _NAME_TRUST = 0.25  # The score that a class's name adds for each deviation of its emotion.
 _SELF_SHARE = 0.8  # How much of a score comes from self-training at first,
 _SELF_UNTIL = 400  # and the number of labels by which that has fallen to nothing.
 _SELF_ROUNDS = 4
 _SELF_SHARPNESS = 10.0
 _FOLDS = 5
-_LABELS_TO_MEET = 2  # For each class: by then, most that are there have been heard.
+_LABELS_TO_MEET = 2  # After this many for each class, most classes that occur have a label.
 _MOST_TO_CALIBRATE = 400  # labels
 
 
@@ -147,10 +147,10 @@ class Fit:
         """Each class's share of the pool, as the model sees it, of shape (classes, 1)."""
         weights = self._log_probabilities(self.scores(self.representation.sample))
         shares = probabilities(weights).mean(axis=1)
-        # The longer a class goes unheard, the likelier it is absent, and the less it is favoured.
-        unheard = np.setdiff1d(np.arange(self._classes), self.possible[self._y])
+        # The longer a class has no label, the likelier it is absent, and the less it is favoured.
+        unseen = np.setdiff1d(np.arange(self._classes), self.possible[self._y])
         absence = len(self._y) / (len(self._y) + _LABELS_TO_MEET * self._classes)
-        shares[unheard] = np.maximum(shares[unheard], absence**2 / self._classes)
+        shares[unseen] = np.maximum(shares[unseen], absence**2 / self._classes)
         return np.log(shares + 1e-9)[:, None]  # type: ignore[no-any-return]
 
     def _log_probabilities(self, scores: Floats) -> Floats:

@@ -5,14 +5,14 @@ from statistics import NormalDist
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.evidence import MOST_JUDGES, Weighing, likeliest, shuffled
+from alcurio_gui.learn.evidence import MOST_TO_WEIGH, Weighing, likeliest, shuffled
 from alcurio_gui.learn.posterior import Posterior
 from alcurio_gui.learn.representation import Representation
 
-_NOISE = 0.7  # A rating's variance beside the views' weights, before the ratings have had a say.
+_NOISE = 0.7  # A rating's variance beside the views' weights, before it is learnt.
 _PAIR_NOISE = 4.0  # The variance of a pair's answer as a difference, beside a rating's.
 _CANDIDATES = 1_000
-_FLATTENING = 0.3
+_FLATTENING = 0.3  # How much less a candidate is worth for each squared deviation from the middle.
 
 
 class Regression:
@@ -51,15 +51,15 @@ class Regression:
         standard = np.r_[(targets - self._middle) / self._unit, _differences(signs)]
         self._standard = standard = standard.astype(np.float32)[:, None]
         relative = np.r_[relative, np.full(len(signs), _PAIR_NOISE)]
-        judges = slice(MOST_JUDGES if standard.any() else 0)
+        sample = slice(MOST_TO_WEIGH if standard.any() else 0)
 
         def observed(each: Representation) -> Floats:
             points = each(pool)
             return np.vstack([points[items], points[a] - points[b]])
 
         def weigh(each: Representation) -> Weighing:
-            x, variances = observed(each)[judges], _NOISE * relative[judges]
-            return Weighing.of(each.views, x, standard[judges], variances, freedom=1)
+            x, variances = observed(each)[sample], _NOISE * relative[sample]
+            return Weighing.of(each.views, x, standard[sample], variances, freedom=1)
 
         self._representation, weighing = likeliest(representation, weigh)
         self._pool, self._noise = self._representation(pool), _NOISE * weighing.noise

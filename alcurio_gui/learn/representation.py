@@ -64,7 +64,10 @@ class Representation:
         of_item: Ints = np.zeros(len(training), np.intp)
         if speakers is None or len(set(speakers) - {""}) < 2:
             self._directions = self._flat_views(_bounded(training[self._sampled]), names)
-            flat, self._voices = self._flat(training), np.empty((self.width, 0), np.float32)
+            flat, self._speaker_directions = (
+                self._flat(training),
+                np.empty((self.width, 0), np.float32),
+            )
         else:
             self.without_speakers = plain = Representation(training, names)
             self._directions, self.emotions = plain._directions, plain.emotions
@@ -74,8 +77,10 @@ class Representation:
             self._speakers = Speakers(training, flat, speakers)
             of_item = self._speakers.of(training)
             means = self._speakers.means[of_item[self._sampled]]
-            self._voices = _leading(means, _SPEAKERS.coordinates) * _SPEAKERS.weight**0.5
-            self._add_view("speakers", self._voices.shape[1])
+            self._speaker_directions = (
+                _leading(means, _SPEAKERS.coordinates) * _SPEAKERS.weight**0.5
+            )
+            self._add_view("speakers", self._speaker_directions.shape[1])
 
         self._bumps = []
         sites = self._sampled[:_SITES]
@@ -183,6 +188,7 @@ class Representation:
             self.width += coordinates
 
     def _flat(self, points: Floats) -> Floats:
+        """The linear views of some points, before any speaker's mean is taken out."""
         flat = np.empty((len(points), self._directions.shape[1]), np.float32)
         for rows in _chunks(len(points)):
             flat[rows] = _bounded(points[rows]) @ self._directions
@@ -194,12 +200,13 @@ class Representation:
         return np.zeros((len(speakers), self._directions.shape[1]), np.float32)
 
     def _joined(self, flat: Floats, speakers: Ints) -> Floats:
+        """All the views, from the linear ones and each point's row in the speakers' means."""
         coordinates = np.full((len(flat), self.width), _CONSTANT**0.5, np.float32)
         for rows in _chunks(len(flat)):
             means = self._means(speakers[rows])
             within = flat[rows] - means
             bends = [(bumps(within) - middle) * scale for bumps, middle, scale in self._bumps]
-            coordinates[rows, :-1] = np.hstack([within, means @ self._voices, *bends])
+            coordinates[rows, :-1] = np.hstack([within, means @ self._speaker_directions, *bends])
         coordinates.flags.writeable = False
         return coordinates
 

@@ -8,7 +8,7 @@ from alcurio_gui.learn.points import fingerprints
 SHRINKAGE = 3  # A speaker's mean counts n / (n + 3), so that one clip is not its own baseline.
 
 
-def speaker_rows(speakers: Texts) -> dict[str, Ints]:
+def _speaker_rows(speakers: Texts) -> dict[str, Ints]:
     """The rows of each known speaker. The unknown one, "", is left out."""
     codes = numbered(speakers)
     groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
@@ -27,12 +27,12 @@ class Speakers:
         self._by_point: dict[int, int] = {}
         self._by_name: dict[str, int] = {}
         self._by_name = self._add(points, coordinates, speakers)
-        self._first = self._by_point.copy()
+        self._training_side = self._by_point.copy()
 
     def introduce(self, points: Floats, coordinates: Floats, speakers: Texts) -> None:
         """Learn who spoke further points. A new speaker's mean is taken over these points."""
         self._add(points, coordinates, speakers)
-        self._by_point |= self._first
+        self._by_point |= self._training_side  # A copy of one of these keeps its speaker.
 
     def of(self, points: Floats) -> Ints:
         """Each point's row in `means`."""
@@ -40,9 +40,10 @@ class Speakers:
         return np.array([self._by_point.get(key, 0) for key in keys], np.intp)
 
     def _add(self, points: Floats, coordinates: Floats, speakers: Texts) -> dict[str, int]:
+        """Record who spoke some points, and return every speaker's number by name."""
         numbers, of_point = dict(self._by_name), np.zeros(len(points), np.intp)
         means: list[Floats] = []
-        for name, rows in speaker_rows(speakers).items():
+        for name, rows in _speaker_rows(speakers).items():
             if name not in numbers and len(rows) > 1:
                 numbers[name] = len(self.means) + len(means)
                 means.append(coordinates[rows].sum(axis=0) / (len(rows) + SHRINKAGE))

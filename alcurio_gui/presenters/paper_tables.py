@@ -80,7 +80,7 @@ def methods_table(findings: Findings) -> PaperTable:
     assert findings.experiment
     splits, rows = findings.experiment.splits, []
     for result in findings.winners:
-        method, margin, pairs = result.trained
+        method, margin, pairs = result.method
         shown = over_folds(result.precisions[:, [KS.index(k) for k in _SHOWN_KS]]).within(0, 1)
         settings = ("" if each is None else f"{each:,.10g}" for each in (margin, pairs))
         cells = (f"{m:.3f} ({a:.3f} to {b:.3f})" for m, a, b in zip(*shown, strict=True))

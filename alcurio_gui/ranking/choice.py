@@ -9,22 +9,23 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import listing
 from alcurio_gui.ranking.preference import Belief, sigmoid
 
-# Given the belief, the candidates' points and the covariance of the whole pool's.
+# From the belief, the candidates' points (candidates, features) and the covariance of the pool's
+# points, to utilities of shape (candidates, candidates).
 PairStrategy = Callable[[Belief, Floats, Floats], Floats]
 
 
-def random(belief: Belief, points: Floats, pool: Floats) -> Floats:
+def random(belief: Belief, points: Floats, spread: Floats) -> Floats:
     """Any two items."""
     return np.zeros((len(points), len(points)))
 
 
-def uncertainty(belief: Belief, points: Floats, pool: Floats) -> Floats:
+def uncertainty(belief: Belief, points: Floats, spread: Floats) -> Floats:
     """The two items whose order is most in doubt."""
     gaps, variances = _differences(belief, points)
     return np.asarray(-np.abs(gaps) / np.sqrt(variances + 1e-12))
 
 
-def information(belief: Belief, points: Floats, pool: Floats) -> Floats:
+def information(belief: Belief, points: Floats, spread: Floats) -> Floats:
     """The two items whose answer should tell most about the order of all the others.
 
     That is the expected fall in the variance of the pool's scores, an A-optimal design. The part
@@ -34,10 +35,12 @@ def information(belief: Belief, points: Floats, pool: Floats) -> Floats:
     blur = 1 / np.sqrt(1 + np.pi * variances / 8)  # MacKay's average of σ over a normal.
     a, b = (sigmoid(blur * (side - belief.threshold)) for side in (gaps, -gaps))
     fisher = blur * (a + b) * (1 - a) * (1 - b)
-    along = pool @ belief.weights
-    across = pool - np.outer(along, along) / (belief.weights @ along + 1e-9)
+    along = spread @ belief.weights
+    across = spread - np.outer(along, along) / (belief.weights @ along + 1e-9)
     moves = points @ belief.covariance
-    return np.asarray(fisher * _apart(moves @ across @ moves.T) / (1 + fisher * variances))
+    return np.asarray(
+        fisher * _squared_distances(moves @ across @ moves.T) / (1 + fisher * variances)
+    )
 
 
 STRATEGIES: dict[str, PairStrategy] = {
@@ -57,10 +60,10 @@ def checked(strategy: str) -> str:
 def _differences(belief: Belief, points: Floats) -> tuple[Floats, Floats]:
     """The mean and the variance of each pair's difference in score."""
     scores = points @ belief.weights
-    return scores[:, None] - scores, _apart(points @ belief.covariance @ points.T)
+    return scores[:, None] - scores, _squared_distances(points @ belief.covariance @ points.T)
 
 
-def _apart(products: Floats) -> Floats:
+def _squared_distances(products: Floats) -> Floats:
     """Squared distances, from inner products."""
     own = products.diagonal()
     return np.maximum(own[:, None] + own - 2 * products, 0)

@@ -21,22 +21,25 @@ EPSILONS = (0.1, 0.25, 0.5, 1.0, 1.5)  # The SVR has no margin to tune, so it tu
 _TUNING_ITEMS_PER_FEATURE, _FEWEST_TUNING_ITEMS = 200, 5_000
 
 
-class Trained(NamedTuple):
-    """A method with the settings that it heeds: the SVM has no pairs, and the SVR no margin."""
+class Method(NamedTuple):
+    """A method with the settings that it uses: the SVM has no pairs, and the SVR no margin."""
 
-    method: str
+    name: str  # a key of `METHODS`
     margin: float | None = None
     pairs: int | None = None
 
     @classmethod
-    def all_at(cls, margin: float, pairs: int) -> tuple["Trained", ...]:
+    def all_at(cls, margin: float, pairs: int) -> tuple["Method", ...]:
+        """The three methods at a margin and a number of pairs."""
         return cls("rank-svm", margin, pairs), cls("svm", margin), cls("svr")
 
 
 class MethodResult(NamedTuple):
-    trained: Trained
-    strength: float
-    epsilon: float | None
+    """What tuning chose for a method, and how it then did on the test folds."""
+
+    method: Method
+    strength: float  # one of STRENGTHS
+    epsilon: float | None  # one of EPSILONS, for the SVR
     development: float  # P@K, averaged over K and the development speakers' folds
     precisions: Floats  # (test folds, KS)
     weights: Floats  # (test folds, features)
@@ -61,17 +64,19 @@ class Experiment:
             for split in splits.testing
         ]
 
-    def result(self, trained: Trained) -> MethodResult:
+    def result(self, method: Method) -> MethodResult:
         """Tune a method on the development folds, then train and score it on each test fold."""
-        development, strength, epsilon = max(self._tried(trained), key=lambda each: each[0])
+        development, strength, epsilon = max(self._tried(method), key=lambda each: each[0])
         weights, precisions, sizes = [], [], []
         for number, fold in enumerate(map(self.splits.fold, self.splits.testing, self._z_scores)):
-            wanted = self._constraints(trained, epsilon, fold, number)
-            weights.append(minimise(wanted, strength / len(wanted.gaps))[: len(self.columns)])
+            constraints = self._constraints(method, epsilon, fold, number)
+            weights.append(
+                minimise(constraints, strength / len(constraints.gaps))[: len(self.columns)]
+            )
             precisions.append(precision_at(fold.test @ weights[-1], fold.sides))
-            sizes.append(len(wanted.gaps))
+            sizes.append(len(constraints.gaps))
         found = np.array(precisions), np.array(weights), float(np.mean(sizes))
-        return MethodResult(trained, strength, epsilon, development, *found)
+        return MethodResult(method, strength, epsilon, development, *found)
 
     def scores(self, result: MethodResult) -> Floats:
         """Every item's score, rated or not: the mean of the models that never trained on it."""
@@ -80,27 +85,27 @@ class Experiment:
         scores = np.array([x @ w for x, w in zip(self._z_scores, weights, strict=True)], float)
         return np.asarray(scores.mean(axis=0, where=unseen))
 
-    def _tried(self, trained: Trained) -> Iterator[tuple[float, float, float | None]]:
+    def _tried(self, method: Method) -> Iterator[tuple[float, float, float | None]]:
         """The development precision of each strength and ε."""
-        for epsilon in EPSILONS if trained.method == "svr" else (None,):
+        for epsilon in EPSILONS if method.name == "svr" else (None,):
             precisions = np.zeros(len(STRENGTHS))
             for number, fold in enumerate(self._tuning):
-                wanted = self._constraints(trained, epsilon, fold, number)
-                weights = minimise_along(wanted, np.divide(STRENGTHS, len(wanted.gaps)))
+                constraints = self._constraints(method, epsilon, fold, number)
+                weights = minimise_along(constraints, np.divide(STRENGTHS, len(constraints.gaps)))
                 scores = weights[:, : len(self.columns)] @ fold.test.T
                 precisions += precision_at(scores, fold.sides).mean(axis=1)
             for precision, strength in zip(precisions, STRENGTHS, strict=True):
                 yield float(precision) / len(self._tuning), strength, epsilon
 
     def _constraints(
-        self, trained: Trained, epsilon: float | None, fold: Fold, number: int
+        self, method: Method, epsilon: float | None, fold: Fold, number: int
     ) -> Constraints:
-        if trained.margin is None:
+        if method.margin is None:
             return methods.svr(fold.train, fold.offsets, epsilon or 0)
-        if trained.pairs is None:
-            return methods.svm(fold.train, fold.offsets, trained.margin)
+        if method.pairs is None:
+            return methods.svm(fold.train, fold.offsets, method.margin)
         rng = np.random.default_rng([self.splits.design.seed, number])
-        return methods.rank_svm(fold.train, fold.offsets, trained.margin, trained.pairs, rng)
+        return methods.rank_svm(fold.train, fold.offsets, method.margin, method.pairs, rng)
 
 
 def _sampled(fold: Fold, most: int, rng: np.random.Generator) -> Fold:

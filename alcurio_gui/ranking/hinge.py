@@ -41,50 +41,54 @@ class Constraints(NamedTuple):
         return np.asarray(net @ self.x)
 
     def objective(self, w: Floats, c: float) -> float:
+        """The value that `minimise` minimises."""
         return float(w @ w / 2 + c * (self.gaps - self.differences(w)).clip(0).sum())
 
 
-def minimise(wanted: Constraints, c: float) -> Floats:
-    """The weights, one for each column of `wanted.x`."""
-    return minimise_along(wanted, [c])[0]  # type: ignore[no-any-return]
+def minimise(constraints: Constraints, c: float) -> Floats:
+    """The weights, one for each column of `constraints.x`."""
+    return minimise_along(constraints, [c])[0]  # type: ignore[no-any-return]
 
 
-def minimise_along(wanted: Constraints, cs: Iterable[float]) -> Floats:
+def minimise_along(constraints: Constraints, cs: Iterable[float]) -> Floats:
     """The weights for each C, of shape (Cs, columns). Each search starts where the last ended."""
     found: list[Floats] = []
     width = _FIRST_WIDTH
     for c in cs:
-        w, width = _search(wanted, c, found[-1] if found else _first_guess(wanted, c), width)
+        w, width = _search(
+            constraints, c, found[-1] if found else _first_guess(constraints, c), width
+        )
         found.append(w)
     return np.array(found)
 
 
-def _search(wanted: Constraints, c: float, w: Floats, width: float) -> tuple[Floats, float]:
+def _search(constraints: Constraints, c: float, w: Floats, width: float) -> tuple[Floats, float]:
     """The best weights, and the width to which the corner has narrowed."""
-    shortfalls = wanted.gaps - wanted.differences(w)
+    shortfalls = constraints.gaps - constraints.differences(w)
     for _ in range(_MOST_STEPS):
         may_stop()
-        pulls = _pulls(shortfalls, width)
-        gradient = w - c * wanted.weighted_sum(pulls)
+        slopes = _hinge_slopes(shortfalls, width)
+        gradient = w - c * constraints.weighted_sum(slopes)
         loss = c * np.maximum(shortfalls, 0).sum()
         allowed = TOLERANCE * (w @ w / 2 + loss)
-        # With c · pulls as the dual variables, the duality gap has these two parts.
-        rounding, unfinished = loss - c * (pulls @ shortfalls), gradient @ gradient / 2
+        # With c · slopes as the dual variables, the duality gap has these two parts.
+        rounding, unfinished = loss - c * (slopes @ shortfalls), gradient @ gradient / 2
         if rounding + unfinished <= allowed + 1e-12:
             break
-        step = -np.linalg.solve(_hessian(wanted, pulls, c / width), gradient)
+        step = -np.linalg.solve(_hessian(constraints, slopes, c / width), gradient)
         if rounding > 0.8 * allowed and -gradient @ step < rounding / 4:
             width /= 4
             continue
-        gains = wanted.differences(step)
+        gains = constraints.differences(step)
         length = _root(_along(w, step, shortfalls, gains, c, width), gradient @ step)
         w = w + length * step
         shortfalls -= length * gains
     return w, width
 
 
-def _first_guess(wanted: Constraints, c: float) -> Floats:
-    x, above, below, gaps = wanted
+def _first_guess(constraints: Constraints, c: float) -> Floats:
+    """Zeros or, with many constraints, the weights for a sample of them."""
+    x, above, below, gaps = constraints
     if len(above) <= _MANY:
         return np.zeros(x.shape[1])
     every = 31  # Odd, in case the constraints alternate between two kinds.
@@ -92,18 +96,19 @@ def _first_guess(wanted: Constraints, c: float) -> Floats:
     return minimise(few, c * every)
 
 
-def _pulls(shortfalls: Floats, width: float) -> Floats:
+def _hinge_slopes(shortfalls: Floats, width: float) -> Floats:
     """The slope of the rounded hinge, from 0 to 1."""
-    pulls = shortfalls * (1 / width)
-    pulls += 0.5
-    return pulls.clip(0, 1, out=pulls)
+    slopes = shortfalls * (1 / width)
+    slopes += 0.5
+    return slopes.clip(0, 1, out=slopes)
 
 
-def _hessian(wanted: Constraints, pulls: Floats, curvature: float) -> Floats:
-    bent = np.flatnonzero((pulls > 0) & (pulls < 1))
+def _hessian(constraints: Constraints, slopes: Floats, curvature: float) -> Floats:
+    """That of the rounded objective, from the constraints that lie in the rounded corner."""
+    bent = np.flatnonzero((slopes > 0) & (slopes < 1))
     some = bent[:: len(bent) // _CURVATURE_PAIRS + 1]
-    rows = wanted.x.take(wanted.above[some], axis=0)
-    rows -= wanted.x.take(wanted.below[some], axis=0)
+    rows = constraints.x.take(constraints.above[some], axis=0)
+    rows -= constraints.x.take(constraints.below[some], axis=0)
     return np.eye(rows.shape[1]) + curvature * len(bent) / max(len(some), 1) * (rows.T @ rows)
 
 
@@ -113,8 +118,8 @@ def _along(
     """The rounded objective's slope, as a function of the step's length."""
 
     def slope(length: float) -> float:
-        pulls = _pulls(shortfalls - length * gains, width)
-        return float((w + length * step) @ step - c * (pulls @ gains))
+        slopes = _hinge_slopes(shortfalls - length * gains, width)
+        return float((w + length * step) @ step - c * (slopes @ gains))
 
     return slope
 

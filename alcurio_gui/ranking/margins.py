@@ -31,7 +31,7 @@ def find_rating(dataset: Dataset, name: str) -> str:
     return target
 
 
-class Yield(NamedTuple):
+class LabelsLeft(NamedTuple):
     """The labels of both kinds at one margin."""
 
     margin: float
@@ -68,19 +68,21 @@ class MarginStudy:
         self._rated = np.sort(self.offsets[~np.isnan(self.offsets)])
         self._reliability: Reliability | None = None
         self.why_no_agreement = ""
+        if not rating.votes:
+            self.why_no_agreement = (
+                f"{dataset.name} has only the mean of {self.target}. Agreement needs each "
+                "rater's own ratings: a row per rating, or a column per rater."
+            )
+            return
         try:
-            if not rating.votes:
-                raise AlcurioError(
-                    f"{dataset.name} has only the mean of {self.target}. Agreement needs each "
-                    "rater's own ratings: a row per rating, or a column per rater."
-                )
             self._reliability = Reliability(rating.votes, self.scale)
         except AlcurioError as error:
             self.why_no_agreement = str(error)
 
-    def at(self, margin: float) -> Yield:
+    def at(self, margin: float) -> LabelsLeft:
+        """The labels that a margin leaves, and how far raters agree on them."""
         pairs, raters = Pairs(self._rated, margin), self._reliability
-        return Yield(
+        return LabelsLeft(
             margin,
             items=len(self._rated),
             in_a_class=int(np.count_nonzero(training_classes(self._rated, margin) != UNLABELLED)),
@@ -90,7 +92,8 @@ class MarginStudy:
             pairwise=raters.pairwise(margin) if raters else Agreement(0, 0),
         )
 
-    def over(self, margins: Iterable[float]) -> list[Yield]:
+    def over(self, margins: Iterable[float]) -> list[LabelsLeft]:
+        """The same for each of some margins."""
         return [self.at(margin) for margin in margins]
 
     def band(self, margin: float) -> tuple[float, float]:
@@ -99,7 +102,7 @@ class MarginStudy:
         return self.scale.centre - half, self.scale.centre + half
 
     @cached_property
-    def curves(self) -> list[Yield]:
+    def curves(self) -> list[LabelsLeft]:
         """The labels at each position of the margin's slider."""
         return self.over(hundredths / 100 for hundredths in range(101))
 
@@ -109,10 +112,10 @@ class MarginStudy:
 
     @cached_property
     def scatter(self) -> Scatter:
-        """Arousal is shown against valence, and any other rating against the first that is left."""
+        """Arousal is shown against valence, and any other rating against the first other one."""
         ratings, rng = self.dataset.ratings, np.random.default_rng(0)
         rated = ~np.isnan(ratings[self.target].values)
-        # One that few of these items have would hide the rest.
+        # Against a rating that few of these items have, most would not be drawn.
         others = [
             name
             for name, each in ratings.items()
@@ -122,8 +125,8 @@ class MarginStudy:
         across = ratings[others[0]].values if others else rng.uniform(-1, 1, len(self.dataset))
         points = np.stack([across, ratings[self.target].values])
         steps = np.array([[_step(values)] for values in points])
-        scatter = rng.triangular(-0.5, 0, 0.5, points.shape)
-        return Scatter("".join(others[:1]), points, points + steps * scatter)
+        jitter = rng.triangular(-0.5, 0, 0.5, points.shape)
+        return Scatter(others[0] if others else "", points, points + steps * jitter)
 
 
 def _step(ratings: Floats) -> float:

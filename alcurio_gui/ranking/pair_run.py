@@ -16,8 +16,8 @@ from alcurio_gui.ranking.preference import Belief, Scores
 
 _COMPONENTS = 50
 _PRIOR_SPREAD = 0.5  # The standard deviation of the scores before any answer, in log odds.
-# A pair comes from this many of the least heard items. A wider choice favours outliers, and hearing
-# an item again repeats whatever the features miss in it.
+# A pair comes from this many of the items asked about least. A wider choice favours outliers, and
+# asking about an item again repeats whatever the features miss in it.
 _CANDIDATES = 32
 
 
@@ -41,14 +41,17 @@ class Pair(NamedTuple):
 
 
 class Judgement(NamedTuple):
+    """An answer about a pair."""
+
     pair: Pair
     answer: Preference
 
 
 class PairRun:
-    """Its questions and scores follow from its arguments alone.
+    """Chooses pairs to ask about, and scores the pool from the answers.
 
-    To undo or to reopen a project, `retell` it the judgements that stand.
+    Its questions and scores follow from its arguments alone. To undo or to reopen a project,
+    `retell` it the judgements that stand.
     """
 
     def __init__(
@@ -61,7 +64,7 @@ class PairRun:
     ) -> None:
         """`pool` holds z-scores, as `Task.pool` does. No `unusable` item is asked about."""
         self.strategy, self.seed, self.unusable = checked(strategy), seed, set(unusable)
-        pool = _tamed(pool)
+        pool = _squashed(pool)
         self._centre = pool.mean(axis=0)
         pool -= self._centre
         directions = principal_components(pool, _COMPONENTS).directions.T
@@ -80,7 +83,7 @@ class PairRun:
     def ask(self) -> Pair | None:
         """The next pair, with its sides in random order, or None once every pair is answered."""
         rng = np.random.default_rng([self.seed, len(self._judgements)])
-        order = np.argsort(self._heard + rng.random(len(self._heard)))
+        order = np.argsort(self._times_asked + rng.random(len(self._times_asked)))
         usable = order[~np.isin(order, list(self.unusable))] if self.unusable else order
         items = usable[:_CANDIDATES].tolist()
         while not (open_pairs := self._open_pairs(items)).size:
@@ -102,14 +105,14 @@ class PairRun:
             raise AlcurioError(f'The answer must be one of {listing(Preference)}, not "{answer}".')
         self._judgements[frozenset((a, b))] = Judgement(Pair(a, b), Preference(answer))
         for one, other in ((a, b), (b, a)):
-            self._met[one].add(other)
-            self._heard[one] = len(self._met[one])
+            self._partners[one].add(other)
+            self._times_asked[one] = len(self._partners[one])
         self._is_fitted = False
 
     def retell(self, judgements: Iterable[Judgement]) -> None:
         """Forget every answer, and take these."""
-        self._met: defaultdict[int, set[int]] = defaultdict(set)
-        self._heard = np.zeros(len(self._points))
+        self._partners: defaultdict[int, set[int]] = defaultdict(set)
+        self._times_asked = np.zeros(len(self._points))
         self._judgements: dict[frozenset[int], Judgement] = {}
         self._is_fitted = False
         for pair, answer in judgements:
@@ -117,6 +120,7 @@ class PairRun:
 
     @property
     def belief(self) -> Belief:
+        """The model of the answers so far. It is fitted when it is first needed."""
         if not self._is_fitted:
             self._belief, self._is_fitted = self._fitted(self.judgements), True
         return self._belief
@@ -124,7 +128,7 @@ class PairRun:
     def scores(self, items: Floats | None = None) -> Scores:
         """The pool's scores, or those of other items in the same z-scores. The pool's mean is 0."""
         points = (
-            self._points if items is None else (_tamed(items) - self._centre) @ self._projection
+            self._points if items is None else (_squashed(items) - self._centre) @ self._projection
         )
         return self.belief.scores(points)
 
@@ -141,12 +145,12 @@ class PairRun:
         """The unanswered pairs among some items, as places in their square table."""
         is_open = ~np.tri(len(items), dtype=bool)
         places = {item: place for place, item in enumerate(items)}
-        for item in self._met.keys() & places.keys():
-            met = [places[each] for each in self._met[item] & places.keys()]
+        for item in self._partners.keys() & places.keys():
+            met = [places[each] for each in self._partners[item] & places.keys()]
             is_open[places[item], met] = False
         return np.flatnonzero(is_open)
 
 
-def _tamed(z_scores: Floats) -> Floats:
-    """A linear score is least right about outliers, which are just what a strategy seeks out."""
+def _squashed(z_scores: Floats) -> Floats:
+    """Pulls in outliers, which a strategy seeks out and a linear score is least right about."""
     return np.asarray(np.tanh(z_scores / 1.5))

@@ -14,17 +14,20 @@ from alcurio_gui.arrays import Floats, Ints
 
 
 class Scores(NamedTuple):
+    """Some items' scores with their standard deviations, each of shape (items,)."""
+
     mean: Floats
     deviation: Floats
 
 
 def sigmoid(x: Floats) -> Floats:
+    """The probabilities that have these log odds."""
     return 0.5 + 0.5 * np.tanh(x / 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Belief:
-    """What the answers so far say about the weights."""
+    """A normal posterior over the weights w, given the answers so far."""
 
     weights: Floats
     covariance: Floats
@@ -32,9 +35,11 @@ class Belief:
 
     @classmethod
     def prior(cls, features: int) -> "Belief":
+        """The belief before any answer."""
         return cls(np.zeros(features), np.eye(features), 0.5)
 
     def scores(self, points: Floats) -> Scores:
+        """Those of points of shape (items, features)."""
         variances = np.einsum("if,if->i", points @ self.covariance, points)
         return Scores(points @ self.weights, np.sqrt(variances))
 

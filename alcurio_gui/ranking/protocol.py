@@ -21,7 +21,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import Settings, setting
 
 FEWEST_SPEAKERS = 4
-_DEVELOPMENT = 8 / 18  # The slides' share. The rest is halved, to train and to test.
+_DEVELOPMENT = 8 / 18  # Lotfian & Busso's share. The rest is halved, to train and to test.
 _TUNING_FOLDS = 3  # Two thirds of the development speakers are about as many as later train.
 _WILD = 10  # standard deviations. Further out, one feature would decide an item's rank alone.
 
@@ -59,7 +59,7 @@ class Design(Settings):
 
 
 class Split(NamedTuple):
-    """Masks over the data set. They cover whole groups, and so their unrated items too."""
+    """A fold's two sides, as masks over the data set. They hold whole groups, rated or not."""
 
     train: Bools
     test: Bools
@@ -69,9 +69,9 @@ class Fold(NamedTuple):
     """One split's rated items, in z-scores and on a scale that come from its training side."""
 
     train: Floats
-    offsets: Floats  # of the training items' ratings
+    offsets: Floats  # the training items' ratings, less their median
     test: Floats
-    sides: Ints  # of the test items: for scoring, and never for a method
+    sides: Ints  # of the median, for each test item. They are for scoring, never for a method.
 
 
 class Splits:
@@ -139,7 +139,7 @@ class Splits:
         return values
 
     def offsets(self, training: Bools) -> Floats:
-        """The ratings of the training side's rated items."""
+        """The ratings of the training side's rated items, scaled and less their median."""
         values = self.rating.values[training & self.rated]
         if not np.ptp(values):
             raise AlcurioError(TOO_FEW)

@@ -11,6 +11,8 @@ from alcurio_gui.errors import AlcurioError
 
 
 class Agreement(NamedTuple):
+    """In how many cases a rater's label equals the other raters'."""
+
     equal: int
     cases: int  # where both the rater and the others give a label
 
@@ -45,11 +47,13 @@ class Reliability:
         self._counter = _RangeCounter(their_ranks, self._weights)
 
     def binary(self, margin: float) -> Agreement:
+        """On whether an item is high or low."""
         own, theirs = training_classes(self._own, margin), training_classes(self._theirs, margin)
         weights = self._weights * ((own != UNLABELLED) & (theirs != UNLABELLED))
         return Agreement(int(weights @ (own == theirs)), int(weights.sum()))
 
     def pairwise(self, margin: float) -> Agreement:
+        """On which of two items is higher."""
         gap, values = margin + ROUNDING, self._their_values
         # Cases are sorted by rater and own rating, so those that one is preferred to are a range.
         beaten = self._own_values.searchsorted(self._own - gap)
@@ -77,6 +81,7 @@ class _RangeCounter:
             ranks, weights = ranks[order], weights[order]
 
     def below(self, starts: Ints, ends: Ints, bounds: Ints) -> Ints:
+        """For each range from start to end, the summed weight of the ranks below its bound."""
         total, edges = np.zeros(len(bounds), dtype=np.int64), np.stack([starts, ends])
         for bit, zeros, weights in self._levels:
             one = (bounds >> bit) & 1

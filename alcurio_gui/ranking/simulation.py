@@ -13,7 +13,7 @@ _POSITIONS = 40
 
 
 def simulated_answer(offsets: Floats, pair: Pair, margin: float) -> Preference:
-    """Two items sound about the same unless their ratings differ by more than the margin."""
+    """About the same, unless the two ratings differ by more than the margin."""
     difference = offsets[pair.a] - offsets[pair.b]
     if abs(difference) <= margin + ROUNDING:
         return Preference.SAME

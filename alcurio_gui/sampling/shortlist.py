@@ -34,10 +34,10 @@ class Shortlist(NamedTuple):
 
     @classmethod
     def of(cls, known: Known) -> "Shortlist":
-        """By the model's own variance if it is `gp`, and else by a stand-in's."""
+        """Gains come from the model's own variance if it is `gp`, and else from a `Basis`."""
         if isinstance(known.model, GaussianProcess):
             return cls._by_posterior(known)
-        return cls._by_stand_in(known)
+        return cls._by_basis(known)
 
     @classmethod
     def _by_posterior(cls, known: Known) -> "Shortlist":
@@ -66,7 +66,7 @@ class Shortlist(NamedTuple):
         return cls(candidates, targets, design)
 
     @classmethod
-    def _by_stand_in(cls, known: Known) -> "Shortlist":
+    def _by_basis(cls, known: Known) -> "Shortlist":
         rng, is_open, labelled = known.random(), known.is_open, known.labelled
         basis = _basis(known.pool, not isinstance(known.model, Logistic))
         # The sample includes labelled items, so that it can stand for the whole pool.
@@ -104,7 +104,7 @@ def doubt(predicted: Floats) -> Floats:
     """Near 1 where the two likeliest classes are level, and near 0 where one is certain.
 
     `predicted` holds probabilities of shape (classes, items). If one of the two is much rarer, the
-    peak lies a little on its side, so that more of it is heard.
+    peak lies a little on its side, so that more of it is asked for.
     """
     if len(predicted) < 2 or not predicted.size:
         return np.ones(predicted.shape[1])

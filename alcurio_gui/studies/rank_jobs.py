@@ -19,7 +19,7 @@ one_thread = partial(ThreadpoolController().limit, limits=1)
 
 
 class Jobs(Generic[K, V]):
-    """Remembers each piece's result, or why it has none."""
+    """Does pieces of work by their keys, and keeps each one's result or why it has none."""
 
     def __init__(self, do: Callable[[K], V]) -> None:
         self._do = do
@@ -27,9 +27,11 @@ class Jobs(Generic[K, V]):
         self.problems: dict[K, str] = {}
 
     def missing(self, keys: Sequence[K]) -> list[K]:
+        """Those of the keys that have not been tried."""
         return [key for key in keys if key not in self.results and key not in self.problems]
 
     def do_next(self, keys: Sequence[K]) -> None:
+        """Do the first of the keys that has not been tried, if any."""
         for key in self.missing(keys)[:1]:
             try:
                 with one_thread():

@@ -10,7 +10,7 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, unwatched
-from alcurio_gui.ranking.experiment import Experiment, MethodResult, Trained
+from alcurio_gui.ranking.experiment import Experiment, Method, MethodResult
 from alcurio_gui.ranking.methods import METHODS
 from alcurio_gui.ranking.protocol import Design, Splits
 from alcurio_gui.settings import Settings, setting
@@ -41,8 +41,8 @@ class Training(Settings):
     )
 
     @property
-    def methods(self) -> tuple[Trained, ...]:
-        return Trained.all_at(self.margin, self.pairs)
+    def methods(self) -> tuple[Method, ...]:
+        return Method.all_at(self.margin, self.pairs)
 
 
 class Retrieval(NamedTuple):
@@ -54,7 +54,7 @@ class Retrieval(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Findings:
-    """A picture of the study so far."""
+    """The results of a `MethodStudy` so far."""
 
     training: Training
     margins: Sequence[float]
@@ -63,8 +63,8 @@ class Findings:
     total: int
     problem: str  # why nothing can be learnt from this data
     experiment: Experiment | None
-    results: Mapping[Trained, MethodResult]
-    problems: Mapping[Trained, str]
+    results: Mapping[Method, MethodResult]
+    problems: Mapping[Method, str]
     retrieval: Retrieval | None
 
     @property
@@ -73,21 +73,23 @@ class Findings:
         return all(each in self.results or each in self.problems for each in self.training.methods)
 
     @property
-    def swept(self) -> list[Trained]:
+    def swept(self) -> list[Method]:
+        """Every method at every margin and number of pairs of the sweep."""
         return _swept(self.margins, self.pairs)
 
-    def best(self, method: str) -> MethodResult | None:
+    def best(self, name: str) -> MethodResult | None:
         """A method at the sweep's settings that did best on the development speakers."""
-        own = [self.results[t] for t in self.swept if t.method == method and t in self.results]
+        own = [self.results[m] for m in self.swept if m.name == name and m in self.results]
         return max(own, key=lambda result: result.development, default=None)
 
     @property
     def winners(self) -> list[MethodResult]:
-        return [result for method in METHODS if (result := self.best(method))]
+        """The `best` result of each method that has any."""
+        return [result for name in METHODS if (result := self.best(name))]
 
 
 class MethodStudy:
-    """`work` does one piece, the current margin's before the sweep's."""
+    """The three methods on one design, at the current margin and over the sweep."""
 
     def __init__(
         self,
@@ -105,6 +107,7 @@ class MethodStudy:
         self._retrieved: tuple[MethodResult, Retrieval] | None = None
 
     def work(self) -> None:
+        """Do one piece: the selection of features, a current method, or else one of the sweep."""
         if self._experiment:
             self._jobs.do_next(self._wanted)
             return
@@ -122,16 +125,17 @@ class MethodStudy:
             self.work()
         if not (best := self.findings().best("rank-svm")):
             raise AlcurioError(self._problem or self._jobs.problems[self._wanted[0]])
-        self.training = self.training.but(margin=best.trained.margin, pairs=best.trained.pairs)
+        self.training = self.training.but(margin=best.method.margin, pairs=best.method.pairs)
         return self.findings()
 
     def findings(self) -> Findings:
+        """The results so far."""
         total = 0 if self._problem else len(self._wanted)
         return Findings(
             self.training,
             self._margins,
             self._pairs,
-            done=total and total - len(self._jobs.missing(self._wanted)),
+            done=total - len(self._jobs.missing(self._wanted)) if total else 0,
             total=total,
             problem=self._problem,
             experiment=self._experiment,
@@ -141,12 +145,12 @@ class MethodStudy:
         )
 
     @property
-    def _wanted(self) -> list[Trained]:
+    def _wanted(self) -> list[Method]:
         return list(dict.fromkeys([*self.training.methods, *_swept(self._margins, self._pairs)]))
 
-    def _result(self, trained: Trained) -> MethodResult:
+    def _result(self, method: Method) -> MethodResult:
         assert self._experiment
-        return self._experiment.result(trained)
+        return self._experiment.result(method)
 
     def _retrieval(self) -> Retrieval | None:
         result = self._jobs.results.get(self.training.methods[0])
@@ -159,5 +163,5 @@ class MethodStudy:
         return self._retrieved[1]
 
 
-def _swept(margins: Sequence[float], pairs: Sequence[int]) -> list[Trained]:
-    return list(dict.fromkeys(t for m in margins for n in pairs for t in Trained.all_at(m, n)))
+def _swept(margins: Sequence[float], pairs: Sequence[int]) -> list[Method]:
+    return list(dict.fromkeys(t for m in margins for n in pairs for t in Method.all_at(m, n)))

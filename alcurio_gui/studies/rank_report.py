@@ -8,8 +8,8 @@ import numpy as np
 
 from alcurio_gui.arrays import Columns
 from alcurio_gui.files import write_json
-from alcurio_gui.ranking.experiment import MethodResult, Trained
-from alcurio_gui.ranking.margins import Yield
+from alcurio_gui.ranking.experiment import Method, MethodResult
+from alcurio_gui.ranking.margins import LabelsLeft
 from alcurio_gui.ranking.precision import KS
 from alcurio_gui.studies.rank_jobs import over_folds
 from alcurio_gui.studies.rank_methods import Findings
@@ -19,18 +19,17 @@ from alcurio_gui.studies.statistics import Interval
 MARGIN_REPORT = "retention.csv", "reliability.csv"
 RANK_REPORT = (
     *MARGIN_REPORT,
-    *(
-        "strategies.csv",
-        "precision.csv",
-        "sweep.csv",
-        "summary.csv",
-        "ranking.csv",
-        "settings.json",
-    ),
+    "strategies.csv",
+    "precision.csv",
+    "sweep.csv",
+    "summary.csv",
+    "ranking.csv",
+    "settings.json",
 )
 
 
 def by_column(rows: Iterable[Mapping[str, Any]]) -> Columns:
+    """Rows that have the same keys, as a table."""
     table: Columns = {}
     for row in rows:
         for name, cell in row.items():
@@ -38,21 +37,23 @@ def by_column(rows: Iterable[Mapping[str, Any]]) -> Columns:
     return table
 
 
-def retention_table(yields: Sequence[Yield]) -> Columns:
+def retention_table(labels_left: Sequence[LabelsLeft]) -> Columns:
+    """How many labels of each kind each margin leaves."""
     kinds = "items in a class", "items in a pair", "pairs"
     return by_column(
         {"kind": kind, "margin": each.margin, "share": share, "count": count}
-        for each in yields
+        for each in labels_left
         for kind, share, count in zip(
             kinds, each.shares, (each.in_a_class, each.in_a_pair, each.pairs), strict=True
         )
     )
 
 
-def reliability_table(yields: Sequence[Yield]) -> Columns:
+def reliability_table(labels_left: Sequence[LabelsLeft]) -> Columns:
+    """How far raters agree on each kind of label at each margin."""
     return by_column(
         {"kind": kind, "margin": each.margin, "agreement": found.share, "cases": found.cases}
-        for each in yields
+        for each in labels_left
         for kind, found in (("binary", each.binary), ("pairwise", each.pairwise))
     )
 
@@ -60,42 +61,42 @@ def reliability_table(yields: Sequence[Yield]) -> Columns:
 def precision_table(findings: Findings, margins: Sequence[float], pairs: Sequence[int]) -> Columns:
     """Every method in every cell: the rivals' rows repeat where they ignore a setting."""
     return by_column(
-        {"method": trained.method, "margin": margin, "pairs": count, "k": k, **limits}
+        {"method": method.name, "margin": margin, "pairs": count, "k": k, **limits}
         for margin in margins
         for count in pairs
-        for trained in Trained.all_at(margin, count)
-        if (result := findings.results.get(trained))
+        for method in Method.all_at(margin, count)
+        if (result := findings.results.get(method))
         for k, limits in zip(KS, _limits(over_folds(result.precisions)), strict=True)
     )
 
 
 def sweep_table(findings: Findings) -> Columns:
     """What was tried, what development chose, and how that did on the test speakers."""
-    chosen = {result.trained for result in findings.winners}
+    chosen = {result.method for result in findings.winners}
     return by_column(
         {
-            **trained._asdict(),
+            **_columns(method),
             "constraints": result.constraints,
             "strength": result.strength,
             "epsilon": result.epsilon,
             "development": result.development,
             "test": float(result.precisions.mean()),
-            "chosen": trained in chosen,
+            "chosen": method in chosen,
         }
-        for trained in findings.swept
-        if (result := findings.results.get(trained))
+        for method in findings.swept
+        if (result := findings.results.get(method))
     )
 
 
 def summary_table(winners: Sequence[MethodResult]) -> Columns:
     """Each method at its chosen settings, and the first one's lead over it, paired by fold."""
     return by_column(
-        {**result.trained._asdict(), "k": k, **own, **lead}
+        {**_columns(result.method), "k": k, **own, **lead}
         for result in winners
         for k, own, lead in zip(
             KS,
             _limits(over_folds(result.precisions)),
-            _limits(over_folds(winners[0].precisions - result.precisions), "lead", "lead_"),
+            _lead_limits(over_folds(winners[0].precisions - result.precisions)),
             strict=True,
         )
     )
@@ -121,26 +122,27 @@ def write_retrieval(path: Path, findings: Findings) -> None:
 
 
 def pair_table(curves: PairCurves) -> Columns:
+    """Each strategy's precision after each number of comparisons."""
     return by_column(
-        {"strategy": race.strategy, "margin": curves.margin, "comparisons": int(comparisons)}
-        | {"k": curves.asking.k, **limits}
-        for race in curves.races
-        for comparisons, limits in zip(curves.comparisons, _limits(race.precision), strict=True)
+        {"strategy": curve.strategy, "margin": curves.margin, "comparisons": int(comparisons)}
+        | {"k": curves.simulation.k, **limits}
+        for curve in curves.by_strategy
+        for comparisons, limits in zip(curves.comparisons, _limits(curve.precision), strict=True)
     )
 
 
 def write_ranking(
     folder: Path,
-    yields: Sequence[Yield] = (),
+    labels_left: Sequence[LabelsLeft] = (),
     findings: Findings | None = None,
     curves: PairCurves | None = None,
 ) -> None:
     """Write a table for everything that is there."""
     from alcurio_gui.project.tables import write_table
 
-    tables = {"retention": retention_table(yields)}
-    if any(each.binary.cases or each.pairwise.cases for each in yields):
-        tables["reliability"] = reliability_table(yields)
+    tables = {"retention": retention_table(labels_left)}
+    if any(each.binary.cases or each.pairwise.cases for each in labels_left):
+        tables["reliability"] = reliability_table(labels_left)
     if curves:
         tables["strategies"] = pair_table(curves)
     if findings and findings.experiment:
@@ -161,9 +163,15 @@ def write_ranking(
             write_table(folder / f"{name}.csv", table)
 
 
-def _limits(
-    interval: Interval, name: str = "precision", prefix: str = ""
-) -> Iterator[dict[str, float]]:
-    ends = -1 if prefix else 0, 1
-    for values in np.clip(np.transpose(interval), *ends).tolist():
-        yield dict(zip((name, f"{prefix}low", f"{prefix}high"), values, strict=True))
+def _columns(method: Method) -> dict[str, Any]:
+    return {"method": method.name, "margin": method.margin, "pairs": method.pairs}
+
+
+def _limits(precision: Interval) -> Iterator[dict[str, float]]:
+    for mean, low, high in np.transpose(precision.within(0, 1)).tolist():
+        yield {"precision": mean, "low": low, "high": high}
+
+
+def _lead_limits(lead: Interval) -> Iterator[dict[str, float]]:
+    for mean, low, high in np.transpose(lead.within(-1, 1)).tolist():
+        yield {"lead": mean, "lead_low": low, "lead_high": high}

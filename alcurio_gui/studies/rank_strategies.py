@@ -21,7 +21,7 @@ from alcurio_gui.studies.statistics import Interval, confidence
 
 
 @dataclass(frozen=True)
-class Asking(Settings):
+class PairSimulation(Settings):
     """How long the simulated runs are, and what their curves show."""
 
     comparisons: int = setting(
@@ -36,7 +36,7 @@ class Asking(Settings):
     )
 
 
-class Race(NamedTuple):
+class StrategyCurve(NamedTuple):
     """One strategy's curve."""
 
     strategy: str
@@ -46,11 +46,11 @@ class Race(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class PairCurves:
-    """A picture of the study so far, over the folds that every strategy has finished."""
+    """The results so far, over the folds that every strategy has finished."""
 
     dataset: Dataset
     margin: float
-    asking: Asking
+    simulation: PairSimulation
     done: int
     total: int
     problem: str
@@ -59,15 +59,16 @@ class PairCurves:
     split: str  # the folds and what they keep apart, once one has finished
 
     @cached_property
-    def races(self) -> list[Race]:
+    def by_strategy(self) -> list[StrategyCurve]:
+        """Each strategy's curve at the chosen K, with random pairs first."""
         if not len(self.precisions):
             return []
-        ks = np.s_[:] if self.asking.k == "mean" else [KS.index(int(self.asking.k))]
+        ks = np.s_[:] if self.simulation.k == "mean" else [KS.index(int(self.simulation.k))]
         at_k = self.precisions[..., ks].mean(axis=-1)
         curves = {name: confidence(at_k[:, place]) for place, name in enumerate(STRATEGIES)}
         level = curves["random"].mean[-1]
         return [
-            Race(name, curve, needed_to_match(self.comparisons, curve.mean, level))
+            StrategyCurve(name, curve, needed_to_match(self.comparisons, curve.mean, level))
             for name, curve in curves.items()
         ]
 
@@ -80,20 +81,29 @@ class _Run(NamedTuple):
 
 
 class StrategyStudy:
-    """`work` does one simulated run. They use all features, as a job without ratings must."""
+    """Simulated runs of each strategy on each test fold.
+
+    They use all the features, because a project has no ratings to select any by.
+    """
 
     def __init__(
-        self, dataset: Dataset, design: Design, margin: float, asking: Asking | None = None
+        self,
+        dataset: Dataset,
+        design: Design,
+        margin: float,
+        simulation: PairSimulation | None = None,
     ) -> None:
         self.dataset, self.design = dataset, design
-        self.margin, self.asking = margin, asking or Asking()
+        self.margin, self.simulation = margin, simulation or PairSimulation()
         self._jobs = Jobs(self._simulate)
         self._latest: tuple[int, Fold] | None = None
 
     def work(self) -> None:
+        """Do the next simulated run."""
         self._jobs.do_next(self._wanted)
 
     def finish(self, progress: Progress = unwatched) -> PairCurves:
+        """Do all the runs that are left."""
         while (curves := self.curves()).done < curves.total:
             progress("Asking about pairs", curves.done, curves.total)
             self.work()
@@ -102,22 +112,23 @@ class StrategyStudy:
         return curves
 
     def curves(self) -> PairCurves:
+        """The results so far."""
         wanted, jobs = self._wanted, self._jobs
         problem = next((jobs.problems[run] for run in wanted if run in jobs.problems), "")
         finished = [jobs.results[run] for run in wanted if run in jobs.results and not problem]
-        folds, at = len(finished) // len(STRATEGIES), positions(self.asking.comparisons)
+        folds, at = len(finished) // len(STRATEGIES), positions(self.simulation.comparisons)
         shape = folds, len(STRATEGIES), len(at), len(KS)
         precisions = np.reshape(finished[: folds * len(STRATEGIES)], shape)
         total = 0 if problem else len(wanted)
         done, split = len(finished), self._splits.words if finished else ""
         return PairCurves(
-            self.dataset, self.margin, self.asking, done, total, problem, at, precisions, split
+            self.dataset, self.margin, self.simulation, done, total, problem, at, precisions, split
         )
 
     @property
     def _wanted(self) -> list[_Run]:
         return [
-            _Run(self.margin, self.asking.comparisons, fold, strategy)
+            _Run(self.margin, self.simulation.comparisons, fold, strategy)
             for fold in range(2 * self.design.rounds)
             for strategy in STRATEGIES
         ]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from alcurio_gui.learn.calibration import Calibration
-from alcurio_gui.learn.evidence import MOST_JUDGES, fair_sample, learnt_factors
+from alcurio_gui.learn.evidence import MOST_TO_WEIGH, fair_sample, learnt_factors
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.posterior import Posterior, VarianceReduction, inverse_root
 
@@ -83,7 +83,7 @@ def test_the_view_that_explains_the_targets_gains_weight():
 
 def test_a_rare_class_is_all_among_the_labels_that_weigh_the_views():
     y = np.r_[np.zeros(900, int), np.ones(9, int)]
-    assert np.bincount(y[fair_sample(y)]).tolist() == [MOST_JUDGES - 9, 9]
+    assert np.bincount(y[fair_sample(y)]).tolist() == [MOST_TO_WEIGH - 9, 9]
 
 
 def test_calibration_finds_the_slope_and_shifts_that_made_the_labels():

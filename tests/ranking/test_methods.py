@@ -10,7 +10,7 @@ from sklearn.svm import SVC, SVR, LinearSVC
 from alcurio_gui.data.dataset import Rating
 from alcurio_gui.ranking import experiment as experiment_module
 from alcurio_gui.ranking import methods, selection
-from alcurio_gui.ranking.experiment import Experiment, Trained
+from alcurio_gui.ranking.experiment import Experiment, Method
 from alcurio_gui.ranking.hinge import minimise, minimise_along
 from alcurio_gui.ranking.precision import precision_at, sides
 from alcurio_gui.ranking.protocol import Design, Splits
@@ -162,7 +162,7 @@ def with_ratings(data, values):
 
 def results(data, **design):
     experiment = Experiment(Splits(data, Design(features=4, **design)))
-    return experiment, [experiment.result(trained) for trained in Trained.all_at(0.2, 1_000)]
+    return experiment, [experiment.result(trained) for trained in Method.all_at(0.2, 1_000)]
 
 
 def test_the_telling_features_are_selected_and_every_method_learns_from_them():
@@ -231,7 +231,7 @@ def test_one_wild_value_does_not_decide_an_items_rank():
     usual = experiment.scores(result)
     data.features[item, 0] = 600
     again = Experiment(experiment.splits)
-    result = again.result(result.trained)
+    result = again.result(result.method)
     assert abs(again.scores(result)[item] - usual[item]) < usual.std() / 10
 
 

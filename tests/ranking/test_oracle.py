@@ -12,7 +12,7 @@ from alcurio_gui.ranking.pair_run import Pair, PairRun, Preference
 from alcurio_gui.ranking.preference import Belief
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.ranking.simulation import needed_to_match, simulated_answer
-from alcurio_gui.studies.rank_strategies import Asking, StrategyStudy
+from alcurio_gui.studies.rank_strategies import PairSimulation, StrategyStudy
 
 POOL = np.random.default_rng(0).normal(size=(120, 5))
 RATINGS = POOL @ [0.4, -0.3, 0.2, 0, 0]
@@ -132,6 +132,6 @@ def test_a_lucky_early_point_does_not_count_as_matching():
 
 def test_information_beats_random_pairs_on_real_speech(real_data):
     data = alcurio.load(real_data / "crema-anger.csv")
-    study = StrategyStudy(data, Design(target="arousal"), 0.4, Asking(comparisons=40))
-    areas = {race.strategy: race.precision.mean.mean() for race in study.finish().races}
+    study = StrategyStudy(data, Design(target="arousal"), 0.4, PairSimulation(comparisons=40))
+    areas = {curve.strategy: curve.precision.mean.mean() for curve in study.finish().by_strategy}
     assert areas["information"] > areas["random"] + 0.01

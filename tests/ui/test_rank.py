@@ -6,7 +6,7 @@ import pytest
 
 from alcurio_gui.cli import main
 from alcurio_gui.data.dataset import Rating
-from alcurio_gui.ranking.experiment import Trained
+from alcurio_gui.ranking.experiment import Method
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.export import ExportDialog
@@ -60,7 +60,7 @@ def test_one_margin_drives_every_view(rank):
     rank.settings.training.controls["margin"].slider.setFocus()
     press(rank.window(), "PgDown")
     press(rank.window(), "Left")
-    assert Trained("rank-svm", 0.29, 5_000) in trained(rank).results
+    assert Method("rank-svm", 0.29, 5_000) in trained(rank).results
     assert rank.labels.now.margin == 0.29
     assert rank.labels.now.pairs > pairs
     for view, picture in zip(views, before, strict=True):
@@ -71,13 +71,13 @@ def test_a_click_on_a_curve_or_on_the_sweep_sets_the_margin(rank):
     trained(rank)
     click(rank.board.retention, rank.board.retention.pixel(20, 0.5))
     assert rank.settings.training.controls["margin"].editor.text() == "0.2"
-    click(rank.board.sweep, rank.board.sweep.box(Trained("rank-svm", 0.1, 1_000)).center())
+    click(rank.board.sweep, rank.board.sweep.box(Method("rank-svm", 0.1, 1_000)).center())
     assert trained(rank).training.settings() == {"margin": 0.1, "pairs": 1_000}
 
 
 def test_the_training_can_be_stopped_and_taken_up_while_the_other_views_go_on(rank):
     click(rank.board.tabs.buttons[2])
-    type_in(rank.settings.asking.controls["comparisons"].editor, "20000")
+    type_in(rank.settings.simulation.controls["comparisons"].editor, "20000")
     press(rank.window(), "Esc")
     wait_until(lambda: rank.trainer.worker.is_idle)
     assert (rank.bar.button.text(), rank.trainer.has_work) == ("Run", True)
@@ -86,8 +86,8 @@ def test_the_training_can_be_stopped_and_taken_up_while_the_other_views_go_on(ra
     wait_until(lambda: rank.bar.button.text() == "Stop")
     set_margin(rank, "0.1")
     assert rank.labels.now.margin == 0.1
-    wait_until(lambda: rank.trainer.latest.wishes.training.margin == 0.1, 5)
-    type_in(rank.settings.asking.controls["comparisons"].editor, "10")
+    wait_until(lambda: rank.trainer.latest.chosen.training.margin == 0.1, 5)
+    type_in(rank.settings.simulation.controls["comparisons"].editor, "10")
     trained(rank)
     assert set(rank.board.strategies.table()["strategy"]) == {
         "random",
@@ -115,7 +115,7 @@ def test_one_click_plays_either_end_of_the_ranking_which_can_be_saved(
 
 def test_every_figure_is_exported(rank, answer_file_dialogs, tmp_path):
     click(rank.board.tabs.buttons[2])
-    type_in(rank.settings.asking.controls["comparisons"].editor, "10")
+    type_in(rank.settings.simulation.controls["comparisons"].editor, "10")
     trained(rank)
     press(rank.window(), "Ctrl+E")
     dialog = rank.findChild(ExportDialog)

@@ -13,7 +13,7 @@ from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.readers.source import Source
 from alcurio_gui.studies.rank_methods import Training
 from alcurio_gui.studies.rank_report import pair_table
-from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
+from alcurio_gui.studies.rank_strategies import PairCurves, PairSimulation, StrategyStudy
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.rank.precision import StrategyPlot
 from alcurio_gui.ui.widgets.basics import Picker, titled
@@ -40,7 +40,7 @@ class ComparePairs(Workspace):
         self.target = Picker("Rating", "The rating that the simulated oracle answers by.")
         self.target.offer({name: name for name in dataset.ratings}, design.target)
         protocol = (Design.declared()[name] for name in ("rounds", "split_by", "seed"))
-        self.form = Form([_MARGIN, *Asking.declared().values(), *protocol])
+        self.form = Form([_MARGIN, *PairSimulation.declared().values(), *protocol])
         self.plot, self.bar = StrategyPlot(), RunBar(self.play)
         panel = column(switch, titled(self.target), self.form, None)
         lay_out(self, holding(panel), holding(column(self.plot, margins=10), "card"), self.bar)
@@ -52,7 +52,7 @@ class ComparePairs(Workspace):
     def why_not(self, action: str) -> str:
         if action == "save_setup":
             return "These settings are not part of a set-up. Use Copy as command."
-        has_curves = action in ("play", "cancel") or (self.curves and self.curves.races)
+        has_curves = action in ("play", "cancel") or (self.curves and self.curves.by_strategy)
         return "" if has_curves else "No run has finished yet."
 
     def resume(self) -> None:
@@ -80,7 +80,7 @@ class ComparePairs(Workspace):
 
     def copy_command(self) -> None:
         study = self._study
-        values = {**study.design.unusual(), "oracle": study.margin, **study.asking.unusual()}
+        values = {**study.design.unusual(), "oracle": study.margin, **study.simulation.unusual()}
         source = source_of(
             self.dataset, study.design.target or next(iter(self.dataset.ratings)), self._source
         )
@@ -96,10 +96,10 @@ class ComparePairs(Workspace):
 
     def _adjust(self, values: dict[str, Any]) -> None:
         study = self._study
-        design, asking = study.design.taking(values), study.asking.taking(values)
+        design, simulation = study.design.taking(values), study.simulation.taking(values)
         if design != study.design:
             study = self._study = StrategyStudy(study.dataset, design, study.margin)
-        study.margin, study.asking = values.get("margin", study.margin), asking
+        study.margin, study.simulation = values.get("margin", study.margin), simulation
 
     def _produce(self) -> PairCurves:
         return self._study.curves()

@@ -9,7 +9,7 @@ from alcurio_gui.ui.rank.order import Order, OrderView
 from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
 from alcurio_gui.ui.rank.retrieval import RetrievalView
 from alcurio_gui.ui.rank.sweep import SweepTable
-from alcurio_gui.ui.rank.trainer import Learnt
+from alcurio_gui.ui.rank.trainer import Results
 from alcurio_gui.ui.widgets.basics import Tabs, allow, button, label
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 
@@ -83,8 +83,8 @@ class Board(Section):
         elif tab.isChecked() and not order:
             self.tabs.buttons[0].click()
 
-    def show_learnt(self, learnt: Learnt, is_paused: bool) -> None:
-        _, findings, curves = learnt
+    def show_results(self, results: Results, is_paused: bool) -> None:
+        _, findings, curves = results
         self.learning.show_problem("" if self._order else findings.problem)
         waiting = findings.problem or ("Stopped. Press Run to go on." if is_paused else "Training…")
         # The last margin's picture stays until the next is ready, so that a slider never blinks.
@@ -94,6 +94,10 @@ class Board(Section):
         self.sweep.show_findings(findings, waiting)
         self.strategies.show_strategies(curves, waiting)
         allow(self.save, "" if findings.retrieval else "There is no ranking yet.")
+
+    def stop_playing(self) -> None:
+        self.retrieval.stop()
+        self.order.stop()
 
     def _show_page(self, page: int) -> None:
         self.pages.setCurrentIndex(page)

@@ -10,22 +10,29 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from alcurio_gui.arrays import Columns, Ints
 from alcurio_gui.data import margin
 from alcurio_gui.phrases import counted
-from alcurio_gui.ranking.margins import MarginStudy, Yield
+from alcurio_gui.ranking.margins import LabelsLeft, MarginStudy
 from alcurio_gui.studies.rank_report import reliability_table, retention_table
 from alcurio_gui.ui.plots.cloud import Cloud
 from alcurio_gui.ui.plots.curves import Curve
 from alcurio_gui.ui.plots.drawing import LegendEntry, pen
 from alcurio_gui.ui.plots.plot import Plot, round_numbers
-from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, marked, percent
+from alcurio_gui.ui.rank.shares import (
+    CLASSES,
+    PAIRS,
+    THIRD,
+    SharePlot,
+    marked_if_synthetic,
+    percent,
+)
 from alcurio_gui.ui.theme import faded
 
 
 class AtMargin(NamedTuple):
-    """A rating at one margin."""
+    """What the views of the labels draw: every margin's figures, and the current one's."""
 
     study: MarginStudy
-    curves: Sequence[Yield]
-    now: Yield
+    curves: Sequence[LabelsLeft]
+    now: LabelsLeft
     classes: Ints
 
 
@@ -58,7 +65,7 @@ class RatingPlot(Plot):
         counts = [int(np.count_nonzero(classes == label)) for label in (0, 1)]
         caption = f"{counts[1]:,} high · {counts[0]:,} low · {now.items - sum(counts):,} left out"
         legend = [LegendEntry(name, line=pen(ink, 5)) for name, ink in reversed(self._inks.items())]
-        caption = marked(caption, study.dataset, self.is_exporting)
+        caption = marked_if_synthetic(caption, study.dataset, self.is_exporting)
         self.annotate(study.scatter.across or "items, spread out", study.target, legend, caption)
 
     def ticks(self, axis: int) -> Mapping[float, str]:
@@ -97,7 +104,7 @@ class MarginPlot(SharePlot):
 
     moved = Signal(float)
     units = 0.01, 100
-    lines: Mapping[str, tuple[int, Callable[[Yield], float]]]
+    lines: Mapping[str, tuple[int, Callable[[LabelsLeft], float]]]
 
     def __init__(self, name: str) -> None:
         self._labels: AtMargin | None = None
@@ -111,7 +118,7 @@ class MarginPlot(SharePlot):
             curves.append(
                 Curve(f"{title}  {percent(share(labels.now))}", colour, at * 1.0, values[at])
             )
-        caption = marked(
+        caption = marked_if_synthetic(
             (f"Margin {labels.now.margin:g} · " if self.is_exporting else "") + caption,
             labels.study.dataset,
             self.is_exporting,
@@ -152,6 +159,8 @@ class MarginPlot(SharePlot):
 
 
 class RetentionPlot(MarginPlot):
+    """The share of the items and of the pairs that each margin leaves."""
+
     def __init__(self) -> None:
         self.lines = {
             "in a class": (CLASSES, lambda each: each.shares[0]),
@@ -171,6 +180,8 @@ class RetentionPlot(MarginPlot):
 
 
 class ReliabilityPlot(MarginPlot):
+    """How far raters agree on classes and on pairs, at each margin."""
+
     def __init__(self) -> None:
         self.lines = {
             "binary": (CLASSES, lambda each: each.binary.share),

@@ -10,13 +10,15 @@ from alcurio_gui.ui.rank.retrieval import RetrievalView
 
 
 class Order(NamedTuple):
-    """Each array has a value for each item, or NaN."""
+    """Every item's score by the project's model, and its rating. Either may be NaN."""
 
     scores: Floats
     ratings: Floats
 
 
 class OrderView(RetrievalView):
+    """The two ends of that order."""
+
     def __init__(self, dataset: Dataset) -> None:
         super().__init__(dataset, "Scored by the project's model, from its ratings and pairs.")
 

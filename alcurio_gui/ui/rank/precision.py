@@ -14,7 +14,14 @@ from alcurio_gui.studies.rank_report import pair_table, precision_table
 from alcurio_gui.studies.rank_strategies import PairCurves
 from alcurio_gui.ui.plots.curves import Curve
 from alcurio_gui.ui.plots.drawing import pen
-from alcurio_gui.ui.rank.shares import CLASSES, PAIRS, THIRD, SharePlot, marked, percent
+from alcurio_gui.ui.rank.shares import (
+    CLASSES,
+    PAIRS,
+    THIRD,
+    SharePlot,
+    marked_if_synthetic,
+    percent,
+)
 from alcurio_gui.ui.theme import BASELINE
 
 _COLOURS = {"rank-svm": PAIRS, "svm": CLASSES, "svr": BASELINE}
@@ -34,28 +41,26 @@ class PrecisionPlot(SharePlot):
         problems = [findings.problems[t] for t in training.methods if t in findings.problems]
         curves, caption = [], ""
         for result in results:
-            method, (mean, low, high) = (
-                result.trained.method,
-                np.clip(over_folds(result.precisions), 0, 1),
-            )
+            method = result.method.name
+            mean, low, high = over_folds(result.precisions).within(0, 1)
             title = f"{METHODS[method]}  {percent(mean[-1])}"
             curves.append(Curve(title, _COLOURS[method], np.array(KS, float), mean, (low, high)))
         if results and findings.experiment:
             splits, first = findings.experiment.splits, results[0]
-            pairs, wanted = "", first.trained.pairs
+            pairs, wanted = "", first.method.pairs
             if wanted:
                 every = "all " if first.constraints < wanted else ""
                 pairs = f", {every}{counted(round(first.constraints), 'pair')} of a training fold"
             legend = " Legend: P@100." if self.figure.scores else ""
-            caption = marked(
+            caption = marked_if_synthetic(
                 f"Margin {training.margin:g}{pairs}.{legend} Bands: 95% intervals over "
                 f"{splits.words}.",
                 splits.dataset,
                 self.is_exporting,
             )
-        self.hint = findings.problem or waiting * (not curves)
+        self.hint = findings.problem or ("" if curves else waiting)
         self.show_curves(
-            curves, 100, "K, % of the test items", "P@K", "".join(problems[:1]) or caption
+            curves, 100, "K, % of the test items", "P@K", problems[0] if problems else caption
         )
 
     def heading(self, at: int) -> str:
@@ -80,7 +85,7 @@ class StrategyPlot(SharePlot):
 
     def show_strategies(self, shown: PairCurves, waiting: str = "") -> None:
         self._shown, curves, matches = shown, [], []
-        for strategy, (mean, low, high), needs in shown.races:
+        for strategy, (mean, low, high), needs in shown.by_strategy:
             title, colour = f"{strategy}  {percent(mean[-1])}", _STRATEGY_COLOURS[strategy]
             curves.append(Curve(title, colour, shown.comparisons * 1.0, mean, (low, high)))
             if strategy != "random" and needs:
@@ -88,7 +93,7 @@ class StrategyPlot(SharePlot):
         matched = "No strategy ends above random pairs."
         if matches:
             matched = f"Random's last level is reached by {', and by '.join(matches)}."
-        caption = marked(
+        caption = marked_if_synthetic(
             f"{matched} Ratings within "
             f"{shown.margin:g} are answered as about the same. 95% intervals over "
             f"{counted(len(shown.precisions), 'simulated run')}, for this data set only"
@@ -96,23 +101,23 @@ class StrategyPlot(SharePlot):
             shown.dataset,
             self.is_exporting,
         )
-        self.hint = shown.problem or waiting * (not curves)
-        y = "P@K, mean over K" if shown.asking.k == "mean" else f"P@{shown.asking.k}"
-        self.show_curves(curves, shown.asking.comparisons, "comparisons", y, caption)
+        self.hint = shown.problem or ("" if curves else waiting)
+        y = "P@K, mean over K" if shown.simulation.k == "mean" else f"P@{shown.simulation.k}"
+        self.show_curves(curves, shown.simulation.comparisons, "comparisons", y, caption)
 
     def heading(self, at: int) -> str:
         return counted(at, "comparison")
 
     def draw_over(self, painter: QPainter) -> None:
-        if self._shown and not self.hint and (races := self._shown.races):
-            y = self.pixel(0, races[0].precision.mean[-1]).y()
+        if self._shown and not self.hint and (curves := self._shown.by_strategy):
+            y = self.pixel(0, curves[0].precision.mean[-1]).y()
             painter.setPen(pen(self.theme.muted, 1, dashed=True))
             painter.drawLine(QPointF(self.area.left(), y), QPointF(self.area.right(), y))
             painter.setBrush(QColor(self.theme.paper))
-            for race in races[1:]:
-                if race.needs:
-                    painter.setPen(pen(self.theme.of_curve(_STRATEGY_COLOURS[race.strategy]), 2))
-                    painter.drawEllipse(QPointF(self.pixel(race.needs, 0).x(), y), 4, 4)
+            for curve in curves[1:]:
+                if curve.needs:
+                    painter.setPen(pen(self.theme.of_curve(_STRATEGY_COLOURS[curve.strategy]), 2))
+                    painter.drawEllipse(QPointF(self.pixel(curve.needs, 0).x(), y), 4, 4)
         super().draw_over(painter)
 
     def table(self) -> Columns:

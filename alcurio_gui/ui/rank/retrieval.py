@@ -76,6 +76,8 @@ class End(Rows):
 
 
 class RetrievalView(QStackedWidget):
+    """The two ends of a ranking side by side, or a hint while there is none."""
+
     failed = Signal(Exception)
 
     def __init__(self, dataset: Dataset, about: str = _HELD_OUT) -> None:

@@ -21,8 +21,8 @@ def percent(share: float) -> str:
     return ("none" if np.isnan(share) else f"{share:.1%}").ljust(6, "\N{FIGURE SPACE}")
 
 
-def marked(caption: str, dataset: Dataset, is_exporting: bool) -> str:
-    """A figure leaves the window, whose title says that the data is made up."""
+def marked_if_synthetic(caption: str, dataset: Dataset, is_exporting: bool) -> str:
+    """The window's title says that data is made up, so an exported figure must say it too."""
     return ("Synthetic data · " if dataset.synthetic and is_exporting else "") + caption
 
 
@@ -36,6 +36,7 @@ class SharePlot(CurvePlot):
         self.setAccessibleName(name)
 
     def heading(self, at: int) -> str:
+        """The hover card's first line, for a place on the horizontal axis."""
         raise NotImplementedError
 
     def ticks(self, axis: int) -> Mapping[float, str]:
@@ -55,6 +56,7 @@ class SharePlot(CurvePlot):
         drawing.draw_card(painter, self._pointer, lines, self.area, self.theme)
 
     def draw_upright(self, painter: QPainter, at: float, colour: str) -> None:
+        """Draw a vertical line across the plot."""
         x = round(self.pixel(at, 0).x()) + 0.5
         painter.setPen(pen(colour))
         painter.drawLine(QPointF(x, self.area.top()), QPointF(x, self.area.bottom()))

@@ -6,15 +6,15 @@ from PySide6.QtWidgets import QWidget
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.studies.rank_methods import Training
-from alcurio_gui.studies.rank_strategies import Asking
-from alcurio_gui.ui.rank.trainer import Wishes
+from alcurio_gui.studies.rank_strategies import PairSimulation
+from alcurio_gui.ui.rank.trainer import RankSettings
 from alcurio_gui.ui.widgets.basics import Picker, allow, label, titled
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column
 
 
 class Sidebar(QWidget):
-    """Reports changes as plain values."""
+    """The rating, the margin and the protocol. `changed` carries the new values by name."""
 
     changed = Signal(dict)
 
@@ -25,21 +25,23 @@ class Sidebar(QWidget):
         self.target.picked.connect(self._pick)
         self.training = Form(Training.declared().values())
         self.design = Form(each for each in Design.declared().values() if each.name != "target")
-        self.asking = Form(Asking.declared().values())
+        self.simulation = Form(PairSimulation.declared().values())
         layout = column(titled(self.target), 6, self.training, spacing=8)
-        for heading, form in (("Protocol", self.design), ("Choosing pairs", self.asking)):
+        for heading, form in (("Protocol", self.design), ("Choosing pairs", self.simulation)):
             layout.addSpacing(10)
             layout.addWidget(label(heading, "muted"))
             layout.addWidget(form)
         layout.addStretch(1)
         self.setLayout(layout)
-        for form in (self.training, self.design, self.asking):
+        for form in (self.training, self.design, self.simulation):
             form.changed.connect(self.changed)
 
-    def show_wishes(self, wishes: Wishes) -> None:
-        dataset, values = self._dataset, wishes.settings()
-        why_not = dict.fromkeys(Asking.declared(), "This applies in the tab Choosing pairs.")
-        why_not = {} if wishes.with_strategies else why_not
+    def show_settings(self, chosen: RankSettings) -> None:
+        dataset, values = self._dataset, chosen.settings()
+        why_not = dict.fromkeys(
+            PairSimulation.declared(), "This applies in the tab Choosing pairs."
+        )
+        why_not = {} if chosen.with_strategies else why_not
         if dataset.speakers is None:
             why_not["per_speaker"] = "This data names no speakers."
         if dataset.truth:
@@ -48,9 +50,9 @@ class Sidebar(QWidget):
             why_not |= dict.fromkeys(values.keys() - {"margin"}, "This data has no features.")
         if not dataset.ratings:
             why_not |= dict.fromkeys(values, "This data has no ratings.")
-        self.target.offer({name: name for name in dataset.ratings}, wishes.design.target)
+        self.target.offer({name: name for name in dataset.ratings}, chosen.design.target)
         allow(self.target, why_not.get("margin", ""))
-        for form in (self.training, self.design, self.asking):
+        for form in (self.training, self.design, self.simulation):
             form.show_values(values, why_not)
 
     def _pick(self, target: str) -> None:

@@ -8,22 +8,26 @@ from PySide6.QtCore import QObject, Signal
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.studies.rank_methods import Findings, MethodStudy, Training
-from alcurio_gui.studies.rank_strategies import Asking, PairCurves, StrategyStudy
+from alcurio_gui.studies.rank_strategies import PairCurves, PairSimulation, StrategyStudy
 from alcurio_gui.ui.worker import Worker
 
 
-class Wishes(NamedTuple):
+class RankSettings(NamedTuple):
+    """All that the Rank workspace's sidebar sets, and whether the pair strategies are on show."""
+
     design: Design
     training: Training
-    asking: Asking
+    simulation: PairSimulation
     with_strategies: bool = False
 
     def settings(self) -> dict[str, Any]:
-        return self.design.settings() | self.training.settings() | self.asking.settings()
+        return self.design.settings() | self.training.settings() | self.simulation.settings()
 
 
-class Learnt(NamedTuple):
-    wishes: Wishes
+class Results(NamedTuple):
+    """What the two studies have found so far, and with which settings."""
+
+    chosen: RankSettings
     findings: Findings
     curves: PairCurves
 
@@ -31,77 +35,86 @@ class Learnt(NamedTuple):
     def progress(self) -> tuple[int, int]:
         """The pieces of work that are done, and that are wanted."""
         _, findings, curves = self
-        wanted = self.wishes.with_strategies
-        return findings.done + wanted * curves.done, findings.total + wanted * curves.total
+        if not self.chosen.with_strategies:
+            return findings.done, findings.total
+        return findings.done + curves.done, findings.total + curves.total
 
 
 class Trainer(QObject):
     """Sends the work a piece at a time, and announces what is known after each."""
 
-    learnt = Signal(object)
+    advanced = Signal(object)
     selecting = Signal(str, int, int)
 
-    def __init__(self, dataset: Dataset, wishes: Wishes, parent: QObject) -> None:
+    def __init__(self, dataset: Dataset, chosen: RankSettings, parent: QObject) -> None:
         super().__init__(parent)
-        self._dataset, self._wished = dataset, wishes
-        self.latest: Learnt | None = None
+        self._dataset, self._requested = dataset, chosen
+        self.latest: Results | None = None
         self.is_paused = False
-        self._start(wishes)
+        self._start(chosen)
         self.worker = Worker(self._produce, self)
         self.worker.delivered.connect(self._deliver)
         self.worker.failed.connect(self._halt)
 
     @property
     def has_work(self) -> bool:
-        if not self.latest or self.latest.wishes != self._wished:
+        """Whether anything is left to do for the requested settings."""
+        if not self.latest or self.latest.chosen != self._requested:
             return True
         done, total = self.latest.progress
         return done < total
 
-    def wish(self, wishes: Wishes) -> None:
-        """Drops the piece in hand, unless that is a selection of features which is still wanted."""
+    def request(self, chosen: RankSettings) -> None:
+        """Go on with other settings.
+
+        The work in progress is dropped, unless it selects features that are still wanted.
+        """
         latest = self.latest
         is_selecting = not (
-            latest and latest.findings.experiment and latest.wishes.design == wishes.design
+            latest and latest.findings.experiment and latest.chosen.design == chosen.design
         )
-        waits = is_selecting and wishes.design == self._wished.design
-        self._wished, self.is_paused = wishes, False
-        (self.worker.send if waits else self.worker.cancel)(partial(self._adopt, wishes))
+        waits = is_selecting and chosen.design == self._requested.design
+        self._requested, self.is_paused = chosen, False
+        (self.worker.send if waits else self.worker.cancel)(partial(self._adopt, chosen))
 
     def pause(self) -> None:
+        """Drop the work in progress, and start no more until the next `request`."""
         self.is_paused = True
-        self.worker.cancel(partial(self._adopt, self._wished))
+        self.worker.cancel(partial(self._adopt, self._requested))
 
     def _halt(self) -> None:
         self.is_paused = True
 
-    def _deliver(self, learnt: Learnt) -> None:
-        self.latest = learnt
+    def _deliver(self, results: Results) -> None:
+        self.latest = results
         if self.has_work and self.worker.is_idle and not self.is_paused:
             self.worker.send(self._work)
-        self.learnt.emit(learnt)
+        self.advanced.emit(results)
 
     # The rest runs on the worker's thread.
 
-    def _start(self, wishes: Wishes) -> None:
-        self._wishes = wishes
-        self._methods = MethodStudy(self._dataset, wishes.design, progress=self.selecting.emit)
-        self._strategies = StrategyStudy(self._dataset, wishes.design, wishes.training.margin)
+    def _start(self, chosen: RankSettings) -> None:
+        self._in_use = chosen
+        self._methods = MethodStudy(self._dataset, chosen.design, progress=self.selecting.emit)
+        self._strategies = StrategyStudy(self._dataset, chosen.design, chosen.training.margin)
 
-    def _adopt(self, wishes: Wishes) -> None:
-        if wishes.design != self._wishes.design:
-            self._start(wishes)
-        self._wishes, self._methods.training = wishes, wishes.training
-        self._strategies.margin, self._strategies.asking = wishes.training.margin, wishes.asking
+    def _adopt(self, chosen: RankSettings) -> None:
+        if chosen.design != self._in_use.design:
+            self._start(chosen)
+        self._in_use, self._methods.training = chosen, chosen.training
+        self._strategies.margin, self._strategies.simulation = (
+            chosen.training.margin,
+            chosen.simulation,
+        )
 
     def _work(self) -> None:
         """What is on show comes first: the current margin, then the strategies, then the sweep."""
         findings, curves = self._methods.findings(), self._strategies.curves()
-        has_turn = findings.is_current or findings.problem
-        if has_turn and self._wishes.with_strategies and curves.done < curves.total:
+        methods_are_shown = findings.is_current or findings.problem
+        if methods_are_shown and self._in_use.with_strategies and curves.done < curves.total:
             self._strategies.work()
         else:
             self._methods.work()
 
-    def _produce(self) -> Learnt:
-        return Learnt(self._wishes, self._methods.findings(), self._strategies.curves())
+    def _produce(self) -> Results:
+        return Results(self._in_use, self._methods.findings(), self._strategies.curves())

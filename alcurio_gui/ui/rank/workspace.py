@@ -17,7 +17,7 @@ from alcurio_gui.ranking.protocol import Design
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.rank_methods import MARGINS, PAIRS, Training
 from alcurio_gui.studies.rank_report import RANK_REPORT, write_ranking, write_retrieval
-from alcurio_gui.studies.rank_strategies import Asking
+from alcurio_gui.studies.rank_strategies import PairSimulation
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.plots.printed_table import MethodsTable
 from alcurio_gui.ui.plots.sketch import NOTHING
@@ -27,12 +27,14 @@ from alcurio_gui.ui.rank.order import Order
 from alcurio_gui.ui.rank.precision import PrecisionPlot, StrategyPlot
 from alcurio_gui.ui.rank.sidebar import Sidebar
 from alcurio_gui.ui.rank.sweep import SweepTable
-from alcurio_gui.ui.rank.trainer import Learnt, Trainer, Wishes
+from alcurio_gui.ui.rank.trainer import RankSettings, Results, Trainer
 from alcurio_gui.ui.widgets.run_bar import RunBar
 from alcurio_gui.ui.workspace import Workspace, lay_out
 
 
 class Rank(Workspace):
+    """Its worker keeps the views of the labels up to date, and its `trainer` the slower ones."""
+
     title = "Rank"
 
     def __init__(self, data: Dataset | Answered, setup: Setup) -> None:
@@ -45,9 +47,9 @@ class Rank(Workspace):
         design = Design(
             target=(answered and answered.target(rated=True)) or next(iter(dataset.ratings), "")
         )
-        self.wishes = self._looked_at = Wishes(design, Training(), Asking())
+        self.chosen = self._in_use = RankSettings(design, Training(), PairSimulation())
         self.labels: AtMargin | None = None
-        self.trainer = Trainer(dataset, self.wishes, self)
+        self.trainer = Trainer(dataset, self.chosen, self)
 
         self.settings = Sidebar(dataset)
         self.board = board = Board(dataset)
@@ -63,7 +65,7 @@ class Rank(Workspace):
         board.retrieval.failed.connect(self.failed)
         board.order.failed.connect(self.failed)
         self.worker.delivered.connect(self._show_labels)
-        self.trainer.learnt.connect(self._show_learnt)
+        self.trainer.advanced.connect(self._show_results)
         self.trainer.selecting.connect(self.bar.show_progress)
         self.trainer.worker.failed.connect(self.failed)
         self._take_over(setup)
@@ -71,7 +73,7 @@ class Rank(Workspace):
     @property
     def bookmark(self) -> Bookmark:
         """The margin here is a study's own, so the other workspaces get their set-up back."""
-        return Bookmark(self._setup, ranking=self.wishes.settings())
+        return Bookmark(self._setup, ranking=self.chosen.settings())
 
     def enter(self, setup: Setup) -> None:
         if setup.preparation != self._setup.preparation:
@@ -80,30 +82,29 @@ class Rank(Workspace):
         self._resume()
 
     def succeed(self, old: Workspace) -> None:
-        """Take over the settings, but for the rating: that is the one that was answered since."""
+        """Keep the old workspace's settings, but rank by the rating that was answered since."""
         assert isinstance(old, Rank)
-        self.adjust({k: v for k, v in old.wishes.settings().items() if k != "target"})
+        self.adjust({k: v for k, v in old.chosen.settings().items() if k != "target"})
 
     def leave(self) -> None:
         self.cancel()
 
     def shut(self) -> None:
-        self.board.retrieval.stop()
-        self.board.order.stop()
+        self.board.stop_playing()
         self.trainer.worker.close()
         super().shut()
 
     def adjust(self, values: Mapping[str, Any]) -> None:
         """Change some settings, by name."""
-        design, training, asking, _ = self.wishes
+        design, training, simulation, _ = self.chosen
         values = {**values, "target": values.get("target") or design.target}
         in_sight = self.board.pages.currentWidget() is self.board.strategies
-        self.wishes = Wishes(
-            design.taking(values), training.taking(values), asking.taking(values), in_sight
+        self.chosen = RankSettings(
+            design.taking(values), training.taking(values), simulation.taking(values), in_sight
         )
-        self.settings.show_wishes(self.wishes)
-        self.worker.send(self._look_at, self.wishes)
-        self.trainer.wish(self.wishes)
+        self.settings.show_settings(self.chosen)
+        self.worker.send(self._use, self.chosen)
+        self.trainer.request(self.chosen)
 
     def why_not(self, action: str) -> str:
         if action == "play":
@@ -116,11 +117,13 @@ class Rank(Workspace):
         return self.board.notice.text() or "There is nothing on show yet."
 
     def play(self) -> None:
-        self._resume() if self.trainer.is_paused else self.trainer.pause()
+        if self.trainer.is_paused:
+            self._resume()
+        else:
+            self.trainer.pause()
 
     def cancel(self) -> None:
-        self.board.retrieval.stop()
-        self.board.order.stop()
+        self.board.stop_playing()
         self.trainer.pause()
 
     def export_figure(self) -> None:
@@ -130,7 +133,7 @@ class Rank(Workspace):
         _, findings, curves = self.trainer.latest
         labels = methodcaller("show_labels", self.labels)
         found = methodcaller("show_findings", findings, "Nothing is trained yet.")
-        raced = methodcaller("show_strategies", curves, "Open the tab Choosing pairs first.")
+        compared = methodcaller("show_strategies", curves, "Open the tab Choosing pairs first.")
         subjects = {
             "retention": (RetentionPlot, labels),
             "reliability": (ReliabilityPlot, labels),
@@ -138,7 +141,7 @@ class Rank(Workspace):
             "precision": (PrecisionPlot, found),
             "sweep": (SweepTable, found),
             "table": (MethodsTable, found),
-            "strategies": (StrategyPlot, raced),
+            "strategies": (StrategyPlot, compared),
         }
         ExportDialog(self, subjects).open()
 
@@ -150,14 +153,14 @@ class Rank(Workspace):
             self.save(folder, write_ranking, self.labels.curves, findings, curves)
 
     def copy_command(self) -> None:
-        design, training, asking, with_strategies = self.wishes
+        design, training, simulation, with_strategies = self.chosen
         name, values = "reliability", {"margin": tuple(sorted({*MARGINS, training.margin}))}
         settings: dict[str, Any] = {"target": design.target}
         if self.dataset.feature_names:
             name, settings = "rank", design.unusual()
             values["pairs"] = tuple(sorted({*PAIRS, training.pairs}))
             if with_strategies:
-                settings |= {"oracle": training.margin, **asking.unusual()}
+                settings |= {"oracle": training.margin, **simulation.unusual()}
         command = ranking_command(
             name, source_of(self.dataset, design.target, self._setup.source), settings | values
         )
@@ -175,8 +178,9 @@ class Rank(Workspace):
 
     def _use_cell(self, part: int) -> None:
         if part != NOTHING:
-            cell = self.board.sweep.cells[part]._asdict()
-            self.adjust({name: value for name, value in cell.items() if value is not None})
+            _, margin, pairs = self.board.sweep.cells[part]
+            values = {"margin": margin, "pairs": pairs}
+            self.adjust({name: value for name, value in values.items() if value is not None})
 
     def _resume(self) -> None:
         self.adjust({})
@@ -187,11 +191,14 @@ class Rank(Workspace):
         if path := dialogs.ask_to_save(self, "Save the ranking", "ranking.csv", "CSV (*.csv)"):
             self.save(path, write_retrieval, findings)
 
-    def _look_at(self, wishes: Wishes) -> None:
-        self._looked_at = wishes
+    # These two run on the worker's thread.
+
+    def _use(self, chosen: RankSettings) -> None:
+        self._in_use = chosen
 
     def _produce(self) -> tuple[AtMargin | str, Order | None]:
-        design, training, *_ = self._looked_at
+        """The labels at the margin, or why there are none, and the project's own order."""
+        design, training, *_ = self._in_use
         try:
             study, margin = self._studies(design.target), training.margin
         except AlcurioError as error:
@@ -207,12 +214,12 @@ class Rank(Workspace):
         if self.labels:
             self.board.show_labels(self.labels)
 
-    def _show_learnt(self, learnt: Learnt) -> None:
+    def _show_results(self, results: Results) -> None:
         has_work, is_paused = self.trainer.has_work, self.trainer.is_paused
-        self.board.show_learnt(learnt, is_paused)
+        self.board.show_results(results, is_paused)
         self.bar.show_state(has_work and not is_paused, has_work)
         doing = ("Stopped" if is_paused else "Training") if has_work else "Trained"
-        self.bar.show_progress(doing, *learnt.progress)
+        self.bar.show_progress(doing, *results.progress)
 
 
 def _order(answered: Answered | None, target: str) -> Order | None:
