@@ -17,4 +17,5 @@ def counted(number: int, noun: str) -> str:
 
 def typeset(number: float, style: str) -> str:
     """A formatted number with a true minus sign, for people and never for a file."""
-    return format(number, style).replace("-", "−")
+    text = format(number, style)
+    return text.replace("-", "−") if text.strip("-0.%") else format(0, style)  # never "−0"

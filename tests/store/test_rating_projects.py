@@ -65,6 +65,8 @@ def test_minus_zero_is_the_rating_zero(project, tmp_path):
     project.tell(project.dataset.ids[0], -0.0)
     assert not np.signbit(exported(project, tmp_path)["label"][0])
     assert project.undo() == "Took back “0”."
+    project.tell(project.dataset.ids[0], -0.001)
+    assert project.undo() == "Took back “0”."
 
 
 def test_all_questions_share_one_representation(project):
