@@ -49,6 +49,15 @@ def has_encoder(window):
     return len(window.dataset.feature_names) == 969
 
 
+def test_a_message_does_not_cover_the_offer(encoder, reopen):
+    window, line, _ = reopen()
+    window.toast.say("Something that takes a while to read. " * 5)
+    wait_until(line.accept.isVisible)
+    middle = line.accept.rect().center()
+    wait_until(lambda: window.childAt(line.accept.mapTo(window, middle)) is line.accept, seconds=2)
+    assert window.toast.isVisible()
+
+
 def test_the_encoder_is_offered_first_and_takes_over_under_the_same_question(
     encoder, reopen, monkeypatch, tmp_path
 ):

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.ui.dialogs import show_text
@@ -21,6 +21,7 @@ class Floating(QFrame):
         super().__init__(parent)
         self.setObjectName("toast")
         self._in_corner, self._at_bottom = in_corner, at_bottom
+        self._corner: QWidget | None = None
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         parent.installEventFilter(self)
@@ -32,7 +33,8 @@ class Floating(QFrame):
         self._place()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.Resize and self.isVisible():
+        is_moving = event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest)
+        if is_moving and self.isVisible():
             self._place()
         return False
 
@@ -43,9 +45,20 @@ class Floating(QFrame):
         width = min(max(wanted, 340), 640, parent.width() - 40)
         height = self.heightForWidth(width)
         slack = parent.width() - width
-        left, top = (slack - 12, 8) if self._in_corner else (slack // 2, 100)
+        left, top = (slack - 12, self._corner_top()) if self._in_corner else (slack // 2, 100)
         top = parent.height() - height - 56 if self._at_bottom else top
         self.setGeometry(left, top, width, height)
+
+    def keep_clear_of(self, corner: QWidget) -> None:
+        """Stand below a part of the parent for as long as that has a button on show."""
+        self._corner = corner
+        corner.installEventFilter(self)
+
+    def _corner_top(self) -> int:
+        corner, parent = self._corner, self.parentWidget()
+        if corner and parent and any(b.isVisible() for b in corner.findChildren(QPushButton)):
+            return corner.mapTo(parent, corner.rect().bottomLeft()).y() + 6
+        return 8
 
 
 class Toast(Floating):
