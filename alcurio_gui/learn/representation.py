@@ -1,11 +1,13 @@
 """Several views of the same items, side by side, as the coordinates of a linear model."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints, Texts
+from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.basis import Bumps, far_apart
 from alcurio_gui.learn.emotions import EmotionSpace, encoder_columns
 from alcurio_gui.learn.points import ArrayCache
@@ -230,5 +232,9 @@ def _scale(values: Floats, weight: float) -> float:
     return float(np.sqrt(weight / length)) if length > 1e-12 else 0.0
 
 
-def _chunks(rows: int) -> list[slice]:
-    return [slice(start, start + _CHUNK) for start in range(0, rows, _CHUNK)]
+def _chunks(rows: int) -> Iterator[slice]:
+    """The work can be stopped between two of them."""
+    for start in range(0, rows, _CHUNK):
+        if start:
+            may_stop()
+        yield slice(start, start + _CHUNK)

@@ -1,5 +1,7 @@
 """A thin line that says at once that a worker is busy."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -14,11 +16,14 @@ _HEIGHT = 3
 class BusyLine(Themed, QWidget):
     """Lies along the top of its parent for as long as what is on show is not the final result."""
 
-    def __init__(self, parent: QWidget, worker: Worker) -> None:
+    def __init__(
+        self, parent: QWidget, worker: Worker, is_awaited: Callable[[], bool] = lambda: True
+    ) -> None:
+        """`is_awaited` tells work that the user waits for from work done in idle time."""
         QWidget.__init__(self, parent)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.hide()
-        self._parent, self._worker = parent, worker
+        self._parent, self._worker, self._is_awaited = parent, worker, is_awaited
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(self._appear)
@@ -31,7 +36,7 @@ class BusyLine(Themed, QWidget):
             painter.fillRect(self.rect(), QColor(self.theme.accent))
 
     def _wait(self) -> None:
-        if not self._timer.isActive():
+        if self._is_awaited() and not self._timer.isActive():
             self._timer.start()
 
     def _appear(self) -> None:

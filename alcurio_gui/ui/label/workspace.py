@@ -92,7 +92,7 @@ class Label(Workspace):
         self._lay_out()
         if not project.dataset.feature_names:
             self.show_no_features("nothing to learn from your answers")
-        self.busy = BusyLine(self, self.worker)
+        self.busy = BusyLine(self, self.worker, lambda: self._is_busy)
         self.progress = ProgressToast(self, self._status)
         self.progress.watch()
         self._connect()
