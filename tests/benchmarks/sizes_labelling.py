@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 import alcurio_gui as alcurio
 from alcurio_gui.labelling.annotations import Annotation, How
 from tests.benchmarks.common import seconds
-from tests.ui.driver import wait_until
+from tests.ui.driver import settle, wait_until
 
 TEAM = "ana", "ben", "cy"
 
@@ -24,14 +24,14 @@ def true_classes(data):
     return np.array(labels.classes)[labels.codes]
 
 
-def vote(project, name, rows):
-    """Answer for some items in one action, a fifth of them at random."""
-    session, truth = project.session, true_classes(project.dataset)
+def vote(session, name, data, count):
+    """Answer for the data's first items in one action, a fifth of them at random."""
     question, rng = session.question("classes"), np.random.default_rng(TEAM.index(name))
-    said = np.where(rng.random(len(rows)) < 0.2, rng.choice(truth, len(rows)), truth[rows])
+    truth = true_classes(data)
+    said = np.where(rng.random(count) < 0.2, rng.choice(truth, count), truth[:count])
     votes = [
         Annotation(question.key, (id,), question.read(each), How.ASKED, name)
-        for id, each in zip(project.dataset.ids[rows], said, strict=True)
+        for id, each in zip(data.ids[:count], said, strict=True)
     ]
     with session.lock:
         session.record("some answers", votes)
@@ -68,7 +68,7 @@ def _team(project, size):
     paths, out = sorted(folder.glob("*.alcurio")), folder / "merged.alcurio"
     for path in paths:
         with alcurio.Project.open(path) as theirs:
-            vote(theirs, theirs.annotator, np.arange(size.labels))
+            vote(theirs.session, theirs.annotator, project.dataset, size.labels)
     yield "`merge` of the three", seconds(lambda: alcurio.merge(paths, out))
     with alcurio.Project.open(out) as merged:
         yield "`agreement`", seconds(merged.agreement)
@@ -144,9 +144,9 @@ def label_workspace(window, size):
     yield "Label: undo", timed(label.undo)
     find = partial(label.panels["classes"].adjusted.emit, {"find": "a"})
     yield "Label: Find", timed(find)
-    for name in TEAM:
-        vote(label.project, name, np.arange(size.labels))
-    yield "Label: the team's panel", timed(label.refresh, lambda page: page.team)
+    label.worker.send(lambda: [vote(label.project.session, n, data, size.labels) for n in TEAM])
+    settle(window)
+    yield "Label: the team's panel", timed(label.refresh, _is_reported)
     yield "Label: the next item, in a team", timed.answers(5, true_class)
     timed(label.settle)
     yield "Label: settling a disagreement", timed.answers(5, true_class)
@@ -155,6 +155,10 @@ def label_workspace(window, size):
     yield "Label: the first rating", timed.begin("ratings")
     yield "Label: the next rating", timed.answers(20, lambda card: rng.integers(5))
     yield "Label: the longest wait for a visible answer", max(timed.first_signs)
+
+
+def _is_reported(page):
+    return page.team and not page.has_idle_work
 
 
 def _has_all_answers(page, answers):
