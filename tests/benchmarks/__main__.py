@@ -7,7 +7,7 @@ import importlib
 import subprocess
 import sys
 
-MODULES = ("window", "million", "items", "engine", "files", "sizes")
+MODULES = ("window", "million", "items", "engine", "files", "opening", "sizes")
 
 if __name__ == "__main__":
     if sys.argv[1:]:

@@ -14,11 +14,11 @@ from threadpoolctl import threadpool_limits
 
 import alcurio_gui as alcurio
 from alcurio_gui.ui.app import application, share_threads
-from alcurio_gui.ui.explore.inspector import CUT_TAB
 from tests.benchmarks import sizes_labelling
 from tests.benchmarks.common import made_up, ms, seconds
-from tests.benchmarks.window import freezes, response, showing
-from tests.ui.driver import wait_until
+from tests.benchmarks.sizes_labelling import label_workspace
+from tests.benchmarks.sizes_views import compare_workspace, explore_workspace, rank_workspace
+from tests.benchmarks.window import freezes, showing
 
 
 class Size(NamedTuple):
@@ -28,10 +28,9 @@ class Size(NamedTuple):
     labels: int = 250
 
     def __str__(self):
-        more = f", {self.classes} classes" * (self.classes > 2)
-        return f"{self.pool:,} × {self.features:,}{more}" + f", {self.labels:,} labels" * (
-            self.labels > 250
-        )
+        classes = f", {self.classes} classes" if self.classes > 2 else ""
+        labels = f", {self.labels:,} labels" if self.labels > 250 else ""
+        return f"{self.pool:,} × {self.features:,}{classes}{labels}"
 
     @property
     def batch(self):
@@ -68,6 +67,7 @@ def api(table, size):
         ("curiosity", "logistic", size.batch),
         ("uncertainty", "parzen", size.batch),
         ("curiosity-plus", "logistic", size.batch),
+        ("curiosity-plus", "gp", size.batch),
     ):
         setup = alcurio.Setup.of(strategy=strategy, model=model, batch=batch, budget=size.labels)
         yield f"`simulate`, {strategy}, {model}", seconds(lambda: alcurio.simulate(data, setup))
@@ -85,6 +85,8 @@ def commands(table, size):
     yield "`alcurio compare`, 4 repeats", timed("compare", table, *study)
     picture = "--labels", size.labels, "--out", out / "map.png"
     yield "`alcurio snapshot`", timed("snapshot", table, *picture)
+    page = "--budget", 100, "--out", out / "run.html"
+    yield "`alcurio snapshot`, a page of 100 labels", timed("snapshot", table, *page)
     yield "`alcurio reliability`", timed("reliability", table, "--out", out)
     yield (
         "`alcurio rank`, one cell",
@@ -92,6 +94,11 @@ def commands(table, size):
     )
     project = table.with_suffix(".alcurio")
     yield "`alcurio export`", timed("export", project, "--out", out / "labels.csv")
+    yield "`alcurio add`, nothing new", timed("add", project, table)
+    yield "`alcurio handout` to two", timed("handout", project, "ana", "ben", "--out", out)
+    handouts = sorted(out.glob("*.alcurio"))
+    yield "`alcurio merge`", timed("merge", *handouts, "--out", out / "all.alcurio")
+    yield "`alcurio agreement`", timed("agreement", table, "--target", "arousal")
 
 
 def window(table, size):
@@ -99,50 +106,12 @@ def window(table, size):
     gc.collect()  # What the other parts left behind is not the window's.
     collector = share_threads()
     with freezes() as longest, showing(data, setup, 60) as shown:
-        for part in (_explore, _compare, _rank, sizes_labelling.label_workspace):
+        for part in (explore_workspace, compare_workspace, rank_workspace, label_workspace):
             yield from part(shown, size)
         yield "Longest freeze in all of that", longest()
     collector.timer.stop()
     gc.unfreeze()
     gc.enable()
-
-
-def _explore(window, size):
-    explore = window.explore
-    yield "Explore: to the last label", response(explore, lambda: explore.seek(size.labels))
-    yield "Explore: one step", np.median([response(explore, explore.forward) for _ in range(40)])
-    places = np.random.default_rng(0).integers(size.labels, size=20).tolist()
-    yield (
-        "Explore: scrubbing",
-        np.median([response(explore, lambda: explore.seek(p)) for p in places]),
-    )
-    response(explore, lambda: explore.seek(size.labels))
-    yield (
-        "Explore: α moved",
-        response(explore, lambda: explore.settings.changed.emit({"alpha": 0.3})),
-    )
-    yield "Explore: the Cut tab", response(explore, lambda: explore.inspector.show_tab(CUT_TAB))
-    response(explore, lambda: explore.inspector.show_tab(0))
-
-
-def _compare(window, size):
-    def first_curve():
-        window.show_compare()
-        compare = window.workspace
-        wait_until(lambda: compare.standings and compare.standings.results)
-
-    yield "Compare: the first curve", seconds(first_curve)
-    response(window.workspace, window.workspace.cancel)
-
-
-def _rank(window, size):
-    def first_picture():
-        window.show_rank()
-        wait_until(lambda: window.workspace.labels)
-
-    yield "Rank: the first picture", seconds(first_picture)
-    rank = window.workspace
-    yield "Rank: margin moved", response(rank, lambda: rank.adjust({"margin": 0.25}))
 
 
 PARTS = api, commands, window

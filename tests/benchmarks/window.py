@@ -72,6 +72,7 @@ class FirstAnswer(NamedTuple):
 
     picture: float  # the result or a draft of it, such as the run as far as it has been replayed
     sign: float  # that picture, or the busy line if it came sooner
+    final: float  # the result
 
 
 def first_answer(workspace, act):
@@ -98,7 +99,7 @@ def first_answer(workspace, act):
     for signal in (worker.drafted, worker.delivered):
         signal.disconnect(painted)
     response(workspace, lambda: None)
-    return FirstAnswer(pictures[0], min(busy_at + pictures))
+    return FirstAnswer(pictures[0], min(busy_at + pictures), time.perf_counter() - start)
 
 
 @contextmanager
