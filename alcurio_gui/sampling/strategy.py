@@ -192,7 +192,8 @@ class ZoneStrategy(Strategy):
     def evidence(self, known: Known, zone: Zone) -> tuple[Floats, Floats, Floats, float]:
         """What a cut is chosen from: the arguments of `cuts.profiles`."""
         coordinates, features = known.pool.coordinates, known.features
-        points = coordinates.T.take(zone.members, axis=1).T
+        is_whole_pool = len(zone.members) == len(coordinates)  # which is slow to copy
+        points = coordinates if is_whole_pool else coordinates.T.take(zone.members, axis=1).T
         inputs = points if coordinates is features else features[zone.members]
         predictions = self.predictions(known, zone, inputs)
         return points, coordinates[list(zone.labelled)], predictions, self.balance
