@@ -11,6 +11,7 @@ import soundfile
 import alcurio_gui as alcurio
 from alcurio_gui.project.measuring import FIRST_SAMPLE
 from alcurio_gui.readers.source import Source
+from alcurio_gui.speech import audio
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.window import Window
@@ -23,8 +24,6 @@ CLIPS = 10_000
 
 def write_clips(folder, count):
     """Stretches of 1.5 to 4.5 s from the demo's speech, each with a place and gain of its own."""
-    from alcurio_gui.speech import audio
-
     demo, rng = alcurio.load("demo").audio, np.random.default_rng(0)
     turns = (audio.read(demo.clip(row)) for row in range(0, len(demo.files), 10))
     speech = np.concatenate([audio.resample(samples, rate) for samples, rate in turns])
@@ -33,6 +32,8 @@ def write_clips(folder, count):
         length = int(rng.uniform(1.5, 4.5) * audio.RATE)
         clip = speech[rng.integers(len(speech) - length) :][:length] * rng.uniform(0.3, 1)
         soundfile.write(folder / f"speaker{number % 50}_{number}.wav", clip, audio.RATE)
+    if hasattr(os, "sync"):  # Or else the project's first write would wait for all of these.
+        os.sync()
 
 
 def window(folder):

@@ -8,7 +8,6 @@ import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.cli import main
 from alcurio_gui.interrupts import unwatched
-from alcurio_gui.labelling import class_learner
 from alcurio_gui.learn.emotions import ENCODER_FEATURES
 from alcurio_gui.project.upgrade import Upgrade
 from tests.encoders import StandIn
@@ -95,7 +94,8 @@ def test_the_encoder_takes_over_with_every_answer_and_the_open_question(
         answer(project, 1)
         before = project.labels, project.ask()
         with monkeypatch.context() as patch:
-            patch.setattr(class_learner, "labelling_task", None)  # It has all been prepared.
+            # It has all been prepared.
+            patch.setattr("alcurio_gui.labelling.prepared.labelling_task", None)
             assert upgrade.take_over(prepared[0])
             assert (project.labels, project.ask()) == before
             assert learner(project).run.labels == 6

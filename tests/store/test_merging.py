@@ -25,10 +25,13 @@ def merged(*paths):
 
 
 def votes(project):
-    """Every vote, with its item known by its features, since its id may have changed."""
+    """Every vote, with its item known by its features, since its id may have changed.
+
+    Dialogue variables are left out: a colleague's mend of another turn changes them.
+    """
     data = project.dataset
     return {
-        (data.features[data.rows[id]].tobytes(), name, said)
+        (data.features[data.rows[id], :201].tobytes(), name, said)
         for id, theirs in project.votes().items()
         for name, said in theirs.items()
     }
