@@ -18,7 +18,7 @@ from alcurio_gui.ranking.selection import floating_selection, shortlist
 STRENGTHS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1e3, 3e3, 1e4)
 EPSILONS = (0.1, 0.25, 0.5, 1.0, 1.5)  # The SVR has no margin to tune, so it tunes its tube.
 # A large fold is tuned on a sample of its training items. More would hardly change the choice.
-_TUNING_ITEMS_PER_FEATURE, _FEWEST_TUNING_ITEMS = 200, 5_000
+_TUNING_ITEMS_PER_FEATURE, _FEWEST_TUNING_ITEMS = 100, 5_000
 
 
 class Method(NamedTuple):
