@@ -23,6 +23,7 @@ from alcurio_gui.presenters.lasso import enclosed
 from alcurio_gui.presenters.likeness import distances_from
 from alcurio_gui.presenters.listing import NOT_LISTED, Confusion, Listing, Selection
 from alcurio_gui.presenters.scene import Scene
+from alcurio_gui.presenters.searches import find_item
 
 NEIGHBOURS = 50  # that "more like this" lists
 MOST_CONFUSED = 20  # classes in a confusion matrix
@@ -149,7 +150,7 @@ class Lister:
         items, rows = order[is_listed[order]], np.full(len(task.rows), NOT_LISTED, np.int32)
         rows[items] = np.arange(len(items))
         is_narrowed = chosen.search.strip() or chosen.group != "all" or filters.keys() - {"zone"}
-        named = task.item(chosen.search.strip()) if chosen.search and not scene.blind else None
+        named = find_item(task, chosen.search.strip()) if chosen.search and not scene.blind else None
         too_many = f"The confusion matrix has room for {MOST_CONFUSED} classes."
         return Listing(
             selection=chosen,

@@ -4,10 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from alcurio_gui.data.task import Task
 from alcurio_gui.presenters.step import Stage
 from alcurio_gui.sampling.trial import Trial
 
 DROP = 0.002  # The least fall in AUC, from one batch to the next, that counts as a drop.
+
+
+def find_item(task: Task, id: str) -> int | None:
+    """The pool item that has an id. `Task.item` would first index them all, for a second or so."""
+    items = np.flatnonzero((task.dataset.ids == id)[task.rows])
+    return int(items[0]) if len(items) else None
 
 
 @dataclass(frozen=True)
@@ -42,7 +51,7 @@ class Search:
             partition = (batch.known if batch else trial.run.known()).partition
             zone = partition.zone(self.zone) if partition else None
             return set(zone.members.tolist()) if zone else set()
-        return {trial.task.item(self.item)} if self.goal == "item" else set()
+        return {find_item(trial.task, self.item)} if self.goal == "item" else set()
 
     def _at(
         self, trial: Trial, labels: int, accepts: set[int | None]

@@ -4,6 +4,7 @@ Commands only note what is wanted. The work is done by `frame`, which may be int
 again, so a window can drive a viewer from one background thread and never wait.
 """
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -51,6 +52,7 @@ class Viewer(ABC):
         self._lanes_in_hand: list[tuple[str, Trial, Setup]] = []  # while a frame is being made
         self._problems: dict[Trial, AlcurioError] = {}
         self._scene_maker = SceneMaker()
+        self._find_item = functools.lru_cache(1)(searches.find_item)
         self._search: searches.Search | None = None
         self._notice = ""
         self._shown_view: View | None = None
@@ -92,7 +94,7 @@ class Viewer(ABC):
     def find(self, id: str) -> None:
         """Select an item, and the zone that holds it."""
         trial = self.trial
-        if (item := trial.task.item(id)) is None:
+        if (item := self._find_item(trial.task, id)) is None:
             raise AlcurioError(f'The pool has no item "{id}".')
         partition = step_at(trial.run, self._reach(trial, self.view.labels)).partition
         self.look(item=id, zone=partition.locate(item) if partition else 0)
@@ -200,7 +202,7 @@ class Viewer(ABC):
             reason=narrator.sentence(Stage.CHOOSE) if step.is_asking else "",
             next_stage=_next_stage(step, is_answerable),
             round=round_of(run, step, is_answerable),
-            item=trial.task.item(view.item) if view.item else None,
+            item=self._find_item(trial.task, view.item) if view.item else None,
             cuts=run.cuts,
             reached=run.labels,
             caption=caption(setup, trial.task, [step.policy.strategy.caveat(step.known)]),
