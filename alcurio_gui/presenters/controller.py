@@ -10,17 +10,15 @@ from cachetools import LRUCache
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.task import Task
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.presenters.drafts import is_near, last_asked, margin_draft
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.step import Stage, Step, step_at
+from alcurio_gui.presenters.step import Stage, step_at
 from alcurio_gui.presenters.viewer import STAGES, Replay, Viewer
 from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark
-from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import titles
 from alcurio_gui.sampling.trial import Lane, Tasks, Trial
-
-_NEAR = 10  # labels
 
 
 class Controller(Viewer):
@@ -107,26 +105,34 @@ class Controller(Viewer):
         return frame
 
     def draft(self) -> Frame | None:
-        """What the runs have come to so far, while `frame` is paused at a `may_stop`.
+        """What can be shown at once, before `frame` is called or while it is paused.
 
-        It has the zones, labels and curves as far as they are replayed, and nothing that takes
-        long. It is None before the first frame, and if it would show nothing new.
+        It is None before the first frame, and if it would show nothing new.
         """
-        lanes, latest, view = self._lanes_in_hand, self._latest, self.view
-        if not (lanes and latest):
+        if not (latest := self._latest):
             return None
+        if self._lanes_in_hand:
+            return self._replay_so_far(self._lanes_in_hand, latest)
+        if self._on_show != self.setup and (draft := margin_draft(latest, self.setup)):
+            self._on_show = self.setup
+            return draft
+        return None
+
+    def _replay_so_far(self, lanes: list[tuple[str, Trial, Setup]], latest: Frame) -> Frame | None:
+        """The zones, labels and curves as far as they are replayed, and nothing that takes long."""
+        view = self.view
         trial = lanes[self.current][1]
         status = self._status
         wanted = status.labels if self._search and isinstance(status, Replay) else view.labels
         shown = range(len(lanes)) if view.side_by_side else [self.current]
-        positions = {lane: min(wanted, _last_asked(lanes[lane][1].run)) for lane in shown}
+        positions = {lane: min(wanted, last_asked(lanes[lane][1].run)) for lane in shown}
         if min(positions.values()) < 0 or self._content(positions) == self._on_show:
             return None
         scenes = {}
         for lane, labels in positions.items():
             each, stage = lanes[lane][1], STAGES[view.stage] if labels == wanted else Stage.DRAW
             step = step_at(each.run, labels, stage, with_utility=False)
-            nearby = next((old for old in latest.scenes.values() if _is_near(old.step, step)), None)
+            nearby = next((old for old in latest.scenes.values() if is_near(old.step, step)), None)
             if not (scene := self._scene_maker.draft(step, each.task, view, nearby)):
                 return None
             scenes[lane] = scene
@@ -134,7 +140,7 @@ class Controller(Viewer):
         twin = self._trials.get((at_random, trial.task)) if at_random else None
         baseline = Lane.of("random", twin) if twin else None
         draft = replace(self._assemble(lanes, scenes, baseline), is_draft=True)
-        if _is_near(latest.step, draft.step) and latest.view.zone == view.zone:
+        if is_near(latest.step, draft.step) and latest.view.zone == view.zone:
             draft = replace(draft, inspection=latest.inspection)
         self._on_show = self._content(positions)
         return draft
@@ -186,14 +192,3 @@ def _at_random(setup: Setup) -> Setup | None:
     """The same set-up with random sampling, unless it has that already."""
     twin = setup.with_strategy(Random()).essential(decisions=True)
     return None if twin == setup.essential(decisions=True) else twin
-
-
-def _last_asked(run: Run) -> int:
-    """The furthest position whose question is known; −1 before the first."""
-    return run.labels if run.pending or run.labels >= run.budget else run.labels - 1
-
-
-def _is_near(one: Step, other: Step) -> bool:
-    """Whether two steps are of one run, and so close that their models are nearly the same."""
-    is_close = abs(one.labels - other.labels) <= max(_NEAR, one.policy.batch)
-    return is_close and one.known.learner is other.known.learner

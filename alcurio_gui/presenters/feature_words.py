@@ -4,6 +4,7 @@ It knows the built-in features, openSMILE's and the usual spellings of the same 
 with any part that it does not know is quoted as it is: "higher px_3".
 """
 
+import functools
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -92,6 +93,7 @@ def _spaced(name: str) -> str:
     return re.sub(r"^(pcm )?(fft mag )?", "", " ".join(words))
 
 
+@functools.lru_cache(1 << 14)  # A new margin asks again for thousands of names.
 def _speech_words(name: str) -> Words | None:
     text = _spaced(name)
     if band := _BAND.match(text):

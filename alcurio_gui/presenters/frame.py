@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from alcurio_gui.arrays import Ints
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.calls import Call
 from alcurio_gui.presenters.cards import Card
@@ -43,6 +44,7 @@ class Frame:
     sound: Sound | None = None  # of that item, or in a simulation of the selected one
     call: Call | None = None  # the recording around the selected item, if it is a turn
     listing: Listing | None = None  # of the items table, while that is open
+    leaving: Ints | None = None  # in a draft, the pool items that a new margin leaves out
     is_draft: bool = False  # whether it shows work under way, so that its step may lag its view
 
     @property

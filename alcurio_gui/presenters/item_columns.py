@@ -140,7 +140,9 @@ class DataColumns:
         return NumberColumn("number", "No.", tip, shuffled)
 
 
-def columns_of(scene: Scene, data: DataColumns, session: Session, by_person: bool) -> list[Column]:
+def columns_of(
+    scene: Scene, data: DataColumns, session: Session, by_person: bool, with_model: bool
+) -> list[Column]:
     """All that may be shown of the pool at a step. The first column names the items."""
     step = scene.step
     answers, asked = _answers(scene, session, by_person), np.full(len(scene.task.rows), np.nan)
@@ -150,9 +152,9 @@ def columns_of(scene: Scene, data: DataColumns, session: Session, by_person: boo
     order = NumberColumn("asked", "Asked", "Which label of the run it got.", asked)
     if scene.blind:
         return [data.numbers, answers, *zones, *data.transcripts, order]
-    opinions = [*data.truth, *_predictions(scene), *_pair_scores(scene.task, session)]
+    learnt = [*_predictions(scene), *_pair_scores(scene.task, session)] if with_model else []
     details = [*data.ratings, *data.speakers, *data.transcripts]
-    return [data.ids, answers, *opinions, *zones, order, *details]
+    return [data.ids, answers, *data.truth, *learnt, *zones, order, *details]
 
 
 def _answers(scene: Scene, session: Session, by_person: bool) -> Column:

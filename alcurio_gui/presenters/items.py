@@ -11,6 +11,7 @@ from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.data.task import Task
 from alcurio_gui.labelling.session import Session
+from alcurio_gui.presenters.drafts import is_near
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.item_columns import (
     ClassColumn,
@@ -24,6 +25,7 @@ from alcurio_gui.presenters.likeness import distances_from
 from alcurio_gui.presenters.listing import NOT_LISTED, Confusion, Listing, Selection
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.searches import find_item
+from alcurio_gui.presenters.step import Step
 
 NEIGHBOURS = 50  # that "more like this" lists
 MOST_CONFUSED = 20  # classes in a confusion matrix
@@ -37,6 +39,8 @@ class Lister:
         self.selection = self._listed = Selection()
         self.session = session
         self._was_blind = False
+        self._step: Step | None = None  # of the table on show
+        self._undrafted: Frame | None = None  # one that waits for the model's columns
         self._data: DataColumns | None = None
         self._columns: tuple[Hashable, dict[str, Column]] | None = None
         self._latest: tuple[Hashable, Listing] | None = None
@@ -44,7 +48,7 @@ class Lister:
         self._distances: LRUCache[tuple[Task, int], Column] = LRUCache(1)
 
     def open(self, is_open: bool) -> None:
-        self.is_open = is_open
+        self.is_open, self._step = is_open, None
 
     def select(self, **changes: Any) -> None:
         self.selection = replace(self.selection, **changes)
@@ -79,22 +83,41 @@ class Lister:
         try:
             listing = self._listing_of(frame)
         finally:
-            self.is_busy = False
+            self.is_busy, self._undrafted = False, None
         self._listed = self.selection
         return replace(frame, listing=listing)
+
+    def draft(self) -> Frame | None:
+        """While `add_listing` waits for the model's columns, the frame with a table of the others.
+
+        It is None if the table on show is of a nearby step, as that one can wait.
+        """
+        frame, self._undrafted = self._undrafted, None
+        if not frame:
+            return None
+        columns = self._columns_of(frame, with_model=False)
+        listing = self._listing(frame.scene, columns, frame.view.zone)
+        return replace(frame, listing=listing, is_draft=True)
 
     def _listing_of(self, frame: Frame) -> Listing:
         with self.session.lock:
             state = self._state(frame)
             if not (self._columns and self._columns[0] == state):
-                if not (self._data and self._data.task is frame.scene.task):
-                    self._data = DataColumns(frame.scene.task)
-                made = columns_of(frame.scene, self._data, self.session, frame.by_person)
-                self._columns = state, {column.key: column for column in made}
+                if not (self._step and is_near(self._step, frame.step)):
+                    self._undrafted = frame
+                self._columns = state, self._columns_of(frame, with_model=True)
+                self._undrafted = None
+        self._step = frame.step
         if not (self._latest and self._latest[0] == (state, self.selection, frame.view.zone)):
             listing = self._listing(frame.scene, dict(self._columns[1]), frame.view.zone)
             self._latest = (state, self.selection, frame.view.zone), listing
         return self._latest[1]
+
+    def _columns_of(self, frame: Frame, with_model: bool) -> dict[str, Column]:
+        if not (self._data and self._data.task is frame.scene.task):
+            self._data = DataColumns(frame.scene.task)
+        made = columns_of(frame.scene, self._data, self.session, frame.by_person, with_model)
+        return {column.key: column for column in made}
 
     def _state(self, frame: Frame) -> Hashable:
         """All that the columns depend on."""
@@ -150,7 +173,9 @@ class Lister:
         items, rows = order[is_listed[order]], np.full(len(task.rows), NOT_LISTED, np.int32)
         rows[items] = np.arange(len(items))
         is_narrowed = chosen.search.strip() or chosen.group != "all" or filters.keys() - {"zone"}
-        named = find_item(task, chosen.search.strip()) if chosen.search and not scene.blind else None
+        named = (
+            find_item(task, chosen.search.strip()) if chosen.search and not scene.blind else None
+        )
         too_many = f"The confusion matrix has room for {MOST_CONFUSED} classes."
         return Listing(
             selection=chosen,

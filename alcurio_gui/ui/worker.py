@@ -27,9 +27,9 @@ class Worker(QObject):
 
     No command is ever dropped, but many may be answered by one result.
 
-    While `produce` takes long, it is paused now and then at a `may_stop`, and `draft` is called on
-    the same thread. That returns the result as far as it has got, or None if there is nothing new
-    to show. It may only use what is at hand: it is abandoned if it reaches a `may_stop` itself.
+    `draft` is called on the same thread: just before `produce`, and now and then at a `may_stop`
+    within it. It returns the result as far as it has got, or None if there is nothing new to show.
+    It may only use what is at hand, and is abandoned if it reaches a `may_stop` itself.
     """
 
     began = Signal()  # a command was sent
@@ -94,10 +94,14 @@ class Worker(QObject):
             self._taken += command is not _wake
             self._attempt(command, self._is_cancelled, answers=-1)
             if self._commands.empty():
-                now = time.monotonic()
-                self._stale_at = now + _GRACE
-                self._draft_at = max(now + _FIRST_DRAFT, self._shown_at + _AFTER_RESULT)
-                self._attempt(self._produce, self._pause_or_stop, answers=self._taken)
+                self._attempt(self._draft_and_produce, self._pause_or_stop, answers=self._taken)
+
+    def _draft_and_produce(self) -> object:
+        self._stale_at = time.monotonic() + _GRACE
+        if self._draft:
+            self._show_draft(self._draft)
+        self._draft_at = max(time.monotonic() + _FIRST_DRAFT, self._shown_at + _AFTER_RESULT)
+        return self._produce()
 
     def _is_cancelled(self) -> bool:
         return self._closed or self._taken < self._cancelled

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from alcurio_gui import Project
 from alcurio_gui.interrupts import interruptible
+from alcurio_gui.presenters.items import Lister
 from alcurio_gui.presenters.tints import Coding
-from tests.sampling.test_controller import CHANGES, controller_at, state
+from tests.sampling.test_controller import CHANGES, DATA, controller_at, state
 
 KNOWN_ALREADY = [{"strategy": "random"}, {"model": "parzen"}, {"batch": 1}]
 REPLAYED = [change for change in CHANGES if change not in KNOWN_ALREADY]
@@ -61,3 +63,30 @@ def test_the_colours_stay_while_a_step_is_drafted_but_no_count_does():
     assert drafts[-1].step.labels == 31
     assert drafts[-1].scene.dots is before.dots
     assert not any(map(str.isdigit, drafts[-1].scene.key.title))
+
+
+def test_a_new_margin_first_shows_the_items_that_it_leaves_out(monkeypatch):
+    monkeypatch.setattr("alcurio_gui.presenters.drafts._SLOW_TO_PREPARE", 0)
+    controller = controller_at(30)
+    old = controller.frame().scene.task
+    controller.adjust({"margin": 0.3})
+    draft = controller.draft()
+    assert controller.draft() is None
+    new = controller.frame().scene.task
+    assert set(old.rows[draft.leaving]) == set(old.rows) - set(new.rows) != set()
+    assert (
+        f"leaves out {len(new.left_out)} of {len(old.rows) + len(old.left_out)}" in draft.sentence
+    )
+
+
+def test_the_items_table_opens_before_the_model_has_predicted_every_item(monkeypatch):
+    monkeypatch.setattr("alcurio_gui.presenters.scene._LARGE_POOL", 0)
+    frame, drafts = controller_at(30).frame(), []
+    with Project.unsaved(DATA) as project:
+        lister = Lister(project.session)
+        lister.open(True)
+        with interruptible(lambda: drafts.append(lister.draft())):
+            whole = lister.add_listing(frame).listing
+    [draft] = filter(None, drafts)
+    assert whole.columns.keys() - draft.listing.columns.keys() == {"model", "probability"}
+    np.testing.assert_array_equal(draft.listing.items, whole.items)

@@ -42,7 +42,7 @@ def test_long_work_is_drafted_and_then_goes_on_where_it_was():
             may_stop()
         return done[0]
 
-    worker = Worker(count_until_drafted, parent := QWidget(), draft=lambda: done[0])
+    worker = Worker(count_until_drafted, parent := QWidget(), draft=lambda: done[0] or None)
     worker.drafted.connect(drafts.append)
     worker.delivered.connect(results.append)
     worker.send(nothing)

@@ -41,7 +41,7 @@ class Explore(ExploreViews):
         self._simulated = bookmark  # the simulations wait while a person answers
         controller.has_curves = False  # Until the first map is on show.
         self._lister = Lister(project.session)
-        super().__init__(dataset, self._produce, controller.draft)
+        super().__init__(dataset, self._produce, self._draft)
         self.frame: Frame | None = None
         self.worker.drafted.connect(self._show_draft)
         self.worker.delivered.connect(self._show)
@@ -300,6 +300,9 @@ class Explore(ExploreViews):
         with viewer.lock:
             return self._lister.add_listing(viewer.frame())
 
+    def _draft(self) -> Frame | None:
+        return None if self.viewer.by_person else self._lister.draft() or self.controller.draft()
+
     def _send(self, command: Callable[..., object], *args: Any, **kwargs: Any) -> None:
         def locked(viewer: Viewer) -> None:
             with viewer.lock:
@@ -358,9 +361,11 @@ class Explore(ExploreViews):
             self.choose_oracle(True)
 
     def _show_draft(self, draft: Frame) -> None:
-        """Only the views take a draft. Actions and the items table keep to the last whole frame."""
+        """Only the views take a draft. The actions keep to the last whole frame."""
         if self.frame and not self.viewer.by_person and not self.frame.by_person:
-            if draft.scene.task is self.frame.scene.task:
+            if draft.listing:
+                self.browser.show_frame(draft, settled=False)
+            elif draft.scene.task is self.frame.scene.task:
                 draft = replace(draft, listing=self.frame.listing)
             self._draw_run(draft, settled=False)
 

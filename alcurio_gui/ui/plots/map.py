@@ -205,9 +205,11 @@ class MapView(Plot):
         self.lasso.draw(painter)
 
     def _lit(self) -> Lit | None:
-        """What the items table has been narrowed to, or else a zone that has no border."""
+        """The items that leave the pool or are listed, or else a zone that has no border."""
         assert self._state
         (frame, lane), scene = self._state, self.scene_shown
+        if (leaving := frame.leaving) is not None and len(leaving) and lane == frame.current:
+            return Lit(leaving, lambda items: np.isin(items, leaving), self.theme.text, 9)
         if (listing := frame.listing) and listing.lit is not None and lane == frame.current:
             return Lit(listing.items, listing.lit.take, self.theme.text, 9)
         zone = 0 if scene.boxes else self._picked_zone() or scene.step.zone or 0
