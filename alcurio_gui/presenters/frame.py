@@ -63,6 +63,12 @@ class Frame:
     def narrator(self) -> Narrator:
         return Narrator(self.step, self.scene.task, self.scene.blind)
 
+    def scores_of(self, lane: Lane) -> dict[str, float]:
+        """Each measure's value at the step. In a draft, a curve that lags behind has none."""
+        labels = self.step.known.labels
+        is_behind = self.is_draft and labels > lane.labels.max(initial=0)
+        return {} if is_behind else lane.scores_at(labels)
+
     @property
     def awaits_person(self) -> bool:
         """Whether the question on screen is the person's to answer now."""

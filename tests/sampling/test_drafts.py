@@ -43,6 +43,7 @@ def test_drafts_show_the_new_run_as_it_was_and_do_not_change_it(change):
         plain.seek(draft.step.labels)
         true = plain.frame()
         assert run_so_far(draft) == run_so_far(true)
+        assert draft.scores_of(draft.lanes[0]) in ({}, pytest.approx(true.scores_of(true.lanes[0])))
         np.testing.assert_array_equal(draft.scene.points, true.scene.points)
 
 

@@ -1,6 +1,7 @@
 """Compare's other page: the strategies that choose pairs for an oracle to put in order."""
 
 from dataclasses import replace
+from functools import partial
 from operator import methodcaller
 from typing import Any
 
@@ -92,7 +93,7 @@ class ComparePairs(Workspace):
 
     def _change(self, values: dict[str, Any]) -> None:
         self._is_paused = False
-        self.worker.send(self._adjust, values)
+        self.worker.cancel(partial(self._adjust, values))  # The run in hand may take seconds.
 
     def _adjust(self, values: dict[str, Any]) -> None:
         study = self._study

@@ -59,6 +59,7 @@ class Compare(Workspace):
         self.sweep = SweepBar(dataset.speakers is not None)
         self.plot, self.heat_map, self.table = ComparisonPlot(), HeatMap(), SummaryTable()
         self.plot.setToolTip(plain_tip("Click to open the nearest single run in Explore."))
+        self.plot.hint = "Starting the runs…"
         self.heat_map.hide()
         self._row = 0  # of a sweep over two settings, the one whose curves are shown
         self.bar = RunBar(self.play)

@@ -43,7 +43,7 @@ class CurveCard(QWidget):
         self._side.setVisible(bool(len(frame.scene.task.test_truth)))
         self.measure.offer(SHORT_NAMES, frame.view.measure)
         words = []
-        if scores := frame.lanes[frame.current].scores_at(frame.step.known.labels):
+        if scores := frame.scores_of(frame.lanes[frame.current]):
             words = how_often_right(scores["accuracy"], scores["balanced_accuracy"])
         for line, text in zip((self.right, self.per_class), [*words, "", ""], strict=False):
             line.setText(text)

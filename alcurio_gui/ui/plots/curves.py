@@ -191,7 +191,8 @@ class RunCurves(CurvePlot):
             ahead, scores = max(now - 1, 0), lane.curves[measure]
             curves.append(Curve("", colour, lane.labels[ahead:], scores[ahead:], is_trace=True))
             if now:
-                title, current = f"{lane.title}  {scores[now - 1]:{style}}", colour == frame.current
+                score, current = frame.scores_of(lane).get(measure), colour == frame.current
+                title = lane.title if score is None else f"{lane.title}  {score:{style}}"
                 curves.append(
                     Curve(title, colour, lane.labels[:now], scores[:now], is_current=current)
                 )
@@ -200,7 +201,8 @@ class RunCurves(CurvePlot):
             self.hint = "This data has no true labels for these classes, so there is no curve."
         else:
             has_begun = any(len(curve.labels) for curve in curves)
-            self.hint = "" if has_begun else "The curve starts with the first labels."
+            why = "follows." if frame.is_draft else "starts with the first labels."
+            self.hint = "" if has_begun else f"The curve {why}"
         budget = min(max(lane.setup.budget for lane in frame.lanes), len(task.pool))
         reach = max(50, 2 ** frame.reached.bit_length()) if frame.by_person else budget
         name = MEASURES[measure]
