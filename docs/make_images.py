@@ -27,7 +27,7 @@ from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import opening
-from alcurio_gui.ui.animation import Film
+from alcurio_gui.ui.animation import Animation
 from alcurio_gui.ui.app import application, share_threads
 from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.theme import LIGHT
@@ -234,16 +234,16 @@ def run():
     if not (folder := os.environ.get("ALCURIO_TEST_DATA")):
         sys.exit("run.gif was left as it is: set ALCURIO_TEST_DATA to make it.")
     setup = Setup.of(data=str(Path(folder, "crema-anger.csv")), strategy="curiosity", budget=300)
-    film = Film(
+    animation = Animation(
         read_source(setup.source),
         Bookmark(setup, view=View(labels=270, layout="unfolded")),
         Figure(theme="light", width=240, height=135, font_size=10, dpi=110),
     )
-    film.positions = np.arange(6, 271, 6)  # Fewer frames than usual keep it under 1.5 MB.
+    animation.positions = np.arange(6, 271, 6)  # Fewer frames than usual keep it under 1.5 MB.
     caption = " · ".join([*setup.foreknowledge(), CREDIT])
-    while not film.is_whole:
-        film.draw(replace(film.shoot(), caption=caption))
-    film.write(IMAGES / "run.gif")
+    while not animation.is_drawn:
+        animation.draw(replace(animation.next_frame(), caption=caption))
+    animation.write(IMAGES / "run.gif")
 
 
 PICTURES = {

@@ -16,7 +16,7 @@ from alcurio_gui.presenters.axes import check_axes
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.figure import FORMATS, Figure
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.presenters.log_export import write_log
 from alcurio_gui.presenters.tints import why_no_zones
 from alcurio_gui.presenters.web_page import WebPage, lesson_of
 from alcurio_gui.project.bookmark import Bookmark, View

@@ -18,6 +18,7 @@ from alcurio_gui.learn.emotions import encoder_columns
 from alcurio_gui.learn.logspace import log_odds
 from alcurio_gui.phrases import listing
 from alcurio_gui.presenters.likeness import comparable
+from alcurio_gui.presenters.tints import HIDDEN
 from alcurio_gui.sampling.known import Known
 
 NEIGHBOUR_AXES = "t-SNE 1", "t-SNE 2"
@@ -26,7 +27,6 @@ _MODEL, _SOUNDS = "Model: ", "Sounds "
 _SUREST = 12.0  # log odds. A Parzen window's can be in the thousands, and would dwarf the rest.
 _FIRST = 3  # axes that are listed before the special ones
 _CHUNK = 5_000
-_HIDDEN = "It could give the answer away. Choose Reveal to see it."
 
 
 class Placed(NamedTuple):
@@ -52,7 +52,7 @@ def emotion_axes(task: Task) -> list[str]:
 
 def axes_for(task: Task, blind: bool) -> dict[str, str]:
     """Every axis in the order of a list, with the reason that it does not apply, or ""."""
-    names, hidden = task.space.names, _HIDDEN if blind else ""
+    names, hidden = task.space.names, HIDDEN if blind else ""
     opinions = [*emotion_axes(task), *(_MODEL + name for name in task.classes)]
     special = dict.fromkeys(NEIGHBOUR_AXES, "") | dict.fromkeys(opinions, hidden)
     special = {name: why for name, why in special.items() if name not in task.space.features}
@@ -96,7 +96,7 @@ class Placer:
                 placed[name] = Placed(name, along[: len(task.pool)], along[len(task.pool) :])
             else:
                 assert known
-                placed[name] = _odds(task, known, name.removeprefix(_MODEL))
+                placed[name] = _log_odds_axis(task, known, name.removeprefix(_MODEL))
         return placed
 
     def _neighbours(self, task: Task) -> Floats:
@@ -136,7 +136,7 @@ def _embedding(sample: Floats) -> Embedding:
     return Embedding(sample)
 
 
-def _odds(task: Task, known: Known, name: str) -> Placed:
+def _log_odds_axis(task: Task, known: Known, name: str) -> Placed:
     """While there is no model, every item is at even odds."""
     pool: Floats = np.zeros(len(task.pool))
     left_out: Floats = np.zeros(len(task.left_out))

@@ -72,7 +72,7 @@ def why_chosen(step: Step) -> str:
     return strategy.term_names[int(leads.argmax())]
 
 
-def _odds(among: int) -> str:
+def _one_of(among: int) -> str:
     return f"one of {among:,}, at random" if among > 1 else "the only one left"
 
 
@@ -148,12 +148,12 @@ class Narrator:
                     "." if self.blind else f": {self.item(item)}."
                 )
             case Drawn(item, among):
-                return f"It draws {self.item(item)} from the pool: {_odds(among)}."
+                return f"It draws {self.item(item)} from the pool: {_one_of(among)}."
             case FromZone(item, among, zone, _, how) if how != AT_RANDOM:
                 rivals = counted(among, "candidate")
                 return f"It takes {self.item(item)} from zone {zone}: of {rivals}, {how}."
             case FromZone(item, among, zone):
-                return f"It draws {self.item(item)} from zone {zone}: {_odds(among)}."
+                return f"It draws {self.item(item)} from zone {zone}: {_one_of(among)}."
             case Best() as best:
                 return self._take(best)
         if not step.known.is_open.any():

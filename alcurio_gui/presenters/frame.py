@@ -19,11 +19,14 @@ from alcurio_gui.speech.listening import Sound
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """Immutable, so that the window can draw it while the controller moves on."""
+    """The maps (`scenes`), curves (`lanes`) and sentences of all the runs, at one position.
+
+    It is immutable, so that the window can draw it while the controller moves on.
+    """
 
     view: View
-    lanes: tuple[Lane, ...]
-    current: int
+    lanes: tuple[Lane, ...]  # one for each run, with its title and curves
+    current: int  # the lane that the controls apply to
     baseline: Lane | None  # random sampling on the current lane's task
     scenes: dict[int, Scene]  # by lane
     sentence: str
@@ -32,7 +35,7 @@ class Frame:
     round: dict[Stage, int]  # the stages of the label in hand, with their positions
     item: int | None  # the selected pool item
     cuts: tuple[tuple[int, int], ...]  # (labels, the zone that was cut), as far as they are known
-    reached: int
+    reached: int  # the labels that the current run has got to, which may be past the step
     caption: str  # the preparations and caveats that belong on a figure
     sigma: float | None  # what the σ that the controls show comes to
     bookmark: Bookmark  # of the runs on show

@@ -62,7 +62,7 @@ class Lister:
         self.selection = self._listed
 
     def lasso(self, scene: Scene, loop: Floats) -> None:
-        """List the items within a loop (2, corners) on a map. An empty one lets go of the last."""
+        """List the items within a loop (2, corners) on a map. An empty loop drops the filter."""
         rows = scene.task.rows[enclosed(scene.points, loop)]
         self.select(lasso=rows if len(rows) else None, like=None)
 

@@ -1,4 +1,4 @@
-"""A step: an immutable picture of one position in a run, at one stage of Algorithm 1."""
+"""A step: the state of one run at one position and one stage of Algorithm 1."""
 
 import math
 from collections import Counter
@@ -43,7 +43,7 @@ class Standing(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    """Everything that a view draws or explains.
+    """A run's labels, zones, scores and question at one moment. It knows nothing of any view.
 
     A position begins with its newest answer (C), learns from it (D, i, ii), and comes to rest
     with the next question drawn (A, B).
@@ -158,7 +158,8 @@ def round_of(run: Run, step: Step, is_answerable: bool) -> dict[Stage, int]:
     later = [stage for stage in step.stages if stage not in _CHOOSING]
     if is_ahead:
         ends_batch = step.in_batch[0] == step.in_batch[1]
-        later = [Stage.ASK, Stage.TRAIN][: 1 + ends_batch] if is_answerable else []
+        later = [Stage.ASK, Stage.TRAIN] if ends_batch else [Stage.ASK]
+        later = later if is_answerable else []
     earlier = (stage for stage in stages_at(run, chosen_at) if stage in _CHOOSING)
     return dict.fromkeys(earlier, chosen_at) | dict.fromkeys(later, chosen_at + 1)
 

@@ -13,7 +13,8 @@ from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrateg
 
 LEVELS = 32
 ZONE_TINTS = ("interest", "mix", "density")
-_RARE = 0.1
+HIDDEN = "It could give the answer away. Choose Reveal to see it."
+_RARE = 0.1  # The share of the pool below which a class's dots are drawn on top.
 _LEAST_SPAN = 0.05  # of scores, so that a trifling difference does not fill the scale
 
 
@@ -49,7 +50,7 @@ def tints_for(strategy: Strategy, blind: bool) -> dict[str, str]:
     no_zones = why_no_zones(strategy)
     has_utility = isinstance(strategy, UtilityStrategy)
     no_utility = "" if has_utility else f"{strategy.name} gives items no utility."
-    hidden = "It could give the answer away. Choose Reveal to see it." if blind else ""
+    hidden = HIDDEN if blind else ""
     return {
         **dict.fromkeys(ZONE_TINTS, no_zones),
         "utility": no_utility or hidden,

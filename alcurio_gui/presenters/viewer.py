@@ -20,7 +20,8 @@ from alcurio_gui.presenters.cards import Card, hear
 from alcurio_gui.presenters.explain import Narrator, stage_titles
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.inspection import inspect
-from alcurio_gui.presenters.scene import Scene, SceneMaker
+from alcurio_gui.presenters.scene import Scene
+from alcurio_gui.presenters.scene_maker import SceneMaker
 from alcurio_gui.presenters.step import Stage, Step, round_of, stages_at, step_at
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
@@ -237,7 +238,8 @@ class Viewer(ABC):
         """The runs that step together, each with its title and the set-up that it was given."""
 
     @abstractmethod
-    def _advance(self, trial: Trial, labels: int) -> None: ...
+    def _advance(self, trial: Trial, labels: int) -> None:
+        """Take a run to a position if it is not there yet, and ask its next question."""
 
     @abstractmethod
     def _baseline(self, trial: Trial, labels: int) -> Lane | None:

@@ -22,8 +22,8 @@ _MOST_PIXELS = 1_000  # along the longer side
 _FRAME_MS, _LAST_MS = 120, 2_500
 
 
-class Film:
-    """`shoot` computes frames and `write` encodes, on any thread; `draw` needs the GUI's."""
+class Animation:
+    """`next_frame` and `write` may run on any thread, and `draw` only on the GUI's."""
 
     def __init__(self, dataset: Dataset, bookmark: Bookmark, figure: Figure) -> None:
         self._controller, self._figure = Controller(dataset, bookmark), figure
@@ -34,7 +34,7 @@ class Film:
         )
         self.pictures: list[Image.Image] = []
 
-    def shoot(self) -> Frame:
+    def next_frame(self) -> Frame:
         """The frame after those that have been drawn."""
         self._controller.seek(int(self.positions[len(self.pictures)]))
         return self._controller.frame()
@@ -48,7 +48,7 @@ class Film:
         self.pictures.append(Image.frombytes("RGBX", size, bytes(image.constBits())).convert("RGB"))
 
     @property
-    def is_whole(self) -> bool:
+    def is_drawn(self) -> bool:
         return len(self.pictures) == len(self.positions)
 
     def write(self, path: Path) -> None:
@@ -70,7 +70,7 @@ class Film:
 
 
 def animate(dataset: Dataset, bookmark: Bookmark, figure: Figure, path: Path) -> None:
-    film = Film(dataset, bookmark, figure)
-    while not film.is_whole:
-        film.draw(film.shoot())
-    film.write(path)
+    animation = Animation(dataset, bookmark, figure)
+    while not animation.is_drawn:
+        animation.draw(animation.next_frame())
+    animation.write(path)

@@ -19,7 +19,7 @@ from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.settings import Setting
 from alcurio_gui.ui import dialogs, figures
-from alcurio_gui.ui.animation import Film
+from alcurio_gui.ui.animation import Animation
 from alcurio_gui.ui.plots.drawing import elided_within
 from alcurio_gui.ui.widgets.basics import allow, button, label
 from alcurio_gui.ui.widgets.controls import Form
@@ -55,7 +55,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export a figure")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._subjects, self._run, self._inputs = subjects, run, parent.dataset.inputs
-        self._animating: tuple[Film, Path] | None = None
+        self._animating: tuple[Animation, Path] | None = None
         self.worker = Worker(self._next_frame, self)
         self.worker.delivered.connect(self._draw_frame)
         self.worker.failed.connect(self._fail)
@@ -177,7 +177,7 @@ class ExportDialog(QDialog):
         try:
             spare(self._inputs, path)
             if kind == "GIF" and self._run:
-                self._animating = Film(*self._run, self.figure.but(plot=self.plot)), path
+                self._animating = Animation(*self._run, self.figure.but(plot=self.plot)), path
                 self.savers["GIF"].setEnabled(False)
                 self.worker.wake()
             else:
@@ -189,25 +189,25 @@ class ExportDialog(QDialog):
     def _next_frame(self) -> Frame | None:
         """In the background, compute the GIF's next frame, or write the file after the last."""
         assert self._animating
-        film, path = self._animating
-        if not film.is_whole:
-            return film.shoot()
-        film.write(path)
+        animation, path = self._animating
+        if not animation.is_drawn:
+            return animation.next_frame()
+        animation.write(path)
         return None
 
     def _draw_frame(self, frame: Frame | None) -> None:
         assert self._animating
-        film, path = self._animating
+        animation, path = self._animating
         if not frame:
             self.status.setText(f"Saved {path.name}.")
             self.savers["GIF"].setEnabled(True)
             return
         try:
-            film.draw(frame)
+            animation.draw(frame)
         except AlcurioError as error:
             self._fail(error)
             return
-        done, total = len(film.pictures), len(film.positions)
+        done, total = len(animation.pictures), len(animation.positions)
         self.status.setText(f"Frame {done} of {total}. Closing this window cancels it.")
         self.worker.wake()
 

@@ -11,7 +11,7 @@ from alcurio_gui.learn.emotions import ENCODER_FEATURES, EmotionSpace
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.presenters.axes import NEIGHBOUR_AXES, axes_for, check_axes, cutting_plane
 from alcurio_gui.presenters.controller import Controller
-from alcurio_gui.presenters.scene import SceneMaker
+from alcurio_gui.presenters.scene_maker import SceneMaker
 from alcurio_gui.presenters.session_viewer import settings_of
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup

@@ -5,7 +5,7 @@ from alcurio_gui import simulate
 from alcurio_gui.data.dataset import Labels
 from alcurio_gui.learn.design import lead, likelihoods
 from alcurio_gui.presenters.explain import Narrator
-from alcurio_gui.presenters.runlog import events
+from alcurio_gui.presenters.log_export import events
 from alcurio_gui.presenters.step import Stage, step_at
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source

@@ -81,7 +81,7 @@ def test_a_new_margin_first_shows_the_items_that_it_leaves_out(monkeypatch):
 
 
 def test_the_items_table_opens_before_the_model_has_predicted_every_item(monkeypatch):
-    monkeypatch.setattr("alcurio_gui.presenters.scene._LARGE_POOL", 0)
+    monkeypatch.setattr("alcurio_gui.presenters.scene_maker._LARGE_POOL", 0)
     frame, drafts = controller_at(30).frame(), []
     with Project.unsaved(DATA) as project:
         lister = Lister(project.session)

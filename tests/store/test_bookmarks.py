@@ -8,7 +8,7 @@ from alcurio_gui.cli import snapshot
 from alcurio_gui.cli.setups import read_bookmark
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.commands import snapshot_command
-from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.presenters.log_export import write_log
 from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup

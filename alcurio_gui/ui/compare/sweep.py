@@ -106,79 +106,59 @@ class HeatMap(Sketch):
         return " · ".join([f"★ The optimum is {sweeps.EXPLORATORY}", *splits])
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
+        across, *up = self._standings.axes
+        self._draw_cells(painter)
+        self._draw_columns(painter, across)
+        if up:
+            self._draw_rows(painter, up[0], len(across.values))
+        drawing.write_caption(painter, QRectF(self.rect()), self._caption, self.theme)
+
+    def _draw_cells(self, painter: QPainter) -> None:
         standings, theme = self._standings, self.theme
-        (across, *up), best = standings.axes, optimum(standings.results)
+        best, protocol = optimum(standings.results), standings.protocol
         areas = [float(result.summary.area.mean) for result in standings.results] or [0.0]
-        span = max(max(areas) - min(areas), 2 * standings.protocol.least_that_matters)
-        measure = standings.protocol.measure
+        span = max(max(areas) - min(areas), 2 * protocol.least_that_matters)
         for part, entry in enumerate(standings.entries):
             cell = self.cell(part).adjusted(1, 1, -1, -1)
             drawing.fill(painter, cell, theme.window, 3)
             if not entry.summary:
                 write(painter, cell, "fails" if entry.problem else "", theme.muted, CENTRE, 0.85)
                 continue
-            area, is_best = (
-                float(entry.summary.area.mean),
-                bool(best and best.summary is entry.summary),
-            )
+            area = float(entry.summary.area.mean)
+            is_best = bool(best and best.summary is entry.summary)
             level = round((1 - (max(areas) - area) / span) * (LEVELS - 1))
             for _ in range(2):  # Twice, for a stronger scale than the map's.
                 drawing.fill(painter, cell, theme.colour(Coding.AMOUNT, level, "area"), 3)
-            text = f"{area:.1f}" if measure == "found" else f"{area:.3f}"
+            text = f"{area:.1f}" if protocol.measure == "found" else f"{area:.3f}"
             write(painter, cell, text, theme.text, CENTRE, 0.85, is_best)
             if is_best:
-                write(
-                    painter,
-                    QRectF(cell.right() - 15, cell.top(), 14, 15),
-                    "★",
-                    theme.text,
-                    CENTRE,
-                    0.85,
-                )
+                corner = QRectF(cell.right() - 15, cell.top(), 14, 15)
+                write(painter, corner, "★", theme.text, CENTRE, 0.85)
 
-        columns = len(across.values)
-        first, last = self.cell(0), self.cell(len(self.parts) - 1)
-        write(
-            painter,
-            QRectF(first.left(), 3, self.width() - first.left(), LINE_HEIGHT),
-            f"Mean {MEASURES[measure]} over the run",
-            theme.muted,
-        )
+    def _draw_columns(self, painter: QPainter, axis: sweeps.Axis) -> None:
+        """The title above, and the first setting's values and name below."""
+        first, last, ink = self.cell(0), self.cell(len(self.parts) - 1), self.theme.muted
+        above = QRectF(first.left(), 3, self.width() - first.left(), LINE_HEIGHT)
+        measure = MEASURES[self._standings.protocol.measure]
+        write(painter, above, f"Mean {measure} over the run", ink)
         under = QRectF(first.left(), first.bottom(), first.width(), LINE_HEIGHT)
-        for column, value in enumerate(across.values):
-            write(
-                painter,
-                under.translated(column * first.width(), 0),
-                sweeps.shown(value),
-                theme.muted,
-                CENTRE,
-            )
+        for column, value in enumerate(axis.values):
+            box = under.translated(column * first.width(), 0)
+            write(painter, box, sweeps.shown(value), ink, CENTRE)
         under.setRight(last.right())
-        write(
-            painter, under.translated(0, LINE_HEIGHT - 3), across.setting.label, theme.muted, CENTRE
-        )
-        for axis in up:
-            write(
-                painter,
-                QRectF(0, 3, _LEFT - 6, LINE_HEIGHT),
-                axis.setting.label,
-                theme.muted,
-                RIGHT,
-            )
-            for row_number, value in enumerate(axis.values):
-                band = self.cell(row_number * columns) | self.cell((row_number + 1) * columns - 1)
-                is_shown = row_number == self._row and not self.is_exporting
-                name = QRectF(0, band.top(), _LEFT - 6, band.height())
-                write(
-                    painter,
-                    name,
-                    sweeps.shown(value),
-                    theme.text if is_shown else theme.muted,
-                    RIGHT,
-                    bold=is_shown,
-                )
-                if is_shown:
-                    painter.setPen(pen(theme.text, 1.2))
-                    painter.setBrush(Qt.BrushStyle.NoBrush)
-                    painter.drawRoundedRect(band, 4, 4)
-        drawing.write_caption(painter, QRectF(self.rect()), self._caption, theme)
+        write(painter, under.translated(0, LINE_HEIGHT - 3), axis.setting.label, ink, CENTRE)
+
+    def _draw_rows(self, painter: QPainter, axis: sweeps.Axis, columns: int) -> None:
+        """The second setting's name and values, and a frame around the row whose curves show."""
+        theme, corner = self.theme, QRectF(0, 3, _LEFT - 6, LINE_HEIGHT)
+        write(painter, corner, axis.setting.label, theme.muted, RIGHT)
+        for number, value in enumerate(axis.values):
+            band = self.cell(number * columns) | self.cell((number + 1) * columns - 1)
+            is_shown = number == self._row and not self.is_exporting
+            name = QRectF(0, band.top(), _LEFT - 6, band.height())
+            ink = theme.text if is_shown else theme.muted
+            write(painter, name, sweeps.shown(value), ink, RIGHT, bold=is_shown)
+            if is_shown:
+                painter.setPen(pen(theme.text, 1.2))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRoundedRect(band, 4, 4)

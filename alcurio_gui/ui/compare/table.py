@@ -33,7 +33,12 @@ class SummaryTable(Rows):
         # Looked at after every repeat, an interval would now and then exclude 0 by chance.
         is_final = not standings.is_running
         self._rows = [
-            ((colour, shade), entry.title, table_row(summary, protocol), summary.verdict * is_final)
+            (
+                (colour, shade),
+                entry.title,
+                table_row(summary, protocol),
+                summary.verdict if is_final else "",
+            )
             for entry, colour, shade in shown
             if (summary := entry.summary)
         ]

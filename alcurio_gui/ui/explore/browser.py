@@ -93,8 +93,8 @@ class Browser(QObject):
         self.playlist.stop()
         self.panel.lasso.setChecked(False)
 
-    def let_go(self) -> None:
-        """Of the selected item and zone. With the table open: of the item, or else every filter."""
+    def deselect(self) -> None:
+        """Deselect the item and the zone. An open table drops the item first, then its filters."""
         frame = self._frame
         if frame and frame.listing and frame.item is not None:
             self.looked.emit({"item": ""})
@@ -163,9 +163,9 @@ class Browser(QObject):
                 following = frame.scene.task.id(item)
             elif is_listed:
                 self.said.emit("That was the last in the list. The next item is the sampler's.")
-        self.commanded.emit(self.staying(partial(self._person.answer, items, said), following))
+        self.commanded.emit(self.keeping_zone(partial(self._person.answer, items, said), following))
 
-    def staying(self, command: Callable[[], object], item: str = "") -> Callable[[], None]:
+    def keeping_zone(self, command: Callable[[], object], item: str = "") -> Callable[[], None]:
         """One of the person's commands, after which an open table still lists the same zone."""
 
         def stay() -> None:
@@ -193,7 +193,7 @@ class Browser(QObject):
             items = items[~is_answered] if way == "keep" else items
         task = frame.scene.task
         ids = task.dataset.ids[task.rows[items]].tolist()
-        self.commanded.emit(self.staying(partial(self._tell_all, ids, name)))
+        self.commanded.emit(self.keeping_zone(partial(self._tell_all, ids, name)))
 
     def _tell_all(self, ids: list[str], name: str) -> None:
         self.said.emit(tell_all(self._lister.session, self._person.question, ids, name))

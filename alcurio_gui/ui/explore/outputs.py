@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.presenters.frame import Frame
-from alcurio_gui.presenters.runlog import write_log
+from alcurio_gui.presenters.log_export import write_log
 from alcurio_gui.presenters.viewer import Viewer
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.theme import Theme

@@ -53,7 +53,9 @@ class Timeline(Themed, QAbstractSlider):
                 chosen, x = zone == frame.view.zone, self.x_of(labels)
                 colour = theme.muted if labels <= step.labels else theme.faint
                 painter.setPen(pen(theme.text, 2.5) if chosen else pen(colour, 1.3))
-                painter.drawLine(QPointF(x, _TRACK - 6), QPointF(x, _TRACK - 13 - 3 * chosen))
+                painter.drawLine(
+                    QPointF(x, _TRACK - 6), QPointF(x, _TRACK - (16 if chosen else 13))
+                )
             painter.setPen(pen(theme.accent, 1.5))
             for x in self._selected_places(frame):
                 painter.drawLine(QPointF(x, _TRACK + 6), QPointF(x, _TRACK + 10))

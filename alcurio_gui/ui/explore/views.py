@@ -109,7 +109,7 @@ class ExploreViews(Workspace):
         for name, each in (self.what_if | self.tools).items():
             allow(each, self.why_not(name))
 
-    def _fall_silent(self) -> None:
+    def _stop_sound(self) -> None:
         self._heard = None
         self.browser.stop()
         self.listener.stop()

@@ -124,7 +124,7 @@ class Explore(ExploreViews):
 
     def leave(self) -> None:
         self._is_in_front = False
-        self._fall_silent()
+        self._stop_sound()
         if self._session.is_answering:  # Drawing their run would keep Label waiting.
             self.worker.cancel(nothing)
         self.transport.play(False)
@@ -190,7 +190,7 @@ class Explore(ExploreViews):
 
     def cancel(self) -> None:
         if self.worker.is_idle and not (self.transport.is_playing or self.browser.is_busy):
-            self.browser.let_go()
+            self.browser.deselect()
         self.browser.stop()
         self.transport.play(False)
         if self.progress.isVisible():
@@ -244,10 +244,10 @@ class Explore(ExploreViews):
         self.question.answers.give(Skip.UNUSABLE)
 
     def undo(self) -> None:
-        self._move(self.browser.staying(self.answering.undo))
+        self._move(self.browser.keeping_zone(self.answering.undo))
 
     def redo(self) -> None:
-        self._move(self.browser.staying(partial(self.answering.undo, again=True)))
+        self._move(self.browser.keeping_zone(partial(self.answering.undo, again=True)))
 
     def name_classes(self) -> None:
         from alcurio_gui.ui.label.classes import ClassDialog

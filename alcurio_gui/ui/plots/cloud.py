@@ -53,11 +53,11 @@ class Cloud:
             owners[pixels], covers[pixels] = items, stamp[k]
         crop = np.s_[border : border + height, border : border + width]
         self._owners = np.ascontiguousarray(owners.reshape(-1, stride)[crop])
-        self._lit = np.flatnonzero(self._owners >= 0)
-        self._items = self._owners.ravel()[self._lit].astype(np.intp)  # the owner of each lit pixel
-        self._covers = covers.reshape(-1, stride)[crop].ravel()[self._lit]
+        self._painted = np.flatnonzero(self._owners >= 0)
+        self._items = self._owners.ravel()[self._painted].astype(np.intp)  # each one's owner
+        self._covers = covers.reshape(-1, stride)[crop].ravel()[self._painted]
         self._canvas = np.zeros(height * width, dtype=np.uint32)
-        self._painted_with: Floats = np.empty(0)  # the colours on the canvas
+        self._colours: Floats = np.empty(0)  # the colours on the canvas
 
     def draw(
         self,
@@ -74,15 +74,15 @@ class Cloud:
         if as_shapes and len(self._visible) <= _MOST_SHAPES:
             self._draw_shapes(painter, codes(self._visible), colours)
             return
-        if len(colours) == 1 and np.array_equal(colours, self._painted_with):
+        if len(colours) == 1 and np.array_equal(colours, self._colours):
             self._draw_canvas(painter)  # Dots of one colour look the same at every step.
             return
-        self._painted_with = colours
+        self._colours = colours
         alpha = colours[:, None, 3:] * np.linspace(0, 1, _COVERS)[:, None]
         channels = np.concatenate([colours[:, None, 2::-1] * alpha / 255, alpha], axis=2)
         packed = channels.astype(np.uint32) @ (1 << np.arange(0, 32, 8, dtype=np.uint32))
         shades = codes(self._items).astype(np.intp) * _COVERS + self._covers
-        self._canvas[self._lit] = packed.take(shades)
+        self._canvas[self._painted] = packed.take(shades)
         if on_top is not None and len(self._visible) > _MOST_SHAPES:
             on_top = on_top[self._inside[on_top]]
             pixels = self._y[on_top].astype(np.intp) * self._width + self._x[on_top].astype(np.intp)

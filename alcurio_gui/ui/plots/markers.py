@@ -12,6 +12,7 @@ from alcurio_gui.arrays import Floats
 from alcurio_gui.ui.theme import Theme
 
 _SYMBOLS = ("t1", "o", "s", "d", "t", "hourglass", "star", "+", "t2", "x")
+_SIZES = {"o": 1, "s": 0.9, "hourglass": 1, "star": 1.5}  # so that they all look equally large
 _HOURGLASS = QPainterPath()  # The others are pyqtgraph's. Its pentagon would pass for a circle.
 _HOURGLASS.addPolygon(
     [
@@ -28,9 +29,7 @@ def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float
     """
     lap, place = divmod(label, len(_SYMBOLS))
     symbol = _SYMBOLS[(place + lap // 2) % len(_SYMBOLS)]
-    size *= {"o": 1, "s": 0.9, "hourglass": 1, "star": 1.5}.get(
-        symbol, 1.2
-    )  # So that they all look the same size.
+    size *= _SIZES.get(symbol, 1.2)
     paper, colour = QColor(theme.paper), QColor(theme.of_class(label))
     shape = _HOURGLASS if symbol == "hourglass" else symbol
     painter.save()
