@@ -1,7 +1,6 @@
 """One annotator at work. Label, Explore and scripts all ask, tell and undo through a session."""
 
 import getpass
-import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol
@@ -25,6 +24,7 @@ from alcurio_gui.labelling.annotations import (
 from alcurio_gui.labelling.annotator import Annotator
 from alcurio_gui.labelling.answers import Answers, key_of
 from alcurio_gui.labelling.ledger import Ledger, folded
+from alcurio_gui.labelling.lock import SessionLock
 from alcurio_gui.labelling.overlap import Share, Sharing, common_to_come, leftovers, team_query
 from alcurio_gui.labelling.query_log import QueryLog
 from alcurio_gui.labelling.question import ActiveLearner, Query, Question, question_kinds
@@ -50,7 +50,7 @@ class Session:
         self.share = Share(**store.documents.get("share", {}))
         name = annotator.strip() or self.share.annotator
         self.annotator, self.is_named = name or getpass.getuser(), bool(name)
-        self.lock = threading.RLock()
+        self.lock = SessionLock()
         self.is_answering = bool(store.actions)
         self.is_revealed = False
         # Called once turns have been mended. The project has it `reload` the changed items.

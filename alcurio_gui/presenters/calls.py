@@ -46,7 +46,7 @@ class RankedRecording(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Opinion:
-    """What is known or predicted of all items."""
+    """The model's opinion of all items, with the answers in place of their predictions."""
 
     dataset: Dataset
     probabilities: Floats  # (classes, items): 1 and 0 for an answer, NaN where there is no telling
@@ -182,7 +182,10 @@ def _call(
     opinion: Opinion | None,
     described: Callable[[Turn, int], Turn],
 ) -> Call | None:
-    """None if the item is a whole recording, or its recording cannot be read."""
+    """The recording that holds an item; None if the item is all of it, or it cannot be read.
+
+    `described` adds what is said of a turn, given its row. `hidden` turns are left out.
+    """
     audio, shown = dataset.audio, dataset.rows[id]
     assert audio
     try:

@@ -3,11 +3,12 @@
 The next card comes first. The report on the job follows in the background, and may be interrupted.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import interruptible
 from alcurio_gui.labelling.annotations import MENDED, Annotation, Document, How, Items, Skip
 from alcurio_gui.labelling.guidelines import Guidelines
 from alcurio_gui.labelling.kinds.ratings import Ratings
@@ -69,6 +70,7 @@ class LabelPresenter:
 
     @property
     def question(self) -> Question:
+        """The one that commands are about."""
         shown = self._shown and self._session.questions.get(self._shown.key)
         return self._draft or shown or self._session.question() or self._suggested("classes")
 
@@ -102,6 +104,7 @@ class LabelPresenter:
             self._draft, self._shown = None, question
 
     def start(self, question: Question) -> None:
+        """Leave the start page, with the question as it was worded there."""
         session, is_new = self._session, question.key not in self._session.questions
         if isinstance(question, Ratings):
             check_scale(session, question)
@@ -158,9 +161,8 @@ class LabelPresenter:
         """Show some items, unless they are gone."""
         self.resume()
         rows, retired = self._session.dataset.rows, self._session.retired
-        self._picked = (
-            items if all(id in rows and id not in retired for id in items or ()) else None
-        )
+        are_there = all(id in rows and id not in retired for id in items or ())
+        self._picked = items if are_there else None
 
     def review(self) -> None:
         """Go through the answers on old sound, and those that the model most doubts."""
@@ -177,6 +179,7 @@ class LabelPresenter:
         self._notice = "" if self._settling else "That was the last disagreement."
 
     def answer(self, items: Items, said: object, note: str = "") -> None:
+        """Keep a vote or, while settling, a decision."""
         if self._settling:
             if said is not Skip.UNSURE:
                 self._session.settle(self.question, items, said, note)
@@ -217,14 +220,20 @@ class LabelPresenter:
         self._notice = self._session.redo()
         self.resume()
 
-    def use_idle_time(self) -> None:
-        """Go on with the report or, before the start, prepare the features for any question."""
+    def use_idle_time(self, should_stop: Callable[[], bool]) -> None:
+        """Go on with the report or, before the start, prepare the features for any question.
+
+        It is called without the session's lock, and keeps no other thread waiting for that.
+        """
+        lock, dataset = self._session.lock, self._session.dataset
         if self._shown:
-            self._reporter.advance(self._shown)
+            with lock, interruptible(lambda: should_stop() or lock.is_wanted):
+                self._reporter.advance(self._shown)
             return
         self._is_prepared = True
-        if not self._session.dataset.truth:  # A made-up problem is small, and keeps its test set.
-            _ = bare_task(self._session.dataset).space.representation
+        if not dataset.truth:  # A made-up problem is small, and keeps its test set.
+            with interruptible(should_stop):
+                _ = bare_task(dataset).space.representation
 
     def page(self) -> Page:
         session, question, query, problem = self._session, self._current(), None, None

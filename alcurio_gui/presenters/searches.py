@@ -1,4 +1,4 @@
-"""Running on until something happens."""
+"""Explore's "Run until": finding the step at which something happens."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -24,18 +24,21 @@ class Search:
     """For the next `cut` or `drop`, or the next question in a `zone` or about an `item`."""
 
     goal: str
-    after: int
+    after: int  # the number of labels from which to look
     zone: int
     item: str
 
     def find(self, trial: Trial, reach: Callable[[int], int]) -> tuple[dict[str, Any], str]:
-        """The changes to the view that show it, and a notice. An item may be in the past."""
+        """The changes to the view that show it, and a notice. An item may be in the past.
+
+        `reach` takes the trial to a number of labels, and returns the number that it got to.
+        """
         first = 0 if self.goal == "item" else self.after + 1
-        accepts = self._accepted_items(trial)
+        wanted = self._wanted_items(trial)
         for labels in range(first, trial.run.budget + 1):
             if reach(labels) < labels:
                 break
-            if found := self._at(trial, labels, accepts):
+            if found := self._at(trial, labels, wanted):
                 return {"labels": labels, **found[0]}, found[1]
         missing = {
             "cut": "No zone is cut",
@@ -45,7 +48,7 @@ class Search:
         }
         return {}, f"{missing[self.goal]} before the run ends."
 
-    def _accepted_items(self, trial: Trial) -> set[int | None]:
+    def _wanted_items(self, trial: Trial) -> set[int | None]:
         if self.goal == "zone":
             batch = trial.run.batch_at(self.after)
             partition = (batch.known if batch else trial.run.known()).partition
@@ -54,10 +57,10 @@ class Search:
         return {find_item(trial.task, self.item)} if self.goal == "item" else set()
 
     def _at(
-        self, trial: Trial, labels: int, accepts: set[int | None]
+        self, trial: Trial, labels: int, wanted: set[int | None]
     ) -> tuple[dict[str, Any], str] | None:
         batch = trial.run.batch_at(labels)
-        if batch and batch.questions[labels - batch.start].item in accepts:
+        if batch and batch.questions[labels - batch.start].item in wanted:
             return {"stage": Stage.DRAW.value}, ""
         last = trial.run.batch_at(labels - 1) if labels else None
         if not last or last.end != labels:
@@ -68,7 +71,6 @@ class Search:
             k = trial.positions.index(labels)
             before, after = trial.aucs[k - 1 : k + 1]
             if before - after >= DROP:
-                return {
-                    "stage": Stage.TRAIN.value
-                }, f"The AUC drops from {before:.4f} to {after:.4f}."
+                notice = f"The AUC drops from {before:.4f} to {after:.4f}."
+                return {"stage": Stage.TRAIN.value}, notice
         return None

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from alcurio_gui.labelling.agreement import Agreement, agreement_on
+from alcurio_gui.labelling.agreement import Agreement, AnnotatorAgreement, agreement_on
 from alcurio_gui.labelling.alpha import Alpha
 from alcurio_gui.labelling.annotations import Items
 from alcurio_gui.labelling.disputes import Dispute, disputes
@@ -15,7 +15,7 @@ from alcurio_gui.phrases import listing, typeset
 _MOST_PAIRS = 15
 
 
-class Line(NamedTuple):
+class AgreementLine(NamedTuple):
     """A figure under its name, or else a heading."""
 
     name: str
@@ -26,7 +26,7 @@ class TeamReport(NamedTuple):
     """It has nobody's answer to any item, so it may be on show while an annotator answers."""
 
     agreement: Agreement
-    lines: tuple[Line, ...]
+    lines: tuple[AgreementLine, ...]
     unsettled: int
     settled: int
 
@@ -49,28 +49,25 @@ def team_report(session: Session, question: Question) -> TeamReport | None:
     return TeamReport(found, lines, len(disputes(question, answers)), len(answers.settled))
 
 
-def agreement_lines(found: Agreement) -> Iterator[Line]:
+def agreement_lines(found: Agreement) -> Iterator[AgreementLine]:
     """The figures that rest on any items, under their headings."""
     lowest = sorted(found.pairs.items(), key=lambda pair: pair[1].value or 0)[:_MOST_PAIRS]
-    is_cut = len(found.pairs) > _MOST_PAIRS
-    names = (
-        p.name if p.shift is None else f"{p.name} ({typeset(p.shift, '+.1f')})"
-        for p in found.people
-    )
+    pairs = "The pairs that agree least" if len(found.pairs) > _MOST_PAIRS else "Each pair"
     shifts = "" if found.level == "nominal" else " (and their shift)"
     sections = {
-        f"Each with the others{shifts}": zip(
-            names, (p.with_others for p in found.people), strict=True
-        ),
-        "The pairs that agree least" if is_cut else "Each pair": (
-            (" and ".join(pair), each) for pair, each in lowest
-        ),
+        f"Each with the others{shifts}": ((_with_shift(p), p.with_others) for p in found.people),
+        pairs: ((" and ".join(names), each) for names, each in lowest),
         "Each class against the rest": found.classes.items(),
         "Each with their own repeats": ((p.name, p.with_self) for p in found.people),
     }
     for heading, figures in sections.items():
-        if lines := [Line(name, each) for name, each in figures if each.items]:
-            yield from (Line(heading), *lines)
+        if lines := [AgreementLine(name, each) for name, each in figures if each.items]:
+            yield from (AgreementLine(heading), *lines)
+
+
+def _with_shift(annotator: AnnotatorAgreement) -> str:
+    name, shift = annotator.name, annotator.shift
+    return name if shift is None else f"{name} ({typeset(shift, '+.1f')})"
 
 
 def next_to_settle(

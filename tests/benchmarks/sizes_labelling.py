@@ -129,8 +129,8 @@ class Stopwatch:
 
 
 def label_workspace(window, size):
-    opening = seconds(lambda: (window.show_label(), wait_until(lambda: window.workspace.page)))
-    yield "Label: opening", opening
+    switching = seconds(lambda: (window.show_label(), QApplication.processEvents()))
+    yield "Label: opening", switching + seconds(lambda: wait_until(lambda: window.workspace.page))
     label, data, rng = window.workspace, window.dataset, np.random.default_rng(0)
     timed, codes = Stopwatch(label), data.labels["label"].codes
 
@@ -154,7 +154,7 @@ def label_workspace(window, size):
     yield "Label: the next pair", timed.answers(20, lambda card: rng.integers(3))
     yield "Label: the first rating", timed.begin("ratings")
     yield "Label: the next rating", timed.answers(20, lambda card: rng.integers(5))
-    yield "Label: the longest wait for a visible answer", max(timed.first_signs)
+    yield "Label: the longest wait for a visible answer", max(switching, *timed.first_signs)
 
 
 def _is_reported(page):

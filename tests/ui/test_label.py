@@ -121,6 +121,28 @@ def test_slow_learning_shows_at_once_and_can_be_cancelled(open_window, table, mo
     assert not any(each.isDown() for each in label.card.answers.buttons)
 
 
+def test_a_long_report_keeps_no_other_thread_waiting(open_window, table, monkeypatch):
+    window = open_window(table)
+    label, begun, progress = start(window, "1"), threading.Event(), ClassLearner.progress
+
+    def slow_once(learner):
+        for _ in range(0 if begun.is_set() else 500):
+            begun.set()
+            may_stop()
+            time.sleep(0.01)
+        assert was_let_in
+        return progress(learner)
+
+    was_let_in = False
+    monkeypatch.setattr(ClassLearner, "progress", slow_once)
+    QTest.keyClick(label, "2")
+    wait_until(begun.is_set)
+    with label.project.session.lock:
+        was_let_in = True
+    settle(window)
+    assert said(label) == ["a", "b"]
+
+
 def test_undo_history_and_notes_change_an_answer(open_window, table):
     window = open_window(table)
     label = start(window, "12")

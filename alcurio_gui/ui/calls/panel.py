@@ -54,7 +54,7 @@ class CallPanel(QFrame):
         self.timeline, self.ranking = Timeline(listener, can_mend), Ranking()
         self.mends = {name: self._mend_button(name) for name in _MENDS if can_mend}
         self.zooms = [
-            self._keyed(text, f"Zoom {way}", key, partial(self._zoom, factor))
+            self._keyed_button(text, f"Zoom {way}", key, partial(self._zoom, factor))
             for text, way, key, factor in (("−", "out", "-", 0.5), ("+", "in", "+", 2))
         ]
         self.classes = Picker("Class", "The class whose probability is drawn and ranked by.", 7)
@@ -104,7 +104,7 @@ class CallPanel(QFrame):
         self._mark_buttons()
         self._read()
 
-    def _keyed(self, text: str, tip: str, key: str, act: partial[None]) -> QPushButton:
+    def _keyed_button(self, text: str, tip: str, key: str, act: partial[None]) -> QPushButton:
         made = button(text, f"{tip} ({key})." if key else f"{tip}.", act, "quiet")
         made.setAccessibleName(text if text.isalpha() else tip)
         if key:
@@ -112,7 +112,7 @@ class CallPanel(QFrame):
         return made
 
     def _mend_button(self, name: str) -> QPushButton:
-        return self._keyed(*_MENDS[name], partial(self._mend, name))
+        return self._keyed_button(*_MENDS[name], partial(self._mend, name))
 
     def _plan(self, name: str) -> tuple[str, tuple[object, ...]] | str:
         """What a button would have `project.turns` do now, or why it can do nothing."""
@@ -176,11 +176,8 @@ class CallPanel(QFrame):
         if not self.call:
             return
         view, beyond = self.timeline, min(self.timeline.span, 30)
-        self._wanted = path, *stretch = (
-            self.call.path,
-            view.first - beyond,
-            view.first + view.span + beyond,
-        )
+        path, stretch = self.call.path, (view.first - beyond, view.first + view.span + beyond)
+        self._wanted = path, *stretch
         if not self.reader:
             self.reader = Worker(self._read_some, self)
             self.reader.delivered.connect(self._show_waveform)
@@ -190,6 +187,7 @@ class CallPanel(QFrame):
             self.reader.send(nothing)
 
     def _read_some(self) -> Overview | None:
+        """On the reader's thread: as much of the wanted waveform as takes a moment."""
         assert self._wanted
         (path, *stretch), deadline = self._wanted, time.monotonic() + _READING
         with suppress(ClipError):  # The card says why a recording cannot be played.

@@ -51,7 +51,8 @@ class Timeline(TimeView):
         self.overview: Overview | None = None
         self.marked_channel = MIXED  # of the lane that was last clicked
         self._can_mend, self._wanted_span = can_mend, float(_FIRST_SPAN)
-        self._held: tuple[int, int, float] | None = None  # a turn, which end of it, and from where
+        # The boundary being dragged: its turn, which end of that it is, and the x of the press.
+        self._dragged: tuple[int, int, float] | None = None
         self._is_panning = False
 
     @property
@@ -71,7 +72,7 @@ class Timeline(TimeView):
     def show_call(self, call: Call, label: int) -> None:
         """`label` is the class whose probability is drawn. A new turn is brought into view."""
         before, self.call, self._label = self.call, call, label
-        turn, self._held, self._used = call.current, None, {each.channel for each in call.turns}
+        turn, self._dragged, self._used = call.current, None, {each.channel for each in call.turns}
         self.setMinimumHeight(_LEAST + _LANE * min(call.channels, 4))
         self._spans = np.array([(each.start, each.end) for each in call.turns])
         self._channels = np.array([each.channel for each in call.turns])
@@ -136,7 +137,7 @@ class Timeline(TimeView):
             self._is_panning = True
             self.mouseMoveEvent(event)
         elif end := self._end_at(at):
-            self._held = *end, at.x()
+            self._dragged = *end, at.x()
         elif (turn := self._turn_at(at)) is not None:
             self.turn_picked.emit(self.call.turns[turn].id)
         else:
@@ -149,8 +150,8 @@ class Timeline(TimeView):
         if self._is_panning:
             share = (at.x() - self.bar.left()) / self.bar.width()
             self.look(share * self.length - self.span / 2, self.span)
-        elif self._held:
-            self._drag(*self._held, at.x())
+        elif self._dragged:
+            self._drag(*self._dragged, at.x())
         elif event.buttons():
             super().mouseMoveEvent(event)
         elif self.call and self._end_at(at):
@@ -161,9 +162,9 @@ class Timeline(TimeView):
             self.setCursor(Qt.CursorShape.IBeamCursor)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, self._held, self._is_panning = self._held, None, False
-        if held and self.call:
-            turn, (start, end) = self.call.turns[held[0]], self._spans[held[0]]
+        dragged, self._dragged, self._is_panning = self._dragged, None, False
+        if dragged and self.call:
+            turn, (start, end) = self.call.turns[dragged[0]], self._spans[dragged[0]]
             if (start, end) == (turn.start, turn.end):
                 self.turn_picked.emit(turn.id)
             else:

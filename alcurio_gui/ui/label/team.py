@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QPushButton, QWidget
 
 from alcurio_gui.labelling.agreement import HARD_ITEMS, worded
 from alcurio_gui.phrases import counted, typeset
-from alcurio_gui.presenters.team_page import Line, TeamReport
+from alcurio_gui.presenters.team_page import AgreementLine, TeamReport
 from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
 from alcurio_gui.ui.plots.sketch import NOTHING, Rows
 from alcurio_gui.ui.theme import faded, font
@@ -44,9 +44,9 @@ class _Figures(Rows):
         super().__init__("Agreement")
         described(self, "Agreement", "Krippendorff's α: 0 is chance, and 1 is perfect agreement.")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.lines: tuple[Line, ...] = ()
+        self.lines: tuple[AgreementLine, ...] = ()
 
-    def show_lines(self, lines: tuple[Line, ...]) -> None:
+    def show_lines(self, lines: tuple[AgreementLine, ...]) -> None:
         self.lines = lines
         self.show_rows(list(range(len(lines))), NOTHING)
 
@@ -68,12 +68,7 @@ class _Figures(Rows):
         write(painter, box.adjusted(0, 0, -_NUMBER, 0), value, theme.text, RIGHT)
         width = (box.width() - 2 * _NUMBER) * 0.4
         left, middle = box.right() - 2 * _NUMBER - width, box.center().y()
-        write(
-            painter,
-            QRectF(box.left(), box.top(), left - box.left() - 8, box.height()),
-            name,
-            theme.text,
-        )
+        write(painter, box.adjusted(0, 0, left - 8 - box.right(), 0), name, theme.text)
         fill(painter, QRectF(left, middle - 1, width, 2), theme.line, 1)
         if alpha.value is not None:
             places = (alpha.value, *(alpha.interval or [alpha.value] * 2))

@@ -8,7 +8,6 @@ from typing import Any
 from PySide6.QtWidgets import QSizePolicy, QSplitter, QStackedWidget
 
 from alcurio_gui.errors import AlcurioError
-from alcurio_gui.interrupts import interruptible
 from alcurio_gui.labelling.annotations import Items, Skip
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.labelling.question import question_kinds
@@ -188,7 +187,10 @@ class Label(Workspace):
         }.get(action, "")
 
     def play(self) -> None:
-        self.listener.stop() if self.listener.is_playing else self.replay()
+        if self.listener.is_playing:
+            self.listener.stop()
+        else:
+            self.replay()
 
     def replay(self) -> None:
         self.listener.replay()
@@ -261,7 +263,7 @@ class Label(Workspace):
     def _begin(self) -> None:
         assert self.page
         try:
-            question = self.panels[self.page.question.kind].worded(self.page.question)
+            question = self.panels[self.page.question.kind].worded()
         except AlcurioError as error:
             self.failed.emit(error)
         else:
@@ -275,9 +277,10 @@ class Label(Workspace):
             self.listener.stop()
         if said is Skip.UNUSABLE:
             said = self.panels[self.page.question.kind].say_unusable(self)
-        self._send_as_seen(
-            partial(self.presenter.answer, items, said, note) if said else self.presenter.resume
-        )
+        if said:
+            self._send_as_seen(self.presenter.answer, items, said, note)
+        else:
+            self._send_as_seen(self.presenter.resume)
 
     def _keep_note(self) -> None:
         """A note waits for the answer, unless the item has one."""
@@ -288,14 +291,16 @@ class Label(Workspace):
 
     def _revisit(self, items: Items) -> None:
         self._keep_note()
-        self._send_as_seen(
-            partial(self.presenter.revisit, items) if items else self.presenter.resume
-        )
+        if items:
+            self._send_as_seen(self.presenter.revisit, items)
+        else:
+            self._send_as_seen(self.presenter.resume)
 
     def _play_example(self, id: str) -> None:
         self.playback.play_example(self.dataset, id)
 
     def _send(self, command: Callable[..., object], *args: Any) -> None:
+        """Run a command in the background, under the session's lock. A page follows."""
         self._commands += 1
         self._is_busy = True
         self.worker.send(self._locked, command, *args)
@@ -319,9 +324,8 @@ class Label(Workspace):
             return command(*args)
 
     def _use_idle_time(self, commands: int) -> None:
-        with interruptible(lambda: self._commands != commands):
-            if self._commands == commands:
-                self._locked(self.presenter.use_idle_time)
+        if self._commands == commands:
+            self.presenter.use_idle_time(lambda: self._commands != commands)
 
     def _produce(self) -> object:
         return self._locked(self.presenter.page)
@@ -330,6 +334,7 @@ class Label(Workspace):
         return ("Learning", 0, 0) if self._is_busy and not self.worker.is_idle else None
 
     def _show(self, page: Page) -> None:
+        """Of a page that later commands have outdated, only the notice is shown."""
         if page.notice:
             self.said.emit(page.notice)
         if not (self.worker.is_idle and self._is_in_front):

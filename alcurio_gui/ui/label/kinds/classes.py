@@ -1,7 +1,5 @@
 """The widgets for asking which class an item has."""
 
-from functools import partial
-
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
@@ -23,7 +21,7 @@ from alcurio_gui.ui.plots.drawing import RIGHT, fill, write
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.plots.sketch import Picture
 from alcurio_gui.ui.theme import BASELINE, Theme, faded
-from alcurio_gui.ui.widgets.basics import Picker, described, label, titled
+from alcurio_gui.ui.widgets.basics import described, label, titled
 from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, scrolling
 from alcurio_gui.ui.workspace import Workspace
@@ -31,6 +29,11 @@ from alcurio_gui.ui.workspace import Workspace
 _LINE = 19
 _GAP = 8
 _WIDEST = 0.5  # A class's interval that is wider than this says too little to be shown.
+_TIPS = {
+    "find": "Ask for what teaches the model most, or for one class.",
+    "strategy": "How the next item is chosen. Explore has its settings.",
+    "model": "The classifier that learns from your answers.",
+}
 
 
 class AccuracyView(Picture):
@@ -190,22 +193,14 @@ class Panel(KindPanel):
     def __init__(self, parent: Workspace) -> None:
         super().__init__(parent)
         self._workspace, self.form, self.progress = parent, ClassEditor(), ProgressPage()
-        self.pickers = {
-            "find": Picker("Find", "Ask for what teaches the model most, or for one class."),
-            "strategy": Picker(
-                "Strategy", "How the next item is chosen. Explore has its settings."
-            ),
-            "model": Picker("Model", "The classifier that learns from your answers."),
-        }
+        self.pickers = {name: self.picker(name, name.capitalize(), _TIPS[name]) for name in _TIPS}
         self.audit = Form([Aim.declared()["audit"]])
         self.settings, *more = map(titled, self.pickers.values())
         self.more = holding(column(*more, 8, self.audit, spacing=6))
         self.form.entered.connect(self.entered)
         self.audit.changed.connect(self.adjusted)
-        for name, picker in self.pickers.items():
-            picker.picked.connect(partial(self._pick, name))
 
-    def worded(self, question: Question) -> Question:
+    def worded(self) -> Question:
         return self.form.edited()
 
     def show_page(self, page: Page) -> None:
@@ -224,6 +219,3 @@ class Panel(KindPanel):
 
     def show_report(self, report: Report) -> None:
         self.progress.show_report(report)
-
-    def _pick(self, name: str, value: str) -> None:
-        self.adjusted.emit({name: value})

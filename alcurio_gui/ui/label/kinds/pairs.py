@@ -12,7 +12,7 @@ from alcurio_gui.ranking.choice import STRATEGIES
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.tally import Tally
-from alcurio_gui.ui.widgets.basics import Picker, described, label, titled
+from alcurio_gui.ui.widgets.basics import described, label, titled
 from alcurio_gui.ui.widgets.layouts import column, holding
 
 _WORDS = ("A", SAME, "B", *Skip)
@@ -30,7 +30,8 @@ class Panel(KindPanel):
         self._named = ""
         self.form = self.first = QLineEdit(placeholderText="such as arousal")
         described(self.first, "Dimension", "What one item can have more of than another.")
-        self.strategy = Picker(
+        self.strategy = self.picker(
+            "strategy",
             "Pairs by",
             "How the next pair is chosen: to tell most about the whole order, "
             "where the order is most in doubt, or at random.",
@@ -41,9 +42,8 @@ class Panel(KindPanel):
         self.tally = Tally(about, indent=116)
         self.progress = holding(column(self.advice, self.tally, self.basis, None, spacing=14))
         self.first.returnPressed.connect(self.entered)
-        self.strategy.picked.connect(self._pick)
 
-    def worded(self, question: Question) -> Question:
+    def worded(self) -> Question:
         if not (name := self.first.text().strip()):
             raise AlcurioError("Name what the pairs are compared on, such as arousal.")
         return Pairs(name)
@@ -71,6 +71,3 @@ class Panel(KindPanel):
     def say_unusable(self, parent: QWidget) -> object:
         sides = {side: side for side in UNUSABLE_SIDES}
         return dialogs.choose(parent, "Unusable", "Which one is to be set aside?", sides)
-
-    def _pick(self, strategy: str) -> None:
-        self.adjusted.emit({"strategy": strategy})

@@ -16,7 +16,7 @@ from alcurio_gui.presenters.label_page import Page
 from alcurio_gui.presenters.label_report import Report
 from alcurio_gui.ui.label.panel import KindPanel
 from alcurio_gui.ui.label.tally import Tally
-from alcurio_gui.ui.widgets.basics import Picker, check_box, described, label, titled
+from alcurio_gui.ui.widgets.basics import check_box, described, label, titled
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.workspace import Workspace
 
@@ -100,17 +100,18 @@ class Panel(KindPanel):
         super().__init__(parent)
         self._workspace, self.form = parent, ScaleEditor()
         self.first = self.form.name
-        self.strategy = Picker(
-            "Items by", "How the next item is chosen: to tell most about all others, or at random."
+        self.strategy = self.picker(
+            "strategy",
+            "Items by",
+            "How the next item is chosen: to tell most about all others, or at random.",
         )
         self.settings, self.more = QWidget(), titled(self.strategy)
         self.advice, self.basis = label(wrap=True, bold=True), label(style="muted", wrap=True)
         self.tally = Tally("How often you gave each rating.", indent=70)
         self.progress = holding(column(self.advice, self.tally, self.basis, None, spacing=14))
         self.form.entered.connect(self.entered)
-        self.strategy.picked.connect(self._pick)
 
-    def worded(self, question: Question) -> Question:
+    def worded(self) -> Question:
         return self.form.edited()
 
     def show_page(self, page: Page) -> None:
@@ -133,9 +134,6 @@ class Panel(KindPanel):
         self.tally.show_counts({words: counts[words] for words in (*points, *Skip)})
         self.advice.setText(report.progress.advice)
         self.basis.setText(_basis(report.progress))
-
-    def _pick(self, strategy: str) -> None:
-        self.adjusted.emit({"strategy": strategy})
 
 
 def _basis(progress: RatingProgress) -> str:
