@@ -16,7 +16,7 @@ NEVER = -1e100
 
 # exp() is many times slower where it underflows, and such terms vanish beside the largest anyway.
 _NEGLIGIBLE = -700.0
-_BELOW_ROUNDING = -60.0  # exp() of this vanishes beside 1, and does not underflow in float32.
+_BEYOND_ROUNDING = 40.0  # Beside exp() of this, 1 vanishes even in float64.
 
 Precision = type[np.floating[Any]]
 
@@ -43,29 +43,26 @@ def log_add(a: Floats, b: Floats) -> Floats:
 def add_terms(log_sums: Floats, terms: Floats, precision: Precision) -> None:
     """Add `terms`, of shape (terms, points), to `log_sums` in place.
 
-    Only ratios to the largest term are held in `precision`. With float32, the sums are therefore
-    right to about 1e-7, however large or small they are. A ratio's logarithm may overflow to −inf,
-    which is harmless, so call this within `np.errstate(over="ignore")`.
+    Only ratios between terms are held in `precision`. With float32, the sums are therefore right
+    to about 1e-6, however large or small they are. A ratio's logarithm may overflow on its way to
+    being clipped, so call this within `np.errstate(over="ignore")`.
     """
     if len(terms) == 1:
-        total = _difference(terms[0], log_sums, precision)
-        peak = np.maximum(terms[0], log_sums, out=log_sums)
-        _ratio(np.negative(np.abs(total, out=total), out=total))
-        total += 1
-    else:
-        peak = np.maximum(terms.max(axis=0), log_sums)
-        total = _ratio(_difference(terms, peak, precision)).sum(axis=0)
-        total += _ratio(_difference(log_sums, peak, precision))
+        ratios = _ratios(terms[0], log_sums, precision)
+        ratios += 1
+        log_sums += np.log(ratios, out=ratios)
+        np.maximum(log_sums, terms[0], out=log_sums)  # where the term dwarfs the sum
+        return
+    peak = np.maximum(terms.max(axis=0), log_sums)
+    total = _ratios(terms, peak, precision).sum(axis=0)
+    total += _ratios(log_sums, peak, precision)
     np.add(peak, np.log(total, out=total), out=log_sums)
 
 
-def _difference(a: Floats, b: Floats, precision: Precision) -> Floats:
-    return np.subtract(a, b, out=np.empty(a.shape, precision))
-
-
-def _ratio(logs: Floats) -> Floats:
-    """exp() of numbers that are at most 0, in place."""
-    return np.exp(logs.clip(_BELOW_ROUNDING, 0.0, out=logs), out=logs)
+def _ratios(logs: Floats, base: Floats, precision: Precision) -> Floats:
+    """exp(logs − base), kept where it neither overflows nor underflows in float32."""
+    ratios = np.subtract(logs, base, out=np.empty(logs.shape, precision))
+    return np.exp(ratios.clip(-_BEYOND_ROUNDING, _BEYOND_ROUNDING, out=ratios), out=ratios)
 
 
 def probabilities(weights: Floats) -> Floats:

@@ -223,8 +223,8 @@ class Run:
         """Learn from a batch. Whatever may fail or be interrupted comes before any change."""
         items = [question.item for question in batch.questions]
         strategy, known = batch.policy.strategy, batch.known
-        if isinstance(strategy, ZoneStrategy) and known.partition:
-            fed = strategy.feed(known, items, batch.answers)
+        if known.partition and isinstance(strategy, ZoneStrategy):
+            fed = strategy.feed(known, batch.questions, batch.answers)
             batch.fed = batch.grown = known.partition.updated(fed)
             if cuts is None:
                 full = filter(strategy.is_full, fed)
@@ -235,7 +235,7 @@ class Run:
                 if isinstance(question, FromZone) and type(question.scores) is Scores:
                     question.scores.shrink(strategy.terms)
         self._training.add(items, batch.answers)
-        self._pool.closed_at[items] = batch.end
+        self._pool.closed_at.put(items, batch.end)
         self.batches.append(batch)
         if cuts:
             self.cuts += tuple((batch.end, id) for id in cuts)

@@ -159,15 +159,15 @@ class ZoneStrategy(Strategy):
     def choose(self, known: Known, size: int) -> Choice:
         return Choice(list(draws(known, size, self.terms)))
 
-    def feed(self, known: Known, items: list[int], answers: list[int]) -> list[Zone]:
+    def feed(self, known: Known, picks: list[Pick], answers: list[int]) -> list[Zone]:
         """Stage D: the zones that a batch's answers fall in, with those answers added."""
         assert known.partition
         groups: dict[int, tuple[list[int], list[int]]] = {}
-        for item, answer in zip(items, answers, strict=True):
-            its_items, its_answers = groups.setdefault(known.partition.locate(item), ([], []))
-            its_items.append(item)
+        for pick, answer in zip(picks, answers, strict=True):
+            its_items, its_answers = groups.setdefault(known.partition.zone_of(pick), ([], []))
+            its_items.append(pick.item)
             its_answers.append(answer)
-        zones = known.partition.zones
+        zones = known.partition.zones.whole()
         return [self.train(known, zones[id], *groups[id]) for id in sorted(groups)]
 
     def train(self, known: Known, zone: Zone, items: list[int], answers: list[int]) -> Zone:

@@ -1,5 +1,6 @@
 """Zones, and the partition that they form. Both are immutable, so every past state is kept."""
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.sampling.cuts import Place
+from alcurio_gui.sampling.picks import FromZone, Pick
 from alcurio_gui.sampling.snapshots import Snapshot, extended
 
 ROOT = 1
@@ -16,10 +18,13 @@ ROOT = 1
 
 def mix_rate(answers: Sequence[int], classes: int) -> float:
     """The entropy of the class shares, from 0 to 1 (Bondu & Lemaire, eq. 1)."""
-    shares = [answers.count(label) / len(answers) for label in set(answers)]
-    if len(shares) < 2:
-        return 0.0
-    return -math.fsum([share * math.log(share) for share in shares]) / math.log(classes)
+    return _entropy(*map(answers.count, set(answers))) / math.log(max(classes, 2))
+
+
+@functools.lru_cache(4_096)
+def _entropy(*counts: int) -> float:
+    shares = [count / sum(counts) for count in counts]
+    return -math.fsum([share * math.log(share) for share in shares]) if len(shares) > 1 else 0.0
 
 
 class Zone(NamedTuple):
@@ -110,6 +115,13 @@ class Partition:
             place = cut.place
             id = cut.left if coordinate(item, place.feature) <= place.value else cut.right
         return id
+
+    def zone_of(self, pick: Pick) -> int:
+        """`locate` for a pick's item, which is usually the next that waits in its zone."""
+        zone = self.zones.whole().get(pick.zone) if isinstance(pick, FromZone) else None
+        if zone and len(zone.waiting) and zone.waiting.item(0) == pick.item:
+            return zone.id
+        return self.locate(pick.item)
 
     def locate_pool(self) -> Ints:
         """The id of every pool item's zone."""

@@ -71,7 +71,7 @@ def test_a_runs_window_follows_plain_sums_in_whichever_precision_it_takes(seed, 
         for labels, weights in zip(positions, forecast.along(positions), strict=True):
             plain = plain_log_sums(pool[:labels], y[:labels], pool, sigma, classes)
             # At the widest σ the odds differ by only 1e-8 between points, and must still rank them.
-            atol = 1e-13 if sigma > 100 else 3e-6
+            atol = 1e-13 if sigma > 100 else 1e-5
             np.testing.assert_allclose(log_odds(weights, 1), log_odds(plain, 1), 1e-9, atol)
 
 
