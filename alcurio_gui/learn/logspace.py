@@ -16,7 +16,7 @@ NEVER = -1e100
 
 # exp() is many times slower where it underflows, and such terms vanish beside the largest anyway.
 _NEGLIGIBLE = -700.0
-_BEYOND_ROUNDING = 40.0  # Beside exp() of this, 1 vanishes even in float64.
+BEYOND_ROUNDING = 40.0  # Beside exp() of this, 1 vanishes even in float64.
 
 Precision = type[np.floating[Any]]
 
@@ -62,7 +62,7 @@ def add_terms(log_sums: Floats, terms: Floats, precision: Precision) -> None:
 def _ratios(logs: Floats, base: Floats, precision: Precision) -> Floats:
     """exp(logs − base), kept where it neither overflows nor underflows in float32."""
     ratios = np.subtract(logs, base, out=np.empty(logs.shape, precision))
-    return np.exp(ratios.clip(-_BEYOND_ROUNDING, _BEYOND_ROUNDING, out=ratios), out=ratios)
+    return np.exp(ratios.clip(-BEYOND_ROUNDING, BEYOND_ROUNDING, out=ratios), out=ratios)
 
 
 def probabilities(weights: Floats) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.learn.logspace import log_sum, probabilities
+from alcurio_gui.learn.logspace import BEYOND_ROUNDING, log_sum, probabilities
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.parzen import Parzen
 
@@ -31,8 +31,9 @@ def parzen_risk(
 
         p·(1 − w) + max(0, w·(1 + gap) − gap).
 
-    With w = (1 + t) / 2 and t = tanh((log K − log ΣS) / 2), the sum over the reference set is one
-    matrix product for t, then one `maximum` and one dot product for each class.
+    The second term is (1 + gap) · max(w, gap / (1 + gap)) − gap. So the sum over the reference set
+    is one matrix product for log(ΣS / K), then one `maximum` and one dot product for each class.
+    Weights have shape (classes, items). `with_candidate` adds each candidate to the reference set.
     """
     answer_probabilities = probabilities(candidate_weights)
     before = probabilities(reference_weights)
@@ -41,30 +42,30 @@ def parzen_risk(
 
     # Two more columns carry the terms that belong to the candidate alone and to the point alone.
     norms = np.einsum("ij,ij->i", candidates, candidates) / (2 * model.sigma**2)
-    left = np.column_stack([candidates / model.sigma**2, -norms, np.ones(len(candidates))]) / 2
+    left = np.column_stack([candidates / model.sigma**2, -norms, np.ones(len(candidates))])
     right = np.vstack([reference.T, np.ones(len(reference)), -log_sum(reference_weights)])
     # In-sample risks differ only in their last digits, so they keep double precision.
     small = max(norms.max(), np.abs(right).max(initial=0)) < _SINGLE_PRECISION_LIMIT
     dtype = np.float32 if small and not with_candidate else np.float64
-    left, right = np.ascontiguousarray(left.T, dtype), right.T.astype(dtype)
-    floors = ((gaps - 1) / (gaps + 1)).astype(dtype)
-    slopes = ((1 + gaps) / 2).astype(dtype)
-    fading = (leader / 2).astype(dtype)
+    left, right = np.ascontiguousarray(-left.T, dtype), right.T.astype(dtype)
+    floors, slopes, highest = (each.astype(dtype) for each in (gaps / (1 + gaps), 1 + gaps, leader))
 
     confidence = np.zeros_like(answer_probabilities)
     rows, winners = max(_BLOCK_CELLS // len(candidates), 8), before.argmax(axis=0)
     for winner in range(len(before)):
         led = np.flatnonzero(winners == winner)
         for part in (led[start : start + rows] for start in range(0, len(led), rows)):
-            t = right[part] @ left
-            np.tanh(t, out=t)
-            confidence -= fading[part] @ t
-            confidence[winner] += slopes[winner, part] @ t  # Its gap is 0: nothing to clip.
-            scratch = t if len(before) == 2 else np.empty_like(t)
+            shares = right[part] @ left
+            np.exp(shares.clip(-BEYOND_ROUNDING, BEYOND_ROUNDING, out=shares), out=shares)
+            shares += 1
+            np.divide(1, shares, out=shares)
+            confidence -= highest[part] @ shares
+            confidence[winner] += slopes[winner, part] @ shares  # Its gap is 0: nothing to clip.
+            scratch = shares if len(before) == 2 else np.empty_like(shares)
             for label in set(range(len(before))) - {winner}:
-                clipped = np.maximum(t, floors[label, part, None], out=scratch)
+                clipped = np.maximum(shares, floors[label, part, None], out=scratch)
                 confidence[label] += slopes[label, part] @ clipped
-    confidence += ((leader + 1 - gaps) / 2).sum(axis=1, keepdims=True)
+    confidence += (leader - gaps).sum(axis=1, keepdims=True)
 
     if with_candidate:
         own = probabilities(np.stack([norms, log_sum(candidate_weights)]))[0]
