@@ -12,7 +12,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.model import Model, Predictor
 from alcurio_gui.phrases import counted
 
-_PLENTY = 30  # Labels of each class, from which a classifier's refusal counts as a fault.
+_PLENTY = 30  # With this many labels of each class, a failure to fit is an error.
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Estimator(Model):
 
     name = "scikit-learn"
 
-    typed: str
+    typed: str  # its name and parameters, as the user gave them
     prototype: Any = field(compare=False)
     edition: int = 0  # Tells a classifier from an earlier one that was added under its name.
     seed: int = 0

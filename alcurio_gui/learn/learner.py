@@ -1,4 +1,7 @@
-"""A model that follows a growing list of labels, and can say what it believed at any length."""
+"""A model that follows a growing list of labels, and gives its predictions at any position.
+
+A position is a number of labels, and weights are log weights as `logspace` describes them.
+"""
 
 import bisect
 import weakref
@@ -23,7 +26,7 @@ from alcurio_gui.learn.parzen import Parzen
 FITS_KEPT = 8
 
 _CHECKPOINT_BYTES = 48 << 20
-_LEAP = 16  # labels
+_LABELS_PER_STEP = 16  # between checkpoints at first, and added at once for display
 _KERNEL_CELLS = 1 << 17  # of a matrix product for several batches, to stay in the processor's cache
 _MOST_KERNEL_CELLS = 1 << 22
 
@@ -67,22 +70,22 @@ class Learner:
         self.model = model
         self.training = training
         # Without a cycle, their large arrays go as soon as the run is dropped.
-        self.on_pool = Forecast(weakref.proxy(self), training.features)
-        self._on_show = Glimpse(weakref.proxy(self), training.features)
+        self.on_pool = RunningWeights(weakref.proxy(self), training.features)
+        self._displayed = DisplayWeights(weakref.proxy(self), training.features)
         self._fits: LRUCache[int, Predictor] = LRUCache(FITS_KEPT)
         self._thresholds: dict[int, float] = {}
         self._balance = (
             Balance(model.sigma, training.classes) if isinstance(model, Parzen) else None
         )
 
-    def glimpse(self, labels: int) -> Floats | None:
-        """`on_pool.at` for display: equal up to rounding, and sooner after a jump.
+    def display_weights(self, labels: int) -> Floats | None:
+        """The weights on the pool, for display: as `on_pool.at` up to rounding, but sooner.
 
         It is None while the model cannot be fitted.
         """
         if self.why_unfitted(labels):
             return None
-        return (self._on_show if isinstance(self.model, Parzen) else self.on_pool).at(labels)
+        return (self._displayed if isinstance(self.model, Parzen) else self.on_pool).at(labels)
 
     def fitted(self, labels: int) -> Predictor:
         """The model trained on the first labels."""
@@ -171,8 +174,8 @@ def _no_votes(learner: Learner, points: Floats) -> Floats:
     return np.broadcast_to(NEVER, (learner.training.classes, len(points)))
 
 
-class ForwardForecast:
-    """A learner's log weights at fixed points, for a learning curve, which never goes back."""
+class CurveWeights:
+    """A learner's log weights at fixed points, at rising positions only, for a learning curve."""
 
     def __init__(self, learner: Learner, points: Floats) -> None:
         self._learner, self._points = learner, points
@@ -196,7 +199,7 @@ class ForwardForecast:
         return along
 
 
-class Forecast:
+class RunningWeights:
     """A learner's log weights at fixed points, at any position.
 
     A Parzen window adds each batch to running sums, and goes back by way of checkpoints. Batches
@@ -207,7 +210,7 @@ class Forecast:
         self._learner, self._points = learner, points
         self._latest = 0, _no_votes(learner, points)
         self._checkpoints = dict([self._latest])
-        self._spacing = _LEAP
+        self._spacing = _LABELS_PER_STEP
 
     def at(self, labels: int) -> Floats:
         """The weights after the batch that ended at `labels`, of shape (classes, points)."""
@@ -252,13 +255,13 @@ class Forecast:
         self._spacing *= stride
 
 
-class Glimpse(Forecast):
-    """A forecast for display. It adds many batches at once, so rounding depends on the route."""
+class DisplayWeights(RunningWeights):
+    """For display only: it adds many batches at once, so its rounding depends on the route."""
 
     def _steps(
         self, model: Parzen, weights: Floats, done: int, labels: int
     ) -> Iterator[tuple[int, Floats]]:
-        stops = [*range(done, labels, _LEAP), labels]
+        stops = [*range(done, labels, _LABELS_PER_STEP), labels]
         for ends, sums in _running_sums(
             model, self._learner.training, self._points, weights, stops
         ):

@@ -79,7 +79,7 @@ def log_odds(weights: Floats, of: int) -> Floats:
 
 
 def doubt(weights: Floats) -> Floats:
-    """The log odds against each point's most probable class."""
+    """The log odds against each point's most probable class, of shape (points,)."""
     if len(weights) == 2:
         return -np.abs(log_odds(weights, 1))
     ranked = np.sort(weights, axis=0)
@@ -92,4 +92,5 @@ def sigmoid(odds: float) -> float:
 
 
 def _exp(scratch: Floats) -> Floats:
+    """exp() in place, without underflow."""
     return np.exp(np.maximum(scratch, _NEGLIGIBLE, out=scratch), out=scratch)

@@ -88,7 +88,7 @@ def best_threshold(positives: Floats, negatives: Floats) -> float:
 def leader(rows: Floats) -> Ints:
     """The highest row in each column: the hard decision."""
     if len(rows) == 2:
-        return (rows[1] > rows[0]).astype(np.int16)
+        return np.asarray(rows[1] > rows[0], np.int16)
     return np.asarray(rows.argmax(axis=0))
 
 

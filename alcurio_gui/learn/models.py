@@ -18,7 +18,7 @@ from alcurio_gui.settings import split_spec
 
 _BUILT_IN: dict[str, type[Model]] = {"parzen": Parzen, "logistic": Logistic, "gp": GaussianProcess}
 _SUGGESTED = ("GaussianNB", "KNeighborsClassifier", "RandomForestClassifier")
-_HOMES = (
+_SKLEARN_MODULES = (
     *("naive_bayes", "neighbors", "ensemble", "linear_model", "svm", "tree", "neural_network"),
     *("discriminant_analysis", "gaussian_process", "calibration", "semi_supervised", "dummy"),
 )
@@ -85,7 +85,7 @@ def _classifier(name: str) -> type | None:
     """Only these modules are searched, so a saved set-up cannot make other code load."""
     from sklearn.base import ClassifierMixin
 
-    for module in (importlib.import_module(f"sklearn.{each}") for each in _HOMES):
+    for module in (importlib.import_module(f"sklearn.{each}") for each in _SKLEARN_MODULES):
         for title, kind in vars(module).items():
             if (
                 title.lower() == name

@@ -141,7 +141,7 @@ def _log_odds_axis(task: Task, known: Known, name: str) -> Placed:
     pool: Floats = np.zeros(len(task.pool))
     left_out: Floats = np.zeros(len(task.left_out))
     learner, label = known.learner, task.classes.index(name)
-    if known.labels and (weights := learner.glimpse(known.labels)) is not None:
+    if known.labels and (weights := learner.display_weights(known.labels)) is not None:
         pool = log_odds(weights, label)
         if len(left_out):
             left_out = log_odds(learner.fitted(known.labels)(task.left_out), label)

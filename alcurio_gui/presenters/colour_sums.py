@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.learner import Glimpse
+from alcurio_gui.learn.learner import DisplayWeights
 from alcurio_gui.learn.logspace import log_add
 from alcurio_gui.learn.parzen import Parzen, blocks
 
@@ -15,7 +15,7 @@ _FAINT = -50.0  # Where the largest log kernel sum is below this, that floor cou
 _FAR = 1_000.0  # Beyond this ‖point‖² / 2σ², float32 rounds the exponents by more than 0.001.
 
 
-class ColourForecast(Glimpse):
+class ColourForecast(DisplayWeights):
     """Takes long jumps in float32, about three times as fast. No number shown may come from it."""
 
     def _steps(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from alcurio_gui.studies import sweeps
-from alcurio_gui.studies.comparison import Contender, Standings
+from alcurio_gui.studies.comparison import Entry, Standings
 from alcurio_gui.studies.report import Result, optimum
 from alcurio_gui.studies.summary import Protocol
 
@@ -41,7 +41,7 @@ def _standings(
         setups=setups[:1] if axes else setups,
         current=0,
         axes=axes,
-        entries=tuple(Contender(r.title, r.setup, r.swept, r.summary, None, None) for r in results),
+        entries=tuple(Entry(r.title, r.setup, r.swept, r.summary, None, None) for r in results),
         protocol=protocol,
         done=0,
         total=0,

@@ -175,7 +175,7 @@ def _predictions(scene: Scene) -> Iterator[Column]:
     step, known = scene.step, scene.step.known
     if len(np.unique(known.answers)) < 2:
         return
-    if (weights := known.learner.glimpse(known.labels)) is not None:
+    if (weights := known.learner.display_weights(known.labels)) is not None:
         decided = leader(decisive(step, weights))
         shares = np.take_along_axis(probabilities(weights), decided[None], axis=0)[0]
         yield ClassColumn("model", "Model", "The model's decision.", decided, scene.task.classes)

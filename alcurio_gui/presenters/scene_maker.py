@@ -182,7 +182,7 @@ def _model(step: Step, plane: Plane, tint: str) -> tuple[WeightsAt | None, Float
     if is_large and tint != "errors" and not follows_model(task, plane.names):
         predict = learner.fitted(labels)
         return lambda items: predict(task.pool[items]), None
-    if (weights := learner.glimpse(labels)) is None:
+    if (weights := learner.display_weights(labels)) is None:
         return None, None
     return lambda items: weights[:, items], weights
 

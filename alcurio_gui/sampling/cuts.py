@@ -33,7 +33,7 @@ class Place(NamedTuple):
 
 
 class Profile(NamedTuple):
-    """Every cut along some features: arrays of shape (features, items − 1)."""
+    """The score of every cut along some features: arrays of shape (features, items − 1)."""
 
     below: Floats  # the values on either side of each cut
     above: Floats

@@ -22,7 +22,7 @@ ABOUT_MEASURES = (
     "balanced_accuracy the mean of that over classes. f1 is the rarer class's, or with more "
     "classes their mean. found counts the labelled items of the pool's rarest class."
 )
-_SAME = 0.025  # Accuracies that are closer than this need not both be told.
+_SAME = 0.025  # If the two accuracies are closer than this, only one is shown.
 
 
 class DecisionScorer:

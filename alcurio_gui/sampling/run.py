@@ -62,7 +62,7 @@ class Batch:
 
 
 class Run:
-    """Offers `ask` and `tell`, and does not know who answers.
+    """Chooses questions with `ask`, and learns answers with `tell`, from a person or the data.
 
     The task's true labels are read only here in the constructor, by the preparations that
     `Setup.foreknowledge` names. The run keeps no reference to them.
@@ -192,6 +192,8 @@ class Run:
         return self._sigmas[policy.sigma] if policy.uses_sigma else None
 
     def _prepare(self, policy: Policy, task: Task) -> None:
+        """Give a policy its learner, and its models what they take from the task, such as σ."""
+
         def sigma() -> float:
             if policy.sigma not in self._sigmas:
                 self._sigmas[policy.sigma] = task.sigma(policy.sigma)
@@ -242,6 +244,7 @@ class Run:
         self._open, self._partition = None, batch.grown
 
     def _one_zone(self, labels: int) -> Partition:
+        """The partition before any cut, with the labels so far."""
         pool, training = self._pool, self._training
         waiting = pool.order[pool.closed_at[pool.order] > labels]
         items, answers = training.items(labels).tolist(), training.answers(labels).tolist()
@@ -293,5 +296,5 @@ def _start_items(setup: Setup, task: Task) -> list[int]:
     keys = _random_keys(setup, task, Stream.START)
     if setup.start == "random":
         return keys.argsort()[:2].tolist()  # type: ignore[no-any-return]
-    present = np.unique(task.truth[task.truth != UNLABELLED])
+    present = np.flatnonzero(np.bincount(task.truth[task.truth != UNLABELLED]))
     return [int(np.where(task.truth == label, keys, 2).argmin()) for label in present]

@@ -209,18 +209,18 @@ class Setup(Settings):
         With `decisions`, what affects hard decisions stays too.
         """
 
-        def bare(policy: Policy) -> Policy:
+        def reduced(policy: Policy) -> Policy:
             decision = policy.decision if decisions and policy.model.uses_sigma else "balanced"
             return policy.but(
                 decision=decision, sigma=policy.sigma if policy.uses_sigma else "auto"
             )
 
-        first, *later = (Change(labels, bare(policy)) for labels, policy in self.policies)
+        first, *later = (Change(labels, reduced(policy)) for labels, policy in self.policies)
         cuts = any(isinstance(p.strategy, ZoneStrategy) for _, p in self.policies)
         return self.but(policy=first.policy, changes=tuple(later), plane=self.plane if cuts else ())
 
     def foreknowledge(self) -> list[str]:
-        """The preparations that read labels which the run has not bought."""
+        """The preparations that read labels which the run has not asked for."""
         read = {
             "starts from one label of each class": self.start == "per-class",
             "features selected on the whole pool's labels": self.preparation.select,

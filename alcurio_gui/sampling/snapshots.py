@@ -4,12 +4,13 @@ A run keeps its zones and cuts as they were at every label, and there are more o
 on. But only one or two entries differ from one label to the next.
 """
 
+from collections import deque
 from collections.abc import ItemsView, Iterator, Mapping, Sequence, ValuesView
 from typing import Any, Self, TypeVar
 
 V = TypeVar("V")
 
-_MOST_REBUILT = 8
+_MOST_CACHED = 8
 _LONGEST_COPIED = 128
 
 
@@ -20,15 +21,16 @@ class Snapshot(Mapping[int, V]):
     constant memory on average, and rebuilding a mapping takes time in proportion to its size.
     """
 
-    __slots__ = "_changes", "_differences", "_key", "_parent", "_rebuilt", "_removed"
+    __slots__ = "_cache", "_changes", "_differences", "_filled", "_parent", "_removed"
 
     def __init__(self, entries: Mapping[int, V] | None = None) -> None:
         self._changes = dict(entries or {})
         self._removed: tuple[int, ...] = ()
         self._parent: Self | None = None
         self._differences = 0  # how many, since the last snapshot that was stored whole
-        self._key = object()
-        self._rebuilt: dict[object, dict[int, V]] = {}  # shared with all that are made from it
+        self._cache: list[dict[int, V] | None] = [self._changes]  # the whole mapping, or None
+        # The caches that were filled last, of this snapshot and of all that are made from it.
+        self._filled: deque[list[dict[int, V] | None]] = deque()
 
     def changed(self, changes: Mapping[int, V], removed: tuple[int, ...] = ()) -> Self:
         """A copy with some entries set and others removed. New keys come last."""
@@ -37,8 +39,8 @@ class Snapshot(Mapping[int, V]):
         for key in removed:
             del whole[key]
         child = object.__new__(type(self))
-        child._key, child._rebuilt = object(), self._rebuilt
-        child._differences = self._differences + max(len(changes) + len(removed), 1)
+        child._cache, child._filled = [whole], self._filled
+        child._differences = self._differences + (len(changes) + len(removed) or 1)
         if child._differences >= len(whole):
             child._parent, child._changes, child._removed, child._differences = None, whole, (), 0
         else:
@@ -59,9 +61,7 @@ class Snapshot(Mapping[int, V]):
 
     def whole(self) -> dict[int, V]:
         """The entries as a plain dictionary, which is quicker to read and must not be changed."""
-        if self._parent is None:
-            return self._changes
-        if (whole := self._rebuilt.get(self._key)) is None:
+        if (whole := self._cache[0]) is None:
             chain = [self]
             while (parent := chain[-1]._parent) is not None:
                 chain.append(parent)
@@ -74,9 +74,10 @@ class Snapshot(Mapping[int, V]):
         return whole
 
     def _remember(self, whole: dict[int, V]) -> None:
-        if len(self._rebuilt) >= _MOST_REBUILT:
-            self._rebuilt.clear()
-        self._rebuilt[self._key] = whole
+        self._cache[0] = whole
+        self._filled.append(self._cache)
+        if len(self._filled) > _MOST_CACHED:
+            self._filled.popleft()[0] = None
 
     def __getitem__(self, key: int) -> V:
         return self.whole()[key]

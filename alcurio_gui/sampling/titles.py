@@ -30,15 +30,17 @@ def titles(setups: Sequence[Setup]) -> list[str]:
 
 
 def caption(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
-    """What a figure of one run must own up to, with what its score kept apart."""
+    """The caption of a figure of one run: its `disclosures`, and how its test set was chosen."""
     is_held_out = len(task.rows) < len(task.dataset)
     split = task.split if is_held_out else "scored on all items, with no voices kept apart"
-    has_voices = len(task.test) and not task.dataset.truth
-    return " · ".join(filter(None, [admissions(setup, task, caveats), split if has_voices else ""]))
+    has_split_to_tell = len(task.test) and not task.dataset.truth
+    return " · ".join(
+        filter(None, [disclosures(setup, task, caveats), split if has_split_to_tell else ""])
+    )
 
 
-def admissions(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
-    """What a figure of this set-up must own up to, beside its split."""
+def disclosures(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
+    """What a reader needs to judge a result, such as labels read in advance or items left out."""
     parts = (["synthetic speech"] if task.dataset.synthetic else []) + setup.foreknowledge()
     if len(task.left_out):
         where = "near the middle" if setup.preparation.margin else "rated exactly in the middle"
@@ -47,7 +49,7 @@ def admissions(setup: Setup, task: Task, caveats: Sequence[str] = ()) -> str:
 
 
 def _facts(policy: Policy, *more: Settings) -> dict[str, Any]:
-    """Every setting by its label."""
+    """Every setting by its label. The strategy's name has the empty label."""
     facts: dict[str, Any] = {"": policy.strategy.name, "model": policy.model.spec}
     for part in (policy.strategy, policy, *more):
         facts |= {s.label.lower(): getattr(part, name) for name, s in part.declared().items()}

@@ -14,7 +14,7 @@ from alcurio_gui.data.splits import has_split
 from alcurio_gui.data.task import Task, find_target, simulation_task
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
-from alcurio_gui.learn.learner import FITS_KEPT, ForwardForecast, Learner
+from alcurio_gui.learn.learner import FITS_KEPT, CurveWeights, Learner
 from alcurio_gui.learn.logistic import Logistic
 from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.learn.parzen import Parzen
@@ -66,7 +66,7 @@ class Trial:
         self._scored = 0  # the position up to which the curve is complete
         self._oracle = _answers(setup, task)
         self._auc = Auc(task.test_truth)
-        self._forecasts: dict[Learner, ForwardForecast] = {}
+        self._test_weights: dict[Learner, CurveWeights] = {}
 
     @property
     def aucs(self) -> list[float]:
@@ -137,10 +137,10 @@ class Trial:
         ended = batches[-1].end
         batches = [b for b in batches if self._has_point_at(b.end)]
         if batches := [b for b in batches if not learner.why_unfitted(b.end)]:
-            if learner not in self._forecasts:
-                self._forecasts[learner] = ForwardForecast(learner, self.task.test)
+            if learner not in self._test_weights:
+                self._test_weights[learner] = CurveWeights(learner, self.task.test)
             positions = [batch.end for batch in batches]
-            weights = self._forecasts[learner].along(positions)
+            weights = self._test_weights[learner].along(positions)
             scores = self._score_decisions(batches, weights) if self._score_decisions else {}
             for measure, values in (scores | {"auc": self._auc.each(weights)}).items():
                 self.curves[measure] += values.tolist()
@@ -148,6 +148,7 @@ class Trial:
         self._scored = ended
 
     def _has_point_at(self, labels: int) -> bool:
+        """Whether the curve is scored at a position. A subclass may skip some."""
         return True
 
     def inherit(self, parent: "Trial", labels: int) -> None:
@@ -164,11 +165,11 @@ class Trial:
 
 
 class Lane(NamedTuple):
-    """One of the runs that step together."""
+    """One of the runs that Explore shows side by side, with its learning curves."""
 
     title: str
     setup: Setup
-    labels: Floats  # its curve, as far as it is known
+    labels: Floats  # the positions that have been scored so far
     curves: Mapping[str, Floats]  # by measure
 
     @classmethod
@@ -199,6 +200,6 @@ def _answers(setup: Setup, task: Task) -> Ints:
     if not setup.noise:
         return task.truth
     rng, classes = generator(setup.seed, setup.repeat, Stream.ORACLE), len(task.classes)
-    slips, offsets = rng.random(len(task.dataset)), rng.integers(1, classes, len(task.dataset))
-    wrong = (slips[task.rows] < setup.noise) & (task.truth != UNLABELLED)
+    draws, offsets = rng.random(len(task.dataset)), rng.integers(1, classes, len(task.dataset))
+    wrong = (draws[task.rows] < setup.noise) & (task.truth != UNLABELLED)
     return np.where(wrong, (task.truth + offsets[task.rows]) % classes, task.truth)

@@ -27,6 +27,8 @@ _LIBRARIES = ("alcurio-gui", "numpy", "scipy", "scikit-learn", "scikit-activeml"
 
 
 class RunCache:
+    """The outcomes of runs on one data set, in an SQLite file that all studies share."""
+
     def __init__(self, dataset: Dataset) -> None:
         self._data = _fingerprint(dataset)
         self._database: sqlite3.Connection | None = None
@@ -80,6 +82,7 @@ def _has_users_code(setup: Setup) -> bool:
 
 @functools.cache
 def _code() -> str:
+    """A digest of the source and the library versions that a run depends on."""
     digest = hashlib.sha256()
     for name in _LIBRARIES:
         with suppress(importlib.metadata.PackageNotFoundError):
@@ -91,6 +94,7 @@ def _code() -> str:
 
 
 def _fingerprint(dataset: Dataset) -> str:
+    """A digest of everything in a data set that a run depends on."""
     arrays = [dataset.features, dataset.is_test, *(each.codes for each in dataset.labels.values())]
     if not dataset.truth:
         arrays += [*dataset.ties.values(), dataset.groups.codes]

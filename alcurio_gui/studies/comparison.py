@@ -19,7 +19,7 @@ from alcurio_gui.studies.workers import workers_for
 MOST_CURVES = 8
 
 
-class Contender(NamedTuple):
+class Entry(NamedTuple):
     """One curve of a comparison."""
 
     title: str
@@ -42,7 +42,7 @@ class Standings:
     setups: tuple[Setup, ...]  # one for each strategy
     current: int
     axes: tuple[sweeps.Axis, ...]
-    entries: tuple[Contender, ...]  # the strategies, or in a sweep the current one's cells
+    entries: tuple[Entry, ...]  # the strategies, or in a sweep the current one's cells
     protocol: Protocol
     done: int
     total: int
@@ -89,12 +89,14 @@ class Comparison:
         self._base = setup.changed_at(0, policy).but(repeat=0)
         if self._adopted is not None and policy.strategy == self._strategies[self._adopted]:
             return  # The highlight, and any sweep of it, stay where the user put them.
-        kin = [k for k, each in enumerate(self._strategies) if each.name == policy.strategy.name]
+        namesakes = [
+            k for k, each in enumerate(self._strategies) if each.name == policy.strategy.name
+        ]
         self._explored, self._adopted = policy.strategy, None
         if policy.strategy in self._strategies:
             self._current = self._strategies.index(policy.strategy)
-        elif len(kin) == 1:
-            self._current = kin[0]
+        elif len(namesakes) == 1:
+            self._current = namesakes[0]
             self._strategies[self._current] = policy.strategy
         elif len(self._strategies) < MOST_CURVES:
             self.add(policy.strategy)
@@ -117,6 +119,7 @@ class Comparison:
         self.is_paused = False
 
     def add(self, strategy: Strategy) -> None:
+        """Add a curve, and make it the current one."""
         if len(self._strategies) >= MOST_CURVES:
             raise AlcurioError(f"There is room for {MOST_CURVES} curves. Remove one first.")
         self._strategies.append(strategy)
@@ -131,9 +134,11 @@ class Comparison:
         self._sweep, self._last, self.is_paused = tuple(axis.spec for axis in axes), None, False
 
     def pick(self, curve: int) -> None:
+        """Make a curve the current one."""
         self._current = min(curve, len(self._strategies) - 1)
 
     def remove(self, curve: int) -> None:
+        """Drop a curve, unless it is the only one."""
         if len(self._strategies) > 1 and curve < len(self._strategies):
             removed = self._strategies.pop(curve)
             if curve == self._adopted:
@@ -155,6 +160,7 @@ class Comparison:
         self._study.close()
 
     def standings(self) -> Standings:
+        """Start the runs that are wanted, take in those that have finished, and sum them up."""
         setups, protocol = self.setups, self.protocol
         setup = setups[self._current]
         specs = [s for s in self._sweep if s.partition("=")[0] in sweeps.sweepable(setup)]
@@ -177,7 +183,7 @@ class Comparison:
             dict(enumerate(entry.summary for entry in self._last.entries)) if self._last else {}
         )
         entries = tuple(
-            Contender(
+            Entry(
                 title.removeprefix(f"{setup.policy.strategy.name}, " if axes else ""),
                 each,
                 dict(zip(names, values, strict=True)),
@@ -205,6 +211,7 @@ class Comparison:
         return self._last
 
     def _keep_traces(self, curves: list[Setup]) -> None:
+        """Keep each curve whose set-up has just changed, to be drawn faintly behind the new one."""
         last = self._last
         if (
             not last

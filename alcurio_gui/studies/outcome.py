@@ -7,11 +7,13 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.titles import admissions
+from alcurio_gui.sampling.titles import disclosures
 from alcurio_gui.sampling.trial import Tasks, Trial
 
 
 class Outcome(NamedTuple):
+    """A run's learning curves and the items that it asked for, small enough to send and cache."""
+
     labels: Ints  # the position after each batch
     scores: Floats  # (measures, positions)
     rows: Ints  # the data set's rows, in the order of asking
@@ -37,6 +39,6 @@ def outcome(tasks: Tasks, setup: Setup) -> Outcome:
         scores=np.array([trial.curves[measure] for measure in MEASURES]),
         rows=task.rows[known.labelled],
         sigma=trial.run.sigma(setup.policy),
-        caption=admissions(setup, task, [setup.policy.strategy.caveat(known)]),
+        caption=disclosures(setup, task, [setup.policy.strategy.caveat(known)]),
         split=task.split,
     )

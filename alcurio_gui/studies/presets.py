@@ -34,6 +34,7 @@ class Preset:
 
 
 def experiments() -> list[Preset]:
+    """The paper's two experiments: the toy problem, and emotion in speech."""
     return [
         Preset(
             each["title"],

@@ -1,4 +1,4 @@
-"""Learning curves over repeats, with honest intervals."""
+"""Learning curves over repeats, with their intervals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

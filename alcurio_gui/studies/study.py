@@ -13,7 +13,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.trial import Tasks, Trial
 from alcurio_gui.studies.cache import RunCache
 from alcurio_gui.studies.outcome import Outcome
-from alcurio_gui.studies.workers import Here, Job, Workers, workers_for
+from alcurio_gui.studies.workers import Job, ThisProcess, Workers, workers_for
 
 _MOST_KEPT = 5_000  # in memory, beyond those that are wanted
 _MOST_DEATHS = 2  # of workers, with no run finished in between
@@ -142,7 +142,7 @@ def run_all(
         Trial(setup, tasks(setup))  # A set-up that cannot run fails before any work is done.
     alone = not scheduler and 1 in (jobs, len(runs))
     woken = threading.Semaphore(1)
-    start = partial(Here, dataset) if alone else workers_for(dataset, jobs, scheduler)
+    start = partial(ThisProcess, dataset) if alone else workers_for(dataset, jobs, scheduler)
     study = Study(dataset, start, woken.release)
     try:
         study.want(runs)

@@ -78,7 +78,7 @@ class Plan(NamedTuple):
 class Summary:
     """One curve, over the first repeats, as far as they have all finished."""
 
-    basis: object  # all that it follows from
+    basis: object  # what it was made from, to tell whether it is still up to date
     outcomes: Sequence[Outcome]
     curves: Curves
     band: Interval
@@ -168,6 +168,7 @@ def table_row(summary: Summary, protocol: Protocol) -> list[tuple[str, str]]:
 
 
 def table_headings(summaries: Sequence[Summary], protocol: Protocol) -> list[str]:
+    """The headings of the area, the labels needed to hold the goal, and the gain."""
     goals = {f"{summary.goal:.4g}" for summary in summaries if summary.goal is not None}
     goal = goals.pop() if len(goals) == 1 else "the goal"
     measure = "found" if protocol.measure == "found" else MEASURES[protocol.measure]

@@ -17,6 +17,8 @@ _SUGGESTED = 5
 
 
 class Axis(NamedTuple):
+    """One swept setting, and the values that it takes."""
+
     setting: Setting
     values: tuple[Any, ...]
 
@@ -30,6 +32,7 @@ class Axis(NamedTuple):
 
 
 def shown(value: object) -> str:
+    """A setting's value as a user would type it."""
     return f"{value:.12g}" if isinstance(value, float) else str(value).lower()
 
 
@@ -38,14 +41,9 @@ def sweepable(setup: Setup) -> dict[str, Setting]:
     policy = setup.policies[-1].policy
     parts = policy.strategy, policy.model, policy, Preparation, setup
     declared = (setting for part in parts for setting in part.declared().values())
-    skipped = (
-        "target",
-        "plane",
-        "seed",
-        "repeat",
-        "budget",
-        "" if policy.uses_sigma else "sigma",
-    )
+    skipped = {"target", "plane", "seed", "repeat", "budget"}
+    if not policy.uses_sigma:
+        skipped.add("sigma")
     return {setting.name: setting for setting in declared if setting.name not in skipped}
 
 
@@ -74,8 +72,9 @@ def grid(setup: Setup, axes: Sequence[Axis]) -> list[tuple[tuple[Any, ...], Setu
 
 
 def _suggested(setting: Setting, now: object) -> Sequence[object]:
+    """A few values to sweep a setting over, given the one that it has now."""
     if setting.kind not in (int, float):
-        return setting.words or [False, True] * (setting.kind is bool)
+        return (False, True) if setting.kind is bool else setting.words
     if setting.slider and now:  # Its range is too wide to span in a few steps.
         middle = now if isinstance(now, int | float) else setting.along(0.5)
         values = (

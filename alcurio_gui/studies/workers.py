@@ -44,7 +44,7 @@ def workers_for(dataset: Dataset, jobs: int | None, scheduler: str = "") -> Call
     return lambda: Processes(dataset, jobs or usable_cores())
 
 
-class Here:
+class ThisProcess:
     """No workers at all: each job is done as it is submitted."""
 
     slots = 1
@@ -77,7 +77,7 @@ class Processes:
             self._features = SharedArray(dataset.features)
         except OSError as error:
             raise AlcurioError(f"{tempfile.gettempdir()} has no room for the features.") from error
-        rest = replace(_bare(dataset), features=np.empty((0, 0)))
+        rest = replace(_for_workers(dataset), features=np.empty((0, 0)))
         self._executor = process_pool(count, _start, rest, self._features, self._stopped)
 
     def submit(self, setup: Setup, slot: int) -> Job:
@@ -99,8 +99,8 @@ class Cluster:
         self._client = connect(address)
         self.slots = 2 * max(sum(self._client.nthreads().values()), 1)
         # As a task's result, and not scattered, it can be had again when a worker dies.
-        bare = _bare(dataset)
-        self._dataset = self._client.submit(lambda: bare, pure=False)
+        sent = _for_workers(dataset)
+        self._dataset = self._client.submit(lambda: sent, pure=False)
 
     def submit(self, setup: Setup, slot: int) -> Job:
         work = partial(_work_alone, setup=setup)
@@ -113,11 +113,14 @@ class Cluster:
         self._client.close()
 
 
-_here: dict[str, Any] = {}  # What a worker process was started with.
+_worker_state: dict[str, Any] = {}  # What a worker process was started with.
 
 
-def _bare(dataset: Dataset) -> Dataset:
-    """Without ids, paths and texts. Numbers stand for dialogues and recordings, to split by."""
+def _for_workers(dataset: Dataset) -> Dataset:
+    """The data set without ids, paths and texts, which a worker does not need.
+
+    Numbers stand for dialogues and recordings, which a split must still keep apart.
+    """
 
     def numbers(tie: Tie) -> Texts | None:
         if dataset.truth or (codes := dataset.ties.get(tie)) is None:
@@ -138,13 +141,13 @@ def _bare(dataset: Dataset) -> Dataset:
 
 
 def _start(rest: Dataset, features: Floats, stopped: Any) -> None:
-    _here.update(tasks=Tasks(replace(rest, features=features)), stopped=stopped)
+    _worker_state.update(tasks=Tasks(replace(rest, features=features)), stopped=stopped)
 
 
 def _work(setup: Setup, slot: int) -> Outcome | None:
     try:
-        with interruptible(_here["stopped"][slot].is_set):
-            return outcome(_here["tasks"], setup)
+        with interruptible(_worker_state["stopped"][slot].is_set):
+            return outcome(_worker_state["tasks"], setup)
     except Interrupted:
         return None
 

@@ -76,7 +76,7 @@ def test_until_a_classifier_can_be_fitted_it_has_no_score_and_items_are_drawn_at
     assert trial.positions == outcome(Tasks(data), setup).labels.tolist() == [5, 6, 7, 8]
     assert asked(trial)[:5] == asked(simulate(data, Setup.of(strategy="random", budget=5)))
     learner = trial.run.known().learner
-    assert learner.glimpse(4) is None
+    assert learner.display_weights(4) is None
     assert "KNeighborsClassifier" in learner.why_unfitted(4)
     assert not learner.why_unfitted(5)
 

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist, pdist
 from scipy.special import logsumexp, softmax
 from sklearn.metrics import balanced_accuracy_score
 
-from alcurio_gui.learn.learner import ForwardForecast, Learner, TrainingSet
+from alcurio_gui.learn.learner import CurveWeights, Learner, TrainingSet
 from alcurio_gui.learn.logspace import doubt, log_odds, probabilities
 from alcurio_gui.learn.parzen import Parzen, automatic_sigma, cross_validated_sigma
 from alcurio_gui.learn.risk import parzen_risk, refitted_risk
@@ -50,12 +50,14 @@ def test_running_sums_equal_plain_ones_at_any_position_in_any_order(seed, sigma,
     for batch in np.split(np.arange(40), np.unique(rng.integers(1, 40, 15))):
         training.add(batch.tolist(), y[batch].tolist())
     learner = Learner(Parzen(sigma), training)
-    forecast = learner.on_pool
+    running = learner.on_pool
     for labels in rng.permutation(training.ends[1:]).tolist():
         expected = plain_parzen(pool[:labels], y[:labels], pool, sigma, classes)
-        np.testing.assert_allclose(probabilities(learner.glimpse(labels)), expected, atol=1e-8)
-        np.testing.assert_allclose(probabilities(forecast.at(labels)), expected, atol=1e-8)
-        assert (forecast.at(labels) == Learner(Parzen(sigma), training).on_pool.at(labels)).all()
+        np.testing.assert_allclose(
+            probabilities(learner.display_weights(labels)), expected, atol=1e-8
+        )
+        np.testing.assert_allclose(probabilities(running.at(labels)), expected, atol=1e-8)
+        assert (running.at(labels) == Learner(Parzen(sigma), training).on_pool.at(labels)).all()
 
 
 @given(seeds, st.sampled_from([0.01, 0.5, 3.0, 1e4]), st.integers(2, 4))
@@ -66,9 +68,9 @@ def test_a_runs_window_follows_plain_sums_in_whichever_precision_it_takes(seed, 
     for batch in np.split(np.arange(40), np.unique(rng.integers(classes, 40, 15))):
         training.add(batch.tolist(), y[batch].tolist())
     learner = Learner(Parzen().ready(pool, lambda: sigma, 0), training)
-    forecast, ends = ForwardForecast(learner, pool), training.ends[1:]
+    running, ends = CurveWeights(learner, pool), training.ends[1:]
     for positions in (ends[:3], ends[:2], ends[3::2]):  # The second is asked after an interruption.
-        for labels, weights in zip(positions, forecast.along(positions), strict=True):
+        for labels, weights in zip(positions, running.along(positions), strict=True):
             plain = plain_log_sums(pool[:labels], y[:labels], pool, sigma, classes)
             # At the widest σ the odds differ by only 1e-8 between points, and must still rank them.
             atol = 1e-13 if sigma > 100 else 1e-5

@@ -8,7 +8,7 @@ from alcurio_gui.sampling.strategy import Choice, Strategy
 
 
 class Random(Strategy):
-    """Asks for any unlabelled item, all with the same chance."""
+    """Asks for any unlabelled item, all with the same probability."""
 
     name = "random"
 

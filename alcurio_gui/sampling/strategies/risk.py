@@ -34,8 +34,8 @@ class Risk(UtilityStrategy):
 
     def choose(self, known: Known, size: int) -> Choice:
         # A sample smaller than the batch could not fill it.
-        roomy = self.but(candidates=size) if size > self.candidates else self
-        return UtilityStrategy.choose(roomy, known, size)
+        widened = self.but(candidates=size) if size > self.candidates else self
+        return UtilityStrategy.choose(widened, known, size)
 
     def utility(self, known: Known) -> Floats:
         rng = known.random()

@@ -9,7 +9,7 @@ from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.measures import MEASURES, how_often_right
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
-from alcurio_gui.studies.comparison import Contender, Standings
+from alcurio_gui.studies.comparison import Entry, Standings
 from alcurio_gui.studies.summary import SCOPE
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.theme import BASELINE
@@ -25,7 +25,7 @@ def colours(setups: Sequence[Setup]) -> list[int]:
 class Shown(NamedTuple):
     """An entry with the look of its line."""
 
-    entry: Contender
+    entry: Entry
     colour: int
     shade: float
 
@@ -98,7 +98,7 @@ def _random_curves(shown: list[Shown], style: str) -> Iterator[Curve]:
             yield curve._replace(title=f"random, {title}", shade=shade, group="random, for each")
 
 
-def caption(standings: Standings, entries: list[Contender], band: str) -> str:
+def caption(standings: Standings, entries: list[Entry], band: str) -> str:
     started = [entry.summary.outcomes for entry in entries if entry.summary]
     if not started:
         return ""
