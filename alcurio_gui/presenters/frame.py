@@ -73,6 +73,11 @@ class Frame:
         return {} if is_behind else lane.scores_at(labels)
 
     @property
+    def is_replaying(self) -> bool:
+        """Whether it is a draft of a run that has not reached the wanted position yet."""
+        return self.is_draft and self.step.labels != self.view.labels
+
+    @property
     def awaits_person(self) -> bool:
         """Whether the question on screen is the person's to answer now."""
         return self.by_person and self.step.is_asking and self.step.labels == self.reached

@@ -45,7 +45,7 @@ class Timeline(Themed, QAbstractSlider):
         theme, step = self.theme, frame.step
         with drawing.painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            done = step.labels if frame.is_draft else self.value()
+            done = step.labels if frame.is_replaying else self.value()
             for labels, colour in ((self.maximum(), theme.line), (done, theme.accent)):
                 track = QRectF(_INSET, _TRACK - 2, self.x_of(labels) - _INSET, 4)
                 drawing.fill(painter, track, colour, 2)

@@ -68,6 +68,8 @@ class MapView(Plot):
     def show_frame(self, frame: Frame, lane: int | None = None) -> None:
         old = self.scene_shown if self._state else None
         drawn = (self._points, self._zone_boxes, self.to_pixels) if old else None
+        # Gliding would hold up a replay, and then its final picture.
+        may_glide = not (frame.is_replaying or (self._state and self._state[0].is_replaying))
         self._state = frame, frame.current if lane is None else lane
         new = self.scene_shown
         self.refresh()
@@ -76,7 +78,7 @@ class MapView(Plot):
         if old and drawn and old.points is not new.points:
             self._hovered_item = None
             self._stop_glide()
-            if not frame.is_draft:  # Gliding would hold up the work that a draft is waiting for.
+            if may_glide:
                 self._start_glide(old, *drawn)
         elif old and old.step.labels != new.step.labels and new.points.shape[1] > _MANY:
             self._stop_glide()

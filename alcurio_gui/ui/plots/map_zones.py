@@ -112,6 +112,8 @@ class ZoneShapes:
 
     def _name(self, id: int) -> Iterator[Text]:
         rect, scene = self.rects[id], self._scene
+        if rect.height() <= _TEXT_HEIGHT + 2:
+            return
         is_roomy = rect.height() > 56 and rect.width() > 84
         has_rules = scene.is_unfolded and min(rect.width(), rect.height()) >= _RULED
         inset = QPointF(9, 9) if has_rules else QPointF(3, 3)
@@ -124,7 +126,7 @@ class ZoneShapes:
             wordings.insert(0, (f"Zone {id} · {items}", SMALL))
         for text, scale in (*wordings, (str(id), _TINY)):
             width = text_width(text, scale, bold=True) + 1
-            if width <= room and rect.height() > _TEXT_HEIGHT + 2:
+            if width <= room:
                 yield Text(QRectF(corner.x(), corner.y(), width, _TEXT_HEIGHT - 1), text, scale)
                 break
         if rect.height() > 110 and room > 90 and not scene.plane.is_whole:
@@ -141,12 +143,11 @@ class ZoneShapes:
         taken = [text.box for texts in self.names.values() for text in texts]
         rules = {}
         for id, line in self.lines.items():
-            rule, cut = self._scene.rule(id), self._partition.cuts[id]
-            is_upright = not self._scene.cut_lines[id][0]
+            cut, is_upright = self._partition.cuts[id], not self._scene.cut_lines[id][0]
             sides = self.rects[cut.left], self.rects[cut.right]
             if min(each.width() if is_upright else each.height() for each in sides) < _RULED:
                 continue
-            if not (text := _fitted_rule(rule, line.length() - 32)):
+            if not (text := _fitted_rule(self._scene.rule(id), line.length() - 32)):
                 continue
             length = text_width(text, _TINY) + 8
             box = QRectF(0, 0, *((_TEXT_HEIGHT, length) if is_upright else (length, _TEXT_HEIGHT)))
