@@ -60,7 +60,7 @@ class Explore(ExploreViews):
         if not dataset.feature_names:
             self.show_no_features("no map")
         self.busy = BusyLine(self, self.worker)
-        self.progress = ProgressToast(self, self._status)
+        self.progress = ProgressToast(self, self._status, at_bottom=True)  # clear of the drafts
         self._connect()
         self.progress.watch()
 

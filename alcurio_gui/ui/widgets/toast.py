@@ -121,9 +121,14 @@ class ProgressToast(Floating):
 
     cancelled = Signal()
 
-    def __init__(self, parent: QWidget, status: Callable[[], tuple[str, int, int] | None]) -> None:
+    def __init__(
+        self,
+        parent: QWidget,
+        status: Callable[[], tuple[str, int, int] | None],
+        at_bottom: bool = False,
+    ) -> None:
         """`status` says what is being done, how much is done and of how much; None when idle."""
-        super().__init__(parent, in_corner=False)
+        super().__init__(parent, in_corner=False, at_bottom=at_bottom)
         self._status = status
         self._bar = QProgressBar(textVisible=False)
         self.cancel = button("Cancel", "Stop this work (Esc).", self.cancelled.emit, "link")
