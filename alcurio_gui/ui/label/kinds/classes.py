@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from alcurio_gui.labelling.assessment import Assessment, ClassProgress
 from alcurio_gui.labelling.class_learner import Aim
@@ -130,14 +130,11 @@ class ProgressPage(QWidget):
         self.curves = CurvePlot()
         self.curves.setMinimumHeight(170)
         self.curves.hide()
-        layout = column(
-            self.overall,
-            self.outlook,
-            self.advice,
-            scrolling(self.qualities),
-            self.basis,
-            self.curves,
-        )
+        classes = scrolling(self.qualities)
+        classes.setMinimumHeight(3 * _LINE + _GAP)
+        for each in (classes, self.curves):  # They share the room that the rest leaves.
+            each.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        layout = column(self.overall, self.outlook, self.advice, classes, self.basis, self.curves)
         layout.setStretch(3, 3)
         layout.setStretch(5, 2)
         self.setLayout(layout)
