@@ -11,7 +11,10 @@ import soundfile
 
 from alcurio_gui import load
 from alcurio_gui.cli import COMMANDS, main
+from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.project.tables import dataset_columns, write_table
+from alcurio_gui.readers.source import Source
+from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.help import anchor
 
@@ -78,3 +81,21 @@ def test_the_menus_have_what_the_manual_names(page):
 def test_the_readme_lists_every_page():
     readme = PAGES[0].read_text(encoding="utf-8")
     assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_debugging_walk_through_finds_what_it_says():
+    page = " ".join((ROOT / "docs" / "debugging.md").read_text(encoding="utf-8").split())
+    controller = Controller(load("demo"), opening(Source("demo")))
+    step = controller.frame().step
+    assert f"after {step.labels} labels" in page
+    assert f"which is zone {step.zone}." in page
+    controller.run_until("cut")
+    frame = controller.frame()
+    assert f"stops at {frame.step.labels} labels, where zone {frame.step.zone} has" in page
+    assert f"all {len(frame.scene.task.pool)} items" in page
+    controller.branch()
+    controller.adjust({"alpha": 0.9})
+    controller.seek(250)
+    frame = controller.frame()
+    first, branch, random = (curves.aucs[-1] for curves in (*frame.lanes, frame.baseline))
+    assert first < branch < random
