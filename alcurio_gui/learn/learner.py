@@ -27,7 +27,7 @@ FITS_KEPT = 8
 
 _CHECKPOINT_BYTES = 48 << 20
 _LABELS_PER_STEP = 16  # between checkpoints at first, and added at once for display
-_KERNEL_CELLS = 1 << 17  # of a matrix product for several batches, to stay in the processor's cache
+_KERNEL_CELLS = 1 << 18  # of a matrix product for several batches, to stay in the processor's cache
 _MOST_KERNEL_CELLS = 1 << 22
 
 

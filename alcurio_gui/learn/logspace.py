@@ -78,6 +78,18 @@ def log_odds(weights: Floats, of: int) -> Floats:
     return weights[of] - others  # type: ignore[no-any-return]
 
 
+def all_log_odds(weights: Floats) -> Floats:
+    """`log_odds` of every class, in the shape of `weights`, in time linear in the classes."""
+    first = weights.argmax(axis=0, keepdims=True)
+    peak, others = np.take_along_axis(weights, first, axis=0), weights.copy()
+    np.put_along_axis(others, first, -np.inf, axis=0)
+    # Taking a class out of the total is exact enough for all but the leader, which may dwarf it.
+    scaled = _exp(others - peak)
+    odds: Floats = weights - peak - np.log1p(scaled.sum(axis=0) - scaled)
+    np.put_along_axis(odds, first, peak - log_sum(others), axis=0)
+    return odds
+
+
 def doubt(weights: Floats) -> Floats:
     """The log odds against each point's most probable class, of shape (points,)."""
     if len(weights) == 2:

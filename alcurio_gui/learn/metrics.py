@@ -3,7 +3,7 @@
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Floats, Ints
-from alcurio_gui.learn.logspace import log_odds
+from alcurio_gui.learn.logspace import all_log_odds, log_odds
 
 _NEGLIGIBLE_TIES = 1e-6  # A share of all pairs that float32 may fail to tell apart.
 
@@ -42,8 +42,8 @@ def roc_areas(scores: Floats, is_positive: Bools) -> Floats:
     # In a tie the negatives come first, so each tied pair has counted as a win so far.
     last_tied_negative = (keys[:, :-1] ^ keys[:, 1:]) == 1
     for row in np.flatnonzero(last_tied_negative.any(axis=1)):
-        tied = keys[row, :-1][last_tied_negative[row]]
-        start, middle, end = (keys[row].searchsorted(tied + k, "right") for k in (-1, 0, 1))
+        tied = keys[row].take(last_tied_negative[row].nonzero()[0])
+        start, middle, end = keys[row].searchsorted([tied - 1, tied, tied + 1], "right")
         ties = (middle - start) @ (end - middle)
         wins[row] -= ties / 2
         is_unsure[row] |= ties > _NEGLIGIBLE_TIES * pairs
@@ -69,7 +69,8 @@ class Auc:
         by_class = weights.swapaxes(0, 1)
         if len(by_class) == 2:  # The two classes' curves mirror each other.
             return roc_areas(log_odds(by_class, 1), self._members[1])
-        areas = [roc_areas(log_odds(by_class, c), own) for c, own in self._members.items()]
+        odds = all_log_odds(by_class)
+        areas = [roc_areas(odds[c], own) for c, own in self._members.items()]
         shares = [np.count_nonzero(own) / len(own) for own in self._members.values()]
         return np.asarray(sum(map(np.multiply, shares, areas)))
 

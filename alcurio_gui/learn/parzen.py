@@ -42,8 +42,11 @@ class Parzen(Model):
         what remains is one matrix product.
         """
         scaled = x / self.sigma**2
+        offsets = np.vecdot(scaled, x)[:, None] / -2
+        if len(x) > 4 * x.shape[1]:  # One more feature costs less than one more pass.
+            return np.hstack([scaled, offsets]) @ np.vstack([points.T, np.ones(len(points))])
         kernel: Floats = scaled @ points.T if len(x) != 1 else (points @ scaled[0])[None]
-        kernel -= np.vecdot(scaled, x)[:, None] / 2
+        kernel += offsets
         return kernel
 
     def add(self, weights: Floats, points: Floats, x: Floats, y: Ints) -> Floats:
@@ -54,8 +57,10 @@ class Parzen(Model):
         self, weights: Floats, points: Floats, x: Floats, y: Ints, sizes: Sequence[int]
     ) -> Floats:
         """`add` for one batch of the items after another, of shape (batches, classes, points)."""
-        order = np.lexsort((y, np.arange(len(sizes)).repeat(sizes)))
-        x, labels = x[order], y[order].tolist()
+        if max(sizes) > 1:  # Within each batch, the items of a class come together.
+            order = np.lexsort((y, np.arange(len(sizes)).repeat(sizes)))
+            x, y = x[order], y[order]
+        labels = y.tolist()
         after = np.empty((len(sizes), *weights.shape))
         with np.errstate(over="ignore"):
             for part in blocks(len(points), max(sizes)):

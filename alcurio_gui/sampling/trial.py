@@ -26,7 +26,7 @@ from alcurio_gui.sampling.run import Batch, Run, check_class_count
 from alcurio_gui.sampling.setup import Setup
 
 _MOST_UNSCORED = 500  # Labels by which a Parzen window's curve may lag behind a run in progress.
-_SCORED_CELLS = 1 << 18  # Weights that are scored together, few enough for the processor's cache.
+_SCORED_CELLS = 1 << 19  # Weights that are scored together, few enough for the processor's cache.
 
 
 class Tasks:
@@ -191,7 +191,7 @@ def _scored_together(learner: Learner, test: Floats) -> int:
     """How many batches to score at once. With many features, more share each reading of `test`."""
     if not isinstance(learner.model, Parzen):
         return FITS_KEPT if isinstance(learner.model, Logistic) else 1
-    cells = min(max(_SCORED_CELLS, test.size // 8), 16 * _SCORED_CELLS)
+    cells = min(max(_SCORED_CELLS, test.size // 8), 8 * _SCORED_CELLS)
     return max(cells // (len(test) * learner.training.classes), 1)
 
 

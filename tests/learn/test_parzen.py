@@ -7,7 +7,14 @@ from scipy.special import logsumexp, softmax
 from sklearn.metrics import balanced_accuracy_score
 
 from alcurio_gui.learn.learner import CurveWeights, Learner, TrainingSet
-from alcurio_gui.learn.logspace import doubt, log_odds, probabilities
+from alcurio_gui.learn.logspace import (
+    NEVER,
+    add_terms,
+    all_log_odds,
+    doubt,
+    log_odds,
+    probabilities,
+)
 from alcurio_gui.learn.parzen import Parzen, automatic_sigma, cross_validated_sigma
 from alcurio_gui.learn.risk import parzen_risk, refitted_risk
 from tests.problems import seeds
@@ -75,6 +82,27 @@ def test_a_runs_window_follows_plain_sums_in_whichever_precision_it_takes(seed, 
             # At the widest σ the odds differ by only 1e-8 between points, and must still rank them.
             atol = 1e-13 if sigma > 100 else 1e-5
             np.testing.assert_allclose(log_odds(weights, 1), log_odds(plain, 1), 1e-9, atol)
+
+
+@pytest.mark.parametrize("precision", [np.float32, np.float64])
+@pytest.mark.parametrize("shift", [0, -60])
+@pytest.mark.parametrize("count", [1, 3])
+def test_adding_terms_equals_a_plain_log_sum(precision, shift, count):
+    rng = np.random.default_rng(0)
+    sums, terms = rng.normal(0, 20, 3_000), rng.normal(shift, 20, (count, 3_000))
+    sums[:9] = NEVER
+    expected = logsumexp([sums, *terms], axis=0)
+    with np.errstate(over="ignore"):
+        add_terms(sums, terms, precision)
+    np.testing.assert_allclose(sums, expected, rtol=0, atol=200 * np.finfo(precision).eps)
+
+
+@given(seeds, st.integers(3, 6), st.sampled_from([1e-6, 1, 2_000]))
+def test_the_log_odds_of_all_classes_equal_those_of_each(seed, classes, scale):
+    weights = np.random.default_rng(seed).normal(size=(classes, 2, 30)).round(1) * scale
+    weights[seed % classes, 0] = NEVER
+    expected = [log_odds(weights, label) for label in range(classes)]
+    np.testing.assert_allclose(all_log_odds(weights), expected, rtol=1e-12, atol=1e-12)
 
 
 def test_points_are_still_ranked_where_every_kernel_underflows():
