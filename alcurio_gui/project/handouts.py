@@ -24,8 +24,8 @@ from alcurio_gui.phrases import counted, listing
 from alcurio_gui.project import setup_files
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.collection import Collection
-from alcurio_gui.project.project_file import SUFFIX, ProjectFile
-from alcurio_gui.readers.source import Source
+from alcurio_gui.project.project_file import ProjectFile
+from alcurio_gui.readers.source import PROJECT_SUFFIX, Source
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.settings import setting
 
@@ -145,7 +145,11 @@ def _paths(names: list[str], folder: Path, stem: str, handout: Handout) -> list[
         title = re.sub(r"[^\w -]", "_", f"{stem} - {name}")
         while folded(title) in (folded(path.stem) for path in paths):
             title += "_"
-        path = folder / title / f"{title}{SUFFIX}" if handout.audio else folder / f"{title}{SUFFIX}"
+        path = (
+            folder / title / f"{title}{PROJECT_SUFFIX}"
+            if handout.audio
+            else folder / f"{title}{PROJECT_SUFFIX}"
+        )
         if (taken := path.parent if handout.audio else path).exists():
             raise AlcurioError(
                 f"{taken} exists already, and may hold answers. Choose another folder."

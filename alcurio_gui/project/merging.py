@@ -30,7 +30,8 @@ from alcurio_gui.project.format2 import as_json
 from alcurio_gui.project.identities import Copy
 from alcurio_gui.project.merged_items import MergedItems
 from alcurio_gui.project.merged_turns import overruling
-from alcurio_gui.project.project_file import SUFFIX, ProjectFile
+from alcurio_gui.project.project_file import ProjectFile
+from alcurio_gui.readers.source import PROJECT_SUFFIX
 
 
 class Merged(NamedTuple):
@@ -55,8 +56,8 @@ def merge(
     out = Path(out).expanduser().resolve()
     if not paths:
         raise AlcurioError("Name the projects to merge.")
-    if out.suffix.lower() != SUFFIX:
-        raise AlcurioError(f"{out}: a project's name must end in {SUFFIX}.")
+    if out.suffix.lower() != PROJECT_SUFFIX:
+        raise AlcurioError(f"{out}: a project's name must end in {PROJECT_SUFFIX}.")
     if out.exists():
         raise AlcurioError(f"{out} exists already, and was left as it is. Choose another name.")
     copies = []

@@ -23,8 +23,7 @@ from alcurio_gui.labelling.annotations import Action
 from alcurio_gui.paths import data_folder
 from alcurio_gui.project import format1, format2
 from alcurio_gui.project.format2 import APPLICATION, DAMAGE, FORMAT, TABLES, Contents, as_json
-
-SUFFIX = ".alcurio"
+from alcurio_gui.readers.source import PROJECT_SUFFIX
 
 _INCOMPLETE = 0  # in place of a format, for a file that lacks something and must be written again
 
@@ -201,7 +200,7 @@ class ProjectFile(Contents):
 
 def is_project(path: Path) -> bool:
     """By its name, or else by the application's mark in its header."""
-    return path.suffix.lower() == SUFFIX or _header(path)[68:72] == APPLICATION.to_bytes(4)
+    return path.suffix.lower() == PROJECT_SUFFIX or _header(path)[68:72] == APPLICATION.to_bytes(4)
 
 
 def _read(path: Path, to_write: bool = False) -> tuple[Contents, int]:

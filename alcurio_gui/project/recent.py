@@ -6,6 +6,7 @@ from pathlib import Path
 from alcurio_gui.files import free_name
 from alcurio_gui.paths import data_folder
 from alcurio_gui.project.preferences import recall, remember
+from alcurio_gui.readers.source import PROJECT_SUFFIX
 
 _MOST = 10
 
@@ -21,7 +22,7 @@ def recent_projects() -> list[Path]:
 def project_of(data: str) -> Path | None:
     """A project of some data: the latest that was open, or else one of its name beside it."""
     paths = [Path(path) for path, origin in recall("recent").items() if origin == data]
-    paths += [Path(data).with_suffix(".alcurio")] if Path(data).is_absolute() else []
+    paths += [Path(data).with_suffix(PROJECT_SUFFIX)] if Path(data).is_absolute() else []
     return next((path for path in paths if path.is_file()), None)
 
 

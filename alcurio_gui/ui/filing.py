@@ -14,12 +14,11 @@ from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.feature_sets import BUILTIN, ENCODER
 from alcurio_gui.project.preferences import recall_name
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.project.recent import list_as_recent, project_of
 from alcurio_gui.project.recordings import is_audio_missing
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
-from alcurio_gui.readers.source import Source
+from alcurio_gui.readers.source import PROJECT_SUFFIX, Source
 from alcurio_gui.speech.sets import FEATURE_SETS
 from alcurio_gui.ui import dialogs, team
 from alcurio_gui.ui.measuring import MeasuringLine, may_download
@@ -84,7 +83,7 @@ class Filing(QObject):
         return why_not_file(self.project, action)
 
     def save_project(self) -> None:
-        name = f"{self.project.items.versions.name}{SUFFIX}"
+        name = f"{self.project.items.versions.name}{PROJECT_SUFFIX}"
         if path := dialogs.ask_to_save(self._window, "Save the project", name, dialogs.PROJECTS):
             self._send("Saving", self._save_as, path)
 

@@ -17,7 +17,7 @@ from alcurio_gui.project.handouts import Handout
 from alcurio_gui.project.merging import merge
 from alcurio_gui.project.preferences import answers_of, remember_name
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.project_file import SUFFIX
+from alcurio_gui.readers.source import PROJECT_SUFFIX
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.widgets.basics import allow, button, check_box, described, label
 from alcurio_gui.ui.widgets.controls import Form
@@ -113,7 +113,7 @@ def ask_merge(
         if not (choice := dialogs.choose(window, title, "Merge them with the open one?", choices)):
             return None
         paths += [own] if choice == "with" else []
-    name = f"{project.dataset.name} merged{SUFFIX}"
+    name = f"{project.dataset.name} merged{PROJECT_SUFFIX}"
     out = dialogs.ask_to_save(window, "Save the merged project", name, dialogs.PROJECTS)
     return partial(_merge, project, paths, out, progress, offer) if out else None
 

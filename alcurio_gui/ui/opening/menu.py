@@ -16,11 +16,10 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.measuring import FIRST_SAMPLE
 from alcurio_gui.project.project import Project
-from alcurio_gui.project.project_file import SUFFIX
 from alcurio_gui.project.recent import recent_projects
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.loading import read_source
-from alcurio_gui.readers.source import Source
+from alcurio_gui.readers.source import PROJECT_SUFFIX, Source
 from alcurio_gui.settings import join_spec
 from alcurio_gui.studies.presets import opening
 from alcurio_gui.ui import dialogs
@@ -94,7 +93,7 @@ class DataMenu(QObject):
         """A folder or a project is read at once. A table is shown first, with guessed roles."""
         if path.is_dir():
             self.open_source(Source(str(path)))
-        elif path.suffix.lower() == SUFFIX:
+        elif path.suffix.lower() == PROJECT_SUFFIX:
             self.open_project(path)
         else:
             self.edit(Source(str(path)))
