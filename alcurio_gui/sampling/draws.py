@@ -41,7 +41,9 @@ def draws(
         tied = (scores == best).nonzero()[0]
         id = ids[tied.item(int(tie_break * len(tied)))]
         waiting, taken = zones[id].waiting, pending.get(id, 0)
-        yield FromZone(waiting.item(taken), len(waiting) - taken, id, Scores(scores, known, drawn))
+        is_few = len(ids) <= _MOST_SCORES_KEPT
+        logged = tuple(scores.tolist()) if is_few else Scores(scores, known, drawn)
+        yield FromZone(waiting.item(taken), len(waiting) - taken, id, logged)
         drawn.append(id)
         pending[id] = taken + 1
 
@@ -52,7 +54,7 @@ def score(terms: Terms, known: Known, zone: Zone, pending: int = 0) -> float:
 
 
 class Scores(Sequence[float]):
-    """The zones' scores at one pick, in their order. It equals the tuple of those numbers."""
+    """Many zones' scores at one pick, in their order. It equals the tuple of those numbers."""
 
     __slots__ = "_drawn", "_earlier", "_known", "_terms", "_values"
 
@@ -62,11 +64,11 @@ class Scores(Sequence[float]):
         self._known, self._drawn, self._earlier = known, drawn, len(drawn)
 
     def shrink(self, terms: Terms) -> None:
-        """If the scores are many, let them go, and work them out from `terms` when they are read.
+        """Let the scores go, and work them out from `terms` when they are read.
 
         A log that kept them all would grow with the square of its labels.
         """
-        if self._values is not None and len(self._values) > _MOST_SCORES_KEPT:
+        if self._values is not None:
             self._terms, self._values = terms, None
 
     def __getitem__(self, index: Any) -> Any:
@@ -87,6 +89,10 @@ class Scores(Sequence[float]):
 
     def __hash__(self) -> int:
         return hash(tuple(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy or a pickle is the plain tuple, without the run behind it."""
+        return tuple, (list(self),)
 
     def __repr__(self) -> str:
         return repr(tuple(self))

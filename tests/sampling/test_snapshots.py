@@ -1,3 +1,4 @@
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -64,6 +65,7 @@ def test_the_log_gives_the_scores_that_each_question_was_asked_with(strategy):
     np.testing.assert_allclose(np.hstack(logged), np.hstack(scores), rtol=1e-12)
     assert [each[-2] for each in logged[20:]] == [tuple(each)[-2] for each in logged[20:]]
     assert len(scores[-1]) > 80
+    assert pickle.loads(pickle.dumps(run.batches[-1].questions)) == run.batches[-1].questions
 
 
 @pytest.mark.parametrize(
