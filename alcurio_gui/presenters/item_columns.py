@@ -79,10 +79,11 @@ class AnswerColumn(ClassColumn):
 
 @dataclass(frozen=True, eq=False)
 class TextColumn(Column):
-    texts: Texts
+    texts: Texts  # for the whole data set. Copying a million would hold up the window.
+    rows: Ints  # each pool item's place among them
 
     def text(self, item: int) -> str:
-        return " ".join(str(self.texts[item]).split())
+        return " ".join(str(self.texts[self.rows[item]]).split())
 
     def sort_keys(self) -> Floats:
         return self._ranks
@@ -104,9 +105,10 @@ class TextColumn(Column):
         import polars as pl
 
         parts = []
-        for start in range(0, len(self.texts), _CHUNK):
+        for start in range(0, len(self.rows), _CHUNK):
             may_stop()
-            parts.append(pl.Series(list(map(str, self.texts[start : start + _CHUNK]))))
+            texts = self.texts[self.rows[start : start + _CHUNK]]
+            parts.append(pl.Series(list(map(str, texts))))
         return pl.concat(parts).str.to_lowercase()
 
 
@@ -116,9 +118,9 @@ class DataColumns:
     def __init__(self, task: Task) -> None:
         dataset, rows = task.dataset, task.rows
         self.task = task
-        self.ids = TextColumn("id", "Item", "The item's id.", dataset.ids[rows])
+        self.ids = TextColumn("id", "Item", "The item's id.", dataset.ids, rows)
         self.speakers, self.transcripts = (
-            [] if texts is None else [TextColumn(title.lower(), title, tip, texts[rows])]
+            [] if texts is None else [TextColumn(title.lower(), title, tip, texts, rows)]
             for title, tip, texts in (
                 ("Speaker", "Who speaks.", dataset.speakers),
                 ("Transcript", "What is said.", dataset.transcripts),

@@ -81,7 +81,8 @@ class Cloud:
         alpha = colours[:, None, 3:] * np.linspace(0, 1, _COVERS)[:, None]
         channels = np.concatenate([colours[:, None, 2::-1] * alpha / 255, alpha], axis=2)
         packed = channels.astype(np.uint32) @ (1 << np.arange(0, 32, 8, dtype=np.uint32))
-        shades = codes(self._items).astype(np.intp) * _COVERS + self._covers
+        shades = np.multiply(codes(self._items), _COVERS, dtype=np.intp)
+        shades += self._covers
         self._canvas[self._painted] = packed.take(shades)
         if on_top is not None and len(self._visible) > _MOST_SHAPES:
             on_top = on_top[self._inside[on_top]]

@@ -253,12 +253,12 @@ class Plot(Themed, pg.GraphicsView):
             self.key_pointer.draw(painter)
 
     def _draw_axes(self, painter: QPainter) -> None:
-        theme, area = self.theme, self.area
+        theme, area, to = self.theme, self.area, self.to_pixels
         for value, text in self.ticks(0).items():
-            box = QRectF(self.pixel(value, 0).x() - 45, area.bottom() + 1, 90, LINE_HEIGHT)
+            box = QRectF(to.map(QPointF(value, 0)).x() - 45, area.bottom() + 1, 90, LINE_HEIGHT)
             write(painter, box, text, theme.muted, CENTRE)
         for value, text in self.ticks(1).items():
-            box = QRectF(0, self.pixel(0, value).y() - 10, area.left() - 6, 20)
+            box = QRectF(0, to.map(QPointF(0, value)).y() - 10, area.left() - 6, 20)
             write(painter, box, text, theme.muted, drawing.RIGHT)
         below = QRectF(area.left(), area.bottom() + LINE_HEIGHT - 2, area.width(), LINE_HEIGHT)
         write(painter, below, drawing.shortened(self._titles[0], area.width()), theme.muted, CENTRE)
