@@ -86,18 +86,22 @@ def first_answer(workspace, act):
         pictures.append(time.perf_counter() - start)
         loop.quit()
 
+    def delivered():
+        if worker.is_idle:  # Compare also delivers runs that were finished before the action.
+            painted()
+
     def note_busy(event):
         busy_at.append(time.perf_counter() - start)
         BusyLine.paintEvent(workspace.busy, event)
 
-    for signal in (worker.drafted, worker.delivered):
-        signal.connect(painted)
+    worker.drafted.connect(painted)
+    worker.delivered.connect(delivered)
     with mock.patch.object(workspace.busy, "paintEvent", note_busy):
         start = time.perf_counter()
         act()
         loop.exec()
-    for signal in (worker.drafted, worker.delivered):
-        signal.disconnect(painted)
+    worker.drafted.disconnect(painted)
+    worker.delivered.disconnect(delivered)
     response(workspace, lambda: None)
     return FirstAnswer(pictures[0], min(busy_at + pictures), time.perf_counter() - start)
 
