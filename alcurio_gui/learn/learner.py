@@ -71,7 +71,7 @@ class Learner:
         self.training = training
         # Without a cycle, their large arrays go as soon as the run is dropped.
         self.on_pool = RunningWeights(weakref.proxy(self), training.features)
-        self._displayed = DisplayWeights(weakref.proxy(self), training.features)
+        self._displayed = display_sums(weakref.proxy(self), training.features)
         self._fits: LRUCache[int, Predictor] = LRUCache(FITS_KEPT)
         self._thresholds: dict[int, float] = {}
         self._balance = (
@@ -223,11 +223,16 @@ class RunningWeights:
         self._latest[1].flags.writeable = False
         return self._latest[1]
 
+    def _checkpoint(self, labels: int) -> tuple[int, Floats]:
+        """The last position up to `labels` whose weights are kept, and those weights."""
+        position = next(each for each in reversed(self._checkpoints) if each <= labels)
+        return position, self._checkpoints[position]
+
     def _summed(self, model: Parzen, labels: int) -> Floats:
-        checkpoint = next(each for each in reversed(self._checkpoints) if each <= labels)
+        checkpoint, kept = self._checkpoint(labels)
         done, weights = self._latest
         if not checkpoint <= done <= labels:
-            done, weights = checkpoint, self._checkpoints[checkpoint]
+            done, weights = checkpoint, kept
         for end, weights in self._steps(model, weights, done, labels):  # noqa: B020
             if end - checkpoint >= self._spacing:
                 checkpoint = end
@@ -255,14 +260,35 @@ class RunningWeights:
         self._spacing *= stride
 
 
-class DisplayWeights(RunningWeights):
-    """For display only: it adds many batches at once, so its rounding depends on the route."""
+class LeapWeights(RunningWeights):
+    """Adds labels a fixed number at a time, and so has weights only at multiples of that number.
+
+    With `longer`, whose leap is a multiple of this one, it starts from the last position of that.
+    The labels are then grouped alike on every route, and so rounding hardly depends on it.
+    """
+
+    def __init__(
+        self, learner: Learner, points: Floats, leap: int, longer: "LeapWeights | None" = None
+    ) -> None:
+        super().__init__(learner, points)
+        self.leap, self._longer = leap, longer
+
+    def _checkpoint(self, labels: int) -> tuple[int, Floats]:
+        position, weights = super()._checkpoint(labels)
+        if self._longer and (landing := labels - labels % self._longer.leap) > position:
+            return landing, self._longer.at(landing)
+        return position, weights
 
     def _steps(
         self, model: Parzen, weights: Floats, done: int, labels: int
     ) -> Iterator[tuple[int, Floats]]:
-        stops = [*range(done, labels, _LABELS_PER_STEP), labels]
-        for ends, sums in _running_sums(
-            model, self._learner.training, self._points, weights, stops
-        ):
+        training, stops = self._learner.training, range(done, labels + 1, self.leap)
+        for ends, sums in _running_sums(model, training, self._points, weights, stops):
             yield from zip(ends, map(np.copy, sums), strict=True)
+
+
+def display_sums(
+    learner: Learner, points: Floats, longer: LeapWeights | None = None
+) -> RunningWeights:
+    """Weights at any position that catch up quickly, for display. `longer` takes far jumps."""
+    return LeapWeights(learner, points, 1, LeapWeights(learner, points, _LABELS_PER_STEP, longer))

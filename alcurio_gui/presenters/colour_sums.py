@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.learner import DisplayWeights
+from alcurio_gui.learn.learner import LeapWeights, Learner, RunningWeights, display_sums
 from alcurio_gui.learn.logspace import log_add
 from alcurio_gui.learn.parzen import Parzen, blocks
 
@@ -15,17 +15,20 @@ _FAINT = -50.0  # Where the largest log kernel sum is below this, that floor cou
 _FAR = 1_000.0  # Beyond this ‖point‖² / 2σ², float32 rounds the exponents by more than 0.001.
 
 
-class ColourForecast(DisplayWeights):
-    """Takes long jumps in float32, about three times as fast. No number shown may come from it."""
+def colour_sums(learner: Learner, points: Floats) -> RunningWeights:
+    """Weights that take far jumps in float32, three times as fast. Show no number from them."""
+    return display_sums(learner, points, _RoughLeaps(learner, points, _LEAP))
 
+
+class _RoughLeaps(LeapWeights):
     def _steps(
         self, model: Parzen, weights: Floats, done: int, labels: int
     ) -> Iterator[tuple[int, Floats]]:
-        while labels - done >= _LEAP and model.precision is np.float32:
-            x, y = self._learner.training.examples(done + _LEAP, since=done)
-            weights, done = add_roughly(model, weights, self._points, x, y), done + _LEAP
-            yield done, weights
-        yield from super()._steps(model, weights, done, labels)
+        add = add_roughly if model.precision is np.float32 else Parzen.add
+        for end in range(done + self.leap, labels + 1, self.leap):
+            x, y = self._learner.training.examples(end, since=end - self.leap)
+            weights = add(model, weights, self._points, x, y)
+            yield end, weights
 
 
 def add_roughly(model: Parzen, weights: Floats, points: Floats, x: Floats, y: Ints) -> Floats:

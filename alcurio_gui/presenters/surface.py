@@ -7,10 +7,10 @@ import numpy as np
 from cachetools import LRUCache
 
 from alcurio_gui.arrays import Floats, Ints
-from alcurio_gui.learn.learner import Learner
+from alcurio_gui.learn.learner import Learner, RunningWeights
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.metrics import leader
-from alcurio_gui.presenters.colour_sums import ColourForecast
+from alcurio_gui.presenters.colour_sums import colour_sums
 from alcurio_gui.presenters.plane import GRID, Lines, Plane
 from alcurio_gui.presenters.step import Step
 from alcurio_gui.presenters.tints import Shade, by_class
@@ -32,7 +32,7 @@ class SurfaceMaker:
     """Makes surfaces, keeping the running sums that the next ones will need."""
 
     def __init__(self) -> None:
-        self._forecasts: LRUCache[tuple[Learner, Plane | None], ColourForecast] = LRUCache(6)
+        self._sums: LRUCache[tuple[Learner, Plane | None], RunningWeights] = LRUCache(6)
         self._surfaces: LRUCache[Hashable, Surface] = LRUCache(4)
 
     def surface(
@@ -62,18 +62,18 @@ class SurfaceMaker:
         if not plane.is_whole and plane.sample.step == 1:
             return self.on_pool(step)
         key = step.known.learner, plane
-        if key not in self._forecasts:
+        if key not in self._sums:
             pool = plane.task.pool
             points = plane.grid if plane.is_whole else np.asfortranarray(pool[plane.sample])
-            self._forecasts[key] = ColourForecast(step.known.learner, points)
-        return self._forecasts[key].at(step.known.labels)
+            self._sums[key] = colour_sums(step.known.learner, points)
+        return self._sums[key].at(step.known.labels)
 
     def on_pool(self, step: Step) -> Floats:
         """The global model's weights for colouring the pool, of shape (classes, pool items)."""
         key = step.known.learner, None
-        if key not in self._forecasts:
-            self._forecasts[key] = ColourForecast(step.known.learner, step.known.features)
-        return self._forecasts[key].at(step.known.labels)
+        if key not in self._sums:
+            self._sums[key] = colour_sums(step.known.learner, step.known.features)
+        return self._sums[key].at(step.known.labels)
 
 
 def decisive(step: Step, weights: Floats) -> Floats:

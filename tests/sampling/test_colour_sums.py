@@ -4,7 +4,6 @@ import pytest
 from alcurio_gui.learn.learner import Learner, TrainingSet
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.parzen import Parzen
-from alcurio_gui.presenters.colour_sums import ColourForecast
 
 
 def brute_force(points, x, y, classes, sigma):
@@ -23,7 +22,19 @@ def test_colours_are_right_to_eight_bits_with_outliers_and_any_sigma(sigma, feat
     for item, answer in enumerate(answers.tolist()):
         training.add([item], [answer])
     learner = Learner(Parzen().ready(pool, lambda: sigma, 0), training)
-    forecast = ColourForecast(learner, pool)
+    forecast = colour_sums(learner, pool)
     for labels in (700, 300, 301, 600):
         expected = brute_force(pool, pool[:labels], answers[:labels], 4, sigma)
         np.testing.assert_allclose(probabilities(forecast.at(labels)), expected, atol=1e-3)
+
+
+def test_colours_do_not_depend_on_the_route_to_a_position():
+    rng = np.random.default_rng(0)
+    training = TrainingSet(pool := rng.normal(size=(700, 3)), classes=3)
+    for item, answer in enumerate(rng.integers(3, size=600).tolist()):
+        training.add([item], [answer])
+    learner = Learner(Parzen().ready(pool, lambda: 0.3, 0), training)
+    travelled = colour_sums(learner, pool)
+    for labels in [*range(240, 275), *rng.integers(600, size=30).tolist()]:
+        direct = colour_sums(learner, pool).at(labels)
+        np.testing.assert_allclose(travelled.at(labels), direct, rtol=1e-11)

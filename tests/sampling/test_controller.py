@@ -76,8 +76,8 @@ def test_any_route_with_any_interruptions_ends_where_a_fresh_replay_does(route):
     fresh = Controller(DATA, from_document(to_document(frame.bookmark)))
     again = fresh.frame()
     assert state(frame) == state(again)
-    # The map adds labels in leaps that depend on the route, with float32 exponentials.
-    np.testing.assert_allclose(frame.scene.weights, again.scene.weights, rtol=1e-12, atol=1e-5)
+    # One matrix product serves as many labels as the route brings, which moves the last bits.
+    np.testing.assert_allclose(frame.scene.weights, again.scene.weights, rtol=1e-12)
 
 
 @pytest.mark.parametrize("batch", [1, 4])
