@@ -4,6 +4,7 @@ import pytest
 from alcurio_gui.learn.learner import Learner, TrainingSet
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.learn.parzen import Parzen
+from alcurio_gui.presenters.colour_sums import colour_sums
 
 
 def brute_force(points, x, y, classes, sigma):
