@@ -15,6 +15,14 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy, UtilityStrategy, ZoneStrategy
 from alcurio_gui.sampling.zones import Cut, Zone
 
+_MEANINGS = {
+    "MixRate": "MixRate is how mixed a zone's labels are.",
+    "Density": "Density is the share of its items that have been asked.",
+    "Gain": "Gain is the percentage of the model's uncertainty that a label should remove. "
+    "With the model gp, it is weighted by the doubt about that item.",
+    "sub-model": "A sub-model is a zone's own model, which serves to place its cut.",
+}
+
 
 def stage_titles(strategy: Strategy) -> dict[Stage, str]:
     """What each stage of a strategy is called. It has only these stages."""
@@ -54,7 +62,10 @@ def measure_name(measure: str) -> str:
 
 
 def why_chosen(step: Step) -> str:
-    """In a few words, what won the next question for its zone; "" if no zone is being chosen."""
+    """In a few words, what won the next question for its zone; "" if no zone is being chosen.
+
+    One term of the score is named only if no other zone has more of it.
+    """
     strategy = step.policy.strategy
     is_choosing = step.stage in (Stage.CHOOSE, Stage.DRAW) and step.zone
     if not (is_choosing and isinstance(strategy, ZoneStrategy)):
@@ -66,10 +77,17 @@ def why_chosen(step: Step) -> str:
         return "it is new"
     if all(each.score == best.score for each in others):
         return "drawn in a tie"
-    if len(best.terms) < 2 or len(best.terms) != len(strategy.term_names):
-        return f"highest {strategy.score_name}"
-    leads = best.terms - np.mean([each.terms for each in others], axis=0)
-    return strategy.term_names[int(leads.argmax())]
+    if len(best.terms) == len(strategy.term_names) > 1:
+        rivals = np.array([each.terms for each in others])
+        leads = np.where(best.terms >= rivals.max(axis=0), best.terms - rivals.mean(axis=0), 0)
+        if leads.max() > 0:
+            return strategy.term_names[int(leads.argmax())]
+    return f"top {strategy.score_name}"
+
+
+def meanings(sentence: str) -> str:
+    """What the method's own words in a sentence mean; "" if it has none."""
+    return " ".join(meaning for word, meaning in _MEANINGS.items() if word in sentence)
 
 
 def _one_of(among: int) -> str:

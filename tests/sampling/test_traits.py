@@ -95,6 +95,18 @@ def test_the_next_zone_is_the_darkest_and_says_what_won_it(alpha, why):
     assert scene.zone_shade.codes[scene.step.zone] == LEVELS - 1
 
 
+def test_a_term_is_named_only_if_no_zone_has_a_longer_bar_of_it():
+    run, reasons = voices(alpha=0.7, split_at=10, noise=0.2), set()
+    for labels in range(30, 90):
+        run.look(labels=labels)
+        step = run.frame().step
+        reasons.add(why := why_chosen(step))
+        if why in (names := step.policy.strategy.term_names):
+            bars = [each.terms[names.index(why)] for each in step.standings]
+            assert bars[0] == max(bars)
+    assert {"top Interest", "mixed labels"} <= reasons
+
+
 @pytest.mark.parametrize("strategy", ["curiosity:alpha=0,split_at=4", "progress:split_at=6"])
 def test_the_winner_is_the_darkest_even_when_all_scores_are_low(strategy):
     run = voices(strategy=strategy)

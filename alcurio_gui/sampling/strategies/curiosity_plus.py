@@ -32,7 +32,7 @@ class CuriosityPlus(ZoneStrategy):
 
     name = "curiosity-plus"
     score_name = "Gain"
-    term_names = ("in this zone", "elsewhere")
+    term_names = ("local gain", "gain elsewhere")
 
     def choose(self, known: Known, size: int) -> Choice:
         assert known.partition
@@ -55,13 +55,11 @@ class CuriosityPlus(ZoneStrategy):
         candidates, here, elsewhere = _offers(known)[zone.id]
         if pending >= candidates:
             return "nothing, as none of the doubtful candidates is left in it"
-        gain = f"{here:.3f} in the zone + {elsewhere:.3f} elsewhere"
-        meaning = "the percentage of the pool's uncertainty that its best item should remove"
-        if isinstance(known.model, GaussianProcess):
-            meaning += ", scaled down unless that item is in doubt"
+        meaning = "what its best item should teach the model"
+        gain = f"{here:.3f} locally + {elsewhere:.3f} elsewhere"
         if pending:
-            return f"({gain}) ÷ {pending + 1}: {meaning}, shared among its questions in this batch"
-        return f"{gain}: {meaning}"
+            return f"{meaning}, shared among its questions in this batch: ({gain}) ÷ {pending + 1}"
+        return f"{meaning}: {gain}"
 
     def predictions(self, known: Known, zone: Zone, points: Floats) -> Floats:
         """With `gp`, the global model stands in for each zone's own, which is slow to fit."""

@@ -3,13 +3,14 @@
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QPushButton, QStackedWidget, QWidget
 
+from alcurio_gui.presenters.explain import meanings
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.ui.explore.stages import STAGES, StageStrip
 from alcurio_gui.ui.plots.cuts import CutPlot, FeatureList
 from alcurio_gui.ui.plots.sketch import NOTHING
 from alcurio_gui.ui.plots.zones import Ranking, ZoneTree
 from alcurio_gui.ui.theme import font
-from alcurio_gui.ui.widgets.basics import Tabs, allow, label
+from alcurio_gui.ui.widgets.basics import Tabs, allow, label, plain_tip
 from alcurio_gui.ui.widgets.layouts import column, holding, row, scrolling
 
 _TABS = {
@@ -56,7 +57,7 @@ class Inspector(QFrame):
         self.stages = StageStrip()
         self.sentence, self.zone = Paragraph(), Paragraph("muted")
         self.sentence.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        account, self._about_zone = self.sentence.in_box(lines=6), self.zone.in_box(lines=3)
+        account, self._about_zone = self.sentence.in_box(lines=7), self.zone.in_box(lines=3)
         self.tabs = Tabs(_TABS)
         self.ranking, self.tree = Ranking(), ZoneTree()
         self.cut, self.features = CutPlot(), FeatureList()
@@ -66,7 +67,7 @@ class Inspector(QFrame):
         cut_page.setStretch(1, 3)
         cut_page.setStretch(2, 2)
         self._pages = QStackedWidget()
-        self._pages.setMinimumHeight(160)  # On a small screen, the list of features gives way.
+        self._pages.setMinimumHeight(150)  # On a small screen, the list of features gives way.
         for page in (scrolling(self.ranking), scrolling(self.tree), holding(cut_page)):
             self._pages.addWidget(page)
         zones = self._about_zone, row(self.tabs, None, typical, spacing=0), self._pages
@@ -84,7 +85,8 @@ class Inspector(QFrame):
         self._frame = frame
         self.stages.show_frame(frame)
         self._describe_zone()
-        self.sentence.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
+        self.sentence.setText(account := " ".join(filter(None, [frame.reason, frame.sentence])))
+        self.sentence.setToolTip(plain_tip(meanings(account)))
         self._next.setText(f"Next stage: {frame.next_stage}" if frame.next_stage else "Next stage")
         waits = "Your answer comes next." if frame.awaits_person else "The run has ended."
         allow(self._next, "" if frame.next_stage else waits)
