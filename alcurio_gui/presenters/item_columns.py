@@ -181,8 +181,11 @@ def _predictions(scene: Scene) -> Iterator[Column]:
         decided = leader(decisive(step, weights))
         shares = np.take_along_axis(probabilities(weights), decided[None], axis=0)[0]
         yield ClassColumn("model", "Model", "The model's decision.", decided, scene.task.classes)
-        tip = "The probability that the model gives to its decision."
-        yield NumberColumn("probability", "P", tip, shares, ".2f")
+        tip = (
+            "The probability of the class under Model. A rare class can be chosen with less than "
+            "a half, because the decision makes up for its rarity."
+        )
+        yield NumberColumn("probability", "Prob.", tip, shares, ".2f")
 
 
 def _pair_scores(task: Task, session: Session) -> Iterator[Column]:

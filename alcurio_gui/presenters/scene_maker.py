@@ -102,7 +102,7 @@ class SceneMaker:
             if not cells.boxes:
                 dots = Shade(zone_shade.coding, zone_shade.codes.take(zone_of))
         elif tint == "utility" and step.utility is not None:
-            key, dots = Key(Coding.AMOUNT, "Utility", ("low", "high")), by_rank(step.utility)
+            key, dots = Key(Coding.AMOUNT, "Utility", ("less", "more")), by_rank(step.utility)
         return Scene(
             step=step,
             plane=plane,

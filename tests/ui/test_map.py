@@ -209,3 +209,31 @@ def test_a_fault_in_painting_is_reported_and_the_map_recovers(window, qtbot, mon
     view.is_exporting = False
     view.refresh()
     np.testing.assert_array_equal(pixels(view), whole)
+
+
+def test_errors_stand_out_more_than_labels(window):
+    pick(window.explore.map_bar.tint, "errors")
+    view = at_rest(window)
+    scene, picture = view.scene_shown, pixels(view)
+
+    def colourfulness(items):
+        places = view.pixels(*scene.points[:, items]).round().astype(int)
+        return np.median(
+            [np.ptp(picture[y - 4 : y + 5, x - 4 : x + 5], axis=2).mean() for x, y in places]
+        )
+
+    right = np.setdiff1d(scene.step.labelled, scene.standouts)
+    assert colourfulness(scene.standouts) > 1.5 * colourfulness(right)
+
+
+def test_two_wide_maps_side_by_side_fill_their_height(open_window, tmp_path):
+    points = np.random.default_rng(0).normal(size=(200, 1)) + np.random.default_rng(1).normal(
+        0, 0.9, (200, 3)
+    )
+    rows = [f"{a},{b},{c},{'yes' if a > 0 else 'no'}" for a, b, c in points]
+    (path := tmp_path / "wide.csv").write_text("\n".join(["a,b,c,label", *rows]))
+    window = open_window(path)
+    assert at_rest(window).scene_shown.plane.aspect > 1.5
+    click(window.explore.what_if["add_run"])
+    view = at_rest(window)
+    assert view.area.height() > 0.8 * view.height()

@@ -24,7 +24,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.arrays import Floats
-from alcurio_gui.ui.plots.markers import marker
+from alcurio_gui.ui.plots.markers import cross, marker
 from alcurio_gui.ui.plots.patterns import PatternedPen
 from alcurio_gui.ui.theme import Theme, font
 
@@ -193,6 +193,7 @@ class LegendEntry(NamedTuple):
     ramp: tuple[QColor, ...] = ()
     bold: bool = False
     dots: tuple[QColor, ...] = ()
+    crosses: int = 0  # for this many classes
     ring: QPen | None = None
     box: QPen | None = None
     room: float = 0  # The least width, so that the legend stays still while its text changes.
@@ -201,6 +202,8 @@ class LegendEntry(NamedTuple):
     def sign_width(self) -> float:
         if self.ramp:
             return 50
+        if self.crosses:
+            return 12 * self.crosses + 4
         if self.line:
             return 38 if isinstance(self.line, PatternedPen) else 24
         if self.ring or self.box:
@@ -252,6 +255,9 @@ def draw_entry(painter: QPainter, box: QRectF, entry: LegendEntry, theme: Theme)
         painter.drawLine(QPointF(left, middle), QPointF(left + entry.sign_width - 6, middle))
         if isinstance(entry.line, PatternedPen):
             entry.line.mark(painter, QPointF(left + entry.sign_width / 2 - 3, middle))
+    elif entry.crosses:
+        for label in range(entry.crosses):
+            cross(painter, QPointF(left + 5 + 12 * label, middle), label, theme)
     elif entry.dots:
         for k, colour in enumerate(entry.dots):
             fill(

@@ -19,7 +19,7 @@ from alcurio_gui.ui.plots.map_items import (
     Items,
     Lit,
     Viewport,
-    draw_labelled,
+    draw_markers,
     draw_surface,
 )
 from alcurio_gui.ui.plots.map_notes import Marks
@@ -29,6 +29,7 @@ from alcurio_gui.ui.theme import faded
 
 _UNFOLD_MS, _CUT_MS = 700, 380
 _MOST_GLIDING = 300_000  # items. More would move in jerks, so they jump.
+_WIDE = 1.25  # Two maps wider than this, side by side, are stretched to fill their height.
 _MANY = 30_000  # items. Gliding would slow the next step, so that step ends it.
 
 
@@ -100,7 +101,10 @@ class MapView(Plot):
             self.set_shape(None, 0)
         else:
             numbers = round_numbers(*_whole_range(scene)[1], most=9).values()
-            self.set_shape(scene.plane.aspect, max([26, *map(drawing.text_width, numbers)]) + 12)
+            aspect = scene.plane.aspect
+            if len(frame.scenes) == 2 and not self.is_exporting and (aspect or 0) > _WIDE:
+                aspect = None
+            self.set_shape(aspect, max([26, *map(drawing.text_width, numbers)]) + 12)
         self.annotate(
             *(scene.plane.titles if is_alone and not scene.is_unfolded else ("", "")),
             map_notes.legend(frame, lane, self.theme, self.is_exporting),
@@ -190,7 +194,7 @@ class MapView(Plot):
             )
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setOpacity(1)
-        draw_labelled(painter, items)
+        draw_markers(painter, items)
 
         painter.setOpacity(arrived)
         self._draw_outlines(painter, shapes, marks)

@@ -13,12 +13,14 @@ from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.ui.plots.cloud import Cloud
 from alcurio_gui.ui.plots.drawing import polygon, transformed
-from alcurio_gui.ui.plots.markers import marker, stamp
+from alcurio_gui.ui.plots.markers import Shape, cross, marker, stamp
 from alcurio_gui.ui.theme import Theme, faded
 
 _DIMMED = 0.4  # the opacity of what lies outside the lit items
 _MOST_GLOWING = 300  # Up to this many lit items glow, or a crowd would hide them.
 _MOST_ON_TOP = 5_000
+_MOST_CROSSES = 1_000  # More errors than this stay dots, or they would hide each other.
+_BEHIND_ERRORS = 0.25  # the opacity of the labels' markers while errors are shown
 
 
 class Viewport(NamedTuple):
@@ -120,23 +122,39 @@ class DotPainter:
         return self._clouds[name]
 
 
-def draw_labelled(painter: QPainter, items: Items) -> None:
-    """A marker for each label, the rarest class on top."""
-    step, view, theme, lit = items.scene.step, items.view, items.theme, items.lit
-    room = view.area.width() * view.area.height() / 2 ** (step.labels + 100).bit_length()
+def has_crosses(scene: Scene) -> bool:
+    """Whether the model's errors are shown, and are few enough for a cross each."""
+    return scene.dots.coding is Coding.ERRORS and len(scene.standouts) <= _MOST_CROSSES
+
+
+def draw_markers(painter: QPainter, items: Items) -> None:
+    """A marker for each label. With the tint Errors they fade, and each error gets a cross."""
+    scene, step = items.scene, items.scene.step
+    opacity = _BEHIND_ERRORS if scene.dots.coding is Coding.ERRORS else 1
+    _draw_shapes(painter, items, marker, step.labelled, step.answers, opacity)
+    if has_crosses(scene):
+        _draw_shapes(painter, items, cross, scene.standouts, scene.task.truth[scene.standouts], 1)
+
+
+def _draw_shapes(
+    painter: QPainter, items: Items, shape: Shape, which: Ints, labels: Ints, opacity: float
+) -> None:
+    """A shape on some pool items, by their `labels`, with the rarest class on top."""
+    view, theme, lit = items.view, items.theme, items.lit
+    room = view.area.width() * view.area.height() / 2 ** (len(which) + 100).bit_length()
     size = round(np.clip(0.31 * room**0.5, 6, 13))
-    pixels = items.pixels(step.labelled)
-    is_lit = lit.includes(step.labelled) if lit else np.ones(len(pixels), dtype=bool)
-    counts = np.bincount(step.answers)
-    for opacity, group in ((_DIMMED, ~is_lit), (1, is_lit)):
-        painter.setOpacity(opacity)
+    pixels = items.pixels(which)
+    is_lit = lit.includes(which) if lit else np.ones(len(pixels), dtype=bool)
+    counts = np.bincount(labels)
+    for dimming, group in ((_DIMMED, ~is_lit), (1, is_lit)):
+        painter.setOpacity(dimming * opacity)
         for label in np.argsort(-counts).tolist():
-            own = pixels[group & (step.answers == label)]
+            own = pixels[group & (labels == label)]
             if view.is_figure:
                 for point in own:
-                    marker(painter, QPointF(*point), label, theme, size)
+                    shape(painter, QPointF(*point), label, theme, size)
             elif len(own):
-                stamp(painter, own, label, theme, size, view.ratio)
+                stamp(painter, own, label, theme, size, view.ratio, shape)
 
 
 def draw_surface(painter: QPainter, scene: Scene, view: Viewport, theme: Theme) -> None:

@@ -15,6 +15,7 @@ from alcurio_gui.presenters.tints import LEVELS, Coding
 from alcurio_gui.sampling.picks import Best
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.ui.plots.drawing import LegendEntry, dotted, outline, pen
+from alcurio_gui.ui.plots.map_items import has_crosses
 from alcurio_gui.ui.theme import Theme, faded
 
 _MOST_CLASSES = 20  # that have a colour and a shape of their own
@@ -87,7 +88,8 @@ def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
     if frame.listing and frame.listing.lit is not None:
         has_hues = frame.scene.dots.coding in (Coding.CLASSES, Coding.ERRORS)
         dots = (QColor(theme.of_class(0) if has_hues else theme.text),) * 2
-        entries.append(LegendEntry("in the table", dots=dots, room=92))
+        crosses = int(has_crosses(frame.scene))  # A cross takes the place of the dots.
+        entries.append(LegendEntry("in the table", dots=dots, crosses=crosses, room=92))
     elif frame.listing:
         entries.append(LegendEntry("", room=92))
     ring = None if frame.item is None else marks.selected_item
@@ -121,7 +123,7 @@ def _zone_entries(scene: Scene, theme: Theme, is_alone: bool) -> Iterator[Legend
 def _tint_entries(scene: Scene, theme: Theme, is_alone: bool) -> Iterator[LegendEntry]:
     coding, title, ends = scene.key
     if coding is Coding.AMOUNT:
-        low, high = ends if is_alone else ("low", "high")
+        low, high = ends if is_alone else ("less", "more")
         role = "area" if scene.boxes and scene.zone_shade else "dot"
         ramp = tuple(theme.colour(coding, code, role) for code in (0, LEVELS // 2, LEVELS - 1))
         yield LegendEntry(f"{title}  {low}")
@@ -130,7 +132,11 @@ def _tint_entries(scene: Scene, theme: Theme, is_alone: bool) -> Iterator[Legend
         codes = (1, 2) if coding is Coding.ERRORS else (LEVELS - 1, 2 * LEVELS - 1)
         text = "wrong, by true class" if coding is Coding.ERRORS and not is_alone else title
         dots = tuple(theme.colour(coding, code, "dot") for code in codes)
-        yield LegendEntry(text, dots=dots, room=170 if coding is Coding.ERRORS else 0)
+        room = 180 if coding is Coding.ERRORS else 0
+        if has_crosses(scene):
+            yield LegendEntry(text, crosses=2, room=room)
+        else:
+            yield LegendEntry(text, dots=dots, room=room)
 
 
 def caption(frame: Frame, lane: int, is_figure: bool) -> str:

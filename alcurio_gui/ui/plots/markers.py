@@ -1,11 +1,12 @@
 """The shapes that stand for classes."""
 
 import functools
+from collections.abc import Callable
 
 import numpy as np
 from pyqtgraph.graphicsItems.ScatterPlotItem import drawSymbol
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QPixmap
 
 from alcurio_gui.arrays import Floats
@@ -43,11 +44,29 @@ def marker(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float
     painter.restore()
 
 
+def cross(painter: QPainter, at: QPointF, label: int, theme: Theme, size: float = 10) -> None:
+    """The mark of an item that the model gets wrong, in the colour of its true class."""
+    arm = 0.4 * size
+    lines = [QLineF(-arm, way * arm, arm, -way * arm).translated(at) for way in (-1, 1)]
+    for colour, width in ((theme.paper, 0.42), (theme.of_class(label), 0.24)):
+        painter.setPen(QPen(QColor(colour), width * size, c=Qt.PenCapStyle.RoundCap))
+        painter.drawLines(lines)
+
+
+Shape = Callable[[QPainter, QPointF, int, Theme, float], None]  # `marker` or `cross`
+
+
 def stamp(
-    painter: QPainter, points: Floats, label: int, theme: Theme, size: int, ratio: float
+    painter: QPainter,
+    points: Floats,
+    label: int,
+    theme: Theme,
+    size: int,
+    ratio: float,
+    shape: Shape = marker,
 ) -> None:
-    """The same at many pixels (points, 2), in one call to Qt. `ratio` is device pixels to one."""
-    sprite = _sprite(label, theme, size, ratio)
+    """A shape at many pixels (points, 2), in one call to Qt. `ratio` is device pixels to one."""
+    sprite = _sprite(shape, label, theme, size, ratio)
     fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
     fragments.resize(len(points))
     side = sprite.width()
@@ -57,11 +76,11 @@ def stamp(
 
 
 @functools.lru_cache(256)
-def _sprite(label: int, theme: Theme, size: int, ratio: float) -> QPixmap:
+def _sprite(shape: Shape, label: int, theme: Theme, size: int, ratio: float) -> QPixmap:
     half = int(0.85 * size * ratio) + 1
     sprite = QPixmap(2 * half, 2 * half)
     sprite.fill(Qt.GlobalColor.transparent)
     with QPainter(sprite) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        marker(painter, QPointF(half, half), label, theme, size * ratio)
+        shape(painter, QPointF(half, half), label, theme, size * ratio)
     return sprite
