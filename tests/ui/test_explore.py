@@ -277,3 +277,10 @@ def test_the_strip_follows_one_label_from_its_choice_to_its_cut(window):
     assert (asked.labels, asked.stage, strip.parts) == (cut_at - 1, Stage.DRAW, [0, 1, 2, 3])
     click(strip, strip.boxes()[2].center())
     assert (explore.frame.step.question, strip.parts) == (asked.question, [0, 1, 2, 3, 4, 5])
+
+
+@pytest.mark.parametrize("alpha", [0.1, 0.8])
+def test_a_click_on_a_sliders_track_sets_the_value_there(window, alpha):
+    slider = window.explore.settings.main.controls["alpha"].slider
+    click(slider, QPointF(alpha * slider.width(), slider.height() / 2))
+    assert window.explore.frame.step.policy.strategy.alpha == pytest.approx(alpha, abs=0.04)

@@ -24,6 +24,7 @@ from alcurio_gui.ui.widgets.setup_panel import FIXED_FOR_A_PERSON, SetupPanel
 from alcurio_gui.ui.workspace import Workspace, lay_out
 
 _TOOLS = ("replay", "undo", "name_classes")
+_ABOUT_CALL = "The selected item's recording, turn by turn. Esc brings back the learning curve."
 _ORACLES = {
     "The data": "The data's own labels answer each question.",
     "Me": "You answer each question, by key or button, starting from no labels.",
@@ -62,15 +63,16 @@ class ExploreViews(Workspace):
         middle.addWidget(holding(upper := column(holding(map_card, "card"), self.question)))
         upper.setStretch(0, 1)
         self._below = holding(column(self.curve_card, margins=6), "card")
-        middle.addWidget(holding(column(self._below, self.call)))
+        self._about_call = label(_ABOUT_CALL, "muted", wrap=True)
+        middle.addWidget(holding(column(self._below, self._about_call, self.call, spacing=2)))
         middle.setSizes([800, 200])
         self._across = across = QSplitter(handleWidth=8, childrenCollapsible=False)
         across.addWidget(middle)
         across.addWidget(self.side)
         across.setSizes([7_200, 2_800])
         lay_out(self, holding(panel), across, self.transport)
-        self.runs.hide()
-        self.question.hide()
+        for each in (self.runs, self.question, self._about_call):
+            each.hide()
 
     def _draw(self, frame: Frame, settled: bool) -> None:
         """A frame is `settled` once it reflects every command."""
@@ -78,6 +80,7 @@ class ExploreViews(Workspace):
         self.browser.show_frame(frame, settled)
         self.question.setVisible(frame.by_person)
         self._below.setVisible(not frame.call)  # The timeline takes the curves' place.
+        self._about_call.setVisible(bool(frame.call))
         self.call.show_call(frame.call)
 
     def _draw_run(self, frame: Frame, settled: bool) -> None:

@@ -4,8 +4,16 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QWheelEvent
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QSlider, QToolTip, QWidget
+from PySide6.QtGui import QMouseEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QLineEdit,
+    QSlider,
+    QStyle,
+    QStyleOptionSlider,
+    QToolTip,
+    QWidget,
+)
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.settings import Setting
@@ -23,7 +31,12 @@ from alcurio_gui.ui.widgets.layouts import column, empty, row
 
 _TICKS = 100  # the steps of a slider
 _FIELD_WIDTH = 126
-_PLAIN_NAMES = {"α": "Exploration α", "σ": "Smoothing σ", "Margin": "Margin of doubt"}
+_PLAIN_NAMES = {
+    "α": "Exploration α",
+    "σ": "Smoothing σ",
+    "Margin": "Margin of doubt",
+    "Label −1": "A label of −1 means",
+}
 
 
 class Slider(QSlider):
@@ -31,6 +44,20 @@ class Slider(QSlider):
         super().__init__(Qt.Orientation.Horizontal)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         described(self, name, tip)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """A click on the track brings the handle there, where Qt would move it by one page."""
+        self.initStyleOption(option := QStyleOptionSlider())
+        handle = self.style().subControlRect(
+            QStyle.ComplexControl.CC_Slider, option, QStyle.SubControl.SC_SliderHandle, self
+        )
+        x = round(event.position().x())
+        if event.button() == Qt.MouseButton.LeftButton and not handle.left() <= x <= handle.right():
+            along, span = x - handle.width() // 2, self.width() - handle.width()
+            self.setSliderPosition(
+                QStyle.sliderValueFromPosition(self.minimum(), self.maximum(), along, span)
+            )
+        super().mousePressEvent(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a panel must not change a setting.
