@@ -149,6 +149,11 @@ class Session:
         own.follow(shown, self.closed)
         return own
 
+    def is_answered(self, question: Question) -> bool:
+        """Whether it has any answer besides those that came with the data."""
+        answers = self.answers.get(question.key)
+        return any(each.how is not How.DATA for each in reversed(answers.final if answers else ()))
+
     def has_colleagues(self, question: Question) -> bool:
         return self._me.has_colleagues(question.key)
 

@@ -15,17 +15,31 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Document, Skip, Value
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.question import Option, Query, Question
+from alcurio_gui.learn.emotions import emotion_named
 from alcurio_gui.phrases import listing
 
 CLASS = "class:"
+
+_SYNONYMS = {"afraid": "fear", "scared": "fear", "joy": "happy", "joyful": "happy"}
+
+
+def _sense(name: str) -> tuple[str | None, str]:
+    """The same for the forms of one emotion's name, such as angry, Anger and ang.
+
+    Kindred emotions stay apart, as corpora have both calm and neutral, or frustrated and angry.
+    """
+    word = name.strip().casefold()
+    emotion = emotion_named(word)
+    return emotion, _SYNONYMS.get(word, word)[:3] if emotion else word
 
 
 class Classes(Question):
     """An answer is a class's key: its first name in lower case, which outlives any renaming.
 
     The part `class:KEY` has the class's `name` and `place`, and `into` once it has been merged into
-    another class, or None once it has been deleted. The part `blind` says to leave the data's own
-    labels unused. Without it they are used, unless every item has one.
+    another class, or None once it has been deleted. It has `dropped` if it was left out before the
+    start. The part `blind` says to leave the data's own labels unused. Without it they are used,
+    unless every item has one.
     """
 
     kind = "classes"
@@ -83,18 +97,56 @@ class Classes(Question):
         return bool(self.parts.get("blind", labels and (labels.codes != UNLABELLED).all()))
 
     def truth(self, dataset: Dataset) -> Ints | None:
-        """Each item's label in the data, as a place in `classes`, if the data has this target.
-
-        A class named `other` stands for the data's classes that the question never had.
-        """
+        """Each item's label in the data, as a place in `classes`, if the data has this target."""
         if not (labels := dataset.labels.get(self.name)):
             return None
         places = {key: place for place, key in enumerate(self.classes)}
-        known = {old: places.get(new or "", UNLABELLED) for old, new in self._successors.items()}
-        known |= {name.casefold(): place for place, name in enumerate(self.classes.values())}
-        theirs = [name.casefold() for name in labels.classes]
-        rest = UNLABELLED if OTHER in theirs else known.get(OTHER, UNLABELLED)
-        return np.array([*(known.get(name, rest) for name in theirs), UNLABELLED])[labels.codes]
+        theirs = (places.get(key or "", UNLABELLED) for key in self.matches(dataset).values())
+        return np.array([*theirs, UNLABELLED])[labels.codes]
+
+    def matches(self, dataset: Dataset) -> dict[str, Value | None]:
+        """For each of the data's classes, the key of the class that it counts as, if any.
+
+        That is the class of its name, or else the one that it was renamed or merged into, or else
+        the one with another form of its name. A class named `other` stands for the rest, but not
+        for a deleted class whose labels were in use: those items are asked again.
+        """
+        is_blind = self.is_blind(dataset)
+        by_name: dict[Value, Value | None] = {
+            old: new
+            for old, new in self._successors.items()
+            if new or not (is_blind or self._defined[old].get("dropped"))
+        }
+        by_name |= {name.casefold(): key for key, name in self.classes.items()}
+        by_sense = {_sense(str(name)): key for name, key in by_name.items()}
+        names = labels.classes if (labels := dataset.labels.get(self.name)) else ()
+        known = (name for name in names if _sense(name) in by_sense)
+        found = {name: by_name.get(name.casefold(), by_sense[_sense(name)]) for name in known}
+        rest = by_name.get(OTHER)
+        # If no class is recognised, the rest may hold any of them under another name.
+        if set(found.values()) <= {rest, None} or emotion_named(self.classes.get(rest or "", "")):
+            rest = None
+        return {name: found.get(name, rest) for name in names}
+
+    def listed(self, names: Sequence[str]) -> "Classes":
+        """A question that has yet to start, with just these classes. None is renamed by place."""
+        meant = self._meant_by(names)
+        question = self.renamed([(meant.get(k, ""), name) for k, name in enumerate(names)])
+        gone = (key for key, successor in question._successors.items() if not successor)
+        return question.with_parts(
+            {f"{CLASS}{key}": question._defined[key] | {"dropped": True} for key in gone}
+        )
+
+    def retyped(self, lines: Sequence[str]) -> "Classes":
+        """A started question, after its classes' names have been edited, one to a line.
+
+        A class follows its name to another line. One whose name is on no line takes the name that
+        was typed over it, unless that is a class which has moved there.
+        """
+        meant = self._meant_by(lines)
+        typed_over = {k: v for k, v in enumerate(self.classes.values()) if v not in meant.values()}
+        olds = typed_over | meant
+        return self.renamed([(olds.get(k, ""), line) for k, line in enumerate(lines)])
 
     def renamed(self, names: Sequence[tuple[str, str]]) -> "Classes":
         """The question with these classes: each one's present name or "", and its new name.
@@ -118,10 +170,20 @@ class Classes(Question):
     def with_new_classes(self, before: Dataset, after: Dataset) -> "Classes":
         """The question with the classes that added items have brought."""
         old, new = (getattr(data.labels.get(self.name), "classes", ()) for data in (before, after))
-        known = {*map(str.casefold, (*old, *self.classes.values())), *self._defined}
-        added = [("", name) for name in new if name.casefold() not in known]
+        known = {_sense(str(name)) for name in (*old, *self.classes.values(), *self._defined)}
+        added = [("", name) for name in new if _sense(name) not in known]
         kept = [(name, name) for name in self.classes.values()]
         return self.renamed([*kept, *added]) if added else self
+
+    def _meant_by(self, lines: Sequence[str]) -> dict[int, str]:
+        """By line number, the present class that a line names. No class is on two lines."""
+        meant: dict[int, str] = {}
+        for form in (str.casefold, _sense):
+            for place, name in enumerate(self.classes.values()):
+                same = [k for k, line in enumerate(lines) if form(line.strip()) == form(name)]
+                if name not in meant.values() and (free := [k for k in same if k not in meant]):
+                    meant[place if place in free else free[0]] = name
+        return meant
 
     def _free_key(self, name: str, taken: Iterable[Value]) -> str:
         keys = (name if number == 1 else f"{name} ({number})" for number in itertools.count(1))
