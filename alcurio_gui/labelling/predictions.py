@@ -17,7 +17,9 @@ class Rule(Settings):
     """How probabilities become a predicted class."""
 
     flag: str = setting(
-        "", "The class to predict by a threshold or a number. By default, the most probable wins."
+        "",
+        "The class to predict by a threshold or a number. By default the most probable wins, "
+        "after allowing for how rare each class is.",
     )
     threshold: float = setting(
         0.5, "The flagged class is predicted where its probability is at least this.", low=0, high=1
@@ -58,8 +60,7 @@ def _decide(
     weights: Floats, shares: Floats, classes: tuple[str, ...], rule: Rule, flagged: int | None
 ) -> tuple[Ints, str]:
     if flagged is None and np.ptp(shares):
-        ratios = ", ".join(f"p_{c} / {share:.3g}" for c, share in zip(classes, shares, strict=True))
-        return (weights - np.log(shares)[:, None]).argmax(axis=0), f"the highest of {ratios}"
+        return (weights - np.log(shares)[:, None]).argmax(axis=0), _by_shares(classes, shares)
     if flagged is None:
         threshold = " (threshold 0.5)" if len(classes) == 2 else ""
         return weights.argmax(axis=0), f"the most probable class{threshold}"
@@ -71,6 +72,21 @@ def _decide(
         return predicted, f"{name} for the top {rule.top} by p_{name}"
     predicted[probabilities(weights)[flagged] >= rule.threshold] = flagged
     return predicted, f"{name} where p_{name} >= {rule.threshold}"
+
+
+def _by_shares(classes: tuple[str, ...], shares: Floats) -> str:
+    """The rule that allows for rare classes, in words. With two classes it is a threshold."""
+    if len(classes) == 2:
+        rare = classes[shares.argmin()]
+        return (
+            f"{rare} where p_{rare} >= {shares.min():.3g}: the threshold is its estimated share of "
+            "the items, so that the rarer class is not overlooked"
+        )
+    each = ", ".join(f"{name} {share:.3g}" for name, share in zip(classes, shares, strict=True))
+    return (
+        "the class whose probability is highest once divided by its estimated share of the items "
+        f"({each}), so that rare classes are not overlooked"
+    )
 
 
 def recording_columns(items: Columns, usable: Bools, classes: tuple[str, ...]) -> Columns:

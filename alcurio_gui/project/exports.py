@@ -38,7 +38,7 @@ def export_columns(
     """The learner's table with final values and single votes, less retired items; and notes."""
     columns, notes = _rounded(session.learner(question).table(table, new, **options)), []
     if columns.keys() >= {"id", "label", "predicted"}:
-        columns |= _final(columns)
+        columns = {"id": columns["id"], "label": columns["label"], **_final(columns), **columns}
         columns |= {} if new else _single_votes(session, question, columns["id"])
     if not new and columns.keys() >= set(question.item_columns):
         answers = session.answers[question.key].final

@@ -45,6 +45,22 @@ def test_predictions_agree_with_their_probabilities_and_the_stated_rule(project,
     assert [row["predicted"] for row in ranked] == ["b"] * 7 + ["a"] * 193
 
 
+def test_the_rule_gives_a_rare_class_s_threshold_in_plain_words(tmp_path, out):
+    data = calls(300)
+    is_rare = data.features[:, 0] > np.quantile(data.features[:, 0], 0.85)
+    with Project.create(None, data.bare(), ["common", "rare"]) as project:
+        for row in range(100):
+            project.tell(data.ids[row], "rare" if is_rare[row] else "common")
+        project.export(out)
+    found = rows(out)
+    assert list(found[0])[:4] == ["id", "label", "final", "source"]
+    threshold = float(found[0]["rule"].removeprefix("rare where p_rare >= ").partition(":")[0])
+    assert threshold < 0.4
+    for row in found:
+        if abs(float(row["p_rare"]) - threshold) > 1e-3:
+            assert (row["predicted"] == "rare") == (float(row["p_rare"]) >= threshold)
+
+
 def test_a_recording_counts_labels_before_predictions_and_no_unusable_item(project, out):
     answer(project, 20)
     for k in range(3):
@@ -111,7 +127,18 @@ def test_the_command_writes_original_file_names_with_start_and_end(tmp_path, out
         project.import_labels(table)
     assert main(["export", str(path), "--out", str(out)]) == 0
     first = rows(out)[0]
-    assert list(first)[:8] == "id label predicted p_angry p_other file start end".split()  # noqa: SIM905
+    assert list(first)[:10] == [
+        "id",
+        "label",
+        "final",
+        "source",
+        "predicted",
+        "p_angry",
+        "p_other",
+        "file",
+        "start",
+        "end",
+    ]
     assert (first["file"], first["label"], first["end"]) == ("secret-x0.wav", "angry", "0.4")
     new = recordings(tmp_path / "new", count=3)
     assert main(["export", str(path), "--out", str(out), "--apply", str(new)]) == 0

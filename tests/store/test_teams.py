@@ -226,7 +226,7 @@ def test_the_final_column_says_where_each_value_came_from(team, tmp_path):
     team.export(out := tmp_path / "labels.csv")
     found = {row["id"]: row for row in rows(out)}
     assert ",".join(found["item0"]).startswith(
-        "id,label,predicted,p_a,p_b,verdict,how,who,when,note,rule,final,source"
+        "id,label,final,source,predicted,p_a,p_b,verdict,how,who,when,note,rule"
     )
     assert [found["item54"][name] for name in ("predicted", "final", "source")] == ["", "", ""]
     for id, row in found.items():

@@ -12,6 +12,11 @@ from alcurio_gui.ui.widgets.controls import Form
 from alcurio_gui.ui.widgets.layouts import column, holding, row
 
 _NO_FILES = "This data names no recordings."
+_BY_DEFAULT = (
+    "A rare class can be predicted where it is not the most probable, so that it is not "
+    "overlooked. If the classes are about equally common, the most probable wins. The column "
+    "“rule” says what was done."
+)
 
 
 class RuleDialog(QDialog):
@@ -30,15 +35,16 @@ class RuleDialog(QDialog):
         self.rows.offer({"item": "each item", "recording": "each recording"}, "item")
         self.flag = Picker("Predict", Rule.declared()["flag"].help, 22)
         flags = {name: f"{name}, by the numbers below" for name in classes}
-        self.flag.offer({"": "the most probable class", **flags}, "")
+        self.flag.offer({"": "allowing for rare classes", **flags}, "")
         self.form = Form(Rule.declared()[name] for name in ("threshold", "top"))
+        self.about = label(_BY_DEFAULT, "muted", wrap=True)
         cancel = button("Cancel", "Write nothing.", self.reject, "quiet")
         save = button("Save as…", "Choose where to write.", self.accept, "primary")
         writing, *pickers = (
             row(label(picker.accessibleName()), None, picker)
             for picker in (self.format, self.rows, self.flag)
         )
-        rule = holding(column(*pickers, 6, self.form))
+        rule = holding(column(*pickers, self.about, 6, self.form))
         self.setLayout(column(writing, rule, 10, row(None, cancel, save), margins=18))
         rule.setVisible(bool(classes))
         save.setDefault(True)
@@ -66,6 +72,7 @@ class RuleDialog(QDialog):
 
     def _change(self, values: dict[str, Any]) -> None:
         self.rule = rule = self.rule.but(**values)
-        unused = "" if rule.flag else "Choose a class to predict by it."
+        self.about.setVisible(not rule.flag)
+        self.form.setVisible(bool(rule.flag))
         counted = "A number of items is flagged instead." if rule.top else ""
-        self.form.show_values(rule.settings(), {"threshold": unused or counted, "top": unused})
+        self.form.show_values(rule.settings(), {"threshold": counted})
