@@ -10,9 +10,18 @@ from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling.annotations import Annotation, How
-from alcurio_gui.labelling.quality import Estimate, Forecast, Labelled, estimate, were_asked
+from alcurio_gui.labelling.quality import (
+    FEWEST_ASKED,
+    FEWEST_UNANSWERED,
+    Estimate,
+    Forecast,
+    Labelled,
+    estimate,
+    were_asked,
+)
 from alcurio_gui.labelling.question import comparable
 from alcurio_gui.learn.logspace import probabilities
+from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.known import Known, Pool, remembered
 
 ENOUGH = 20  # labels of each class
@@ -59,12 +68,30 @@ class Assessment:
             return "A second class is still awaited." if seen else "No labels yet."
         if few := [each.name for each in self.classes if each.labels < ENOUGH]:
             lack = f"{self._subject(few)} fewer than {ENOUGH} labels"
-            overall = self.balanced_accuracy
-            is_good = seen == len(self.classes) and overall and overall.low >= GOOD
-            return f"Good already, though {lack}." if is_good else f"Keep going: {lack}."
+            return f"Good already, though {lack}." if self._is_good else f"Keep going: {lack}."
         if not self.may_stop:
             return "Keep going: the predictions are still changing."
         return f"You could stop: the last {WINDOW} labels hardly changed the predictions."
+
+    @property
+    def outlook(self) -> str:
+        """What more answers are likely to bring, or "". It never goes against the `advice`."""
+        if not (forecast := self.forecast):
+            missing = FEWEST_ASKED - self.asked
+            is_coming = missing > 0 and self.unanswered - missing >= FEWEST_UNANSWERED
+            more = counted(missing, "more answer")
+            return f"The predictions get a score after {more}." if is_coming else ""
+        points = round(100 * forecast.gain)
+        is_early = any(each.labels < ENOUGH for each in self.classes)
+        if not (points or self.may_stop or (is_early and self._is_good)):
+            return "It is not yet clear what more answers will add."
+        gain = f"about {counted(points, 'point')}" if points else "less than a point"
+        return f"Another {counted(forecast.answers, 'answer')} should add {gain}."
+
+    @property
+    def _is_good(self) -> bool:
+        overall = self.balanced_accuracy
+        return bool(all(each.labels for each in self.classes) and overall and overall.low >= GOOD)
 
     def _subject(self, names: list[str]) -> str:
         """The start of a sentence about some of the classes."""

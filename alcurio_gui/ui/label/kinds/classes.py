@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from alcurio_gui.labelling.assessment import Assessment, ClassProgress
 from alcurio_gui.labelling.class_learner import Aim
 from alcurio_gui.labelling.kinds.classes import Classes
-from alcurio_gui.labelling.quality import FEWEST_ASKED, FEWEST_UNANSWERED, LEVEL, Estimate
+from alcurio_gui.labelling.quality import LEVEL, Estimate
 from alcurio_gui.labelling.question import Question
 from alcurio_gui.learn.models import model_names
 from alcurio_gui.phrases import counted
@@ -23,7 +23,7 @@ from alcurio_gui.ui.plots.sketch import Picture
 from alcurio_gui.ui.theme import BASELINE, Theme, faded
 from alcurio_gui.ui.widgets.basics import described, label, titled
 from alcurio_gui.ui.widgets.controls import Form
-from alcurio_gui.ui.widgets.layouts import column, holding, scrolling
+from alcurio_gui.ui.widgets.layouts import column, holding
 from alcurio_gui.ui.workspace import Workspace
 
 _LINE = 19
@@ -81,7 +81,7 @@ class ClassesView(Picture):
     def show_classes(self, classes: tuple[ClassProgress, ...]) -> None:
         self.classes = classes
         estimates = sum(len(_narrow_estimates(each)) for each in classes)
-        self.setMinimumHeight(len(classes) * (_GAP + _LINE) + estimates * _LINE)
+        self.setFixedHeight(len(classes) * (_GAP + _LINE) + estimates * _LINE)
         self.update()
 
     def draw(self, painter: QPainter, exposed: QRectF) -> None:
@@ -122,30 +122,35 @@ class ProgressPage(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.advice = label(wrap=True, bold=True)
-        self.advice.setMinimumHeight(2 * self.advice.fontMetrics().lineSpacing())
         self.overall, self.qualities = AccuracyView(), ClassesView()
         self.overall.hide()
         self.outlook = label(wrap=True)
         self.basis = label(style="muted", wrap=True)
+        self.agreement = label(wrap=True)
         self.curves = CurvePlot()
-        self.curves.setMinimumHeight(170)
+        self.curves.setMinimumHeight(140)
+        self.curves.setMaximumHeight(260)
+        self.curves.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.curves.hide()
-        classes = scrolling(self.qualities)
-        classes.setMinimumHeight(3 * _LINE + _GAP)
-        for each in (classes, self.curves):  # They share the room that the rest leaves.
-            each.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        layout = column(self.overall, self.outlook, self.advice, classes, self.basis, self.curves)
-        layout.setStretch(3, 3)
-        layout.setStretch(5, 2)
+        verdict = self.overall, self.outlook, self.advice, self.agreement
+        layout = column(*verdict, self.qualities, self.basis, self.curves)
+        layout.setStretchFactor(self.curves, 1)
+        layout.addStretch(0)
         self.setLayout(layout)
 
     def show_report(self, report: Report) -> None:
         self.overall.show_interval(report.progress.balanced_accuracy)
-        self.outlook.setText(_outlook(report.progress))
-        self.outlook.setVisible(bool(self.outlook.text()))
-        self.advice.setText(report.progress.advice)
         self.qualities.show_classes(report.progress.classes)
-        self.basis.setText(_basis(report.progress))
+        agreed, checked = report.progress.agreement
+        agreement = f"You agree with the data on {agreed:,} of {checked:,}." if checked else ""
+        for line, text in (
+            (self.outlook, report.progress.outlook),
+            (self.advice, report.progress.advice),
+            (self.agreement, agreement),
+            (self.basis, _basis(report.progress)),
+        ):
+            line.setText(text)
+            line.setVisible(bool(text))
         self.curves.setVisible(bool(report.curves))
         curves = [
             Curve(lane.title, BASELINE if lane.title == "random" else k, lane.labels, lane.aucs)
@@ -156,26 +161,14 @@ class ProgressPage(QWidget):
         self.curves.show_curves(curves, max(int(reach), 20), "labels", "AUC")
 
 
-def _outlook(assessment: Assessment) -> str:
-    """What more answers are likely to bring."""
-    if forecast := assessment.forecast:
-        points = round(100 * forecast.gain)
-        gain = f"about {counted(points, 'point')}" if points else "less than a point"
-        return f"Another {counted(forecast.answers, 'answer')} should add {gain}."
-    missing = FEWEST_ASKED - assessment.asked
-    if missing > 0 and assessment.unanswered - missing >= FEWEST_UNANSWERED:
-        return f"The predictions get a score after {counted(missing, 'more answer')}."
-    return ""
-
-
 def _basis(assessment: Assessment) -> str:
-    sentences, (agreed, checked) = [], assessment.agreement
-    if assessment.balanced_accuracy:
-        items = counted(assessment.unanswered, "item")
-        sentences.append(f"{LEVEL:.0%} intervals, for the {items} still unanswered.")
-    if checked:
-        sentences.append(f"You agree with the data on {agreed:,} of {checked:,}.")
-    return " ".join(sentences)
+    """What the intervals are about, and why some are missing."""
+    if not assessment.balanced_accuracy:
+        return ""
+    basis = f"{LEVEL:.0%} intervals, for the {counted(assessment.unanswered, 'item')} unanswered."
+    if all(len(_narrow_estimates(each)) == 2 for each in assessment.classes):
+        return basis
+    return f"{basis} A precision or recall that is not shown is still too uncertain."
 
 
 class Panel(KindPanel):
