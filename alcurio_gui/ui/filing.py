@@ -52,6 +52,7 @@ class Filing(QObject):
     failed = Signal(Exception)
     offered = Signal(str, str, object)  # a message, a verb for its button, and what that does
     noticed = Signal(str)
+    begun = Signal()  # the project has just got its file, so offers of another one are out of date
     _thought_of = Signal(str, str, object)  # an offer, on its way from the worker's thread
 
     def __init__(self, window: QWidget, project: Project, measuring: MeasuringLine) -> None:
@@ -155,6 +156,8 @@ class Filing(QObject):
     def list_as_recent(self) -> None:
         """A project gets its file with its first answer, in whichever workspace."""
         if (path := self.project.file.path) and path != self._listed:
+            if not self._listed:
+                self.begun.emit()
             self._listed = path
             list_as_recent(path, self.project.dataset.origin.get("data", ""))
 

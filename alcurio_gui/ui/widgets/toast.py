@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
 
 from alcurio_gui.interrupts import may_stop
@@ -12,16 +13,16 @@ from alcurio_gui.ui.widgets.layouts import column, row
 from alcurio_gui.ui.worker import Worker
 
 _DELAY_MS = 250  # Work that ends sooner shows no progress.
+_NARROWEST = 340
 
 
 class Floating(QFrame):
-    """Stays in place over its parent: in the middle, or in a corner where nothing else is."""
+    """Stays in place over its parent, by default in the middle."""
 
-    def __init__(self, parent: QWidget, in_corner: bool, at_bottom: bool = False) -> None:
+    def __init__(self, parent: QWidget, at_bottom: bool = False) -> None:
         super().__init__(parent)
         self.setObjectName("toast")
-        self._in_corner, self._at_bottom = in_corner, at_bottom
-        self._corner: QWidget | None = None
+        self._at_bottom = at_bottom
         self.text = label(wrap=True)
         self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         parent.installEventFilter(self)
@@ -42,30 +43,22 @@ class Floating(QFrame):
         parent = self.parentWidget()
         assert parent
         wanted = self.text.fontMetrics().horizontalAdvance(self.text.text()) + 190
-        width = min(max(wanted, 340), 640, parent.width() - 40)
+        width = min(max(wanted, _NARROWEST), 640, parent.width() - 40)
+        self._stand(parent, width)
+
+    def _stand(self, parent: QWidget, width: int) -> None:
+        """Take its place, given the width that it would like."""
         height = self.heightForWidth(width)
-        slack = parent.width() - width
-        left, top = (slack - 12, self._corner_top()) if self._in_corner else (slack // 2, 100)
-        top = parent.height() - height - 56 if self._at_bottom else top
-        self.setGeometry(left, top, width, height)
-
-    def keep_clear_of(self, corner: QWidget) -> None:
-        """Stand below a part of the parent for as long as that has a button on show."""
-        self._corner = corner
-        corner.installEventFilter(self)
-
-    def _corner_top(self) -> int:
-        corner, parent = self._corner, self.parentWidget()
-        if corner and parent and any(b.isVisible() for b in corner.findChildren(QPushButton)):
-            return corner.mapTo(parent, corner.rect().bottomLeft()).y() + 6
-        return 8
+        top = parent.height() - height - 56 if self._at_bottom else 100
+        self.setGeometry((parent.width() - width) // 2, top, width, height)
 
 
 class Toast(Floating):
-    """A message. It goes by itself, once there has been time to read it."""
+    """A message in the top right corner. It goes once there has been time to read it."""
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, in_corner=True)
+        super().__init__(parent)
+        self._corner: QWidget | None = None
         self._details = ""
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self.hide)
@@ -89,19 +82,39 @@ class Toast(Floating):
             milliseconds += 25_000 if details else 5_000
         self._timer.start(milliseconds)
 
+    def keep_clear_of(self, corner: QWidget) -> None:
+        """Stand to the left of the buttons in a part of the parent, or below if there's no room."""
+        self._corner = corner
+        corner.installEventFilter(self)
+
+    def _stand(self, parent: QWidget, width: int) -> None:
+        right, top, corner = parent.width() - 12, 12, self._corner
+        buttons = [b for b in corner.findChildren(QPushButton) if b.isVisible()] if corner else []
+        if corner and buttons:
+            origin = corner.mapTo(parent, QPoint())
+            room = min(each.mapTo(corner, QPoint()).x() for each in buttons) - 6
+            if room >= _NARROWEST:
+                right, width = origin.x() + room, min(width, room)
+            else:
+                top = origin.y() + corner.height() + 6
+        self.setGeometry(right - width, top, width, self.heightForWidth(width))
+
     def _show_details(self) -> None:
         show_text(self, "Details", self._details)
 
 
 class Offer(Floating):
-    """A suggestion with a button. It stays until it is taken up or dismissed."""
+    """A suggestion with a button. It stays until it is taken up or dismissed.
+
+    So that it covers nothing meanwhile, its parent's contents make room for it at the bottom.
+    """
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, in_corner=True, at_bottom=True)
+        super().__init__(parent)
         self._then: Callable[[], object] = self.hide
         self.take = button("Yes", "Take up this offer.", self._take_up, "primary")
         dismiss = button("✕", "Dismiss", self.hide, "chip")
-        self.setLayout(layout := row(self.text, self.take, dismiss, margins=10))
+        self.setLayout(layout := row(self.text, self.take, dismiss, margins=8))
         layout.setStretch(0, 1)
 
     def propose(self, message: str, verb: str, then: Callable[[], object]) -> None:
@@ -110,6 +123,16 @@ class Offer(Floating):
         self.take.setText(verb)
         self.take.setAccessibleName(verb)
         self.appear()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isHidden() and (parent := self.parentWidget()):
+            parent.setContentsMargins(0, 0, 0, 0)
+
+    def _stand(self, parent: QWidget, width: int) -> None:
+        width = parent.width() - 24
+        room = self.heightForWidth(width) + 8
+        parent.setContentsMargins(0, 0, 0, room)
+        self.setGeometry(12, parent.height() - room, width, room - 8)
 
     def _take_up(self) -> None:
         self.hide()
@@ -128,7 +151,7 @@ class ProgressToast(Floating):
         at_bottom: bool = False,
     ) -> None:
         """`status` says what is being done, how much is done and of how much; None when idle."""
-        super().__init__(parent, in_corner=False, at_bottom=at_bottom)
+        super().__init__(parent, at_bottom)
         self._status = status
         self._bar = QProgressBar(textVisible=False)
         self.cancel = button("Cancel", "Stop this work (Esc).", self.cancelled.emit, "link")
