@@ -73,6 +73,7 @@ class Comparison:
         self._current = len(self._strategies) - 1
         self._adopted: int | None = None  # the curve of the strategy that Explore shows
         self._explored = setup.policy.strategy  # stands in for that curve once it is removed
+        self._beside: object = None  # the strategies of Explore's runs, as last included
         self._last: Standings | None = None
         self._asked: object = None
         self._plans: list[Plan] = []
@@ -92,6 +93,8 @@ class Comparison:
         namesakes = [
             k for k, each in enumerate(self._strategies) if each.name == policy.strategy.name
         ]
+        if self._adopted in namesakes:
+            namesakes = [self._adopted]
         self._explored, self._adopted = policy.strategy, None
         if policy.strategy in self._strategies:
             self._current = self._strategies.index(policy.strategy)
@@ -103,6 +106,20 @@ class Comparison:
         else:
             return
         self._adopted = self._current
+
+    def include(self, others: Sequence[Setup]) -> bool:
+        """Give a curve to the strategy of each run that stands beside the adopted one in Explore.
+
+        Returns whether their other settings are those that all the curves share.
+        """
+        setups = [each.changed_at(0, each.policies[-1].policy).but(repeat=0) for each in others]
+        beside = tuple(each.policy.strategy for each in setups)
+        if (beside, self._explored) != self._beside:  # A curve that the user removed stays away.
+            self._beside = beside, self._explored
+            for strategy in beside:
+                if strategy not in self._strategies and len(self._strategies) < MOST_CURVES:
+                    self._strategies.append(strategy)
+        return all(each == self._base.with_strategy(each.policy.strategy) for each in setups)
 
     def load(self, setup: Setup, strategies: Sequence[Strategy], protocol: Protocol) -> None:
         """Start afresh, as a preset does."""

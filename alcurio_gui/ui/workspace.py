@@ -68,6 +68,9 @@ class Workspace(QWidget):
     def enter(self, setup: Setup) -> None:
         """Come to the front, taking over the set-up from the workspace that was there."""
 
+    def take_beside(self, others: Sequence[Setup]) -> None:
+        """After `enter`: these runs stand beside the current one in Explore."""
+
     def succeed(self, old: "Workspace") -> None:
         """Take the place of one of the same kind, which was made before the latest answers."""
 

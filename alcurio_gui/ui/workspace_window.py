@@ -302,6 +302,7 @@ class WorkspaceWindow(QMainWindow):
             self.toast.hide()
             old.leave()
             new.enter(setup)
+            new.take_beside((self.explore.bookmark or self._opened_at).others)
         self.tabs.select(TITLES.index(title))
         self.welcome.show_workspace(title)
         self._stack.setCurrentWidget(new)

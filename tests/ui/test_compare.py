@@ -52,6 +52,30 @@ def test_a_slider_recomputes_only_the_curves_it_affects_and_leaves_a_trace(windo
     assert window.explore.frame.step.policy.strategy.alpha == 0
 
 
+def test_the_runs_beside_each_other_in_explore_all_get_a_curve(window):
+    def visit(alpha):
+        window.show_explore()
+        type_in(window.explore.settings.main.controls["alpha"].editor, alpha)
+        window.show_compare()
+        settle(window)
+        return {entry.title for entry in window.workspace.standings.entries}
+
+    click(window.explore.what_if["branch"])
+    usual = {"random", "uncertainty", "curiosity, α 0.5"}
+    assert visit("0.9") == {*usual, "curiosity, α 0.9"}
+    assert visit("0.8") == {*usual, "curiosity, α 0.8"}
+    window.workspace.curves.removed.emit(3)
+    assert visit("0.8") == {"random", "uncertainty", "curiosity"}
+
+
+def test_compare_says_when_explores_runs_differ_in_a_setting_that_curves_share(window):
+    click(window.explore.what_if["add_run"])
+    type_in(window.explore.settings.main.controls["sigma"].editor, "0.5")
+    window.show_compare()
+    wait_until(window.toast.isVisible, 5)
+    assert "all the curves here share" in window.toast.text.text()
+
+
 def test_curves_appear_before_the_end_and_the_work_can_be_stopped_and_resumed(window, compare):
     type_in(compare.protocol.controls["repeats"].editor, "2000")
     wait_until(lambda: all(entry.summary for entry in compare.standings.entries))

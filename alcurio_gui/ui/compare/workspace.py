@@ -1,6 +1,6 @@
 """The Compare workspace."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from operator import methodcaller
 from typing import TYPE_CHECKING
@@ -40,6 +40,14 @@ _PAGES = {
     "Items": "Strategies that choose which items to label.",
     "Pairs": "Strategies that choose which pairs to put in order.",
 }
+_SHARED_SETTINGS = (
+    "Explore's runs differ in a setting that all the curves here share, such as σ or the model. "
+    "They take the current run's. Sweep compares several values of one."
+)
+_ABOUT_TABLE = (
+    "Each value has its 95% interval beside it. “never” means that the curve does not stay at "
+    "the goal within the budget, and “at best” that the interval reaches beyond the budget."
+)
 
 
 class Compare(Workspace):
@@ -59,6 +67,7 @@ class Compare(Workspace):
         self.sweep = SweepBar(dataset.speakers is not None)
         self.plot, self.heat_map, self.table = ComparisonPlot(), HeatMap(), SummaryTable()
         self.plot.setToolTip(plain_tip("Click to open the nearest single run in Explore."))
+        self.table.setToolTip(plain_tip(_ABOUT_TABLE))
         self.plot.hint = "Starting the runs…"
         self.heat_map.hide()
         self._row = 0  # of a sweep over two settings, the one whose curves are shown
@@ -112,6 +121,13 @@ class Compare(Workspace):
     def enter(self, setup: Setup) -> None:
         self.worker.send(self.comparison.adopt, setup)
         self.worker.send(self.comparison.pause, self.front is not self)
+
+    def take_beside(self, others: Sequence[Setup]) -> None:
+        def include() -> None:
+            if not self.comparison.include(others):
+                self.said.emit(_SHARED_SETTINGS)
+
+        self.worker.send(include)
 
     def succeed(self, old: Workspace) -> None:
         if isinstance(old, Compare) and (shown := old.standings):
