@@ -157,7 +157,9 @@ def in_words(interval: Interval | None, style: str) -> tuple[str, str]:
     if interval is None:
         return "", ""
     mean, low, high = ("never" if np.isinf(v) else typeset(float(v), style) for v in interval)
-    return mean, "" if np.isnan(interval.low) or mean == low == "never" else f"{low} to {high}"
+    if np.isnan(interval.low) or low == "never":
+        return mean, ""
+    return mean, f"{low} at best" if high == "never" else f"{low} to {high}"
 
 
 def table_row(summary: Summary, protocol: Protocol) -> list[tuple[str, str]]:

@@ -12,7 +12,7 @@ from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.outcome import Outcome, outcome
 from alcurio_gui.studies.statistics import Curves, Interval, confidence, spread
 from alcurio_gui.studies.study import by_repeat, run_all
-from alcurio_gui.studies.summary import Plan, Protocol, Summary, verdict
+from alcurio_gui.studies.summary import Plan, Protocol, Summary, in_words, verdict
 from tests.problems import blobs
 
 
@@ -111,3 +111,8 @@ def test_a_curve_that_starts_later_gains_nothing_by_missing_the_low_scores():
     assert late.areas[0] > early.areas[0] + 0.01
     assert late.gains_over(early) == pytest.approx(0)
     assert Curves(labels, rising + 0.1).gains_over(late) == pytest.approx(0.1)
+
+
+def test_an_interval_that_reaches_past_the_budget_gives_its_best_case():
+    assert in_words(Interval(np.inf, 174, np.inf), ",.0f") == ("never", "174 at best")
+    assert in_words(Interval(np.inf, np.inf, np.inf), ",.0f") == ("never", "")

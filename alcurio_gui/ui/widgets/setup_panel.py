@@ -75,7 +75,13 @@ class SetupPanel(QWidget):
             )
             for name in list(dataset.ratings)[:2]
         ]
-        self._try_rating = holding(row(label("Try", "muted"), *self.ratings, None, spacing=4))
+        self._try_rating = holding(
+            column(
+                label("The margin needs a rating. Try:", "muted"),
+                row(*self.ratings, None, spacing=4),
+                spacing=0,
+            )
+        )
         self.toggle = button("More  ▸", "Show or hide the other settings.", self._toggle, "quiet")
         self._rest = holding(column(self.own, self.more, spacing=9))
         self._rest.hide()
