@@ -217,6 +217,7 @@ class WorkspaceWindow(QMainWindow):
         self.filing.failed.connect(self.report)
         self.filing.noticed.connect(self._notice)
         self.filing.offered.connect(self._offer)
+        self.filing.begun.connect(self.offer.hide)
         self._add_explore(project, bookmark)
         self._show_tab(tab)
         self._notices = list(project.notices if project.file.path else dataset.notes)

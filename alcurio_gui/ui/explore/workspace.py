@@ -252,7 +252,9 @@ class Explore(ExploreViews):
     def name_classes(self) -> None:
         from alcurio_gui.ui.label.classes import ClassDialog
 
-        dialog = ClassDialog(self, self.answering.question, self._project.dataset)
+        question = self.answering.question
+        is_started = self._project.session.is_answered(question)
+        dialog = ClassDialog(self, question, self._project.dataset, is_started)
         dialog.chosen.connect(partial(self._send, self.answering.edit))
         dialog.open()
 
