@@ -6,7 +6,7 @@ from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling.annotations import Annotation, How
 from alcurio_gui.labelling.class_learner import ClassLearner
 from alcurio_gui.labelling.question import Query
-from alcurio_gui.labelling.reasons import read_reason
+from alcurio_gui.labelling.reasons import in_zones, read_reason
 from alcurio_gui.sampling.picks import FromZone, Given, Pick
 from alcurio_gui.sampling.setup import Policy
 from alcurio_gui.sampling.strategies.random import Random
@@ -100,11 +100,10 @@ class AnnotatorRun:
     def _reason(self, item: int, query: Query) -> Pick:
         """Why an item was asked, with the run set to the policy of that time."""
         found = read_reason(query.why, self._learner.space)
-        self._adopt(found[1] if found else self._learner.setup.policy)
-        reason, partition = found and found[0], self.trial.run.known().partition
+        reason, policy = found or (None, self._learner.setup.policy)
+        self._adopt(policy)
         if isinstance(reason, FromZone):
-            zones = partition.zones if partition else ()
-            reason = reason if reason.zone in zones and len(zones) == len(reason.scores) else None
+            reason = in_zones(reason, self.trial.run.known(), policy)
         return reason or Given(item, "a question from before the answers or settings changed")
 
     def _adopt(self, policy: Policy) -> None:
