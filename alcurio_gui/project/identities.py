@@ -46,9 +46,8 @@ def identities(copies: Sequence[Copy]) -> dict[tuple[Copy, str], ItemIds]:
 
     The surest evidence is taken first: a common origin, then the sound, then the features.
     """
-    found = {(copy, id): {copy: id} for copy in copies for id in copy.parts}
+    found = _by_origin(copies)
     stages: Sequence[Callable[[Copy], Evidence]] = (
-        _origins,
         lambda copy: _with_names(copy, _sounds(copy)),
         lambda copy: _with_names(copy, _values(copy)),
         _sounds,
@@ -93,11 +92,17 @@ def _check_related(copies: Sequence[Copy], found: dict[tuple[Copy, str], ItemIds
         )
 
 
-def _origins(copy: Copy) -> Evidence:
+def _by_origin(copies: Sequence[Copy]) -> dict[tuple[Copy, str], ItemIds]:
     """Copies of one project have the same parts, under the same keys."""
-    for id, key in copy.parts.items():
-        if not key.startswith(_FORMAT_1):
-            yield id, (key, copy.first_id(id))
+    found: dict[tuple[Copy, str], ItemIds] = {}
+    parts: dict[str, dict[str, ItemIds]] = defaultdict(lambda: defaultdict(dict))
+    for copy in copies:
+        for id, key in copy.parts.items():
+            same = parts[key][copy.first_id(id)]
+            if copy in same or key.startswith(_FORMAT_1):
+                same = {}
+            same[copy], found[copy, id] = id, same
+    return found
 
 
 def _sounds(copy: Copy) -> Evidence:
