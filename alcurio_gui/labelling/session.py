@@ -1,6 +1,7 @@
 """One annotator at work. Label, Explore and scripts all ask, tell and undo through a session."""
 
 import getpass
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, Protocol
@@ -43,14 +44,18 @@ class Store(Protocol):
 
 
 class Session:
-    """A thread holds `lock` while it uses a session or its learners."""
+    """A thread holds `lock` while it uses a session or its learners.
+
+    One that only reads the questions and answers may hold `ledger_lock` instead, and then does not
+    wait for a learner.
+    """
 
     def __init__(self, store: Store, annotator: str, notify: Callable[[str], None]) -> None:
         """Call `reload` before anything else. `notify` tells the annotator something."""
         self.share = Share(**store.documents.get("share", {}))
         name = annotator.strip() or self.share.annotator
         self.annotator, self.is_named = name or getpass.getuser(), bool(name)
-        self.lock = SessionLock()
+        self.lock, self.ledger_lock = SessionLock(), threading.RLock()
         self.is_answering = bool(store.actions)
         self.is_revealed = False
         # Called once turns have been mended. The project has it `reload` the changed items.
@@ -65,9 +70,10 @@ class Session:
 
         `sounds` gives the fingerprints of an item's first sound and of its present one.
         """
-        self.dataset, self._sounds = dataset, sounds
         self._last_id = max([*self._store.actions, *self._store.log], default="")
-        self._read_actions()
+        with self.ledger_lock:
+            self.dataset, self._sounds = dataset, sounds
+            self._read_actions()
         self._queries = QueryLog(self._store.log, self._me)
 
     def sign_in(self, name: str, claim: str = "") -> None:
@@ -351,14 +357,17 @@ class Session:
         )
         if any(edit.subject == MENDED for edit in about.edits):
             self.on_mend()
-        elif question and self.ledger.append(action):
-            self._queries.drop_answered()
-        else:
-            self._replay()
+            return
+        with self.ledger_lock:
+            if question and self.ledger.append(action):
+                self._queries.drop_answered()
+            else:
+                self._replay()
 
     def _replay(self) -> None:
         """Work everything out again from the actions, for the same items."""
-        self._read_actions()
+        with self.ledger_lock:
+            self._read_actions()
         self._queries.reopen(self._me)
 
     def _read_actions(self) -> None:

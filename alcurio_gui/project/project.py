@@ -106,11 +106,12 @@ class Project(Asking, Teamwork):
 
     def answered(self) -> Answered:
         """The items with the answers as their labels and ratings. The same until those change."""
-        state = self.dataset, len(self.file.actions), self.file.path
-        if not (self._answered and self._answered[0] == state):
-            with self.session.lock:
-                self._answered = state, Answered.of(self.session, self.file.path)
-        return self._answered[1]
+        session = self.session
+        with session.ledger_lock:
+            state = session.dataset, len(session.ledger.history), self.file.path
+            if not (self._answered and self._answered[0] == state):
+                self._answered = state, Answered.of(session, self.file.path)
+            return self._answered[1]
 
     def import_labels(self, table: str | Path, **options: Any) -> "Imported":
         """Take over a table's answers. `options` are those of `load`, such as `encoding`."""

@@ -121,6 +121,26 @@ def test_slow_learning_shows_at_once_and_can_be_cancelled(open_window, table, mo
     assert not any(each.isDown() for each in label.card.answers.buttons)
 
 
+def test_compare_opens_while_the_next_item_is_being_chosen(open_window, table, monkeypatch):
+    window = open_window(table)
+    label, choose = start(window, "1"), ClassLearner.choose
+    begun, is_open, waits = threading.Event(), threading.Event(), []
+
+    def held_up(learner):
+        begun.set()
+        waits.append(is_open.wait(10))
+        return choose(learner)
+
+    monkeypatch.setattr(ClassLearner, "choose", held_up)
+    QTest.keyClick(label, "2")
+    wait_until(begun.is_set)
+    window.perform("show_compare")
+    is_open.set()
+    wait_until(lambda: waits)
+    assert (window.workspace.title, waits) == ("Compare", [True])
+    assert window.workspace.dataset.labels["label (answers)"].classes == ("a", "b")
+
+
 def test_a_long_report_keeps_no_other_thread_waiting(open_window, table, monkeypatch):
     window = open_window(table)
     label, begun, progress = start(window, "1"), threading.Event(), ClassLearner.progress
