@@ -92,6 +92,9 @@ class DotPainter:
         if scene.surface and scene.surface.shade:  # It says the same, and labels must stand out.
             colours = colours * (1, 1, 1, 0.55)
         cloud = self._cloud("pool", points, scene, view)
+        if not lit and has_crosses(scene):  # They cover the errors, so one colour will do.
+            cloud.draw(painter, np.zeros_like, colours[:1], view.is_figure)
+            return
         if not lit:
             cloud.draw(painter, scene.dots.codes.take, colours, view.is_figure, scene.standouts)
             return
