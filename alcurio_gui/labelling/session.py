@@ -127,7 +127,8 @@ class Session:
         old = self.ledger.values[question.key]
         parts = {"name": question.name, **question.parts}
         if edits := [Edit(question.key, k, v) for k, v in parts.items() if old.get(k) != v]:
-            is_answered = question.key in self.answers and self.answers[question.key].final
+            has_labels = question.key in self.answers and self.answers[question.key].final
+            is_answered = has_labels or self.is_answered(question)
             self._act(f"the changes to {question.name}" if is_answered else "", edits=edits)
         return self.questions[question.key]
 
@@ -156,9 +157,9 @@ class Session:
         return own
 
     def is_answered(self, question: Question) -> bool:
-        """Whether it has any answer besides those that came with the data."""
-        answers = self.answers.get(question.key)
-        return any(each.how is not How.DATA for each in reversed(answers.final if answers else ()))
+        """Whether anyone has answered it, if only about an item that is now retired."""
+        said = (each for action in self.ledger.in_force.values() for each in action.annotations)
+        return any(each.question == question.key for each in said)
 
     def has_colleagues(self, question: Question) -> bool:
         return self._me.has_colleagues(question.key)

@@ -85,3 +85,12 @@ def test_added_items_bring_no_second_form_of_a_class():
     question = Classes.suggested(before := data_with(["angry", "sad"]))
     grown = question.with_new_classes(before, data_with(["anger", "sad", "fear"]))
     assert list(grown.classes.values()) == ["angry", "sad", "fear"]
+
+
+def test_a_class_edit_can_be_undone_while_the_only_answered_item_is_retired():
+    with Project.create(None, data := data_with("abc")) as project:
+        project.tell(data.ids[0], "a")
+        project.retire(data.ids[0])
+        project.delete_class("a")
+        project.undo()
+        assert project.classes == ("a", "b", "c")
