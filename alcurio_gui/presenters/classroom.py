@@ -18,6 +18,10 @@ from alcurio_gui.project.project import Project
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
+from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.strategy import ZoneStrategy
+
+_CLASS_CUTS_AT = 6  # labels
 
 
 class SlideError(AlcurioError):
@@ -55,7 +59,7 @@ class ClassroomPresenter:
             project.items.begin(dataset)
             question = self._question or Classes.suggested(dataset, setup.preparation.target)
             defined = project.session.define(question.with_blind(True))
-            project.session.adjust(defined, settings_of(setup, not dataset.truth))
+            project.session.adjust(defined, settings_of(_cut_sooner(setup), not dataset.truth))
             self._answering = SessionViewer(project)
             self._answering.view = controller.view
         self._answering.to_present()
@@ -117,3 +121,11 @@ class ClassroomPresenter:
         if (source := bookmark.setup.source) not in self._controllers:
             self._controllers[source] = Controller(read_source(source, self.progress), bookmark)
         return self._controllers[source]
+
+
+def _cut_sooner(setup: Setup) -> Setup:
+    """A class gives a dozen answers or so, which with the default Cut at would leave one zone."""
+    strategy = setup.policies[-1].policy.strategy
+    if isinstance(strategy, ZoneStrategy) and "split_at" not in strategy.unusual():
+        return setup.updated({"split_at": _CLASS_CUTS_AT})
+    return setup

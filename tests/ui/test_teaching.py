@@ -59,6 +59,18 @@ def test_the_first_sentence_leads_to_ones_recordings(window, monkeypatch):
     assert asked
 
 
+def test_a_class_sees_zones_within_a_dozen_answers(open_window, table):
+    window = open_window(table)
+    press(window, "F5")
+    room = room_of(window)
+    for answer in "C121212121212":
+        frame = key(room, answer)
+    assert len(frame.step.partition.zones) > 1
+    assert "MixRate is how mixed" in room.text.text()
+    assert key(room, "C").step.policy.strategy.split_at == 30
+    room.close()
+
+
 def test_the_class_answers_and_no_project_gets_its_answers(window):
     before = window.explore.frame.bookmark
     press(window, "F5")

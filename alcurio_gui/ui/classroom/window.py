@@ -12,7 +12,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Skip
 from alcurio_gui.labelling.kinds.classes import Classes
 from alcurio_gui.presenters.classroom import ClassroomPresenter, SlideError
-from alcurio_gui.presenters.explain import stage_titles
+from alcurio_gui.presenters.explain import meanings, stage_titles
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.lessons import Lesson, Slide
 from alcurio_gui.project.bookmark import Bookmark
@@ -324,6 +324,7 @@ class Classroom(QWidget):
         stage, titles = frame.step.stage, stage_titles(frame.step.policy.strategy)
         heading = f"Stage {stage}: {titles.get(stage, 'Draw')}"
         self.heading.setText("Which class is the ringed item?" if frame.card else heading)
-        self.text.setText(" ".join(filter(None, [frame.reason, frame.sentence])))
+        account = " ".join(filter(None, [frame.reason, frame.sentence]))
+        self.text.setText(f"{account}\n\n{meanings(account)}".strip())
         why_not = "The class has yet to answer." if frame.card else "The run has ended."
         allow(self.next, "" if frame.next_stage else why_not)
