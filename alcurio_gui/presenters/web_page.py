@@ -50,7 +50,7 @@ def lesson_of(bookmark: Bookmark, dataset: Dataset, page: WebPage) -> Lesson:
     """One run as a lesson of one slide."""
     usual = [name for name in ("alpha", "sigma") if name in sweepable(bookmark.setup)]
     slide = Slide(bookmark, text=page.text, controls=tuple(usual[:1]))
-    return Lesson(dataset.name, (slide,))
+    return Lesson(f"Active learning on {dataset.name}", (slide,))
 
 
 def without_race(slide: Slide) -> Slide:

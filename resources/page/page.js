@@ -99,6 +99,7 @@ class Player {
       });
       return element("div", { className: "switch", role: "group", ariaLabel: label, title: about }, element("span", {}, label), ...buttons);
     }));
+    byId("about-switches").textContent = slide.switches.map(({ label, about }) => `${label}: ${about}`).join(" ");
     this.choose(slide.own, slide.own.lanes[0].opening.labels);
   }
 

@@ -152,6 +152,12 @@ def test_a_phone_gets_its_own_theme_and_no_sideways_scrolling(browser, toy_page)
         browser.find("#theme").click()
 
 
+def test_a_page_says_what_it_shows_and_what_its_switch_does(browser, toy_page):
+    browser.open(toy_page, 1280, 720)
+    assert browser.driver.title.startswith("Active learning on toy")
+    assert browser.texts("#about-switches")[0].startswith("α: 0 only exploits")
+
+
 def test_hostile_names_and_text_stay_text(browser, tmp_path):
     setup = TOY.updated({"data": table(tmp_path / "calls.csv", HOSTILE), "budget": 10})
     slide = Slide(Bookmark(setup, view=View(labels=10)), text=" ".join(HOSTILE))
