@@ -26,7 +26,7 @@ def learner(project, kind="classes"):
 def history(project):
     """The run that Explore shows."""
     question = project.session.question("classes")
-    return AnnotatorRun.of(learner(project), project.session.log(question), None).trial.run
+    return AnnotatorRun.of(learner(project), project.session.log(question), None).simulation.run
 
 
 def rows(path):

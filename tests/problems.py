@@ -49,8 +49,8 @@ def arguments_of(command):
     return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)[1:]
 
 
-def asked(trial):
-    return [question.item for batch in trial.run.batches for question in batch.questions]
+def asked(simulation):
+    return [question.item for batch in simulation.run.batches for question in batch.questions]
 
 
 PLUGIN = '''

@@ -67,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar() as progress:
         progress(f"Writing {args.out.name}", 0, 0)
         if suffix == ".jsonl":
-            write_log(args.out, controller.trial)
+            write_log(args.out, controller.simulation)
             return
         os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
         with needing_qt():

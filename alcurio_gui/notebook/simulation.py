@@ -8,8 +8,8 @@ from alcurio_gui.interrupts import progress_bar, unwatched
 from alcurio_gui.notebook.arguments import as_dataset, as_setup
 from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.sampling.titles import caption, titles
-from alcurio_gui.sampling.trial import Tasks, Trial
 
 if TYPE_CHECKING:
     import polars as pl
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 _UPDATES = 50  # of a progress bar during one run
 
 
-class Simulation(Trial):
+class SimulationResult(Simulation):
     """A finished run. In a notebook it shows itself as its map."""
 
     @property
@@ -59,9 +59,9 @@ class Simulation(Trial):
         return picture(self.task.dataset, self.run.setup, self.run.labels)
 
 
-def simulate(dataset: Any, setup: Setup) -> Simulation:
+def simulate(dataset: Any, setup: Setup) -> SimulationResult:
     """Run a set-up to the end of its budget, with the data as the oracle."""
-    simulation = Simulation(as_setup(setup), Tasks(as_dataset(dataset))(setup))
+    simulation = SimulationResult(as_setup(setup), Tasks(as_dataset(dataset))(setup))
     budget = simulation.run.budget
     with progress_bar() as progress:
         if progress is not unwatched:

@@ -16,7 +16,7 @@ from alcurio_gui.notebook.arguments import as_dataset, as_setup, source_of
 from alcurio_gui.presenters.screen import require_screen
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.studies.presets import opening
 
 
@@ -30,7 +30,7 @@ def show(data: Any, setup: Setup | None = None, **view: Any) -> "subprocess.Pope
     if setup is not None:
         bookmark = _bookmark(dataset, as_setup(setup), bookmark.view)
         if dataset.targets:
-            Trial(setup, Tasks(dataset)(setup))  # A set-up that cannot run fails here.
+            Simulation(setup, Tasks(dataset)(setup))  # A set-up that cannot run fails here.
     seen = View.from_settings(bookmark.view.unusual() | view, "show")
     require_screen()
     process = _start(dataset, Bookmark(bookmark.setup, view=seen), None)

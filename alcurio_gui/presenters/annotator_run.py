@@ -9,8 +9,8 @@ from alcurio_gui.labelling.question import Query
 from alcurio_gui.labelling.reasons import in_zones, read_reason
 from alcurio_gui.sampling.picks import FromZone, Given, Pick
 from alcurio_gui.sampling.setup import Policy
+from alcurio_gui.sampling.simulation import Simulation
 from alcurio_gui.sampling.strategies.random import Random
-from alcurio_gui.sampling.trial import Trial
 
 # From so many labels on, a curve has a point every so many: a long job cannot refit for each.
 STRIDES = {0: 1, 50: 10, 500: 100}
@@ -23,8 +23,8 @@ def _arrival(answer: Annotation) -> str:
     return answer.how if answer.how in _UNASKED else answer.id.rpartition("-")[0]
 
 
-class SparseTrial(Trial):
-    """A trial whose curve has its points at `STRIDES`."""
+class SparseSimulation(Simulation):
+    """A simulation whose curve has its points at `STRIDES`."""
 
     def _has_point_at(self, labels: int) -> bool:
         return not labels % next(n for since, n in reversed(STRIDES.items()) if since <= labels)
@@ -36,8 +36,8 @@ class AnnotatorRun:
     def __init__(self, learner: ClassLearner) -> None:
         self._learner, self._followed = learner, learner.run
         self._recorded = 0  # of the learner's answers
-        self.trial = SparseTrial(learner.setup, learner.task, every_measure=True)
-        self._simulations: dict[bool, Trial] = {}
+        self.simulation = SparseSimulation(learner.setup, learner.task, every_measure=True)
+        self._simulations: dict[bool, Simulation] = {}
 
     @classmethod
     def of(
@@ -50,22 +50,24 @@ class AnnotatorRun:
 
     def pose(self, query: Query | None) -> None:
         """Make a query the run's open question."""
-        run, task = self.trial.run, self.trial.task
+        run, task = self.simulation.run, self.simulation.task
         run.withdraw()
         if query and (item := task.item(query.items[0])) is not None:
             run.pose(self._reason(item, query))
         if run.setup.policy_at(run.labels + 1) != self._learner.setup.policy:
             run.change(self._learner.setup.policy, task)
 
-    def simulated(self, at_random: bool) -> Trial:
+    def simulated(self, at_random: bool) -> Simulation:
         """A run as long as the annotator's, with the data's own labels as the oracle."""
         if at_random not in self._simulations:
             setup = self._learner.setup
             setup = setup.with_strategy(Random()) if at_random else setup
             for labels, batch in STRIDES.items():
                 setup = setup.changed_at(labels, setup.policy.but(batch=batch))
-            self._simulations[at_random] = Trial(setup, self.trial.task, every_measure=True)
-        self._simulations[at_random].reach(self.trial.run.labels)
+            self._simulations[at_random] = Simulation(
+                setup, self.simulation.task, every_measure=True
+            )
+        self._simulations[at_random].reach(self.simulation.run.labels)
         return self._simulations[at_random]
 
     def _catch_up(self, queries: dict[tuple[str, ...], Query]) -> None:
@@ -77,7 +79,7 @@ class AnnotatorRun:
 
     def _record(self, batch: list[Annotation], queries: dict[tuple[str, ...], Query]) -> None:
         """Add some answers that came together, with the cuts that the learner had made by then."""
-        learner, run, reasons, labels = self._learner, self.trial.run, [], []
+        learner, run, reasons, labels = self._learner, self.simulation.run, [], []
         for each in batch:
             if (item := learner.task.item(each.items[0])) is None:
                 continue
@@ -103,11 +105,11 @@ class AnnotatorRun:
         reason, policy = found or (None, self._learner.setup.policy)
         self._adopt(policy)
         if isinstance(reason, FromZone):
-            reason = in_zones(reason, self.trial.run.known(), policy)
+            reason = in_zones(reason, self.simulation.run.known(), policy)
         return reason or Given(item, "a question from before the answers or settings changed")
 
     def _adopt(self, policy: Policy) -> None:
-        run = self.trial.run
+        run = self.simulation.run
         run.withdraw()
         if run.setup.policy_at(run.labels) != policy:
-            run.change(policy, self.trial.task)
+            run.change(policy, self.simulation.task)

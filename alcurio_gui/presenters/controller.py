@@ -16,9 +16,9 @@ from alcurio_gui.presenters.step import Stage, step_at
 from alcurio_gui.presenters.viewer import STAGES, Replay, Viewer
 from alcurio_gui.project.bookmark import MOST_BESIDE, Bookmark
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.simulation import Lane, Simulation, Tasks
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import titles
-from alcurio_gui.sampling.trial import Lane, Tasks, Trial
 
 
 class Controller(Viewer):
@@ -28,7 +28,7 @@ class Controller(Viewer):
         super().__init__(dataset)
         self.has_curves = True  # Without them, a frame comes sooner.
         self._tasks = Tasks(dataset)
-        self._trials: LRUCache[tuple[Setup, Task], Trial] = LRUCache(2 * MOST_BESIDE + 2)
+        self._simulations: LRUCache[tuple[Setup, Task], Simulation] = LRUCache(2 * MOST_BESIDE + 2)
         self._shown: tuple[list[Setup], int] | None = None
         self._latest: Frame | None = None
         self._on_show: Hashable = None  # what the latest frame or draft showed
@@ -40,7 +40,7 @@ class Controller(Viewer):
         return self.setups[self.current]
 
     @property
-    def trial(self) -> Trial:
+    def simulation(self) -> Simulation:
         return self._simulation(self.setup)
 
     def go(self, bookmark: Bookmark) -> None:
@@ -53,7 +53,7 @@ class Controller(Viewer):
     def use(self, dataset: Dataset) -> None:
         """Simulate on the same items with other targets."""
         self.dataset, self._tasks = dataset, Tasks(dataset)
-        self._trials.clear()
+        self._simulations.clear()
 
     def stop(self) -> None:
         super().stop()
@@ -96,7 +96,7 @@ class Controller(Viewer):
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
         """Replace every set-up, for instance after a plugin was loaded again."""
         self.setups = list(map(fresh, self.setups))
-        self._trials.clear()
+        self._simulations.clear()
 
     def frame(self) -> Frame:
         frame = super().frame()
@@ -118,10 +118,12 @@ class Controller(Viewer):
             return draft
         return None
 
-    def _replay_so_far(self, lanes: list[tuple[str, Trial, Setup]], latest: Frame) -> Frame | None:
+    def _replay_so_far(
+        self, lanes: list[tuple[str, Simulation, Setup]], latest: Frame
+    ) -> Frame | None:
         """The zones, labels and curves as far as they are replayed, and nothing that takes long."""
         view = self.view
-        trial = lanes[self.current][1]
+        simulation = lanes[self.current][1]
         status = self._status
         wanted = status.labels if self._search and isinstance(status, Replay) else view.labels
         shown = range(len(lanes)) if view.side_by_side else [self.current]
@@ -136,8 +138,8 @@ class Controller(Viewer):
             if not (scene := self._scene_maker.draft(step, each.task, view, nearby)):
                 return None
             scenes[lane] = scene
-        at_random = _at_random(trial.run.setup)
-        twin = self._trials.get((at_random, trial.task)) if at_random else None
+        at_random = _at_random(simulation.run.setup)
+        twin = self._simulations.get((at_random, simulation.task)) if at_random else None
         baseline = Lane.of("random", twin) if twin else None
         draft = replace(self._assemble(lanes, scenes, baseline), is_draft=True)
         if is_near(latest.step, draft.step) and latest.view.zone == view.zone:
@@ -150,36 +152,38 @@ class Controller(Viewer):
         view = self.view.but(labels=0)
         return tuple(self.setups), self.current, view, self._inspecting, tuple(positions.items())
 
-    def _lanes(self) -> list[tuple[str, Trial, Setup]]:
-        trials = map(self._simulation, self.setups)
-        return list(zip(_titles(tuple(self.setups)), trials, self.setups, strict=True))
+    def _lanes(self) -> list[tuple[str, Simulation, Setup]]:
+        simulations = map(self._simulation, self.setups)
+        return list(zip(_titles(tuple(self.setups)), simulations, self.setups, strict=True))
 
-    def _simulation(self, setup: Setup, task: Task | None = None) -> Trial:
+    def _simulation(self, setup: Setup, task: Task | None = None) -> Simulation:
         task = task or self._tasks(setup)
-        if (setup, task) not in self._trials:
-            trial = Trial(setup, task, every_measure=True)
+        if (setup, task) not in self._simulations:
+            simulation = Simulation(setup, task, every_measure=True)
             if setup.changes:
                 fork = setup.changes[-1].labels
                 kin = [
                     t
-                    for t in self._trials.values()
+                    for t in self._simulations.values()
                     if t.run.setup.before(fork) == setup.before(fork)
                 ]
                 if kin := [each for each in kin if each.task is task]:
-                    trial.inherit(max(kin, key=lambda each: each.run.labels), fork)
-            self._trials[setup, task] = trial
-            self._problems = {t: p for t, p in self._problems.items() if t in self._trials.values()}
-        return self._trials[setup, task]
+                    simulation.inherit(max(kin, key=lambda each: each.run.labels), fork)
+            self._simulations[setup, task] = simulation
+            self._problems = {
+                t: p for t, p in self._problems.items() if t in self._simulations.values()
+            }
+        return self._simulations[setup, task]
 
-    def _advance(self, trial: Trial, labels: int) -> None:
-        trial.reach(labels, self.has_curves)
-        if trial.run.labels <= labels:
-            trial.run.ask()
+    def _advance(self, simulation: Simulation, labels: int) -> None:
+        simulation.reach(labels, self.has_curves)
+        if simulation.run.labels <= labels:
+            simulation.run.ask()
 
-    def _baseline(self, trial: Trial, labels: int) -> Lane | None:
-        if not (trial.aucs and (at_random := _at_random(trial.run.setup))):
+    def _baseline(self, simulation: Simulation, labels: int) -> Lane | None:
+        if not (simulation.aucs and (at_random := _at_random(simulation.run.setup))):
             return None
-        twin = self._simulation(at_random, trial.task)
+        twin = self._simulation(at_random, simulation.task)
         self._reach(twin, labels)
         return Lane.of("random", twin)
 

@@ -13,7 +13,7 @@ from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.step import Stage, Step
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Lane
+from alcurio_gui.sampling.simulation import Lane
 from alcurio_gui.speech.listening import Sound
 
 

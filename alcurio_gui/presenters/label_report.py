@@ -18,7 +18,7 @@ from alcurio_gui.labelling.session import Session
 from alcurio_gui.presenters.annotator_run import AnnotatorRun
 from alcurio_gui.presenters.team_page import TeamReport, team_report
 from alcurio_gui.project.measuring import sample_note
-from alcurio_gui.sampling.trial import Lane
+from alcurio_gui.sampling.simulation import Lane
 
 
 class ListedAnswer(NamedTuple):
@@ -121,9 +121,9 @@ class Reporter:
             return
         if len(np.unique(learner.task.test_truth)) > 1:
             run = self._run = AnnotatorRun.of(learner, session.log(question), self._run)
-            run.trial.score()
+            run.simulation.score()
             rivals = dict.fromkeys([learner.setup.policy.strategy.name, "random"])
             lanes = (Lane.of(name, run.simulated(name == "random")) for name in rivals)
             self._reports[question.key] = replace(
-                report, curves=(Lane.of("you", run.trial), *lanes)
+                report, curves=(Lane.of("you", run.simulation), *lanes)
             )

@@ -9,14 +9,14 @@ from typing import Any
 from alcurio_gui.files import writing
 from alcurio_gui.presenters.explain import cut_axis, in_units
 from alcurio_gui.sampling.picks import Best, FromZone
-from alcurio_gui.sampling.trial import Trial
+from alcurio_gui.sampling.simulation import Simulation
 
 
-def events(trial: Trial) -> Iterator[dict[str, Any]]:
+def events(simulation: Simulation) -> Iterator[dict[str, Any]]:
     """The log of every answered batch."""
-    run, task = trial.run, trial.task
+    run, task = simulation.run, simulation.task
     yield {"event": "setup", **run.setup.flat(every=True)}
-    aucs = dict(zip(trial.positions, trial.aucs, strict=True))
+    aucs = dict(zip(simulation.positions, simulation.aucs, strict=True))
     for batch in run.batches:
         answered = zip(batch.questions, batch.answers, strict=True)
         for label, (question, answer) in enumerate(answered, batch.start + 1):
@@ -45,9 +45,11 @@ def events(trial: Trial) -> Iterator[dict[str, Any]]:
             }
 
 
-def write_log(path: Path, trial: Trial) -> None:
+def write_log(path: Path, simulation: Simulation) -> None:
     with writing(path) as draft, draft.open("w", encoding="utf-8") as file:
-        file.writelines(json.dumps(event, ensure_ascii=False) + "\n" for event in events(trial))
+        file.writelines(
+            json.dumps(event, ensure_ascii=False) + "\n" for event in events(simulation)
+        )
 
 
 def _number(value: float) -> float | str:

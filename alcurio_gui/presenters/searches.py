@@ -8,7 +8,7 @@ import numpy as np
 
 from alcurio_gui.data.task import Task
 from alcurio_gui.presenters.step import Stage
-from alcurio_gui.sampling.trial import Trial
+from alcurio_gui.sampling.simulation import Simulation
 
 DROP = 0.002  # The least fall in AUC, from one batch to the next, that counts as a drop.
 
@@ -28,17 +28,19 @@ class Search:
     zone: int
     item: str
 
-    def find(self, trial: Trial, reach: Callable[[int], int]) -> tuple[dict[str, Any], str]:
+    def find(
+        self, simulation: Simulation, reach: Callable[[int], int]
+    ) -> tuple[dict[str, Any], str]:
         """The changes to the view that show it, and a notice. An item may be in the past.
 
-        `reach` takes the trial to a number of labels, and returns the number that it got to.
+        `reach` takes the simulation to a number of labels, and returns the number that it got to.
         """
         first = 0 if self.goal == "item" else self.after + 1
-        wanted = self._wanted_items(trial)
-        for labels in range(first, trial.run.budget + 1):
+        wanted = self._wanted_items(simulation)
+        for labels in range(first, simulation.run.budget + 1):
             if reach(labels) < labels:
                 break
-            if found := self._at(trial, labels, wanted):
+            if found := self._at(simulation, labels, wanted):
                 return {"labels": labels, **found[0]}, found[1]
         missing = {
             "cut": "No zone is cut",
@@ -48,28 +50,28 @@ class Search:
         }
         return {}, f"{missing[self.goal]} before the run ends."
 
-    def _wanted_items(self, trial: Trial) -> set[int | None]:
+    def _wanted_items(self, simulation: Simulation) -> set[int | None]:
         if self.goal == "zone":
-            batch = trial.run.batch_at(self.after)
-            partition = (batch.known if batch else trial.run.known()).partition
+            batch = simulation.run.batch_at(self.after)
+            partition = (batch.known if batch else simulation.run.known()).partition
             zone = partition.zone(self.zone) if partition else None
             return set(zone.members.tolist()) if zone else set()
-        return {find_item(trial.task, self.item)} if self.goal == "item" else set()
+        return {find_item(simulation.task, self.item)} if self.goal == "item" else set()
 
     def _at(
-        self, trial: Trial, labels: int, wanted: set[int | None]
+        self, simulation: Simulation, labels: int, wanted: set[int | None]
     ) -> tuple[dict[str, Any], str] | None:
-        batch = trial.run.batch_at(labels)
+        batch = simulation.run.batch_at(labels)
         if batch and batch.questions[labels - batch.start].item in wanted:
             return {"stage": Stage.DRAW.value}, ""
-        last = trial.run.batch_at(labels - 1) if labels else None
+        last = simulation.run.batch_at(labels - 1) if labels else None
         if not last or last.end != labels:
             return None
         if self.goal == "cut" and last.cuts:
             return {"stage": Stage.CUT.value, "zone": 0}, ""
-        if self.goal == "drop" and labels in trial.positions[1:]:
-            k = trial.positions.index(labels)
-            before, after = trial.aucs[k - 1 : k + 1]
+        if self.goal == "drop" and labels in simulation.positions[1:]:
+            k = simulation.positions.index(labels)
+            before, after = simulation.aucs[k - 1 : k + 1]
             if before - after >= DROP:
                 notice = f"The AUC drops from {before:.4f} to {after:.4f}."
                 return {"stage": Stage.TRAIN.value}, notice

@@ -14,7 +14,7 @@ from alcurio_gui.presenters.step import Step
 from alcurio_gui.presenters.viewer import Viewer
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Lane, Trial
+from alcurio_gui.sampling.simulation import Lane, Simulation
 
 
 class SessionViewer(Viewer):
@@ -34,8 +34,8 @@ class SessionViewer(Viewer):
         return question
 
     @property
-    def trial(self) -> Trial:
-        return self._follow().trial
+    def simulation(self) -> Simulation:
+        return self._follow().simulation
 
     @property
     def is_blind(self) -> bool:
@@ -84,33 +84,35 @@ class SessionViewer(Viewer):
         self._run = AnnotatorRun.of(learner, self._session.log(self.question), self._run)
         return self._run
 
-    def _lanes(self) -> list[tuple[str, Trial, Setup]]:
-        return [("you", self.trial, self.trial.run.setup)]
+    def _lanes(self) -> list[tuple[str, Simulation, Setup]]:
+        return [("you", self.simulation, self.simulation.run.setup)]
 
-    def _advance(self, trial: Trial, labels: int) -> None:
+    def _advance(self, simulation: Simulation, labels: int) -> None:
         query = self._project.query(self.question)
         self._follow().pose(query)
-        trial.score()
+        simulation.score()
 
-    def _reach(self, trial: Trial, labels: int) -> int:
+    def _reach(self, simulation: Simulation, labels: int) -> int:
         self._problems.clear()  # What stopped the run, such as a full disk, may have passed.
-        return super()._reach(trial, labels)
+        return super()._reach(simulation, labels)
 
-    def _baseline(self, trial: Trial, labels: int) -> Lane | None:
-        return Lane.of("random", self._follow().simulated(at_random=True)) if trial.aucs else None
+    def _baseline(self, simulation: Simulation, labels: int) -> Lane | None:
+        return (
+            Lane.of("random", self._follow().simulated(at_random=True)) if simulation.aucs else None
+        )
 
     def _call(self, step: Step, id: str) -> Call | None:
         if self.is_blind:  # The run also has colleagues' answers.
             return call_in_session(self._session, self.question, (id,))
-        return call_in_run(step, self.trial.task, id, self._session.retired)
+        return call_in_run(step, self.simulation.task, id, self._session.retired)
 
     def _card(self, step: Step, selected: int | None) -> Card | None:
-        trial = self.trial
-        is_now = step.is_asking and step.labels == trial.run.labels
+        simulation = self.simulation
+        is_now = step.is_asking and step.labels == simulation.run.labels
         asked = step.question.item if step.question and is_now else None
         if (item := asked if selected is None else selected) is None:
             return None
-        return card_for(self._session, self.question, (trial.task.id(item),), item == asked)
+        return card_for(self._session, self.question, (simulation.task.id(item),), item == asked)
 
 
 def settings_of(setup: Setup, is_real: bool) -> dict[str, Any]:

@@ -25,8 +25,8 @@ from alcurio_gui.presenters.scene_maker import SceneMaker
 from alcurio_gui.presenters.step import Stage, Step, round_of, stages_at, step_at
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.simulation import Lane, Simulation
 from alcurio_gui.sampling.titles import caption
-from alcurio_gui.sampling.trial import Lane, Trial
 from alcurio_gui.speech.listening import Sound
 
 STAGES = {stage.value.lower(): stage for stage in Stage}  # by their names in a view
@@ -35,7 +35,7 @@ STAGES = {stage.value.lower(): stage for stage in Stage}  # by their names in a 
 class Replay(NamedTuple):
     """A run that is being taken to a position."""
 
-    trial: Trial
+    simulation: Simulation
     labels: int
 
 
@@ -50,8 +50,8 @@ class Viewer(ABC):
         self.view, self.current = View(), 0
         self._inspecting = False
         self._status: Replay | str = "Running"  # the work in hand
-        self._lanes_in_hand: list[tuple[str, Trial, Setup]] = []  # while a frame is being made
-        self._problems: dict[Trial, AlcurioError] = {}
+        self._lanes_in_hand: list[tuple[str, Simulation, Setup]] = []  # while a frame is being made
+        self._problems: dict[Simulation, AlcurioError] = {}
         self._scene_maker = SceneMaker()
         self._find_item = functools.lru_cache(1)(searches.find_item)
         self._search: searches.Search | None = None
@@ -60,7 +60,7 @@ class Viewer(ABC):
 
     @property
     @abstractmethod
-    def trial(self) -> Trial:
+    def simulation(self) -> Simulation:
         """The current run, as far as it has gone."""
 
     @property
@@ -74,7 +74,7 @@ class Viewer(ABC):
         status = self._status
         if isinstance(status, str):
             return self._scene_maker.placer.status or (status, 0, 0)
-        return "Running", status.trial.run.labels, status.labels
+        return "Running", status.simulation.run.labels, status.labels
 
     @abstractmethod
     def adjust(self, values: Mapping[str, Any]) -> None:
@@ -94,10 +94,10 @@ class Viewer(ABC):
 
     def find(self, id: str) -> None:
         """Select an item, and the zone that holds it."""
-        trial = self.trial
-        if (item := self._find_item(trial.task, id)) is None:
+        simulation = self.simulation
+        if (item := self._find_item(simulation.task, id)) is None:
             raise AlcurioError(f'The pool has no item "{id}".')
-        partition = step_at(trial.run, self._reach(trial, self.view.labels)).partition
+        partition = step_at(simulation.run, self._reach(simulation, self.view.labels)).partition
         self.look(item=id, zone=partition.locate(item) if partition else 0)
 
     def seek(self, labels: int) -> None:
@@ -107,20 +107,20 @@ class Viewer(ABC):
 
     def advance(self, labels: int) -> None:
         """Go forward, or back if negative."""
-        self.seek(min(self.view.labels, self.trial.run.budget) + labels)
+        self.seek(min(self.view.labels, self.simulation.run.budget) + labels)
 
     def advance_stage(self, direction: int) -> None:
         """Go one stage forward (1) or back (−1)."""
-        trial = self.trial
-        labels = self._reach(trial, self.view.labels)
-        stages = stages_at(trial.run, labels)
+        simulation = self.simulation
+        labels = self._reach(simulation, self.view.labels)
+        stages = stages_at(simulation.run, labels)
         stage = STAGES[self.view.stage]
         index = stages.index(stage if stage in stages else Stage.DRAW) + direction
         if 0 <= index < len(stages):
             self.look(labels=labels, stage=stages[index].value)
         elif direction < 0:
             self.seek(labels - 1)
-        elif self._reach(trial, labels + 1) > labels:
+        elif self._reach(simulation, labels + 1) > labels:
             self.look(labels=labels + 1, stage=Stage.ASK.value)
 
     def run_until(self, goal: str) -> None:
@@ -145,21 +145,23 @@ class Viewer(ABC):
 
     def _frame(self) -> Frame:
         self._status = "Preparing the data"
-        trial, lanes, blind = self.trial, self._lanes(), self.is_blind
+        simulation, lanes, blind = self.simulation, self._lanes(), self.is_blind
         shown = range(len(lanes)) if self.view.side_by_side else [self.current]
         for _, each, setup in (lanes[lane] for lane in shown):
             self._scene_maker.prepare(setup, each.task, self.view, blind)
         self._lanes_in_hand = lanes
 
         if search := self._search:
-            moves, self._notice = search.find(trial, lambda labels: self._reach(trial, labels))
+            moves, self._notice = search.find(
+                simulation, lambda labels: self._reach(simulation, labels)
+            )
             self.view, self._search = self.view.but(**moves), None
-        labels = self._reach(trial, self.view.labels)
+        labels = self._reach(simulation, self.view.labels)
         lanes = self._lanes()  # Asking a person's next question may have changed their set-up.
         reached = [self._reach(each, labels) for _, each, _ in lanes]
 
         self._status = "Colouring the map"
-        step = step_at(trial.run, labels, STAGES[self.view.stage])
+        step = step_at(simulation.run, labels, STAGES[self.view.stage])
         view = self.view = self.view.but(labels=labels, stage=step.stage.value)
         scenes = {}
         for lane in shown:
@@ -169,29 +171,32 @@ class Viewer(ABC):
         inspection = None
         if self._inspecting:
             self._status = "Scoring the zone's cuts"
-            narrator, zone = Narrator(step, trial.task, blind), view.zone or step.zone or 0
-            inspection = inspect(trial.run, narrator, zone, view.feature)
-        frame = self._assemble(lanes, scenes, self._baseline(trial, labels))
+            narrator, zone = Narrator(step, simulation.task, blind), view.zone or step.zone or 0
+            inspection = inspect(simulation.run, narrator, zone, view.feature)
+        frame = self._assemble(lanes, scenes, self._baseline(simulation, labels))
 
         item, card = frame.item, self._card(step, frame.item)
         return replace(
             frame,
             inspection=inspection,
             notice=self._notice,
-            problem=self._problems.get(trial) if labels == trial.run.labels else None,
+            problem=self._problems.get(simulation) if labels == simulation.run.labels else None,
             card=card,
-            sound=card.sides[0].sound if card else self._sound(trial.task, item),
+            sound=card.sides[0].sound if card else self._sound(simulation.task, item),
             call=None if item is None else self._call(step, view.item),
         )
 
     def _assemble(
-        self, lanes: list[tuple[str, Trial, Setup]], scenes: dict[int, Scene], baseline: Lane | None
+        self,
+        lanes: list[tuple[str, Simulation, Setup]],
+        scenes: dict[int, Scene],
+        baseline: Lane | None,
     ) -> Frame:
         """A frame with these maps, and with all else that takes no time to work out."""
-        view, scene, trial = self.view, scenes[self.current], lanes[self.current][1]
-        step, run, setups = scene.step, trial.run, [setup for _, _, setup in lanes]
+        view, scene, simulation = self.view, scenes[self.current], lanes[self.current][1]
+        step, run, setups = scene.step, simulation.run, [setup for _, _, setup in lanes]
         setup = setups.pop(self.current)
-        narrator = Narrator(step, trial.task, scene.blind)
+        narrator = Narrator(step, simulation.task, scene.blind)
         is_answerable = bool(step.question) and not (self.by_person and step.labels == run.labels)
         return Frame(
             view=view,
@@ -203,10 +208,10 @@ class Viewer(ABC):
             reason=narrator.sentence(Stage.CHOOSE) if step.is_asking else "",
             next_stage=_next_stage(step, is_answerable),
             round=round_of(run, step, is_answerable),
-            item=self._find_item(trial.task, view.item) if view.item else None,
+            item=self._find_item(simulation.task, view.item) if view.item else None,
             cuts=run.cuts,
             reached=run.labels,
-            caption=caption(setup, trial.task, [step.policy.strategy.caveat(step.known)]),
+            caption=caption(setup, simulation.task, [step.policy.strategy.caveat(step.known)]),
             sigma=run.sigma(setup.policies[-1].policy),
             by_person=self.by_person,
             bookmark=Bookmark(setup, tuple(setups), view.but(place=self.current)),
@@ -215,34 +220,34 @@ class Viewer(ABC):
     def _sound(self, task: Task, item: int | None) -> Sound | None:
         return None if item is None else hear(self.dataset, int(task.rows[item]))[0]
 
-    def _reach(self, trial: Trial, labels: int) -> int:
+    def _reach(self, simulation: Simulation, labels: int) -> int:
         """Get a run as near to a position as it can go, with the question there asked."""
-        self._status = Replay(trial, min(labels, trial.run.budget))
-        if trial not in self._problems:
+        self._status = Replay(simulation, min(labels, simulation.run.budget))
+        if simulation not in self._problems:
             try:
-                self._advance(trial, labels)
+                self._advance(simulation, labels)
             except AlcurioError as problem:
-                self._problems[trial] = problem
-        return min(labels, trial.run.labels)
+                self._problems[simulation] = problem
+        return min(labels, simulation.run.labels)
 
     def _call(self, step: Step, id: str) -> Call | None:
         """The recording around the selected item."""
-        return call_in_run(step, self.trial.task, id)
+        return call_in_run(step, self.simulation.task, id)
 
     def _card(self, step: Step, selected: int | None) -> Card | None:
         """What a person can answer now."""
         return None
 
     @abstractmethod
-    def _lanes(self) -> list[tuple[str, Trial, Setup]]:
+    def _lanes(self) -> list[tuple[str, Simulation, Setup]]:
         """The runs that step together, each with its title and the set-up that it was given."""
 
     @abstractmethod
-    def _advance(self, trial: Trial, labels: int) -> None:
+    def _advance(self, simulation: Simulation, labels: int) -> None:
         """Take a run to a position if it is not there yet, and ask its next question."""
 
     @abstractmethod
-    def _baseline(self, trial: Trial, labels: int) -> Lane | None:
+    def _baseline(self, simulation: Simulation, labels: int) -> Lane | None:
         """Random sampling on the same task."""
 
 

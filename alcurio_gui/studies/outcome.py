@@ -7,8 +7,8 @@ import numpy as np
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.sampling.titles import disclosures
-from alcurio_gui.sampling.trial import Tasks, Trial
 
 
 class Outcome(NamedTuple):
@@ -32,13 +32,13 @@ class Outcome(NamedTuple):
 def outcome(tasks: Tasks, setup: Setup) -> Outcome:
     """Run a set-up to its end."""
     task = tasks(setup)
-    trial = Trial(setup, task, every_measure=True).finish()
-    known = trial.run.known()
+    simulation = Simulation(setup, task, every_measure=True).finish()
+    known = simulation.run.known()
     return Outcome(
-        labels=np.array(trial.positions),
-        scores=np.array([trial.curves[measure] for measure in MEASURES]),
+        labels=np.array(simulation.positions),
+        scores=np.array([simulation.curves[measure] for measure in MEASURES]),
         rows=task.rows[known.labelled],
-        sigma=trial.run.sigma(setup.policy),
+        sigma=simulation.run.sigma(setup.policy),
         caption=disclosures(setup, task, [setup.policy.strategy.caveat(known)]),
         split=task.split,
     )

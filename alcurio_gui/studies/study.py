@@ -10,7 +10,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Progress, may_stop, unwatched
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.studies.cache import RunCache
 from alcurio_gui.studies.outcome import Outcome
 from alcurio_gui.studies.workers import Job, ThisProcess, Workers, workers_for
@@ -139,7 +139,7 @@ def run_all(
     """Every run's outcome, which does not depend on where it was computed."""
     tasks = Tasks(dataset)
     for setup in (run for run in runs if not run.repeat):
-        Trial(setup, tasks(setup))  # A set-up that cannot run fails before any work is done.
+        Simulation(setup, tasks(setup))  # A set-up that cannot run fails before any work is done.
     alone = not scheduler and 1 in (jobs, len(runs))
     woken = threading.Semaphore(1)
     start = partial(ThisProcess, dataset) if alone else workers_for(dataset, jobs, scheduler)

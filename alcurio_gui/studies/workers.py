@@ -18,7 +18,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import Interrupted, interruptible
 from alcurio_gui.processes import SharedArray, process_pool, usable_cores
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks
+from alcurio_gui.sampling.simulation import Tasks
 from alcurio_gui.speech.workers import connect
 from alcurio_gui.studies.outcome import Outcome, outcome
 

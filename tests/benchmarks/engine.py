@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from alcurio_gui import compare, simulate
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from tests.benchmarks.common import Row, made_up, ms, paper_sizes, seconds, side_by_side
 
 PEER_CANDIDATES = 150  # Its time is the same for each, so a sample gives the whole.
@@ -57,7 +57,7 @@ def whole_runs():
         task = Tasks(dataset)(setup)
         for name in ("random", "uncertainty"):
             ours, theirs = side_by_side(
-                lambda: Trial(using(setup, name), task).finish(),
+                lambda: Simulation(using(setup, name), task).finish(),
                 lambda: peer_run(task, setup, random=name == "random"),
             )
             ratio = theirs / ours
@@ -70,7 +70,9 @@ def risk():
     for size, dataset, setup in paper_sizes():
         task = Tasks(dataset)(setup)
         known = (
-            Trial(using(setup, "random").but(budget=setup.budget // 2), task).finish().run.known()
+            Simulation(using(setup, "random").but(budget=setup.budget // 2), task)
+            .finish()
+            .run.known()
         )
         examples = task.pool[known.labelled], known.answers.astype(float), peer_model(setup)
         sample = {"candidates": task.pool[known.unlabelled[:PEER_CANDIDATES]], "X_eval": task.pool}
@@ -95,10 +97,10 @@ def curiosity_plus():
         for s in ("curiosity-plus", "skactiveml:Badge")
     )
     ours, theirs = side_by_side(
-        lambda: Trial(plus, task).finish(), lambda: Trial(badge, task).finish()
+        lambda: Simulation(plus, task).finish(), lambda: Simulation(badge, task).finish()
     )
     what = "Whole run, curiosity-plus against Badge, 3,783 × 20"
-    yield Row(what, "faster", f"{theirs / ours:.1f} × ({ms(ours)})", ours < theirs)
+    yield Row(what, "10 ×", f"{theirs / ours:.1f} × ({ms(ours)})", theirs / ours >= 10)
 
 
 def two_cores():

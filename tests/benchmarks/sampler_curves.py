@@ -8,7 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from alcurio_gui.paths import cache_folder
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.studies.statistics import confidence
 
 RANDOM_DRAWS = 4  # Random sampling sets the target, so it is run this often on each split.
@@ -60,9 +60,12 @@ def results(dataset, setups, repeats, again=()):
 def _run(setup, task):
     draws = RANDOM_DRAWS if setup.policy.strategy.name == "random" else 1
     began = time.process_time()
-    trials = [Trial(setup.but(seed=seed), task).finish() for seed in range(draws)]
+    simulations = [Simulation(setup.but(seed=seed), task).finish() for seed in range(draws)]
     seconds = (time.process_time() - began) / draws
     # A peer may leave a batch short, so all curves are read at the same positions.
-    labels = np.r_[trials[0].positions[0] : setup.budget : setup.policy.batch, setup.budget]
-    aucs = np.mean([np.interp(labels, trial.positions, trial.aucs) for trial in trials], axis=0)
+    labels = np.r_[simulations[0].positions[0] : setup.budget : setup.policy.batch, setup.budget]
+    aucs = np.mean(
+        [np.interp(labels, simulation.positions, simulation.aucs) for simulation in simulations],
+        axis=0,
+    )
     return {"labels": labels, "aucs": aucs, "seconds": seconds}

@@ -19,7 +19,7 @@ import alcurio_gui as alcurio
 from alcurio_gui.sampling.peers import LEADING
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks
+from alcurio_gui.sampling.simulation import Tasks
 from tests.benchmarks.sampler_curves import results
 from tests.benchmarks.sampler_tasks import CALLS, DATA, DEVELOPMENT, HELD_OUT
 from tests.problems import blobs

@@ -6,7 +6,7 @@ import pytest
 
 from alcurio_gui import Setup, load
 from alcurio_gui.learn.metrics import Auc
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 
 
 def mean_auc(strategy, labels):
@@ -40,9 +40,9 @@ def test_on_the_toy_exploiting_gains_a_thousandth_and_exploring_nothing():
     auc = Auc(task.test_truth)
 
     def final_auc(spec, repeat):
-        trial = Trial(setup.updated({"strategy": spec, "repeat": repeat}), task)
-        trial.reach(60, scored=False)
-        return auc(trial.run.known().learner.fitted(60)(task.test))
+        simulation = Simulation(setup.updated({"strategy": spec, "repeat": repeat}), task)
+        simulation.reach(60, scored=False)
+        return auc(simulation.run.known().learner.fitted(60)(task.test))
 
     def final_aucs(spec):
         return np.array([final_auc(spec, repeat) for repeat in range(400)])

@@ -24,11 +24,11 @@ def test_the_noisy_region_cannot():
 def test_a_noisy_oracle_makes_the_same_mistakes_for_every_strategy():
     data, said = load("toy:shape=three,pool=600,test=50"), []
     for strategy in ("random", "uncertainty"):
-        trial = simulate(data, Setup.of(strategy=strategy, noise=0.2, budget=600, batch=100))
-        known = trial.run.known()
+        simulation = simulate(data, Setup.of(strategy=strategy, noise=0.2, budget=600, batch=100))
+        known = simulation.run.known()
         said.append(known.answers[known.labelled.argsort()])
     assert (said[0] == said[1]).all()
-    assert (said[0] != trial.task.truth).mean() == pytest.approx(0.2, abs=0.05)
+    assert (said[0] != simulation.task.truth).mean() == pytest.approx(0.2, abs=0.05)
 
 
 def test_painted_strokes_always_give_the_same_items():

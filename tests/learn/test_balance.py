@@ -15,7 +15,7 @@ from alcurio_gui.learn.balance import PARTNERS, Balance
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks
+from alcurio_gui.sampling.simulation import Tasks
 from alcurio_gui.studies.outcome import outcome
 from alcurio_gui.studies.presets import experiments
 from tests.problems import blobs, seeds

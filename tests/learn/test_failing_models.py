@@ -12,7 +12,7 @@ from alcurio_gui.learn.metrics import roc_area
 from alcurio_gui.learn.model import Model
 from alcurio_gui.learn.models import add_model
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.studies.outcome import outcome
 from tests.problems import asked, blobs
 
@@ -72,10 +72,10 @@ def test_a_run_may_not_end_with_a_model_that_was_never_fitted():
 
 def test_until_a_classifier_can_be_fitted_it_has_no_score_and_items_are_drawn_at_random():
     data, setup = blobs(), Setup.of(model="KNeighborsClassifier", strategy="uncertainty", budget=8)
-    trial = simulate(data, setup)
-    assert trial.positions == outcome(Tasks(data), setup).labels.tolist() == [5, 6, 7, 8]
-    assert asked(trial)[:5] == asked(simulate(data, Setup.of(strategy="random", budget=5)))
-    learner = trial.run.known().learner
+    simulation = simulate(data, setup)
+    assert simulation.positions == outcome(Tasks(data), setup).labels.tolist() == [5, 6, 7, 8]
+    assert asked(simulation)[:5] == asked(simulate(data, Setup.of(strategy="random", budget=5)))
+    learner = simulation.run.known().learner
     assert learner.display_weights(4) is None
     assert "KNeighborsClassifier" in learner.why_unfitted(4)
     assert not learner.why_unfitted(5)
@@ -84,7 +84,7 @@ def test_until_a_classifier_can_be_fitted_it_has_no_score_and_items_are_drawn_at
 @pytest.mark.parametrize("labels", [3, 6])
 def test_a_branch_inherits_a_curve_that_starts_late(labels):
     parent = simulate(blobs(), Setup.of(model="KNeighborsClassifier", budget=9))
-    branch = Trial(parent.run.setup, parent.task)
+    branch = Simulation(parent.run.setup, parent.task)
     branch.inherit(parent, labels)
     assert branch.positions == list(range(5, labels + 1))
     assert (branch.finish().positions, branch.aucs) == (parent.positions, parent.aucs)

@@ -135,8 +135,8 @@ def plain_selection(bins, y):
         return total
 
     chosen = []
-    while trials := [[*chosen, f] for f in range(bins.shape[1]) if f not in chosen]:
-        best = min(trials, key=loss)
+    while simulations := [[*chosen, f] for f in range(bins.shape[1]) if f not in chosen]:
+        best = min(simulations, key=loss)
         if chosen and loss(best) >= loss(chosen):
             break
         chosen = best

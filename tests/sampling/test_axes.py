@@ -60,7 +60,7 @@ def test_an_axis_places_the_left_out_items_and_changes_no_question(axes):
     plain.frame()
     assert plane.names == axes
     assert plane.left_out.shape == (2, len(plane.task.left_out)) != (2, 0)
-    assert asked(shown.trial) == asked(plain.trial)
+    assert asked(shown.simulation) == asked(plain.simulation)
     assert cutting_plane(plane.task, axes) == ("PC1", "PC2")
 
 

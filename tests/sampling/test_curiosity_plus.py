@@ -12,7 +12,7 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.picks import AT_RANDOM
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.shortlist import Shortlist
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from tests.problems import asked, blobs
 
 PLUS = "curiosity-plus:split_at=8"
@@ -22,7 +22,7 @@ PLUS = "curiosity-plus:split_at=8"
     scope="module",
     params=[("logistic", 1, 2), ("parzen", 5, 3), ("GaussianNB", 3, 2), ("gp", 4, 3)],
 )
-def trial(request):
+def simulation(request):
     model, batch, classes = request.param
     setup = Setup.of(strategy=PLUS, model=model, batch=batch, budget=36, start="none")
     return simulate(blobs(items=300, classes=classes), setup)
@@ -45,9 +45,9 @@ def test_of_a_large_pool_the_shortlist_is_drawn_from_the_most_doubtful_quarter(m
     assert np.mean(leads[candidates] < np.quantile(leads, 0.3)) > 0.95
 
 
-def test_a_zone_scores_its_best_gain_and_gives_its_best_item(trial):
-    assert len(trial.run.cuts) > 2
-    for batch in trial.run.batches:
+def test_a_zone_scores_its_best_gain_and_gives_its_best_item(simulation):
+    assert len(simulation.run.cuts) > 2
+    for batch in simulation.run.batches:
         partition = batch.known.partition
         candidates, _, design = Shortlist.of(batch.known)
         homes = [partition.locate(item) for item in candidates]
@@ -67,13 +67,13 @@ def test_a_zone_scores_its_best_gain_and_gives_its_best_item(trial):
             design.take(taken[-1])
 
 
-def test_the_ranking_the_sentences_and_the_log_tell_what_was_done(trial):
-    logged = [event for event in events(trial) if event["event"] == "question"]
+def test_the_ranking_the_sentences_and_the_log_tell_what_was_done(simulation):
+    logged = [event for event in events(simulation) if event["event"] == "question"]
     for labels, event in enumerate(logged):
-        step = step_at(trial.run, labels)
+        step = step_at(simulation.run, labels)
         for standing in step.standings:
             assert sum(standing.terms) == pytest.approx(standing.score)
-        narrator, best = Narrator(step, trial.task), step.standings[0]
+        narrator, best = Narrator(step, simulation.task), step.standings[0]
         assert f"Zone {event['zone']} has Gain {best.score:.3f}" in narrator.sentence(Stage.CHOOSE)
         assert ("÷" in best.formula) == (best.pending > 0)
         assert event["how"].startswith("the one of highest gain")
@@ -81,8 +81,8 @@ def test_the_ranking_the_sentences_and_the_log_tell_what_was_done(trial):
         assert "random" not in narrator.sentence()
 
 
-def test_with_one_zone_the_whole_gain_falls_in_it(trial):
-    [(here, elsewhere)] = (standing.terms for standing in step_at(trial.run, 0).standings)
+def test_with_one_zone_the_whole_gain_falls_in_it(simulation):
+    [(here, elsewhere)] = (standing.terms for standing in step_at(simulation.run, 0).standings)
     assert 0 < here < 100
     assert elsewhere == 0
 
@@ -97,16 +97,16 @@ def test_a_batch_longer_than_the_shortlist_is_filled_at_random_and_says_so():
 def test_a_batch_holds_one_of_any_copies(model):
     data = blobs(items=600)
     data.features[:400] = data.features[np.arange(400) % 40]
-    trial = simulate(data, Setup.of(strategy=PLUS, model=model, batch=8, budget=34))
-    for batch in trial.run.batches[1:]:
+    simulation = simulate(data, Setup.of(strategy=PLUS, model=model, batch=8, budget=34))
+    for batch in simulation.run.batches[1:]:
         assert len({question.item % 40 for question in batch.questions}) == 8
 
 
 def test_an_item_that_was_barred_is_never_asked():
     setup = Setup.of(strategy=PLUS, budget=60, start="none")
-    trial = Trial(setup, Tasks(blobs())(setup))
-    trial.run.bar(barred := trial.run.ask().item)
-    assert sorted(asked(trial.finish())) == [item for item in range(60) if item != barred]
+    simulation = Simulation(setup, Tasks(blobs())(setup))
+    simulation.run.bar(barred := simulation.run.ask().item)
+    assert sorted(asked(simulation.finish())) == [item for item in range(60) if item != barred]
 
 
 def test_from_no_labels_it_meets_a_rare_class_sooner_than_random():

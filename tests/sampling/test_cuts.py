@@ -7,7 +7,7 @@ from scipy.special import softmax
 from alcurio_gui import simulate
 from alcurio_gui.sampling.cuts import FLAT, best_cut, best_of, most_removable, survey
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from tests.problems import blobs, seeds
 
 
@@ -89,7 +89,7 @@ def test_runs_that_share_their_cuts_equal_runs_that_do_not():
     changes = {"alpha": 0.1}, {"sigma": 0.2}, {"balance": 0.4}, {"noise": 0.3}, {"batch": 3}
     for values in ({}, *changes, {"sub_model": "logistic"}, {"plane": ("PC1", "PC2")}):
         each = setup.updated(values)
-        shared, alone = Trial(each, tasks(each)).finish(), simulate(data, each)
+        shared, alone = Simulation(each, tasks(each)).finish(), simulate(data, each)
         assert [b.cuts for b in shared.run.batches] == [b.cuts for b in alone.run.batches]
 
 

@@ -154,7 +154,7 @@ def test_the_table_lists_no_test_item_and_changes_no_question(project):
     lister.clear()
     listed = {row[0] for row in cells(lister.add_listing(watched.frame()).listing)}
     assert listed == set(DATA.ids[~DATA.is_test])
-    assert asked(watched.trial) == asked(plain.trial)
+    assert asked(watched.simulation) == asked(plain.simulation)
 
 
 def blind_listing(path, data, **selection):

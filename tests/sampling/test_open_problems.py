@@ -89,8 +89,8 @@ def test_the_options_survive_a_saved_set_up():
 
 
 def test_an_automatic_alpha_is_shown_as_the_number_that_was_used():
-    trial = simulate(blobs(), Setup.of(strategy="curiosity:alpha=auto,split_at=6"))
-    for standing in step_at(trial.run, 15).standings:  # A quarter of the pool: α = 2/3.
+    simulation = simulate(blobs(), Setup.of(strategy="curiosity:alpha=auto,split_at=6"))
+    for standing in step_at(simulation.run, 15).standings:  # A quarter of the pool: α = 2/3.
         mix, density = standing.zone.mix_rate, standing.zone.density()
         assert standing.score == pytest.approx(mix / 3 + 2 * (1 - density) / 3)
         assert "0.667 × (1 − Density" in standing.formula
@@ -100,8 +100,8 @@ def test_an_automatic_alpha_spends_fewer_labels_on_a_region_of_noise():
     toy = read_source(Source("toy:shape=noisy,test=200"))
 
     def wasted(strategy):
-        trials = (simulate(toy, Setup.of(strategy=strategy, repeat=r)) for r in range(5))
-        x, y = toy.features[[item for trial in trials for item in asked(trial)]].T
+        simulations = (simulate(toy, Setup.of(strategy=strategy, repeat=r)) for r in range(5))
+        x, y = toy.features[[item for simulation in simulations for item in asked(simulation)]].T
         return np.mean((x > -0.5) & (y < -1.1))
 
     assert wasted("curiosity:alpha=auto") < 0.75 * wasted("curiosity")

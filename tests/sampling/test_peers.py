@@ -15,16 +15,16 @@ from alcurio_gui.presenters.step import step_at
 from alcurio_gui.sampling import peers
 from alcurio_gui.sampling.catalogue import parse_strategy, strategies
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from tests.problems import asked, blobs
 
 
 def test_margin_asks_what_it_asks_with_the_librarys_own_classifier():
     setup = Setup.of(strategy="skactiveml:margin", sigma=1, batch=4, budget=15)
-    trial = simulate(blobs(classes=3), setup)
-    x, y = trial.task.pool, np.full(60, np.nan)
+    simulation = simulate(blobs(classes=3), setup)
+    x, y = simulation.task.pool, np.full(60, np.nan)
     theirs = ParzenWindowClassifier(classes=range(3), metric_dict={"gamma": 0.5})
-    for batch in trial.run.batches[1:]:
+    for batch in simulation.run.batches[1:]:
         y[batch.known.labelled] = batch.known.answers
         wanted = UncertaintySampling("margin_sampling").query(x, y, theirs, batch_size=4)
         assert [question.item for question in batch.questions] == wanted.tolist()
@@ -40,28 +40,31 @@ def test_each_of_the_other_strategies_uses_up_a_pool_alike_twice(method):
 
 def test_probcover_is_given_radii_that_reach_neighbours():
     setup = Setup.of(strategy="skactiveml:ProbCover", start="none", budget=1)
-    trial = simulate(blobs(items=300, features=30), setup)
-    distances = cdist(trial.task.pool, trial.task.pool)
+    simulation = simulate(blobs(items=300, features=30), setup)
+    distances = cdist(simulation.task.pool, simulation.task.pool)
     assert np.sort(distances)[:, 1].min() > 2  # The library's own largest radius reaches none.
-    radii = trial.task.sigma("auto") * np.linspace(0.1, 2, 20)
+    radii = simulation.task.sigma("auto") * np.linspace(0.1, 2, 20)
     covered = (distances <= radii[:, None, None]).sum(axis=2)
-    assert any(1 < row[asked(trial)[0]] == row.max() < len(row) for row in covered)
+    assert any(1 < row[asked(simulation)[0]] == row.max() < len(row) for row in covered)
 
 
 def test_a_question_says_whose_choice_it_is_and_a_barred_item_stays_out():
     setup = Setup.of(strategy="skactiveml:Badge", start="none", batch=9)
-    trial = Trial(setup, Tasks(blobs())(setup))
-    trial.run.bar(barred := trial.run.ask().item)
-    assert sorted(asked(trial.finish())) == [item for item in range(60) if item != barred]
-    assert "scikit-activeml's Badge" in Narrator(step_at(trial.run, 5), trial.task).sentence()
+    simulation = Simulation(setup, Tasks(blobs())(setup))
+    simulation.run.bar(barred := simulation.run.ask().item)
+    assert sorted(asked(simulation.finish())) == [item for item in range(60) if item != barred]
+    assert (
+        "scikit-activeml's Badge"
+        in Narrator(step_at(simulation.run, 5), simulation.task).sentence()
+    )
 
 
 def test_typiclust_says_that_it_draws_at_random_once_only_copies_are_left():
     data = blobs()
     data.features[:60] = data.features[np.arange(60) % 5]
-    trial = simulate(data, Setup.of(strategy="skactiveml:TypiClust", start="none", budget=7))
-    whys = [batch.questions[0].why for batch in trial.run.batches]
-    assert len(np.unique(trial.task.pool[asked(trial)[:5]], axis=0)) == 5
+    simulation = simulate(data, Setup.of(strategy="skactiveml:TypiClust", start="none", budget=7))
+    whys = [batch.questions[0].why for batch in simulation.run.batches]
+    assert len(np.unique(simulation.task.pool[asked(simulation)[:5]], axis=0)) == 5
     assert ["only copies" in why for why in whys] == [False] * 5 + [True] * 2
 
 

@@ -7,8 +7,8 @@ from hypothesis import given
 
 from alcurio_gui.sampling.run import Run
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.simulation import Tasks
 from alcurio_gui.sampling.snapshots import Snapshot, extended
-from alcurio_gui.sampling.trial import Tasks
 from tests.problems import blobs, seeds
 
 

@@ -14,7 +14,7 @@ from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.catalogue import strategies
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks, Trial
+from alcurio_gui.sampling.simulation import Simulation, Tasks
 from tests.learn.test_parzen import plain_parzen
 from tests.problems import asked, blobs
 
@@ -49,10 +49,13 @@ def setup(request, spec):
 
 @pytest.mark.parametrize("classes", [2, 3])
 def test_the_pool_can_be_used_up_and_no_item_is_asked_twice(setup, classes):
-    trial = simulate(blobs(classes=classes), setup.but(budget=1_000))
-    assert sorted(asked(trial)) == list(range(60))
-    assert trial.run.ask() is None
-    assert Narrator(step_at(trial.run, 60), trial.task).sentence() == "Nothing left to label."
+    simulation = simulate(blobs(classes=classes), setup.but(budget=1_000))
+    assert sorted(asked(simulation)) == list(range(60))
+    assert simulation.run.ask() is None
+    assert (
+        Narrator(step_at(simulation.run, 60), simulation.task).sentence()
+        == "Nothing left to label."
+    )
 
 
 def test_the_same_seed_gives_the_same_run_and_another_seed_another(setup):
@@ -64,29 +67,29 @@ def test_the_same_seed_gives_the_same_run_and_another_seed_another(setup):
 
 def test_a_label_not_yet_asked_for_changes_nothing(setup):
     honest = simulate(blobs(), setup)
-    trial = Trial(setup, Tasks(blobs())(setup))
+    simulation = Simulation(setup, Tasks(blobs())(setup))
     unasked = np.setdiff1d(np.arange(60), asked(honest))
-    trial.task.truth[unasked] = 1 - trial.task.truth[unasked]
-    trial.task.test_truth[:] = 1 - trial.task.test_truth
-    assert asked(trial.finish()) == asked(honest)
+    simulation.task.truth[unasked] = 1 - simulation.task.truth[unasked]
+    simulation.task.test_truth[:] = 1 - simulation.task.test_truth
+    assert asked(simulation.finish()) == asked(honest)
 
 
 def test_every_stage_of_every_step_has_its_sentence(setup):
-    trial = simulate(blobs(), setup)
+    simulation = simulate(blobs(), setup)
     for labels in range(31):
-        for stage in stages_at(trial.run, labels):
-            step = step_at(trial.run, labels, stage)
-            assert Narrator(step, trial.task).sentence().endswith(".")
-            assert "item item" not in Narrator(step, trial.task, blind=True).sentence()
+        for stage in stages_at(simulation.run, labels):
+            step = step_at(simulation.run, labels, stage)
+            assert Narrator(step, simulation.task).sentence().endswith(".")
+            assert "item item" not in Narrator(step, simulation.task, blind=True).sentence()
 
 
 def test_copies_and_constant_features_do_no_harm(spec):
     data = blobs()
     data.features[:] = data.features[np.arange(90) % 4]
     data.features[:, 1] = 3
-    trial = simulate(data, Setup.of(strategy=spec, batch=3, budget=60))
-    assert len(set(asked(trial))) == 60
-    assert np.isfinite(trial.aucs).all()
+    simulation = simulate(data, Setup.of(strategy=spec, batch=3, budget=60))
+    assert len(set(asked(simulation))) == 60
+    assert np.isfinite(simulation.aucs).all()
 
 
 def test_all_strategies_of_a_repeat_share_the_split_and_the_start_items():
@@ -115,17 +118,17 @@ def test_the_first_draw_is_uniform_even_beside_a_rare_class():
     data = blobs(items=18, labels={"label": Labels(("a", "b"), codes)})
     tasks = Tasks(data)
     setups = (Setup.of(strategy="random", budget=3, repeat=r) for r in range(400))
-    rare = sum(codes[asked(Trial(s, tasks(s)).finish())[2]] for s in setups)
+    rare = sum(codes[asked(Simulation(s, tasks(s)).finish())[2]] for s in setups)
     assert chisquare([rare, 400 - rare], [40, 360]).pvalue > 0.01
 
 
 @pytest.mark.parametrize(("batch", "classes", "alpha"), [(1, 2, 0.25), (5, 3, 0.5), (3, 2, 1)])
 def test_curiosity_feeds_the_zone_that_a_plain_count_puts_first(batch, classes, alpha):
     setup = Setup.of(strategy=f"curiosity:alpha={alpha},split_at=7", batch=batch, budget=80)
-    trial = simulate(blobs(items=150, classes=classes), setup)
-    order, truth = asked(trial), trial.task.truth
-    for each in trial.run.batches[1:]:
-        zone_of = each.known.partition.locate_all(trial.task.pool)
+    simulation = simulate(blobs(items=150, classes=classes), setup)
+    order, truth = asked(simulation), simulation.task.truth
+    for each in simulation.run.batches[1:]:
+        zone_of = each.known.partition.locate_all(simulation.task.pool)
         for position, question in enumerate(each.questions, each.start):
             interests = {}
             for id in set(np.delete(zone_of, order[:position])):
@@ -135,14 +138,14 @@ def test_curiosity_feeds_the_zone_that_a_plain_count_puts_first(batch, classes, 
             assert zone_of[question.item] == question.zone
             assert interests[question.zone] == pytest.approx(max(interests.values()))
             assert max(question.scores) == pytest.approx(interests[question.zone])
-    assert len(trial.run.cuts) > 8
+    assert len(simulation.run.cuts) > 8
 
 
 def test_a_cut_leaves_a_quarter_of_the_labels_on_each_side():
-    trial = simulate(blobs(items=300), Setup.of(strategy="curiosity:split_at=9", batch=6))
-    partition = trial.run.known().partition
+    simulation = simulate(blobs(items=300), Setup.of(strategy="curiosity:split_at=9", batch=6))
+    partition = simulation.run.known().partition
     for cut in partition.cuts.values():
-        left = trial.task.pool[list(cut.zone.labelled), cut.place.feature] <= cut.place.value
+        left = simulation.task.pool[list(cut.zone.labelled), cut.place.feature] <= cut.place.value
         assert len(left) >= 9
         assert 0.25 <= left.mean() <= 0.75
     members = np.concatenate([zone.members for zone in partition.zones.values()])
@@ -151,9 +154,9 @@ def test_a_cut_leaves_a_quarter_of_the_labels_on_each_side():
 
 
 def test_progress_records_each_error_before_learning_and_feeds_the_steepest_fall():
-    trial = simulate(blobs(items=150), Setup.of(strategy="progress:split_at=12", sigma=0.7))
-    pool, truth, errors = trial.task.pool, trial.task.truth, {}
-    for batch in trial.run.batches:
+    simulation = simulate(blobs(items=150), Setup.of(strategy="progress:split_at=12", sigma=0.7))
+    pool, truth, errors = simulation.task.pool, simulation.task.truth, {}
+    for batch in simulation.run.batches:
         zones = batch.known.partition.zones
         for question in batch.questions:
             rows = list(zones[batch.known.partition.locate(question.item)].labelled)
@@ -165,22 +168,26 @@ def test_progress_records_each_error_before_learning_and_feeds_the_steepest_fall
             half = len(recent) // 2
             fall = np.mean(recent[:half]) - np.mean(recent[half:]) if half > 1 else np.inf
             assert score == pytest.approx(fall if len(zone.waiting) else -np.inf)
-    assert len(trial.run.cuts) > 5
+    assert len(simulation.run.cuts) > 5
 
 
 def test_uncertainty_takes_the_least_confident_items_and_one_of_any_copies():
     data = blobs(classes=3)
     data = replace(data, features=data.features[np.r_[:30, :30, 60:90]])
-    trial = simulate(data, Setup.of(strategy="uncertainty", sigma=1, batch=5, budget=8))
-    start, batch = asked(trial)[:3], asked(trial)[3:]
-    pool = trial.task.pool
-    confidence = plain_parzen(pool[start], trial.task.truth[start], pool[:30], 1, 3).max(axis=0)
+    simulation = simulate(data, Setup.of(strategy="uncertainty", sigma=1, batch=5, budget=8))
+    start, batch = asked(simulation)[:3], asked(simulation)[3:]
+    pool = simulation.task.pool
+    confidence = plain_parzen(pool[start], simulation.task.truth[start], pool[:30], 1, 3).max(
+        axis=0
+    )
     assert [item % 30 for item in batch] == confidence.argsort()[:5].tolist()
 
 
 def test_risk_says_when_it_samples_its_candidates():
-    trial = simulate(blobs(), Setup.of(strategy="risk:candidates=5", model="logistic", budget=4))
-    step = step_at(trial.run, 3)
+    simulation = simulate(
+        blobs(), Setup.of(strategy="risk:candidates=5", model="logistic", budget=4)
+    )
+    step = step_at(simulation.run, 3)
     assert np.isfinite(step.utility).sum() == 5
     assert "sample of 5 candidates" in step.policy.strategy.caveat(step.known)
 

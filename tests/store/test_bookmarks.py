@@ -71,11 +71,13 @@ def test_the_log_has_every_question_and_cut_as_strict_json(tmp_path):
     setup = Setup.of(
         strategy="progress:split_at=5", budget=30, changes=[{"labels": 25, "strategy": "risk"}]
     )
-    write_log(tmp_path / "run.jsonl", trial := simulate(blobs(), setup))
+    write_log(tmp_path / "run.jsonl", simulation := simulate(blobs(), setup))
     lines = (tmp_path / "run.jsonl").read_text().splitlines()
     events = [json.loads(line, parse_constant=pytest.fail) for line in lines]
     assert [e["id"] for e in events if e["event"] == "question"] == [
-        f"item{k}" for k in asked(trial)
+        f"item{k}" for k in asked(simulation)
     ]
-    assert [(e["labels"], e["zone"]) for e in events if e["event"] == "cut"] == list(trial.run.cuts)
+    assert [(e["labels"], e["zone"]) for e in events if e["event"] == "cut"] == list(
+        simulation.run.cuts
+    )
     assert Setup.of(**{k: v for k, v in events[0].items() if k != "event"}) == setup

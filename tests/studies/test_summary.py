@@ -7,7 +7,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.metrics import Auc
 from alcurio_gui.learn.parzen import Parzen
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.sampling.trial import Tasks
+from alcurio_gui.sampling.simulation import Tasks
 from alcurio_gui.studies import sweeps
 from alcurio_gui.studies.outcome import Outcome, outcome
 from alcurio_gui.studies.statistics import Curves, Interval, confidence, spread

@@ -165,7 +165,7 @@ def test_a_whole_list_is_labelled_and_undone_at_once(window, monkeypatch):
     settle(window)
     assert explore.frame.step.answers.tolist() == [0] + [1] * (len(inside) - 1)
     assert sorted(explore.frame.step.labelled) == inside.tolist()
-    assert len(explore.viewer.trial.run.batches) == 2
+    assert len(explore.viewer.simulation.run.batches) == 2
     press(window, "Ctrl+Z")
     assert explore.frame.step.labels == 1
 

@@ -9,8 +9,8 @@ from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.readers.loading import read_source
 from alcurio_gui.sampling.measures import MEASURES, how_often_right
 from alcurio_gui.sampling.setup import Setup
+from alcurio_gui.sampling.simulation import Tasks
 from alcurio_gui.sampling.strategies.random import Random
-from alcurio_gui.sampling.trial import Tasks
 from alcurio_gui.studies.outcome import outcome
 from tests.ui.driver import copied_command, pick, press
 

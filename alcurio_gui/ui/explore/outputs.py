@@ -51,7 +51,7 @@ def offer_page(workspace: Workspace, frame: Frame) -> None:
 def save_log(workspace: Workspace, viewer: Viewer) -> None:
     def write(path: Path) -> None:
         with viewer.lock:
-            write_log(path, viewer.trial)
+            write_log(path, viewer.simulation)
 
     if path := dialogs.ask_to_save(workspace, "Save the log", "run.jsonl", "JSON lines (*.jsonl)"):
         workspace.save(path, write)

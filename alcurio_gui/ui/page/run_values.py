@@ -27,8 +27,8 @@ from alcurio_gui.presenters.web_page import AnonymousNarrator, WebPage
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.sampling.measures import MEASURES, how_often_right
 from alcurio_gui.sampling.picks import Best
+from alcurio_gui.sampling.simulation import Lane
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
-from alcurio_gui.sampling.trial import Lane
 from alcurio_gui.ui.plots import map_notes
 from alcurio_gui.ui.plots.plot import round_numbers
 

@@ -51,7 +51,7 @@ class Tasks:
         return self._kept[key]
 
 
-class Trial:
+class Simulation:
     """A run, its task, and its learning curve."""
 
     def __init__(self, setup: Setup, task: Task, every_measure: bool = False) -> None:
@@ -112,7 +112,7 @@ class Trial:
             return True
         return batches[-1].end - self._scored >= _MOST_UNSCORED
 
-    def finish(self) -> "Trial":
+    def finish(self) -> "Simulation":
         """Spend the whole budget."""
         self.reach(self.run.budget)
         return self
@@ -151,7 +151,7 @@ class Trial:
         """Whether the curve is scored at a position. A subclass may skip some."""
         return True
 
-    def inherit(self, parent: "Trial", labels: int) -> None:
+    def inherit(self, parent: "Simulation", labels: int) -> None:
         """Take over the beginning that a branch shares with its parent, instead of redoing it."""
         for batch in parent.run.batches[len(self.run.batches) :]:
             if batch.end > min(labels, self.run.budget) or batch.start != self.run.labels:
@@ -173,9 +173,14 @@ class Lane(NamedTuple):
     curves: Mapping[str, Floats]  # by measure
 
     @classmethod
-    def of(cls, title: str, trial: Trial, setup: Setup | None = None) -> "Lane":
-        curves = {measure: np.array(scores) for measure, scores in trial.curves.items()}
-        return cls(title, setup or trial.run.setup, np.array(trial.positions, dtype=float), curves)
+    def of(cls, title: str, simulation: Simulation, setup: Setup | None = None) -> "Lane":
+        curves = {measure: np.array(scores) for measure, scores in simulation.curves.items()}
+        return cls(
+            title,
+            setup or simulation.run.setup,
+            np.array(simulation.positions, dtype=float),
+            curves,
+        )
 
     @property
     def aucs(self) -> Floats:
