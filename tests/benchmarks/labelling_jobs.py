@@ -6,23 +6,19 @@ The parts are speed, length, saving, rare and coverage; by default, all. It need
 EmoDB and BanglaSER in ALCURIO_TEST_DATA, or their features in FOLDER.
 """
 
-import argparse
-import logging
 import resource
 import time
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from alcurio_gui.data.dataset import Labels
 from tests.benchmarks import situations
 from tests.benchmarks.samplers import show
 from tests.benchmarks.savings import BASELINE, STOPS, needed
-from tests.benchmarks.savings_data import CORPORA, Features
+from tests.benchmarks.savings_data import CORPORA, run_parts
 from tests.benchmarks.situations import job
 
 BUILTIN = ("builtin",)
@@ -188,18 +184,7 @@ def length(features, _):
 
 
 def main():
-    parts = {part.__name__: part for part in (speed, length, saving, rare, coverage)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--jobs", type=int, default=8)
-    parser.add_argument("--features", type=Path)
-    args = parser.parse_args()
-    if unknown := set(args.parts) - {*parts}:
-        parser.error(f"there is no part called {unknown.pop()}")
-    logging.disable(logging.WARNING)
-    with threadpool_limits(1):
-        for name in args.parts or parts:
-            parts[name](Features(args.features), args.jobs)
+    run_parts(__doc__, speed, length, saving, rare, coverage)
 
 
 if __name__ == "__main__":

@@ -6,16 +6,12 @@ The parts are saving, margin, conditions, peers and rare; by default, all. It ne
 `peers` extra, and CREMA-D, EmoDB and BanglaSER in ALCURIO_TEST_DATA or their features in FOLDER.
 """
 
-import argparse
-from pathlib import Path
-
 import numpy as np
 from scipy.stats import gmean
 from sklearn.metrics import balanced_accuracy_score
-from threadpoolctl import threadpool_limits
 
 from tests.benchmarks.samplers import show
-from tests.benchmarks.savings_data import CORPORA, Features
+from tests.benchmarks.savings_data import CORPORA, run_parts
 from tests.benchmarks.situations import job, plain
 
 # Version 0.2.0 with its defaults: some answers, and the balanced accuracy that they bought.
@@ -123,18 +119,7 @@ def rare(features, jobs):
 
 
 def main():
-    parts = {part.__name__: part for part in (saving, margin, conditions, peers, rare)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--jobs", type=int, default=8)
-    parser.add_argument("--features", type=Path)
-    args = parser.parse_args()
-    if unknown := set(args.parts) - {*parts}:
-        parser.error(f"there is no part called {unknown.pop()}")
-    features = Features(args.features)
-    with threadpool_limits(1):
-        for name in args.parts or parts:
-            parts[name](features, args.jobs)
+    run_parts(__doc__, saving, margin, conditions, peers, rare)
 
 
 if __name__ == "__main__":

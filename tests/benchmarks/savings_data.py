@@ -1,12 +1,15 @@
 """The corpora of the savings benchmark, each with an emotion space that has not heard it."""
 
+import argparse
 import functools
+import logging
 import os
 import sys
 from pathlib import Path
 
 import numpy as np
 import polars as pl
+from threadpoolctl import threadpool_limits
 
 import alcurio_gui as alcurio
 from alcurio_gui.data.dataset import Dataset, Labels
@@ -104,3 +107,20 @@ def _measured(corpus, kind):
     kept = (texts["emotions"] != "") & np.isfinite(next(iter(sets.values()))).all(axis=1)
     arrays = sets | {name: np.array(values, dtype=str) for name, values in texts.items()}
     return {name: values[kept] for name, values in arrays.items()}
+
+
+def run_parts(description, *parts):
+    """Run those that the command line names, or all. Each takes the features and a job count."""
+    named = {part.__name__: part for part in parts}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("parts", nargs="*", metavar="PART")
+    parser.add_argument("--jobs", type=int, default=8)
+    parser.add_argument("--features", type=Path)
+    args = parser.parse_args()
+    if unknown := set(args.parts) - {*named}:
+        parser.error(f"there is no part called {unknown.pop()}")
+    logging.disable(logging.WARNING)
+    features = Features(args.features)
+    with threadpool_limits(1):
+        for name in args.parts or named:
+            named[name](features, args.jobs)
