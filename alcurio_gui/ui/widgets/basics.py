@@ -152,14 +152,18 @@ class Picker(QComboBox):
         if self._offered != (titles, why_not):
             self._offered = titles, why_not
             self.clear()
-            for index, (key, title) in enumerate(titles.items()):
-                self.addItem(title, key)
+            self.addItems(list(titles.values()))  # Thousands take long one at a time.
+            for index, key in enumerate(titles):
+                self.setItemData(index, key)
                 if reason := (why_not or {}).get(key):
                     self.setItemData(index, plain_tip(reason), Qt.ItemDataRole.ToolTipRole)
                     self.model().item(index).setEnabled(False)  # type: ignore[attr-defined]
-            self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
         if self.currentData() != current:
             self.setCurrentIndex(self.findData(current))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 420))
+        super().showPopup()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a panel must not change a setting.
