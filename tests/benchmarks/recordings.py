@@ -9,6 +9,7 @@ from pathlib import Path
 import av
 import numpy as np
 import soundfile
+from threadpoolctl import threadpool_limits
 
 from alcurio_gui.speech import audio, ffmpeg, sets, turns
 from alcurio_gui.speech.audio import Clip
@@ -90,7 +91,7 @@ def long_recordings(folder, paths):
 
 if __name__ == "__main__":
     emodb = sorted((REAL_DATA / "emodb").rglob("*.wav"))[::8]
-    with tempfile.TemporaryDirectory() as temporary:
+    with tempfile.TemporaryDirectory() as temporary, threadpool_limits(1):
         os.environ["ALCURIO_CACHE"] = temporary
         short_clips(Path(temporary), emodb)
         long_recordings(Path(temporary), emodb)
