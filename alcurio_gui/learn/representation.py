@@ -110,11 +110,14 @@ class Representation:
             self._speakers.introduce(points, self._flat(points), speakers)
 
     def compact(self, points: Floats) -> Floats:
-        """The leading principal components of the coordinates, of shape (points, up to 100).
+        """The leading principal components of the coordinates, of shape (points, 1 to 100).
 
         Their variances fall, and add up to about 1. Unlike the coordinates, they are float64.
+        If the training items do not differ, there is one component, which is 0 everywhere.
         """
         directions = self._principal[0][:, :COMPACT]
+        if not directions.size:
+            return np.zeros((len(points), 1))
         scale = _scale(self.sample @ directions, 1.0)
         return np.multiply(self(points) @ directions, scale, dtype=float)
 

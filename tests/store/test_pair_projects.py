@@ -3,7 +3,7 @@ import polars as pl
 import pytest
 from scipy.stats import spearmanr
 
-from alcurio_gui import AlcurioError, Project
+from alcurio_gui import AlcurioError, Dataset, Project
 from alcurio_gui.cli import main
 from tests.labelling import answer, calls, learner
 
@@ -89,3 +89,17 @@ def test_a_bad_answer_says_why_and_is_not_kept(path, pair, message):
         with pytest.raises(AlcurioError, match=message):
             project.tell_pair(*pair)
         assert not learner(project, "pairs").answers.final
+
+
+@pytest.mark.parametrize("items", [1, 2, 5])
+def test_items_that_the_features_cannot_tell_apart_can_still_be_compared(items):
+    ids = np.array([f"clip{n}" for n in range(items)], dtype=object)
+    with Project.create(
+        None, Dataset("same", ids, np.ones((items, 3)), ("a", "b", "c"))
+    ) as project:
+        project.compare("tension")
+        asked = set()
+        while pair := project.ask_pair():
+            project.tell_pair(pair[0].id, pair[1].id, "A")
+            asked.add(frozenset(side.id for side in pair))
+        assert len(asked) == items * (items - 1) // 2
