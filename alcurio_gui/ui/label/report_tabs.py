@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget
 
 from alcurio_gui.presenters.label_page import Page
@@ -18,6 +18,7 @@ _TABS = {
     "Review": "Answers whose sound has changed, and those that the model finds least likely.",
     "Team": "How well the annotators agree, and what is left to settle.",
 }
+_DELAY_MS = 250  # A report that comes sooner needs no notice.
 
 
 class ReportTabs(QFrame):
@@ -35,6 +36,10 @@ class ReportTabs(QFrame):
         self.doubts = AnswerList("Review", "Most doubted first", "No answer needs a review.")
         self.team = TeamPanel(settle)
         self.caveat = label(style="muted", wrap=True)
+        self.updating = label("Updating the report…", "muted")  # for the line below the views
+        self.updating.hide()
+        self._delay = QTimer(self, singleShot=True, interval=_DELAY_MS)
+        self._delay.timeout.connect(self.updating.show)
         self._pages = QStackedWidget()
         progress = holding(column(self.caveat, *(panel.progress for panel in panels.values())))
         doubts = holding(column(self.doubts.area, review))
@@ -49,6 +54,7 @@ class ReportTabs(QFrame):
         self.buttons[title].click()
 
     def show_page(self, page: Page) -> None:
+        self._show_updating(page.is_started and page.has_idle_work)
         panel = self._panels[page.question.kind]
         for each in self._panels.values():
             each.progress.setVisible(each is panel)
@@ -64,3 +70,10 @@ class ReportTabs(QFrame):
             shown = page.card.earlier if page.card else None
             self.history.show_answers(report.history, report.question, shown)
             self.doubts.show_answers(report.doubts, report.question, shown)
+
+    def _show_updating(self, is_updating: bool) -> None:
+        if not is_updating:
+            self._delay.stop()
+            self.updating.hide()
+        elif not self._delay.isActive():
+            self._delay.start()

@@ -29,7 +29,7 @@ from alcurio_gui.ui.label.sidebar import Sidebar
 from alcurio_gui.ui.label.start import StartCard
 from alcurio_gui.ui.label.together import TogetherBar
 from alcurio_gui.ui.widgets.basics import allow, button, label
-from alcurio_gui.ui.widgets.layouts import column, holding
+from alcurio_gui.ui.widgets.layouts import column, holding, row
 from alcurio_gui.ui.widgets.toast import ProgressToast
 from alcurio_gui.ui.workspace import Workspace, lay_out
 
@@ -105,11 +105,13 @@ class Label(Workspace):
         for stage in (holding(column(), "card"), self.start, self._work):
             self._stages.addWidget(stage)
         self.status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.status.setContentsMargins(2, 6, 0, 6)
+        footer = row(self.status, self.reports.updating)
+        footer.setContentsMargins(2, 6, 4, 6)
+        footer.setStretch(0, 1)
         views = column(self._stages, self.call)
         views.setStretch(0, 7)
         views.setStretch(1, 3)
-        lay_out(self, self.sidebar, holding(views), self.status)
+        lay_out(self, self.sidebar, holding(views), holding(footer))
 
     def _connect(self) -> None:
         self.worker.delivered.connect(self._show)

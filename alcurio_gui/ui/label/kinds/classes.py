@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from alcurio_gui.labelling.assessment import Assessment, ClassProgress
 from alcurio_gui.labelling.class_learner import Aim
@@ -128,15 +128,11 @@ class ProgressPage(QWidget):
         self.basis = label(style="muted", wrap=True)
         self.agreement = label(wrap=True)
         self.curves = CurvePlot()
-        self.curves.setMinimumHeight(140)
-        self.curves.setMaximumHeight(260)
-        self.curves.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.curves.setFixedHeight(170)
         self.curves.hide()
         verdict = self.overall, self.outlook, self.advice, self.agreement
-        layout = column(*verdict, self.qualities, self.basis, self.curves)
-        layout.setStretchFactor(self.curves, 1)
-        layout.addStretch(0)
-        self.setLayout(layout)
+        # On a short page it is the list of classes that scrolls, since half a curve says nothing.
+        self.setLayout(column(*verdict, self.curves, self.qualities, self.basis, None))
 
     def show_report(self, report: Report) -> None:
         self.overall.show_interval(report.progress.balanced_accuracy)
