@@ -1,6 +1,7 @@
 """Whatever a user does, in whatever order, nothing is raised and nothing leaks.
 
-ALCURIO_WALK_SEED chooses other walks.
+ALCURIO_WALK_SEED chooses other walks. A seed repeats its walk, background work included, unless
+ALCURIO_WALK_RACE is set: then the threads run freely.
 """
 
 import os
@@ -36,6 +37,7 @@ from tests.encoders import StandIn
 from tests.labelling import recordings
 from tests.problems import blobs_csv
 from tests.ui.driver import settle, wait_until
+from tests.ui.schedule import Race, Schedule
 from tests.ui.walker import Walker
 
 ACTION_COUNT = 1_000  # in each of the five walks
@@ -71,12 +73,13 @@ def walk(open_window, tmp_path, monkeypatch, request):
     shutil.copy(built_in_lessons()[0], tmp_path)
 
     def walked(*sources, habits, favourites=()):
+        schedule = Race() if os.environ.get("ALCURIO_WALK_RACE") else Schedule(monkeypatch)
         window = open_window(TOY.data)
         if not isinstance(sources[0], Source):
             window.open_path(sources[0])
             wait_until(lambda: window.filing.project.file.path)
         window.perform(habits[0])
-        walker = Walker(window, seed, sources, tmp_path, monkeypatch, habits, favourites)
+        walker = Walker(window, schedule, seed, sources, tmp_path, monkeypatch, habits, favourites)
         for _ in walker.walk(ACTION_COUNT):
             answers = list(window.filing.project.session.answers.values())
             count = sum(len(each.final) for each in answers)

@@ -29,7 +29,6 @@ from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.help import Help
 from alcurio_gui.ui.plots.plot import Plot
 from alcurio_gui.ui.plots.sketch import Sketch
-from tests.ui.driver import pause
 
 # Restyling the window takes as long as a hundred other actions, so it has its own, rarer, turn.
 NAMES = [name for name in ACTIONS if name not in ("close", "switch_theme")]
@@ -65,18 +64,18 @@ def name_of(widget):
 class Walker:
     """Each action is printed, so a failed test shows the way to its fault.
 
-    The walker does not wait for background work, so two walks can find the window in different
-    states. Each action therefore has random numbers of its own, and each control a lot of its own
-    in the draw. Walks from one seed then come together again, and a fault can be repeated.
+    The walker does not wait for background work, which goes on as its `schedule` has it. Each
+    action has random numbers of its own, and each control a lot of its own in the draw, so a
+    change to the window changes little of a seed's walk.
     """
 
-    def __init__(self, window, seed, sources, folder, monkeypatch, habits, favourites):
+    def __init__(self, window, schedule, seed, sources, folder, monkeypatch, habits, favourites):
         """`sources` are the data to switch to. Every file that is picked lies in `folder`.
 
         It comes back often to its `habits`, and to the kinds of widget in `favourites`. A habit is
         the name of an action, or a function that works the window and says whether it could.
         """
-        self.habits, self.favourites = habits, favourites
+        self.schedule, self.habits, self.favourites = schedule, habits, favourites
         self.window, self.seed, self.sources, self.folder = window, seed, sources, folder
         self.rng = random.Random(seed)
         self.tried = set()  # the names of the controls, entries and actions that were drawn
@@ -93,7 +92,7 @@ class Walker:
         while self.actions_left > 0:
             self._act(QApplication.activeModalWidget() or self._front())
             if self.rng.random() < 0.4:  # Or else the next comes before anything is drawn.
-                pause(self.rng.choice([0, 3]))
+                self.schedule.pause(self.rng.choice([0, 1, 2, 4, 8]))
             yield
         for each in side_windows():
             each.close()
@@ -101,8 +100,12 @@ class Walker:
     def _attend_to_dialog(self):
         """A dialog can hold up the action that opened it, so a timer goes on with the walk."""
         dialog = QApplication.activeModalWidget()
-        QTimer.singleShot(1 if dialog else 20, self.window, self._attend_to_dialog)
-        if dialog and dialog not in self._busy:
+        QTimer.singleShot(0, self.window, self._attend_to_dialog)
+        if not dialog or dialog in self._busy:
+            return
+        if self.schedule.rng.random() < 0.5:
+            self.schedule.advance()
+        else:
             self._act(dialog) if self.actions_left > 0 else dialog.close()
 
     def _front(self):
@@ -112,6 +115,7 @@ class Walker:
     def _act(self, front):
         self.actions_left -= 1
         self.rng.seed(f"{self.seed} {self.actions_left}")
+        self.schedule.rng.seed(self.rng.random())
         self._busy.append(front)
         try:
             while popup := QApplication.activePopupWidget():
@@ -228,7 +232,7 @@ class Walker:
         rng, kinds = self.rng, QEvent.Type
         target = control.viewport() if isinstance(control, QAbstractScrollArea) else control
         sides = max(target.width(), 1), max(target.height(), 1)
-        first, *way = (QPointF(*map(rng.randrange, sides)) for _ in range(5))
+        first, *way = (QPointF(*(int(rng.random() * side) for side in sides)) for _ in range(5))
         luck = rng.random() if isinstance(control, DRAWN) else 1
         steps = [(kinds.MouseMove, first), (kinds.MouseButtonPress, first)]
         if luck < 0.1:
