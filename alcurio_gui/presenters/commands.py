@@ -22,10 +22,10 @@ def snapshot_command(bookmark: Bookmark, figure: Mapping[str, Any], out: str = "
     return _joined(["alcurio", "snapshot", *words])
 
 
-def compare_command(setups: Sequence[Setup], more: Mapping[str, Any]) -> str:
+def compare_command(setups: Sequence[Setup], more: Mapping[str, Any], out: str) -> str:
     specs = [word for setup in setups for word in ("--strategy", setup.policy.strategy.spec)]
     values = {k: v for k, v in setups[0].flat().items() if k != "strategy"}
-    words = _options({**values, **more, "out": "results"})
+    words = _options({**values, **more, "out": out})
     return _joined(["alcurio", "compare", *_data(setups[0]), *specs, *words])
 
 

@@ -1,4 +1,4 @@
-"""A live comparison: several strategies on one set-up, redrawn as their repeats come in."""
+"""A live comparison: several strategies on a shared set-up, redrawn as their repeats come in."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.catalogue import parse_strategy
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy
@@ -17,6 +18,24 @@ from alcurio_gui.studies.summary import Plan, Protocol, Summary
 from alcurio_gui.studies.workers import workers_for
 
 MOST_CURVES = 8
+
+
+class _Curve(NamedTuple):
+    """What sets one curve apart from the set-up that all share."""
+
+    strategy: Strategy
+    own: Mapping[str, Any] = {}  # settings such as σ or the model, which a run in Explore brought
+
+    @classmethod
+    def of(cls, setup: Setup, shared: Setup) -> "_Curve":
+        usual = _settings(shared)
+        own = {name: value for name, value in _settings(setup).items() if value != usual[name]}
+        if "target" in own:  # A margin belongs to its target.
+            own["margin"] = setup.preparation.margin
+        return cls(setup.policy.strategy, own)
+
+    def setup(self, shared: Setup) -> Setup:
+        return shared.updated({"strategy": self.strategy, **self.own})
 
 
 class Entry(NamedTuple):
@@ -39,7 +58,7 @@ class Entry(NamedTuple):
 class Standings:
     """A comparison at one moment."""
 
-    setups: tuple[Setup, ...]  # one for each strategy
+    setups: tuple[Setup, ...]  # one for each curve in the list
     current: int
     axes: tuple[sweeps.Axis, ...]
     entries: tuple[Entry, ...]  # the strategies, or in a sweep the current one's cells
@@ -55,7 +74,13 @@ class Standings:
 
     @property
     def results(self) -> list[Result]:
-        return [result for entry in self.entries if (result := entry.result)]
+        """A curve with settings of its own has them in its name, as in `curiosity sigma=0.5`."""
+        results = []
+        for result in filter(None, (entry.result for entry in self.entries)):
+            own = _Curve.of(self.setup if self.axes else result.setup, self.adopted).own
+            words = (f"{name}={_typed(own[name])}" for name in own if name not in result.swept)
+            results.append(result._replace(name=" ".join([result.name, *words])))
+        return results
 
 
 class Comparison:
@@ -67,13 +92,13 @@ class Comparison:
         self.is_paused = True
         self._study = Study(dataset, workers_for(dataset, None), wake)
         self._base = setup
-        self._strategies = list(map(parse_strategy, ("random", "curiosity", "uncertainty")))
+        self._curves = [_Curve(parse_strategy(s)) for s in ("random", "curiosity", "uncertainty")]
         self._sweep: tuple[str, ...] = ()
         self._traces: dict[int, Summary] = {}
-        self._current = len(self._strategies) - 1
+        self._current = len(self._curves) - 1
         self._adopted: int | None = None  # the curve of the strategy that Explore shows
         self._explored = setup.policy.strategy  # stands in for that curve once it is removed
-        self._beside: object = None  # the strategies of Explore's runs, as last included
+        self._beside: list[Setup] | None = None  # Explore's other runs, as last included
         self._last: Standings | None = None
         self._asked: object = None
         self._plans: list[Plan] = []
@@ -82,65 +107,85 @@ class Comparison:
 
     @property
     def setups(self) -> list[Setup]:
-        return [self._base.with_strategy(strategy) for strategy in self._strategies]
+        return [curve.setup(self._base) for curve in self._curves]
+
+    @property
+    def _handed_on(self) -> Setup:
+        """The run that came from Explore, with any changes made to it here."""
+        strategy = self._explored if self._adopted is None else self._curves[self._adopted].strategy
+        return self._base.with_strategy(strategy)
 
     def adopt(self, setup: Setup) -> None:
         """Compare on this set-up, with its strategy among the curves."""
-        policy = setup.policies[-1].policy
-        self._base = setup.changed_at(0, policy).but(repeat=0)
-        if self._adopted is not None and policy.strategy == self._strategies[self._adopted]:
+        setup = _unbranched(setup)
+        if setup != self._handed_on:
+            self._beside = None
+        self._base, curve = setup, _Curve(setup.policy.strategy)
+        if self._adopted is not None and curve == self._curves[self._adopted]:
             return  # The highlight, and any sweep of it, stay where the user put them.
         namesakes = [
-            k for k, each in enumerate(self._strategies) if each.name == policy.strategy.name
+            k
+            for k, (strategy, own) in enumerate(self._curves)
+            if strategy.name == curve.strategy.name and not own
         ]
         if self._adopted in namesakes:
             namesakes = [self._adopted]
-        self._explored, self._adopted = policy.strategy, None
-        if policy.strategy in self._strategies:
-            self._current = self._strategies.index(policy.strategy)
+        self._explored, self._adopted = curve.strategy, None
+        if curve in self._curves:
+            self._current = self._curves.index(curve)
         elif len(namesakes) == 1:
             self._current = namesakes[0]
-            self._strategies[self._current] = policy.strategy
-        elif len(self._strategies) < MOST_CURVES:
-            self.add(policy.strategy)
+            self._curves[self._current] = curve
+        elif len(self._curves) < MOST_CURVES:
+            self.add(curve.strategy)
         else:
             return
         self._adopted = self._current
 
-    def include(self, others: Sequence[Setup]) -> bool:
-        """Give a curve to the strategy of each run that stands beside the adopted one in Explore.
+    def include(self, others: Sequence[Setup]) -> None:
+        """Give a curve to each run that stands beside the adopted one in Explore.
 
-        Returns whether their other settings are those that all the curves share.
+        Until those runs change, a curve that the user changed or removed here stays so.
         """
-        setups = [each.changed_at(0, each.policies[-1].policy).but(repeat=0) for each in others]
-        beside = tuple(each.policy.strategy for each in setups)
-        if (beside, self._explored) != self._beside:  # A curve that the user removed stays away.
-            self._beside = beside, self._explored
-            for strategy in beside:
-                if strategy not in self._strategies and len(self._strategies) < MOST_CURVES:
-                    self._strategies.append(strategy)
-        return all(each == self._base.with_strategy(each.policy.strategy) for each in setups)
+        if (beside := list(map(_unbranched, others))) == self._beside:
+            return
+        self._beside = beside
+        for k in reversed(range(len(self._curves))):
+            if self._curves[k].own:
+                self.remove(k)
+        for setup in beside:
+            shown = [each.essential(decisions=True) for each in self.setups]
+            if setup.essential(decisions=True) not in shown and len(shown) < MOST_CURVES:
+                self._curves.append(_Curve.of(setup, self._base))
 
     def load(self, setup: Setup, strategies: Sequence[Strategy], protocol: Protocol) -> None:
         """Start afresh, as a preset does."""
-        self._strategies, self._sweep, self._adopted = list(strategies), (), None
+        self._curves, self._sweep, self._adopted = list(map(_Curve, strategies)), (), None
         self.protocol, self._last, self.is_paused = protocol, None, False
         self.adopt(setup)
 
+    def succeed(self, old: Standings) -> None:
+        """Take over the curves of a comparison that was made before the latest answers."""
+        self.protocol, self.is_paused, self._current = old.protocol, False, 0
+        self._curves, self._adopted = [_Curve.of(each, old.adopted) for each in old.setups], None
+        self.adopt(self._base)
+
     def adjust(self, values: Mapping[str, Any]) -> None:
-        """Change settings. A strategy's own go to the current curve, the rest to all."""
+        """Change settings: the current curve's own and its strategy's there, the rest for all."""
         rest = {k: v for k, v in values.items() if k not in Protocol.declared()}
         self.protocol = self.protocol.taking(values)
-        self._base = self.setups[self._current].adjusted(rest, self.dataset)
-        self._strategies[self._current] = self._base.policy.strategy
+        setup = self.setups[self._current].adjusted(rest, self.dataset)
+        own, new, shared = self._curves[self._current].own, _settings(setup), _settings(self._base)
+        self._base = setup.updated({name: shared[name] for name in own})
+        self._curves[self._current] = _Curve(setup.policy.strategy, {k: new[k] for k in own})
         self.is_paused = False
 
     def add(self, strategy: Strategy) -> None:
         """Add a curve, and make it the current one."""
-        if len(self._strategies) >= MOST_CURVES:
+        if len(self._curves) >= MOST_CURVES:
             raise AlcurioError(f"There is room for {MOST_CURVES} curves. Remove one first.")
-        self._strategies.append(strategy)
-        self._current, self.is_paused = len(self._strategies) - 1, False
+        self._curves.append(_Curve(strategy))
+        self._current, self.is_paused = len(self._curves) - 1, False
 
     def sweep(self, specs: Sequence[str]) -> None:
         """Vary up to two settings of the current strategy, such as `alpha=0,0.5,1`, or none."""
@@ -152,12 +197,12 @@ class Comparison:
 
     def pick(self, curve: int) -> None:
         """Make a curve the current one."""
-        self._current = min(curve, len(self._strategies) - 1)
+        self._current = min(curve, len(self._curves) - 1)
 
     def remove(self, curve: int) -> None:
         """Drop a curve, unless it is the only one."""
-        if len(self._strategies) > 1 and curve < len(self._strategies):
-            removed = self._strategies.pop(curve)
+        if len(self._curves) > 1 and curve < len(self._curves):
+            removed = self._curves.pop(curve).strategy
             if curve == self._adopted:
                 self._explored, self._adopted = removed, None
             elif self._adopted is not None and curve < self._adopted:
@@ -166,8 +211,8 @@ class Comparison:
 
     def renew(self, fresh: Callable[[Setup], Setup]) -> None:
         """Replace every set-up, for instance after a plugin was loaded again."""
-        setups = list(map(fresh, self.setups))
-        self._base, self._strategies = setups[0], [setup.policy.strategy for setup in setups]
+        setups, self._base = list(map(fresh, self.setups)), fresh(self._handed_on)
+        self._curves = [_Curve.of(setup, self._base) for setup in setups]
 
     def pause(self, paused: bool) -> None:
         """Stop the work, keeping what is done, or take it up again."""
@@ -213,7 +258,6 @@ class Comparison:
             )
         )
         done, running = sum(run in outcomes for run in self._runs), self._study.missing > 0
-        adopted = self._explored if self._adopted is None else self._strategies[self._adopted]
         self._last = Standings(
             setups=tuple(setups),
             current=self._current,
@@ -223,7 +267,7 @@ class Comparison:
             done=done,
             total=len(self._runs),
             is_running=running,
-            adopted=self._base.with_strategy(adopted),
+            adopted=self._handed_on,
         )
         return self._last
 
@@ -243,3 +287,20 @@ class Comparison:
                 settled = len(old.summary.outcomes) >= min(self.protocol.repeats, 5)
                 if settled or k not in self._traces:
                     self._traces[k] = old.summary
+
+
+def _unbranched(setup: Setup) -> Setup:
+    """A run of Explore as it is compared: with its latest settings from the first label on."""
+    return setup.changed_at(0, setup.policies[-1].policy).but(repeat=0)
+
+
+def _settings(setup: Setup) -> dict[str, Any]:
+    """All that `Setup.updated` can change, apart from the data and the strategy."""
+    parts = setup.policy, setup.preparation, setup
+    return {"model": setup.policy.model} | {k: v for p in parts for k, v in p.settings().items()}
+
+
+def _typed(value: object) -> str:
+    if isinstance(value, tuple):
+        return ",".join(value) or "none"
+    return value.spec if isinstance(value, Model) else sweeps.shown(value)

@@ -11,7 +11,14 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.files import write_json
 from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.studies.summary import SCOPE, Protocol, Summary, table_headings, table_row
+from alcurio_gui.studies.summary import (
+    SCOPE,
+    Protocol,
+    Summary,
+    at_random,
+    table_headings,
+    table_row,
+)
 from alcurio_gui.studies.sweeps import EXPLORATORY, shown
 
 REPORT = "curves.csv", "queries.csv", "summary.csv", "settings.json"
@@ -72,6 +79,8 @@ def footnotes(results: Sequence[Result], protocol: Protocol) -> list[str]:
     several = f"95% intervals over {protocol.repeats} paired repeats, {SCOPE}"
     basis = several if protocol.repeats > 1 else "One repeat, so no intervals"
     notes = [f"{basis}.", f"Test set: {results[0].summary.outcomes[0].split}."]
+    if len({at_random(result.setup) for result in results}) > 1:
+        notes.append("Each row is set against random sampling with that row's settings.")
     if best := optimum(results):
         notes.append(f"The optimum is {best.title}. That is {EXPLORATORY}.")
     return notes

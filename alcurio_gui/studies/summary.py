@@ -57,6 +57,11 @@ class Protocol(Settings):
         return 1 if self.measure == "found" else 0.002
 
 
+def at_random(setup: Setup) -> Setup:
+    """What a set-up is judged against. Set-ups that differ only in strategy have the same."""
+    return setup.with_strategy(Random()).essential(decisions=True)
+
+
 class Plan(NamedTuple):
     """The runs of one curve, and of the two that it is read against."""
 
@@ -172,6 +177,6 @@ def table_row(summary: Summary, protocol: Protocol) -> list[tuple[str, str]]:
 def table_headings(summaries: Sequence[Summary], protocol: Protocol) -> list[str]:
     """The headings of the area, the labels needed to hold the goal, and the gain."""
     goals = {f"{summary.goal:.4g}" for summary in summaries if summary.goal is not None}
-    goal = goals.pop() if len(goals) == 1 else "the goal"
+    goal = goals.pop() if len(goals) == 1 else "its goal"
     measure = "found" if protocol.measure == "found" else MEASURES[protocol.measure]
     return [f"Area (mean {measure})", f"Labels to hold {goal}", "Area against random"]

@@ -8,6 +8,7 @@ from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.compare.plot import colours, on_show
 from alcurio_gui.ui.plots.curves import shaded
 from alcurio_gui.ui.theme import LIGHT
+from tests.problems import arguments_of
 from tests.ui.driver import (
     click,
     copied_command,
@@ -68,12 +69,74 @@ def test_the_runs_beside_each_other_in_explore_all_get_a_curve(window):
     assert visit("0.8") == {"random", "uncertainty", "curiosity"}
 
 
-def test_compare_says_when_explores_runs_differ_in_a_setting_that_curves_share(window):
+@pytest.fixture
+def two_sigmas(window):
+    """Compare, entered with σ 0.2 beside the current σ 0.5."""
     click(window.explore.what_if["add_run"])
     type_in(window.explore.settings.main.controls["sigma"].editor, "0.5")
     window.show_compare()
-    wait_until(window.toast.isVisible, 5)
-    assert "all the curves here share" in window.toast.text.text()
+    type_in(window.workspace.protocol.controls["repeats"].editor, "2")
+    return window.workspace
+
+
+def sigmas(compare):
+    return [setup.policy.sigma for setup in compare.standings.setups]
+
+
+def test_runs_that_differ_in_sigma_each_get_their_own_curve(window, two_sigmas):
+    entries = finished(window)
+    assert [entries[k].title for k in (1, 3)] == ["curiosity, σ 0.5", "curiosity, σ 0.2"]
+    assert [entry.summary.outcomes[0].sigma for entry in entries] == [0.5, 0.5, 0.5, 0.2]
+    assert "random, σ 0.2" in two_sigmas.plot.table()["curve"]
+    [lane] = [each for each in window.explore.frame.lanes if each.setup.policy.sigma == 0.2]
+    assert entries[3].summary.outcomes[0].aucs[:100] == pytest.approx(lane.aucs[:100])
+
+
+def test_a_curves_own_setting_changes_only_while_it_is_highlighted(window, two_sigmas):
+    sigma = two_sigmas.settings.main.controls["sigma"].editor
+    for value in ("0.2", "0.7"):  # Passing its value does not take it along.
+        type_in(sigma, value)
+    assert sigmas(two_sigmas) == [0.7, 0.7, 0.7, 0.2]
+    click(two_sigmas.curves, two_sigmas.curves.row_box(3).center())
+    type_in(sigma, "0.1")
+    type_in(two_sigmas.settings.main.controls["margin"].editor, "0.2")
+    for keys in ("Ctrl+1", "Ctrl+3"):
+        press(window, keys)
+    assert sigmas(two_sigmas) == [0.7, 0.7, 0.7, 0.1]
+    assert {setup.preparation.margin for setup in two_sigmas.standings.setups} == {0.2}
+    assert window.setup.policy.sigma == 0.7
+
+
+def test_the_curves_follow_when_explores_other_run_becomes_the_current_one(window, two_sigmas):
+    press(window, "Ctrl+1")
+    window.explore.worker.send(window.explore.controller.pick, 0)
+    settle(window)
+    press(window, "Ctrl+3")
+    assert sigmas(two_sigmas) == [0.2, 0.2, 0.2, 0.5]
+
+
+def test_a_run_with_another_model_keeps_it_in_the_files_and_the_commands(
+    window, tmp_path, monkeypatch, answer_file_dialogs
+):
+    def areas(folder):
+        rows = csv.DictReader((tmp_path / folder / "summary.csv").read_text().splitlines())
+        return {row["strategy"]: row["area"] for row in rows}
+
+    monkeypatch.chdir(tmp_path)
+    window.explore.settings.changed.emit({"budget": 20})
+    click(window.explore.what_if["add_run"])
+    pick(window.explore.settings.model, "logistic")
+    window.show_compare()
+    type_in(window.workspace.protocol.controls["repeats"].editor, "2")
+    assert finished(window)[3].title == "curiosity, parzen"
+    answer_file_dialogs(tmp_path)
+    window.perform("export_results")
+    finished(window)
+    assert list(areas("."))[1::2] == ["curiosity:split_at=12", "curiosity:split_at=12 model=parzen"]
+    press(window, "Ctrl+Shift+C")
+    for command in QApplication.clipboard().text().splitlines():
+        assert main([*arguments_of(command), "--jobs", "1", "--figures", "none"]) == 0
+    assert [*areas("results").values(), *areas("results-2").values()] == list(areas(".").values())
 
 
 def test_curves_appear_before_the_end_and_the_work_can_be_stopped_and_resumed(window, compare):

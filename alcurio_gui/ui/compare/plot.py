@@ -9,8 +9,9 @@ from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.measures import MEASURES, how_often_right
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
+from alcurio_gui.sampling.titles import titles
 from alcurio_gui.studies.comparison import Entry, Standings
-from alcurio_gui.studies.summary import SCOPE
+from alcurio_gui.studies.summary import SCOPE, at_random
 from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.theme import BASELINE
 
@@ -65,6 +66,8 @@ class ComparisonPlot(CurvePlot):
                     title += f" · {', '.join(how_often_right(*right))}"
                 curve = Curve(title, colour, labels, mean, (low, high), shade=shade, key=key)
                 curves.append(curve._replace(is_current=is_lit))
+        if not standings.axes:
+            curves += _own_random_curves(standings, style)
         reach = max(
             (c.labels[-1] for c in curves if not c.is_trace), default=standings.setup.budget
         )
@@ -86,7 +89,7 @@ class ComparisonPlot(CurvePlot):
 def _random_curves(shown: list[Shown], style: str) -> Iterator[Curve]:
     """Random sampling beside a sweep: one curve, or one for each value if that changes it."""
     twins = {
-        entry.setup.with_strategy(Random()).essential(decisions=True): (entry.title, random, shade)
+        at_random(entry.setup): (entry.title, random, shade)
         for entry, _, shade in shown
         if entry.summary and (random := entry.summary.random)
     }
@@ -96,6 +99,23 @@ def _random_curves(shown: list[Shown], style: str) -> Iterator[Curve]:
             yield curve._replace(title=f"random  {curve.values[-1]:{style}}")
         else:
             yield curve._replace(title=f"random, {title}", shade=shade, group="random, for each")
+
+
+def _own_random_curves(standings: Standings, style: str) -> Iterator[Curve]:
+    """What the curves with settings of their own are judged against: random sampling with those."""
+    shared = at_random(standings.adopted)
+    listed = {shared, *(setup.essential(decisions=True) for setup in standings.setups)}
+    twins = {
+        twin: entry.summary.random
+        for entry in standings.entries
+        if entry.summary and not entry.swept and (twin := at_random(entry.setup)) not in listed
+    }
+    named = zip(titles([*twins, shared]), twins.values(), (-1, 1, -0.5, 0.5), strict=False)
+    for title, random, shade in named:
+        if random:
+            mean = random.values.mean(axis=0)
+            title += f"  {mean[-1]:{style}}"
+            yield Curve(title, BASELINE, random.labels * 1.0, mean, shade=shade)
 
 
 def caption(standings: Standings, entries: list[Entry], band: str) -> str:

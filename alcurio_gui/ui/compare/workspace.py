@@ -40,10 +40,6 @@ _PAGES = {
     "Items": "Strategies that choose which items to label.",
     "Pairs": "Strategies that choose which pairs to put in order.",
 }
-_SHARED_SETTINGS = (
-    "Explore's runs differ in a setting that all the curves here share, such as σ or the model. "
-    "They take the current run's. Sweep compares several values of one."
-)
 _ABOUT_TABLE = (
     "Each value has its 95% interval beside it. “never” means that the curve does not stay at "
     "the goal within the budget, and “at best” that the interval reaches beyond the budget."
@@ -123,18 +119,11 @@ class Compare(Workspace):
         self.worker.send(self.comparison.pause, self.front is not self)
 
     def take_beside(self, others: Sequence[Setup]) -> None:
-        def include() -> None:
-            if not self.comparison.include(others):
-                self.said.emit(_SHARED_SETTINGS)
-
-        self.worker.send(include)
+        self.worker.send(self.comparison.include, others)
 
     def succeed(self, old: Workspace) -> None:
-        if isinstance(old, Compare) and (shown := old.standings):
-            chosen = [setup.policy.strategy for setup in shown.setups]
-            self.worker.send(
-                self.comparison.load, self.comparison.setups[0], chosen, shown.protocol
-            )
+        if isinstance(old, Compare) and old.standings:
+            self.worker.send(self.comparison.succeed, old.standings)
 
     def leave(self) -> None:
         if self.pairs:
@@ -216,9 +205,16 @@ class Compare(Workspace):
         }
         options["sweep"] = tuple(axis.spec for axis in standings.axes)
         shown = [standings.setup] if standings.axes else standings.setups
-        setups = [sourced(setup, self.dataset) for setup in shown]
-        QApplication.clipboard().setText(compare_command(setups, options))
-        self.said.emit("Copied the command that runs this comparison.")
+        alike: dict[Setup, list[Setup]] = {}  # A command's curves differ only in their strategies.
+        for setup in shown:
+            alike.setdefault(setup.with_strategy(Random()), []).append(sourced(setup, self.dataset))
+        commands = [
+            compare_command(setups, options, f"results-{k + 1}" if k else "results")
+            for k, setups in enumerate(alike.values())
+        ]
+        QApplication.clipboard().setText("\n".join(commands))
+        what = "commands that run" if commands[1:] else "command that runs"
+        self.said.emit(f"Copied the {what} this comparison.")
 
     def _open_run(self, labels: int, curve: int, value: float) -> None:
         """Of the nearest curve's repeats, the one that passes nearest to the click."""
