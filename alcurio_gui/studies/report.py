@@ -79,6 +79,9 @@ def footnotes(results: Sequence[Result], protocol: Protocol) -> list[str]:
     several = f"95% intervals over {protocol.repeats} paired repeats, {SCOPE}"
     basis = several if protocol.repeats > 1 else "One repeat, so no intervals"
     notes = [f"{basis}.", f"Test set: {results[0].summary.outcomes[0].split}."]
+    needs = (value for result in results for value in result.summary.needs or ())
+    if any(map(np.isinf, needs)):
+        notes.append("A number after > is the end of the run, by which the goal was not yet held.")
     if len({at_random(result.setup) for result in results}) > 1:
         notes.append("Each row is set against random sampling with that row's settings.")
     if best := optimum(results):

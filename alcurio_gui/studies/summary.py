@@ -157,21 +157,28 @@ def verdict(gain: Interval, least: float) -> str:
     return "better than random" if gain.mean > 0 else "worse than random"
 
 
-def in_words(interval: Interval | None, style: str) -> tuple[str, str]:
-    """A value and its limits as two texts, such as "0.931" and "0.929 to 0.933"."""
+def in_words(interval: Interval | None, style: str, most: float = np.inf) -> tuple[str, str]:
+    """A value and its limits as two texts, such as "0.931" and "0.929 to 0.933".
+
+    What lies beyond the `most` that was tried is infinite, and is given as in ">250".
+    """
     if interval is None:
         return "", ""
-    mean, low, high = ("never" if np.isinf(v) else typeset(float(v), style) for v in interval)
-    if np.isnan(interval.low) or low == "never":
-        return mean, ""
-    return mean, f"{low} at best" if high == "never" else f"{low} to {high}"
+    mean, low, high = (
+        f">{most:{style}}" if np.isinf(value) else typeset(float(value), style)
+        for value in interval
+    )
+    return mean, f"{low} to {high}" if np.isfinite(interval.low) else ""
 
 
 def table_row(summary: Summary, protocol: Protocol) -> list[tuple[str, str]]:
     """The cells under `table_headings`."""
     style = ".1f" if protocol.measure == "found" else ".4f"
-    cells = (summary.area, style), (summary.needs, ",.0f"), (summary.gain, f"+{style}")
-    return [in_words(*cell) for cell in cells]
+    return [
+        in_words(summary.area, style),
+        in_words(summary.needs, ",.0f", summary.curves.labels[-1]),
+        in_words(summary.gain, f"+{style}"),
+    ]
 
 
 def table_headings(summaries: Sequence[Summary], protocol: Protocol) -> list[str]:

@@ -4,6 +4,7 @@ import subprocess
 import pypdfium2
 import pytest
 
+from alcurio_gui.cli import main
 from alcurio_gui.presenters.figure import Figure
 from alcurio_gui.presenters.paper_tables import PaperTable, as_latex, as_markdown
 
@@ -54,3 +55,11 @@ def test_a_name_may_hold_an_equals_sign_and_start_like_another():
     figure = Figure(rename=("curiosity:alpha=0.25=Curious", " random = p=1 "))
     names = "curiosity:alpha=0.25", "curiosity", "random", "rand", ""
     assert list(map(figure.name_for, names)) == ["Curious", "curiosity", "p=1", "rand", ""]
+
+
+def test_a_goal_that_is_not_held_is_printed_as_a_bound_with_its_note(tmp_path):
+    options = "--budget 12 --repeats 2 --goal 0.9999 --jobs 1 --figures none --out"
+    assert main(["compare", "toy:pool=100,test=200", *options.split(), str(tmp_path)]) == 0
+    latex, markdown = ((tmp_path / f"summary.{kind}").read_text() for kind in ("tex", "md"))
+    assert latex.count(r"& \textgreater{}12 &") == markdown.count(r"| \>12 |") == 2
+    assert "the goal was not yet held" in latex

@@ -113,6 +113,14 @@ def test_a_curve_that_starts_later_gains_nothing_by_missing_the_low_scores():
     assert Curves(labels, rising + 0.1).gains_over(late) == pytest.approx(0.1)
 
 
-def test_an_interval_that_reaches_past_the_budget_gives_its_best_case():
-    assert in_words(Interval(np.inf, 174, np.inf), ",.0f") == ("never", "174 at best")
-    assert in_words(Interval(np.inf, np.inf, np.inf), ",.0f") == ("never", "")
+@pytest.mark.parametrize(
+    ("interval", "words"),
+    [
+        ((231, 174, np.inf), ("231", "174 to >1,250")),
+        ((np.inf, 174, np.inf), (">1,250", "174 to >1,250")),
+        ((np.inf, np.inf, np.inf), (">1,250", "")),
+        ((np.inf, np.nan, np.nan), (">1,250", "")),
+    ],
+)
+def test_what_lies_past_the_budget_is_given_as_more_than_the_budget(interval, words):
+    assert in_words(Interval(*interval), ",.0f", 1250) == words

@@ -111,7 +111,7 @@ def test_at_85_mm_the_plot_has_most_of_the_space(table, tmp_path, monkeypatch, o
 def test_a_table_keeps_every_number_whole_at_any_width(tmp_path, qapp, width, points):
     cells = [
         "0.9312 (0.9288 to 0.9335)",
-        "12,040 (10,500 to never)",
+        "12,040 (10,500 to >20,000)",
         "−0.0123 (−0.0171 to −0.0075)",
     ]
     rows = [[f"curiosity, α 0.{k}, split at 100", *cells, "worse than random"] for k in (1, 2)]

@@ -41,8 +41,8 @@ _PAGES = {
     "Pairs": "Strategies that choose which pairs to put in order.",
 }
 _ABOUT_TABLE = (
-    "Each value has its 95% interval beside it. “never” means that the curve does not stay at "
-    "the goal within the budget, and “at best” that the interval reaches beyond the budget."
+    "Each value has its 95% interval beside it. “>250” means that the goal is not held within "
+    "a run of 250 labels."
 )
 
 
