@@ -20,7 +20,7 @@ from alcurio_gui.paths import cache_folder
 from alcurio_gui.readers.source import Source
 from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.studies.outcome import Outcome
+from alcurio_gui.studies.outcome import Draft, Outcome
 
 _MOST_RUNS = 30_000
 _LIBRARIES = ("alcurio-gui", "numpy", "scipy", "scikit-learn", "scikit-activeml")
@@ -53,6 +53,8 @@ class RunCache:
         return None
 
     def put(self, setup: Setup, outcome: Outcome) -> None:
+        if isinstance(setup, Draft):  # It has the key of its whole run, which `get` gives instead.
+            return
         arrays = zip(outcome[:3], ("<i4", "<f8", "<i4"), strict=True)
         blobs = (np.asarray(array, kind).tobytes() for array, kind in arrays)
         self._execute(

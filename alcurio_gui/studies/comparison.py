@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from alcurio_gui.data.dataset import Dataset
+from alcurio_gui.data.groups import TEST_SHARE
+from alcurio_gui.data.splits import has_split
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.model import Model
 from alcurio_gui.sampling.catalogue import parse_strategy
@@ -12,6 +14,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy
 from alcurio_gui.sampling.titles import titles
 from alcurio_gui.studies import sweeps
+from alcurio_gui.studies.outcome import DRAFT_TEST_ITEMS, Draft, Outcome
 from alcurio_gui.studies.report import Result
 from alcurio_gui.studies.study import Study, by_repeat
 from alcurio_gui.studies.summary import Plan, Protocol, Summary
@@ -47,6 +50,7 @@ class Entry(NamedTuple):
     summary: Summary | None
     trace: Summary | None  # the curve as it was before the last change
     problem: AlcurioError | None
+    draft: Outcome | None = None  # the first repeat, roughly scored, until there is a summary
 
     @property
     def result(self) -> Result | None:
@@ -232,7 +236,7 @@ class Comparison:
         if (asked := (curves, protocol.repeats, self.is_paused)) != self._asked:
             self._plans = [Plan.of(each, self.dataset, protocol.repeats) for each in curves]
             self._runs = by_repeat(runs for kind in zip(*self._plans, strict=True) for runs in kind)
-            self._study.want([] if self.is_paused else self._runs)
+            self._study.want([] if self.is_paused else [*self._drafts(), *self._runs])
             self._asked = asked
         try:
             self._study.poll()
@@ -252,6 +256,7 @@ class Comparison:
                 Summary.of(plan, outcomes, protocol, before.get(k)),
                 self._traces.get(k),
                 self._study.problems.get(plan.own[0]),
+                None if plan.own[0] in outcomes else outcomes.get(_draft(plan)),
             )
             for k, (title, (values, each), plan) in enumerate(
                 zip(titles(curves), cells, self._plans, strict=True)
@@ -271,6 +276,16 @@ class Comparison:
         )
         return self._last
 
+    def _drafts(self) -> list[Setup]:
+        """The runs that go first, for curves with nothing to show, where scoring takes long."""
+        is_test = self.dataset.is_test
+        given = is_test.sum() if is_test is not None and has_split(self.dataset) else 0
+        test_items = given or TEST_SHARE * len(self.dataset)
+        if test_items < 4 * DRAFT_TEST_ITEMS or len(self._plans) > MOST_CURVES:
+            return []
+        plans = [*self._plans[self._current :], *self._plans[: self._current]]
+        return [_draft(plan) for plan in plans if plan.own[0] not in self._study.outcomes]
+
     def _keep_traces(self, curves: list[Setup]) -> None:
         """Keep each curve whose set-up has just changed, to be drawn faintly behind the new one."""
         last = self._last
@@ -287,6 +302,10 @@ class Comparison:
                 settled = len(old.summary.outcomes) >= min(self.protocol.repeats, 5)
                 if settled or k not in self._traces:
                     self._traces[k] = old.summary
+
+
+def _draft(plan: Plan) -> Draft:
+    return Draft(**vars(plan.own[0]))
 
 
 def _unbranched(setup: Setup) -> Setup:

@@ -1,14 +1,23 @@
 """What is kept of one finished run."""
 
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats, Ints
+from alcurio_gui.data.task import Task
 from alcurio_gui.sampling.measures import MEASURES
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.sampling.titles import disclosures
+
+DRAFT_TEST_ITEMS = 2_000
+
+
+@dataclass(frozen=True, repr=False)
+class Draft(Setup):
+    """A set-up whose run is scored on a sample of the test set, to have a curve to show sooner."""
 
 
 class Outcome(NamedTuple):
@@ -31,7 +40,7 @@ class Outcome(NamedTuple):
 
 def outcome(tasks: Tasks, setup: Setup) -> Outcome:
     """Run a set-up to its end."""
-    task = tasks(setup)
+    task = _with_test_sample(tasks(setup)) if isinstance(setup, Draft) else tasks(setup)
     simulation = Simulation(setup, task, every_measure=True).finish()
     known = simulation.run.known()
     return Outcome(
@@ -42,3 +51,11 @@ def outcome(tasks: Tasks, setup: Setup) -> Outcome:
         caption=disclosures(setup, task, [setup.policy.strategy.caveat(known)]),
         split=task.split,
     )
+
+
+def _with_test_sample(task: Task) -> Task:
+    """The task with about `DRAFT_TEST_ITEMS` test items, among them some of every class."""
+    by_class = np.argsort(task.test_truth, kind="stable")
+    firsts = np.unique(task.test_truth, return_index=True)[1]
+    kept = np.union1d(by_class[:: max(len(by_class) // DRAFT_TEST_ITEMS, 1)], firsts)
+    return replace(task, test=task.test[kept], test_truth=task.test_truth[kept])

@@ -66,6 +66,9 @@ class ComparisonPlot(CurvePlot):
                     title += f" · {', '.join(how_often_right(*right))}"
                 curve = Curve(title, colour, labels, mean, (low, high), shade=shade, key=key)
                 curves.append(curve._replace(is_current=is_lit))
+            elif (draft := entry.draft) and not self.is_exporting:
+                labels, values = draft.labels * 1.0, draft.curve(measure)
+                curves.append(Curve(f"{entry.title}  …", colour, labels, values, shade=shade))
         if not standings.axes:
             curves += _own_random_curves(standings, style)
         reach = max(
