@@ -79,6 +79,16 @@ function marker(context, [x, y], label, theme, size) {
   context.fill();
 }
 
+/** The mark of an item that the model gets wrong, in the colour of its true class. */
+function cross(context, [x, y], label, theme, size) {
+  const arm = 0.4 * size;
+  trace(context, [[x - arm, y - arm], [x + arm, y + arm], [x, y], [x - arm, y + arm], [x + arm, y - arm]]);
+  context.lineCap = "round";
+  stroke(context, theme.paper, 0.42 * size);
+  stroke(context, theme.classes[label % theme.classes.length], 0.24 * size);
+  context.lineCap = "butt";
+}
+
 class MapView {
   constructor(canvas, side) {
     this.canvas = canvas;
@@ -189,15 +199,17 @@ class MapView {
   }
 
   drawDots() {
-    const { context, theme, map } = this, { zones, key } = this.moment, count = map.points.length / 2;
+    const { context, theme, map } = this, { zones, key, crosses } = this.moment, count = map.points.length / 2;
     const radius = Math.min(Math.max(Math.sqrt(this.area.width * this.area.height / count) / 7, 1.2), 3.2);
     for (let k = 0; k < (map.leftOut?.length ?? 0) / 2; k++) {
       dot(context, this.place(k, map.leftOut), radius, shade(theme.dot.PLAIN, 0, 0.35));
     }
     const overlap = zones && !map.cells, hasHues = ["CLASSES", "ERRORS"].includes(key[0]);
     const lit = overlap && key[0] !== "ERRORS" ? zones.lit : [];
-    for (let k = 0; k < count; k++) {
-      const code = map.codes?.[k] ?? (overlap ? zones.codes?.[zones.ofDots[k]] : undefined);
+    const order = Array.from({ length: count }, (_, k) => k);
+    if (key[0] === "ERRORS") order.sort((one, other) => Math.sign(map.codes[one]) - Math.sign(map.codes[other]));
+    for (const k of order) {
+      const code = crosses ? 0 : map.codes?.[k] ?? (overlap ? zones.codes?.[zones.ofDots[k]] : undefined);
       const table = code === undefined ? theme.dot.PLAIN : theme.dot[key[0]];
       const isLit = lit.includes(zones?.ofDots[k]);
       const opacity = isLit ? 1 : (lit.length ? 0.5 : 1) * (map.surface ? 0.55 : 1);
@@ -231,12 +243,17 @@ class MapView {
     }
   }
 
+  /** A marker for each label. With the tint Errors they fade, and each error gets a cross. */
   drawMarks() {
-    const { labels } = this.moment, room = this.area.width * this.area.height / (labels + 100);
+    const { context, theme } = this, { labels, key, crosses } = this.moment;
+    const room = this.area.width * this.area.height / (labels + 100);
     const size = Math.min(Math.max(0.27 * Math.sqrt(room), 5.5), 12);
+    context.globalAlpha = key[0] === "ERRORS" ? 0.25 : 1;
     for (const [position, k, label] of this.run.marks) {
-      if (position < labels) marker(this.context, this.place(k), label, this.theme, size);
+      if (position < labels) marker(context, this.place(k), label, theme, size);
     }
+    context.globalAlpha = 1;
+    if (crosses) this.map.codes.forEach((code, k) => code && cross(context, this.place(k), code - 1, theme, size));
   }
 
   /** Each zone's name and each cut's rule, where there is room and no other text. */

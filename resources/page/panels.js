@@ -43,7 +43,11 @@ function legend({ run, moment, map, theme, showsTruth }, isAlone) {
       context.fillRect(code - table.length / 2, -5, 1, 10);
     });
     entries.push(entry(isAlone ? `${title} ${low} to ${high}` : title, ramp, { width: table.length }));
-  } else if (title) entries.push(entry(title, dotsOf(...theme.classes.slice(0, 2))));
+  } else if (title) {
+    const text = coding === "ERRORS" && !isAlone ? "wrong, by true class" : title;
+    const crosses = context => [0, 1].forEach(label => cross(context, [11 * label - 5.5, 0], label, theme, 9));
+    entries.push(moment.crosses ? entry(text, crosses, { width: 24 }) : entry(text, dotsOf(...theme.classes.slice(0, 2))));
+  }
   if (moment.zones) {
     const { count, why } = moment.zones;
     if (isAlone) entries.push(entry(count, map.cells && boxOf(theme.border, 1.5), { strong: true }));

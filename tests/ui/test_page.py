@@ -7,7 +7,7 @@ import re
 import numpy as np
 import polars as pl
 import pytest
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QImage
 from selenium.webdriver import Keys
 
 from alcurio_gui.errors import AlcurioError
@@ -23,6 +23,7 @@ from alcurio_gui.ui.plots.curves import RunCurves
 from alcurio_gui.ui.plots.zones import Ranking
 from alcurio_gui.ui.theme import DARK, LIGHT
 from tests.ui.browser import Browser
+from tests.ui.driver import pixels
 
 TOY = Setup.of(data="toy:pool=300,test=200", strategy="curiosity:split_at=6", sigma=0.3, budget=30)
 HOSTILE = ["</script><img src=x onerror=alert(1)>", "<b>$data ${x} &amp; \\u2028 \"é'"]
@@ -126,6 +127,26 @@ def test_a_label_is_drawn_and_clicked_where_the_window_has_it(browser, toy_page,
         f"Item {scene.task.id(item)} · zone {scene.zone_of[item]} · "
         f"label 20: {scene.task.classes[answer]}"
     )
+
+
+def test_the_models_errors_are_crosses_as_in_the_window(browser, tmp_path):
+    view = View(labels=10, tint="errors")
+    browser.open(written(tmp_path / "page.html", TOY.but(budget=10), view, vary="none"))
+    scene, area = frame_at(TOY, **view.settings()).scene, browser.value("player.maps[0].area")
+    across, up = ((scene.points.T - scene.plane.low) / (scene.plane.high - scene.plane.low)).T
+    x, y = area["left"] + across * area["width"], area["top"] + (1 - up) * area["height"]
+    address = browser.value("player.maps[0].canvas.toDataURL()")
+    drawn = pixels(QImage.fromData(base64.b64decode(address.partition(",")[2])))
+
+    def is_crossed(item):
+        ends = [drawn[int(y[item] + dy), int(x[item] + dx)] for dx in (-4, 4) for dy in (-4, 4)]
+        colour = QColor(LIGHT.of_class(scene.task.truth[item])).getRgb()[:3]
+        return abs(np.array(ends) - colour).max() < 60
+
+    wrong = scene.standouts
+    gaps = np.sort(np.hypot(x[wrong] - x[wrong, None], y[wrong] - y[wrong, None]))[:, 1]
+    assert all(map(is_crossed, wrong[np.argsort(-gaps)[:3]]))  # those that no other overlaps
+    assert scene.key.title in browser.texts("#legend li")
 
 
 def test_the_keys_play_step_unfold_and_switch(browser, toy_page):

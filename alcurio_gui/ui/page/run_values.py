@@ -30,6 +30,7 @@ from alcurio_gui.sampling.picks import Best
 from alcurio_gui.sampling.simulation import Lane
 from alcurio_gui.sampling.strategy import UtilityStrategy, ZoneStrategy
 from alcurio_gui.ui.plots import map_notes
+from alcurio_gui.ui.plots.map_items import has_crosses
 from alcurio_gui.ui.plots.plot import round_numbers
 
 MOST_DOTS = 2_000  # of the pool, and as many again of the labelled items
@@ -103,6 +104,7 @@ class RunValues:
             "right": ", ".join(right),
             "ranking": self._ranking(frame),
             "key": Shared.of([scene.key.coding.name, scene.key.title, *scene.key.ends]),
+            "crosses": has_crosses(scene),
             "asked": int(self.items.searchsorted(asked)) if asked in self.items else None,
             "zones": self._zones(scene),
             "maps": maps,
