@@ -3,6 +3,7 @@
 Each check first looks at a few rows of all the columns, and then at all rows of the few suspects.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, partial
 
@@ -11,7 +12,8 @@ import polars as pl
 
 from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.readers import model_outputs, recodings
-from alcurio_gui.readers.names import is_acoustic
+from alcurio_gui.readers.names import is_acoustic, output_family
+from alcurio_gui.readers.standouts import foretell
 from alcurio_gui.readers.table import Table, mean_votes
 
 _SAMPLE = 32  # rows enough to clear a measured feature
@@ -25,7 +27,7 @@ def set_leaks_aside(table: Table) -> None:
     if not (features := _Features(table)).names:
         return
     reasons: dict[str, str] = {}
-    for check in (_recodings, _facts_about_groups, _outputs):
+    for check in (_recodings, _facts_about_groups, _outputs, _scores):
         for name, why in check(table, features):
             reasons.setdefault(name, why)
     table.set_aside({name: reasons[name] for name in features.names if name in reasons})
@@ -119,6 +121,7 @@ def _outputs(table: Table, features: _Features) -> Reasons:
     if "detail:predicted" in table:  # An export may have no answers yet.
         labels["prediction"] = "detail:predicted"
     lone = _on_a_scale_of_their_own(sample, names)
+    runs = list(model_outputs.distributions(sample)) if labels else []
     for target, column in labels.items():
         cells = table.frame[column]
         classes = cells.gather_every(1 + len(cells) // 20_000).unique().drop_nulls().to_list()
@@ -127,15 +130,32 @@ def _outputs(table: Table, features: _Features) -> Reasons:
         for name in model_outputs.named_after(classes, names):
             yield name, f"named after a class of {target}"
         answers = cache(partial(_numbers, cells))
-        for start in model_outputs.sums_of_one(sample, len(classes)):
-            places = range(start, start + len(classes))
-            block = np.column_stack([features.column(place) for place in places])
-            if model_outputs.are_probabilities(block, answers()):
+        for places, scale in runs:
+            block = scale(np.column_stack([features.column(place) for place in places]))
+            is_foreign = len(places) < len(names) and not any(is_acoustic(names[p]) for p in places)
+            if model_outputs.are_probabilities(block, answers(), is_foreign):
                 yield from ((names[place], f"probabilities of {target}") for place in places)
         for place in lone:
             rows = _some_rows(cells, _LARGE_SAMPLE)
             if model_outputs.is_probability(features.column(place)[rows], answers()[rows]):
                 yield names[place], f"a model's probability of {target}"
+
+
+def _scores(table: Table, features: _Features) -> Reasons:
+    """Columns that are named like a model's scores and also foretell a target, with their kin."""
+    families = defaultdict(list)
+    for place, name in enumerate(features.names):
+        families[output_family(name)].append(place)
+    if len(families.pop("", [])) < len(families):  # Its features are scores, as a test's are.
+        return
+    small = [places for places in families.values() if len(places) <= model_outputs.MOST_OUTPUTS]
+    for target, cells in _targets(table) if small else ():
+        rows = _some_rows(cells, _LARGE_SAMPLE)
+        for places in small:
+            columns = np.array([features.column(place)[rows] for place in places])
+            if foretell(columns, _numbers(cells[rows]), cells.dtype.is_float()):
+                why = f"named like a score, and it foretells {target}"
+                yield from ((features.names[place], why) for place in places)
 
 
 def _on_a_scale_of_their_own(sample: Floats, names: list[str]) -> list[int]:

@@ -2,13 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from alcurio_gui.arrays import Floats
 from alcurio_gui.readers.names import words
 
+Scale = Callable[[Floats], Floats]  # from the values as they were written, to probabilities
+
+MOST_OUTPUTS = 40  # More columns of one kind are an embedding.
+
+_SCALES: tuple[Scale, ...] = (np.asarray, lambda percentages: percentages / 100, np.exp)
 _ROUNDING = 0.006  # of a probability that is written with two decimals
 # What stands beside a class in the name of a model's output or of a count of votes.
 _ABOUT_CLASS = re.compile(
@@ -46,25 +51,48 @@ def named_after(classes: list[str], names: list[str]) -> Iterator[str]:
                 yield from members.values()
 
 
-def sums_of_one(sample: Floats, width: int) -> list[int]:
-    """The first of any `width` neighbouring columns of a (rows, columns) sample that sum to 1."""
-    if not 2 <= width <= sample.shape[1]:
-        return []
-    shares = np.where((sample < 0) | (sample > 1), 2, np.nan_to_num(sample))
-    totals = np.cumsum(np.pad(shares, ((0, 0), (1, 0))), axis=1)
-    sums = totals[:, width:] - totals[:, :-width]
-    is_one = np.abs(sums - 1) <= _ROUNDING * width
-    return np.flatnonzero((is_one | (sums == 0)).all(axis=0) & is_one.any(axis=0)).tolist()
+def distributions(sample: Floats) -> Iterator[tuple[range, Scale]]:
+    """The runs of neighbouring columns of a (rows, columns) sample that sum to 1, on some scale."""
+    fullest = np.isnan(sample).sum(axis=1).argmin()
+    for scale in _SCALES:
+        with np.errstate(over="ignore"):
+            shares = scale(sample)
+        shares = np.where((shares < 0) | (shares > 1), 2, np.nan_to_num(shares))
+        totals = np.cumsum(np.pad(shares, ((0, 0), (1, 0))), axis=1)
+        runs = []
+        for width in range(2, min(MOST_OUTPUTS, sample.shape[1]) + 1):
+            misses = abs(totals[fullest, width:] - totals[fullest, :-width] - 1)
+            starts = np.flatnonzero(misses <= _ROUNDING * width)
+            sums = totals[:, starts + width] - totals[:, starts]
+            errors = np.where(sums == 0, 0, abs(sums - 1)).max(axis=0).round(9)
+            runs += [
+                (errors[k], width, starts[k]) for k in np.flatnonzero(errors <= _ROUNDING * width)
+            ]
+        taken: set[int] = set()
+        for _, width, start in sorted(runs):  # A small neighbour spoils the sum only a little.
+            if taken.isdisjoint(run := range(start, start + width)):
+                taken.update(run)
+                yield run, scale
 
 
-def are_probabilities(block: Floats, classes: Floats) -> bool:
-    """Whether (items, classes) columns sum to 1, and each is highest for a class of its own."""
+def are_probabilities(block: Floats, classes: Floats, may_be_other_classes: bool) -> bool:
+    """Whether (items, columns) shares that sum to 1 are about the items' classes.
+
+    With a column for each class, each is highest for a class of its own. A model that was taught
+    other classes has more or fewer columns: then the largest share must foretell the class.
+    """
     rows = ~np.isnan(classes) & ~np.isnan(block).any(axis=1)
     block, codes = block[rows], np.unique(classes[rows], return_inverse=True)[1]
     if len(block) < 10 or np.abs(block.sum(axis=1) - 1).max() > _ROUNDING * block.shape[1]:
         return False
-    means = np.array([np.bincount(codes, column) for column in block.T]) / np.bincount(codes)
-    return len(set(means.argmax(axis=1))) > 0.75 * len(means)
+    counts = np.bincount(codes)
+    means = np.array([np.bincount(codes, column) for column in block.T]) / counts
+    if len(means) == len(counts):
+        return len(set(means.argmax(axis=1))) > 0.75 * len(means)
+    largest, expected = block.argmax(axis=1), means.argmax(axis=0)[codes]
+    chance = np.mean(np.bincount(largest, minlength=len(means))[expected]) / len(codes)
+    gain = np.mean(largest == expected) - chance
+    return may_be_other_classes and bool(gain > max(0.25 * (1 - chance), 2 / np.sqrt(len(codes))))
 
 
 def is_probability(values: Floats, classes: Floats) -> bool:

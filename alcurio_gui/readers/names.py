@@ -50,20 +50,32 @@ _SIDES = {
     **dict.fromkeys(("test", "testing", "eval", "evaluation", "holdout"), "test"),
 }
 _RATERS = "rater|annotator|listener|worker|judge|coder|evaluator"
-_SPEAKERS = "speaker|spkr?|actor|talker|subject|participant|caller"
+_SPEAKERS = "speaker|spkr?|actor|talker|subject|subj|participant|caller"
+# As a rule these are the speakers, but `user` may be a rater, and `patient` yes or no.
+PEOPLE = "person|patient|client|user|customer|child|infant|student|informant|interviewee|singer|pid"
+NUMBER_WORDS = "id|idx|uu?id|sid|name|code|nr|no|num|number"
 _CLASS_WORDS = "label|emotion|class"
 _RATING_WORDS = "arousal|valence|dominance|activation|sentiment|rating"
+_EMOTIONS = (
+    "anger|angry|happy|happiness|joy|sad|sadness|fear|fearful|disgust|disgusted|surprise|surprised"
+    "|neutral|contempt|anxiety|frustration|frustrated|excited|excitement|boredom|bored|calm"
+)
+_EMOTION_NAMES = f"{_EMOTIONS}|ang|hap|neu|exc|fru|fea|dis|sur"
+_MODELS = (
+    "model|clf|classifier|detector|baseline|teacher|ensemble|svm|svc|xgb|xgboost|lgbm|logreg|rf"
+    "|knn|mlp|cnn|lstm|nn"
+)
 # Of a time. ELAN writes "Begin Time - hh:mm:ss.ms", "- ss.msec" or "- msec".
 UNITS = "(?: ?time)?(?: in)?(?: s| secs?| seconds|(?: hh mm)?(?: ss)? m(?:s|secs?|illiseconds))?"
 # Whole names, in lower case with spaces between the words.
 _NAMED = {
     Role.ID: "id|uu?id|(?:item|utt|utterance|clip|sample|segment|seg) ?id|item|name|key",
     Role.FILE: "(?:audio ?|wav ?|sound ?)?(?:file ?(?:name|path)?|path)|audio|wav|recording",
-    Role.SPEAKER: f"(?:{_SPEAKERS})(?:s| ?(?:id|idx|index|name|code|nr|no|num|number))?",
+    Role.SPEAKER: f"(?:{_SPEAKERS})(?:s| ?(?:{NUMBER_WORDS}|index))?|speaker label"
+    f"|id (?:{_SPEAKERS})",
     Role.SPLIT: "(?:data )?split(?: set)?|partition|subset|set",
     Role.LABEL: f"(?:{_CLASS_WORDS})s?|category|target|emo",
-    Role.RATING: "score|mood|anger|angry|happy|happiness|sad|sadness|fear|disgust|surprise|neutral"
-    "|contempt|anxiety|frustration",
+    Role.RATING: f"score|mood|{_EMOTIONS}",
     Role.RATER: f"(?:{_RATERS})(?: ?(?:id|name))?",
     Role.START: f"(?:start|begin|onset){UNITS}|tmin",
     Role.END: f"(?:end|stop){UNITS}|tmax",
@@ -83,9 +95,16 @@ _OUTPUT = re.compile(
     r"(?: .*)?"
     r"|(?:(?:model|max|top|class) )?(?:probs?|probabilit(?:y|ies)|posteriors?|confidence|conf"
     r"|uncertainty|decision(?: function| value)?)(?: ?\d+| score)?|model (?:output|score).*|p ?hat"
-    r"|(?:model|clf|classifier|detector|baseline|teacher|ensemble|svm|svc|xgb|xgboost|lgbm|logreg"
-    r"|rf|knn|mlp|cnn|lstm|nn)(?: ?\d+)? (?:score|output|out|p|prob|probability|margin|decision)"
+    rf"|(?:{_MODELS})(?: ?\d+)? (?:score|output|out|p|prob|probability|margin|decision)"
+    rf"|(?:p|score) (?:{_EMOTIONS})|(?:{_EMOTIONS}) (?:scores?|prob\w*)"
+    r"|(?:(?:ce|nll|log|train|val|test) )?loss|resid(?:uals?)?|fitted(?: values?)?|(?:is )?correct"
 )
+# Words in the names of a model's scores, and now and then in those of measurements.
+_MAYBE_OUTPUT = re.compile(
+    r"\b(?:scores?|out(?:put)?s?|(?:log)?probs?|probabilit(?:y|ies)|post(?:eriors?)?|conf(?:idence)?"
+    rf"|logp|llr?|loglik|likelihood|odds|margin|{_MODELS}|{_EMOTION_NAMES})\d*\b"
+)
+_PLACE_IN_SET = re.compile(rf"\b(?:{_EMOTION_NAMES})\b|\d+$")
 _TARGET = re.compile(
     rf"\b({_CLASS_WORDS}|{_RATING_WORDS}|score(?= ?(?:r|{_RATERS})? ?\d))(?![a-z]|\d+[a-z])"
 )
@@ -165,6 +184,14 @@ def _guessed(header: str) -> Guess:
 def is_output(header: str) -> bool:
     """Whether a name is one that a model's predictions have."""
     return bool(_OUTPUT.fullmatch(words(header)))
+
+
+def output_family(header: str) -> str:
+    """For a name that may be a model's score, what its kin share: "ser *" for ser_ang. Else ""."""
+    name = words(header)
+    if not _MAYBE_OUTPUT.search(name) or _ACOUSTIC.search(name):
+        return ""
+    return _PLACE_IN_SET.sub("*", name)
 
 
 def is_acoustic(header: str) -> bool:

@@ -62,7 +62,8 @@ def recodes_label(values: Floats, classes: Floats, needed: float) -> bool:
         if 2 * rows.sum() >= len(rows) and _is_function_of(values[rows], classes[rows]):
             return True
     values, classes = values[both], classes[both]
-    return _are_codes(values) and is_fixed_by(classes, values, needed, exactly=True)
+    are_codes = _are_codes(values) or _are_jumbled(values, classes)
+    return are_codes and is_fixed_by(classes, values, needed, exactly=True)
 
 
 def recodes_rating(values: Floats, ratings: Floats, needed: float) -> bool:
@@ -119,6 +120,12 @@ def _are_codes(values: Floats) -> bool:
         return False
     are_small = np.abs(distinct).max() <= MOST_CODES
     return len(values) >= len(distinct) * (2 if are_small else 5)
+
+
+def _are_jumbled(values: Floats, classes: Floats) -> bool:
+    """Whether they are whole numbers along which the class keeps changing, as people's numbers."""
+    changes = np.count_nonzero(np.diff(classes[np.argsort(values)]))
+    return bool(are_whole(values) and changes > max(len(np.unique(values)) / 4, MOST_CODES / 2))
 
 
 def _is_curve_of(values: Floats, ratings: Floats, needed: float) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from alcurio_gui.readers.cells import MISSING, texts
-from alcurio_gui.readers.names import UNITS, Guess, Role, by_name, promises_classes, words
+from alcurio_gui.readers.names import PEOPLE, UNITS, Guess, Role, by_name, promises_classes, words
 from alcurio_gui.readers.numbers import are_numbers, are_times, number_texts
 from alcurio_gui.readers.own_exports import own_roles
 from alcurio_gui.readers.recodings import MOST_CODES
@@ -28,12 +28,13 @@ _BOOKKEEPING = re.compile(
     r"|vocal channel)(?: ?(?:num|number|index|code))?"
     r"|sr|fs|(?:sampl(?:e|ing)|bit|frame) ?rate|bit ?depth|(?:n |num )?channels|(?:file ?)?bytes"
     r"|file ?size|(?:n|num|number of) ?(?:raters|annotators|listeners|workers|votes|ratings)"
-    r"|(?:up|down) ?votes"
+    r"|(?:up|down) ?votes|.* date|date .*|(?:recorded|created)(?: at| on)?"
+    rf"|(?:is )?(?:train|test|dev|valid|aug|augmented)|{PEOPLE}"
 )
 _ABOUT_RATERS = re.compile(r"agreement|lead time|(?:response|reaction|work) time.*")
 _ANSWER = re.compile(r"y|(?i:y[_ ]?true|gt|gold|(?:ground[_ ]?)?truth)")
 _ACTED_LEVEL = re.compile(r"(?:emotional )?(?:intensity|level)")
-_DIMENSIONS = re.compile(r"(?:val|act|aro|arou|dom|v|a|d)(?: mean| avg)?")
+_DIMENSIONS = re.compile(r"(?:emo )?(?:val|act|aro|arou|dom|v|a|d)(?: mean| avg)?")
 _GROUPS = (Role.SPLIT, Role.DIALOGUE, Role.SPEAKER, Role.FILE)
 _MANY = (Role.FEATURE, Role.LABEL, Role.RATING, Role.VOTE, Role.IGNORE)  # the others occur once
 
@@ -101,6 +102,8 @@ def _by_cells(guess: Guess, cells: pl.Series) -> Guess:
         return _ignored(header, "it numbers the rows")
     if role == Role.FEATURE and _is_bookkeeping(cells):
         return _ignored(header, "bookkeeping")
+    if role == Role.VOTE and promises_classes(guess.name) and _are_fractions(cells):
+        return _ignored(header, "a model's output")  # such as LABEL_0 and LABEL_1
     if role == Role.RATING and not are_numbers(cells):
         return guess._replace(role=Role.LABEL, why="by its name, and it holds words")
     if role == Role.LABEL and _are_fractions(cells):

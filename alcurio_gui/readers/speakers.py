@@ -1,7 +1,7 @@
 """Speakers and dialogues that no column is named for: most are in the file names or ids."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
 import polars as pl
@@ -12,11 +12,13 @@ from alcurio_gui.data.groups import shared
 from alcurio_gui.data.splits import has_split, kept_apart
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.phrases import counted, listing
-from alcurio_gui.readers.names import by_name, split_side, words
+from alcurio_gui.readers.group_columns import answered_as_one, origin_column, person_column
+from alcurio_gui.readers.names import split_side
 from alcurio_gui.readers.source import Source
 
 NO_PATTERN = "none"
 
+_WAY_OUT = "If that is wrong, give the column the role ignore"
 _SAMPLE = 2_000  # names
 _MOST_SUGGESTIONS = 4
 _PLACEHOLDER = re.compile(r"(\{[^{}]*\}|[*?])")
@@ -30,11 +32,10 @@ _NUMBERED_SPEAKER = _NUMBERED.format(
 _NUMBERED_DIALOGUE = _NUMBERED.format(
     "(?:call|dialog(?:ue)?|conv(?:ersation)?|interview|meeting)[ _-]?"
 )
-_CUT_FROM = r"(?i)([^/]+?)[ _-](?:seg(?:ment)?|chunk|turn)[ _-]?\d+(?:\.\w+)?$"
-_ORIGIN_COLUMN = re.compile(
-    r"(?:(?:source|original|parent) )?(?:recording|video|meeting|interview|(?P<weak>session))"
-    r"(?: ?(?:id|name))?|(?:source|original|parent) (?:file|audio)(?: ?name)?"
-)
+_CUT_FROM = r"(?i)([^/]+?)[ _-](?:seg(?:ment)?|chunk|turn|part|slice|window)[ _-]?\d+(?:\.\w+)?$"
+# What augmentation adds to a name: clip_noise, clip_pitch-2, aug3_clip, sp0.9-clip.
+_ALTERATION = r"(?:aug|augmented|nois[ey]|pitch|stretch|speed|sp|shift|reverb)(?:ed)?[-+_]?[\d.]*"
+_ALTERED = rf"(?i)(?:[ _-]{_ALTERATION})+$|^(?:aug|augmented|nois[ey]|sp)[\d.]*[ _-]"
 _DATE = r"(?:19|20)\d\d[-_.]\d\d[-_.]\d\d"
 
 
@@ -46,10 +47,18 @@ def with_named_groups(dataset: Dataset, source: Source) -> Dataset:
         dataset = _by_pattern(dataset, names, pattern)
     elif dataset.speakers is None and reads_names:
         dataset = _with_numbered_speakers(dataset, names)
-    if dataset.dialogues is None:
-        dataset = _with_origin_column(dataset, source.role)
+    if dataset.speakers is None and (header := person_column(dataset, source.role)):
+        dataset = _noted(dataset, f"took the speakers from column {header}. {_WAY_OUT}")
+        dataset = replace(dataset, speakers=dataset.details[header])
+    if dataset.dialogues is None and (header := origin_column(dataset, source.role)):
+        dataset = _kept_together(dataset, header)
     if dataset.dialogues is None and reads_names:
         dataset = _with_numbered_dialogues(dataset, names)
+    if dataset.speakers is None and dataset.dialogues is None:
+        if header := answered_as_one(dataset, source.role):
+            dataset = _kept_together(dataset, header)
+        elif reads_names:
+            dataset = _with_altered_copies(dataset, names)
     is_new = dataset.speakers is not stated.speakers or dataset.dialogues is not stated.dialogues
     if is_new and has_split(dataset):
         dataset = _noted(dataset, f"scores are {kept_apart(dataset)}")
@@ -119,17 +128,25 @@ def _with_numbered_dialogues(dataset: Dataset, names: Texts) -> Dataset:
     return dataset
 
 
-def _with_origin_column(dataset: Dataset, rules: Sequence[str]) -> Dataset:
-    """A column such as recording_id stands for the dialogues, unless the user gave it a role."""
-    for header, cells in dataset.details.items():
-        named = _ORIGIN_COLUMN.fullmatch(words(header))
-        # Where speakers are known, a session is as a rule each one's first, second and so on.
-        if not named or (named["weak"] and dataset.speakers is not None):
-            continue
-        if not by_name(header, rules).chosen and 1 < len(set(cells) - {""}) < len(cells):
-            kept = f"items with the same {header} stay on one side of a split"
-            return replace(_noted(dataset, kept), dialogues=cells)
-    return dataset
+def _with_altered_copies(dataset: Dataset, names: Texts) -> Dataset:
+    """A clip with noise added or its pitch shifted belongs with its original, if that is there."""
+    if not _series(names[:: len(names) // _SAMPLE + 1]).str.contains(f"(?i){_ALTERATION}").any():
+        return dataset
+    stems = _series(names).str.replace_all(f"^.*/|{_SUFFIX}$", "")
+    originals = stems.str.replace_all(_ALTERED, "")
+    is_copy = (originals != stems) & originals.is_in(stems.implode())
+    if not is_copy.any():
+        return dataset
+    copies = listing(names[is_copy.to_numpy()], 3)
+    dataset = _noted(dataset, f"altered copies stay with their originals in a split: {copies}")
+    is_tied = originals.is_in(originals.filter(is_copy).implode())
+    return replace(dataset, dialogues=_as_texts(originals.set(~is_tied, None)))
+
+
+def _kept_together(dataset: Dataset, header: str) -> Dataset:
+    """A column such as recording_id stands for the dialogues."""
+    kept = f"items with the same {header} stay on one side of a split"
+    return replace(_noted(dataset, f"{kept}. {_WAY_OUT}"), dialogues=dataset.details[header])
 
 
 def _with_suggestion(dataset: Dataset, names: Texts) -> Dataset:

@@ -1,19 +1,20 @@
 """Features that may be another model's score, where the table cannot tell.
 
-A score has no fixed scale, so its values are just like those of a strong measurement. It stays
-a feature, and the user is told its name.
+A score has no fixed scale, so its values are just like those of a strong measurement. Unless its
+name gives it away, it stays a feature, and the user is told.
 """
 
 from collections.abc import Collection, Iterator
 
 import numpy as np
 
-from alcurio_gui.arrays import Floats
+from alcurio_gui.arrays import Floats, Ints
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.phrases import listing
 from alcurio_gui.readers.names import is_acoustic, is_measurement, is_metadata
 
 _STRONG = 1.3  # standard deviations between a class and the rest, which is an AUC of 0.82
+_FAIR = 0.7  # an AUC of 0.69
 _LEAD = 1.5  # times the strength of the next feature
 _MOST_LEADERS = 3
 _FEWEST_ITEMS = 30
@@ -39,6 +40,11 @@ def about_standouts(dataset: Dataset, among: Collection[str]) -> Iterator[str]:
                 "that is a model's score, it flatters every result: give it the role ignore. "
                 "If it was measured, the role feature ends this note."
             )
+
+
+def foretell(columns: Floats, target: Floats, is_rating: bool) -> bool:
+    """Whether any of some (columns, items) tells a target fairly well by itself."""
+    return bool((_strengths_for(_unit_rows(columns), target, is_rating) >= _FAIR).any())
 
 
 def _standouts(strengths: Floats, names: tuple[str, ...]) -> list[str]:
@@ -71,15 +77,20 @@ def _strengths(dataset: Dataset) -> Iterator[tuple[str, Floats]]:
         rows = np.sort(np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False))
         if (key := rows.tobytes()) not in samples:
             samples[key] = _unit_rows(dataset.features.T[:, rows])
-        if labels:
-            counts = np.bincount(values[rows])
-            common = np.argsort(-counts)[:_MOST_CLASSES]
-            answers = values[rows] == common[counts[common] >= 5, None]
-            shares = answers.mean(axis=1, keepdims=True)
-        else:  # A rating counts as two classes of one size.
-            answers, shares = values[None, rows], np.array([[0.5]])
-        correlations = _unit_rows(answers) @ samples[key].T
-        yield target, _cohens_d(correlations, shares, len(rows)).max(axis=0, initial=0)
+        yield target, _strengths_for(samples[key], values[rows], is_rating=not labels)
+
+
+def _strengths_for(unit_rows: Floats, target: Floats | Ints, is_rating: bool) -> Floats:
+    """(features,) from unit rows of shape (features, items), and a target without gaps."""
+    if is_rating:  # It counts as two classes of one size.
+        answers, shares = target[None].astype(float), np.array([[0.5]])
+    else:
+        counts = np.bincount(target.astype(int))
+        common = np.argsort(-counts)[:_MOST_CLASSES]
+        answers = target == common[counts[common] >= 5, None]
+        shares = answers.mean(axis=1, keepdims=True)
+    correlations = _unit_rows(answers) @ unit_rows.T
+    return np.asarray(_cohens_d(correlations, shares, len(target)).max(axis=0, initial=0))
 
 
 def _unit_rows(values: Floats) -> Floats:

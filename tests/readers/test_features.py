@@ -210,6 +210,9 @@ def test_the_user_may_keep_a_recoding_and_the_preview_shows_why_it_is_out(saved)
         "prediction",
         "bert_logits",
         "svm_score",
+        "anger_score joy_score",
+        "LABEL_0 LABEL_1",
+        "ce_loss .fitted",
     ],
 )
 def test_a_models_outputs_stay_out(saved, names):
@@ -227,6 +230,67 @@ def test_probabilities_stay_out_under_any_name_but_other_shares_stay_in(saved):
     outputs = dict(zip("qrs", (odds / odds.sum(axis=1, keepdims=True)).round(3).T, strict=True))
     shares = {f"band{i}": share for i, share in enumerate(rng.dirichlet([3] * 5, 200).T)}
     assert load(saved({"label": codes} | outputs | shares)).feature_names == tuple(shares)
+
+
+def four_classes(rng, outputs=4):
+    """Labels, and the logits of a fair model that may know further classes."""
+    codes = rng.permutation(np.arange(200) % 4)
+    logits = 1.5 * np.eye(outputs)[codes] + rng.normal(size=(200, outputs))
+    return {"label": EMOTIONS[codes]}, logits
+
+
+@pytest.mark.parametrize("scale", [np.asarray, np.log, lambda p: (100 * p).round(1)])
+@pytest.mark.parametrize("outputs", [4, 9])
+def test_probabilities_stay_out_as_logs_or_percentages_and_for_other_classes(saved, scale, outputs):
+    rng = np.random.default_rng(outputs)
+    labels, logits = four_classes(rng, outputs)
+    shares = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    own = noise(rng, 200) | {"small": rng.uniform(0, 0.005, 200)}
+    outputs = {f"c{k}": column for k, column in enumerate(scale(shares).T)}
+    assert load(saved(labels | own | outputs)).feature_names == tuple(own)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "w2v_conf",
+        "ser_prob",
+        "hubert_posterior",
+        "llr",
+        "gpt_score",
+        "SVM",
+        "out0 out1 out2 out3",
+        "ang hap neu exc",
+        "ft_ang ft_hap ft_neu ft_sad",
+    ],
+)
+def test_what_is_named_like_a_score_stays_out_only_if_it_foretells_the_target(saved, names):
+    rng = np.random.default_rng(0)
+    labels, logits = four_classes(rng)
+    own, names = noise(rng, 200), names.split()
+    logits[:, 1:] = rng.normal(size=(200, 3))  # The first is enough to take its kin along.
+    path = saved(labels | own | dict(zip(names, logits.T, strict=False)))
+    assert load(path).feature_names == tuple(own)
+    assert names[0] in load(path, role=[f"{names[0]}=feature"]).feature_names
+    unrelated = dict(zip(names, rng.permutation(logits).T, strict=False))
+    assert load(saved(labels | own | unrelated)).feature_names == (*own, *names)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "f0 f1 f2 f3 other",
+        "f0_conf voicing_prob pitch_z_score x y",
+        "fluency_score recall_score naming_score years",
+        " ".join(f"out_{k}" for k in range(64)) + " x y",
+    ],
+    ids=["a mean for each class", "acoustic", "a test's scores", "an embedding"],
+)
+def test_strong_features_that_look_a_little_like_scores_stay_in(saved, names):
+    names = names.split()
+    labels, values = four_classes(np.random.default_rng(0), len(names))
+    columns = dict(zip(names, values.T, strict=True))
+    assert load(saved(labels | columns)).feature_names == tuple(names)
 
 
 @pytest.mark.parametrize(
@@ -299,6 +363,8 @@ def test_bookkeeping_stays_out(saved):
         "intensity": rng.integers(1, 3, 60),
         "sample_rate": rng.choice([16_000, 44_100], 60),
         "orig": np.cumsum(rng.integers(1, 5, 60)),
+        "recording_date": rng.integers(45_000, 45_300, 60),
+        "is_train": rng.integers(0, 2, 60),
         "pauses": rng.integers(0, 5, 60),
         "level": rng.normal(60, 5, 60),
     }

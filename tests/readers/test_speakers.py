@@ -126,8 +126,51 @@ def test_segments_that_were_cut_beforehand_keep_their_recording(table):
     assert table(rows(["a_seg1", "b_seg2", "a_seg3", "b_seg4"])).dialogues is None
 
 
-@pytest.mark.parametrize("header", ["recording_id", "Session", "videoID", "source file"])
+@pytest.mark.parametrize(
+    "header", ["recording_id", "Session", "videoID", "source file", "call_uuid"]
+)
 def test_a_column_that_says_what_the_items_were_cut_from_groups_them(table, header):
     text = rows("wxyz", **{header: ["k7", "k7", "k8", "k8"]})
     assert table(text).groups.codes.tolist() == [0, 0, 1, 1]
     assert table(text, role=[f"{header}=ignore"]).groups.count == 4
+
+
+@pytest.mark.parametrize("header", ["client_id", "Patient", "subj", "ID_speaker", "speaker_label"])
+def test_other_names_for_people_give_the_speakers(table, header):
+    text = rows("uvwxyz", **{header: [7, 3, 3, 9, 7, 9]})
+    data = table(text)
+    assert (list(data.speakers), data.feature_names) == (list("733979"), ("f0",))
+    assert table(text, role=[f"{header}=ignore"]).speakers is None
+
+
+def test_a_user_or_a_yes_and_no_never_displaces_the_speakers(table):
+    data = table(rows("uvwxyz", user=list("kkllmm"), speaker=list("pqrsss")))
+    assert list(data.speakers) == list("pqrsss")
+    assert table(rows("uvwxyz", patient=["yes", "yes", "no"] * 2)).speakers is None
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("name", "people"), [("Proband {}", 12), ("{}", 16 * 3)])
+def test_groups_that_each_have_one_label_are_kept_apart_under_any_name(table, name, people, seed):
+    rng = np.random.default_rng(seed)
+    who = rng.permutation(np.arange(6 * people) % people)
+    labels = rng.permutation(np.arange(people) % 2)[who]
+    lines = (
+        f"{name.format(each)},room {rng.integers(9)},{'ab'[label]},{rng.normal()}\n"
+        for each, label in zip(who, labels, strict=True)
+    )
+    data = table(text := "VP,place,label,f0\n" + "".join(lines))
+    assert data.feature_names == ("f0",)
+    assert len(set(zip(data.groups.codes, who, strict=True))) == data.groups.count == people
+    assert table(text, role=["VP=ignore"]).groups.count == len(who)
+
+
+def test_finer_classes_are_no_groups(table):
+    kinds = [f"kind {k % 6}" for k in range(60)]
+    assert table(rows([f"u{k}" for k in range(60)], mood_word=kinds)).dialogues is None
+
+
+def test_altered_copies_stay_with_their_originals(table):
+    names = "wav/a.wav aug/a_noise.wav a_pitch-2_aug1.wav b sp0.9-b car_noise_1 car_noise_2"
+    data = table(rows(names.split()))
+    assert np.bincount(data.groups.codes).tolist() == [3, 2, 1, 1]
