@@ -21,3 +21,10 @@ def data_folder() -> Path:
     import platformdirs
 
     return Path(os.environ.get("ALCURIO_DATA") or platformdirs.user_data_path("alcurio"))
+
+
+def version() -> str:
+    """The installed version of Alcurio, or "" where it runs from its source without one."""
+    from importlib import metadata
+
+    return next((each.version for each in metadata.distributions(name="alcurio-gui")), "")

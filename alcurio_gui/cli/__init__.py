@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.paths import version
 
 COMMANDS = {
     "info": "describe a data set",
@@ -63,6 +64,8 @@ def _run(arguments: list[str]) -> None:
         epilog=None if name else f"other commands:\n{others}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
+    if not name:
+        parser.add_argument("--version", action="version", version=f"alcurio {version()}")
     command.add_arguments(parser)
     command.run(parser.parse_args(arguments))
 

@@ -2,17 +2,25 @@ import json
 import os
 import subprocess
 import sys
+from importlib import metadata
 from pathlib import Path
 
 import polars as pl
 import pytest
 
+from alcurio_gui.cli import main
 from tests.problems import PLUGIN, blobs_csv
 
 
 @pytest.fixture
 def table(tmp_path):
     return blobs_csv(tmp_path / "blobs.csv")
+
+
+def test_the_version_is_the_installed_one(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"alcurio {metadata.version('alcurio-gui')}\n"
 
 
 def test_info_describes_a_table(alcurio, table):
