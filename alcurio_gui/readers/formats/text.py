@@ -44,12 +44,7 @@ class TextFile:
             raise AlcurioError(f'There is no encoding "{name}". Try utf-8 or cp1252.') from error
         stated = webencodings.Encoding(name, codecs.lookup(name))
         with path.open("rb") as file:
-            start = file.read(4)
-        if start == b"PK\x03\x04":
-            raise AlcurioError(
-                f"{path.name} is a workbook or a zip file. Name it .xlsx, or unzip it."
-            )
-        _, settled = webencodings.iter_decode([start], stated)
+            _, settled = webencodings.iter_decode([file.read(3)], stated)
         return cls(path, settled.codec_info.name, settled is not stated, _prefix(path, source))
 
     @contextlib.contextmanager
@@ -73,7 +68,10 @@ class TextFile:
                 f"{name} is marked as {encoding}, but not all of it is. Save it again as UTF-8."
             )
         choices = {self.prefix + each: where for each, where in _ENCODINGS.items()}
-        question = f"{name} is not {encoding} text. Which encoding was it saved in?"
+        question = (
+            f"{name} is not {encoding} text. If it is a workbook, name it .xlsx. Otherwise, which "
+            "encoding was it saved in?"
+        )
         return NeedsChoice("encoding", question, choices)
 
 
