@@ -21,6 +21,7 @@ from alcurio_gui.readers.source import Source
 from alcurio_gui.readers.table import Table, clip_ids
 from alcurio_gui.speech import audio
 from alcurio_gui.speech.audio import Clip, ClipError, Recording
+from alcurio_gui.speech.cache import probe_all
 from alcurio_gui.speech.sets import FEATURE_SETS
 
 LONG = 30  # seconds; a longer recording is likely to hold several turns
@@ -146,13 +147,14 @@ def _split_unlisted(
 
 def _probe(table: Table, folder: Path, progress: Progress) -> dict[str, Recording]:
     files = table.frame["file"].unique(maintain_order=True)
+    paths = [folder / file for file in files]
+    probed = probe_all(paths, lambda done: progress("Looking at recordings", done, len(files)))
     recordings, problems = {}, {}
-    for done, file in enumerate(files):
-        progress("Looking at recordings", done, len(files))
-        try:
-            recordings[file] = audio.probe(folder / file)
-        except ClipError as bad:
-            problems[file] = POINTER if is_pointer(folder / file) else bad.reason
+    for file, found in zip(files, probed, strict=True):
+        if isinstance(found, ClipError):
+            problems[file] = POINTER if is_pointer(folder / file) else found.reason
+        else:
+            recordings[file] = found
     _leave_out(table, map(problems.get, table.frame["file"]))
     return recordings
 

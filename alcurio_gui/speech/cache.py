@@ -1,14 +1,15 @@
-"""Features already measured, kept on disk so that an extraction resumes."""
+"""Features and lengths that are already measured, kept on disk so that no work is done twice."""
 
 import contextlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import cache_folder
-from alcurio_gui.speech.audio import Clip
+from alcurio_gui.speech.audio import Clip, ClipError, Recording, probe
 
 
 def key(clip: Clip) -> str:
@@ -51,3 +52,37 @@ def opened(name: str) -> Iterator[Cache]:
             f"{path}: the feature cache cannot be used ({error}). "
             "Delete it, or set ALCURIO_CACHE to another folder."
         ) from error
+
+
+def probe_all(
+    paths: Sequence[Path], report: Callable[[int], object]
+) -> list[Recording | ClipError]:
+    """`probe` for each file, or its error. `report` is given how many are done, and may raise.
+
+    The length of an MP3 or WebM file is known only by decoding it, so the answers are kept.
+    """
+    keys: dict[Path, str] = {}
+    known: dict[Path, str] = {}
+    # Without the cache, they are only found again.
+    with contextlib.suppress(AlcurioError), opened("lengths") as kept:
+        for path in paths:
+            report(0)
+            with contextlib.suppress(OSError):
+                keys[path] = key(Clip(path))
+                known[path] = kept.get(keys[path])
+    found: list[Recording | ClipError] = []
+    new = []
+    for done, path in enumerate(paths):
+        report(done)
+        if entry := known.get(path):
+            found.append(Recording(*json.loads(entry)))
+            continue
+        try:
+            found.append(probe(path))
+        except ClipError as error:
+            found.append(error)
+        else:
+            new += [(keys[path], json.dumps(found[-1]))] if path in keys else []
+    with contextlib.suppress(AlcurioError), opened("lengths") as kept:
+        kept.put(new)
+    return found

@@ -7,7 +7,7 @@ import pytest
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.paths import cache_folder
-from alcurio_gui.speech import sets
+from alcurio_gui.speech import cache, sets
 from alcurio_gui.speech.audio import Clip
 from alcurio_gui.speech.extraction import extract
 from tests.speech.sounds import noise, silence, voice
@@ -147,3 +147,20 @@ def test_background_workers_have_a_low_priority_and_leave_a_core_free(save, monk
 
     with pytest.raises(InterruptedError):
         extract(parts(save(voice()), 4), progress=stop_once_low, background=True)
+
+
+def test_a_length_is_found_once_until_the_file_changes(save, tmp_path, monkeypatch):
+    probed, probe = [], cache.probe
+    monkeypatch.setattr(cache, "probe", lambda path: probed.append(path.name) or probe(path))
+    paths = [
+        save(voice(seconds=1), "a.wav"),
+        save(voice(seconds=2), "b.wav"),
+        tmp_path / "gone.wav",
+    ]
+    cache.probe_all(paths, int)
+    save(voice(seconds=3), "b.wav")
+    a, b, gone = cache.probe_all(paths, int)
+    assert (a, b.duration, gone.reason) == ((1, 1, 16_000), 3, "no such file")
+    assert probed[3:] == ["b.wav", "gone.wav"]
+    monkeypatch.setenv("ALCURIO_CACHE", str(paths[0]))  # where no folder can be made
+    assert cache.probe_all(paths[:1], int) == [a]
