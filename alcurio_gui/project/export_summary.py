@@ -1,7 +1,6 @@
 """The short summary that goes with an export: the data, the people, the model and its quality."""
 
 from collections.abc import Iterator
-from importlib import metadata
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling.agreement import agreement_on
@@ -13,18 +12,21 @@ from alcurio_gui.labelling.question import Question
 from alcurio_gui.labelling.rating_learner import RatingProgress
 from alcurio_gui.labelling.session import Session
 from alcurio_gui.labelling.together import is_in_use
+from alcurio_gui.paths import version
 from alcurio_gui.phrases import counted, listing
 
 _TOO_EARLY = "too early to tell"
 _MODELS = {"ratings": "a Gaussian process", "pairs": "a Bayesian model of preferences"}
 
 
-def export_summary(session: Session, features: list[str], new: Dataset | None) -> list[str]:
-    """Lines of the form "Name: text", about the data and each question in use."""
+def export_summary(
+    session: Session, features: list[str], new: Dataset | None, exported: Question | None
+) -> list[str]:
+    """Lines of the form "Name: text", about the data and the exported question, or else all."""
     dataset = session.dataset
     speech = ", synthetic speech" if dataset.synthetic else ""
     lines = [
-        f"Written: {now()[:16].replace('T', ' ')} UTC, by Alcurio {_version()}".strip(),
+        f"Written: {now()[:16].replace('T', ' ')} UTC, by Alcurio {version()}".strip(),
         f"Data: {dataset.name}, {counted(len(dataset) - len(session.retired), 'item')}{speech}",
         f"Features: {listing(features)} ({len(dataset.feature_names):,})",
         "Columns: final is a person's answer where there is one, or else the model's prediction; "
@@ -35,7 +37,7 @@ def export_summary(session: Session, features: list[str], new: Dataset | None) -
             f"Applied to: {new.name}, {counted(len(new), 'item')}. The quality below was estimated "
             f"on {dataset.name}, and holds only as far as the new data is like it"
         )
-    for each in session.questions.values():
+    for each in [exported] if exported else session.questions.values():
         if is_in_use(session, each):
             lines += [*_answers(session, each), *_model(session, each)]
     return lines
@@ -88,7 +90,3 @@ def _model(session: Session, question: Question) -> Iterator[str]:
 
 def _share(each: Estimate | None) -> str:
     return f"{each.estimate:.2f} ({each.low:.2f} to {each.high:.2f})" if each else _TOO_EARLY
-
-
-def _version() -> str:
-    return next((each.version for each in metadata.distributions(name="alcurio-gui")), "")

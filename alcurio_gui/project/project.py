@@ -141,7 +141,7 @@ class Project(Asking, Teamwork):
 
         self._measure_rest_if_possible(unwatched)
         new = new and measured_like(self.dataset, new)
-        columns, notes = self._columns(table, new, per_recording, rule)
+        columns, notes, _ = self._columns(table, new, per_recording, rule)
         self.notify(*notes)
         return as_frame(columns)
 
@@ -166,8 +166,8 @@ class Project(Asking, Teamwork):
         self._measure_rest_if_possible(progress)
         new = new and measured_like(self.dataset, new, progress)
         with self.session.lock:
-            columns, notes = self._columns(table, new, per_recording, rule, as_tiers=bool(format))
-            about = [] if format else export_summary(self.session, self.items.in_use, new)
+            columns, notes, question = self._columns(table, new, per_recording, rule, bool(format))
+            about = [] if format else export_summary(self.session, self.items.in_use, new, question)
         imported = map(Path, self.file.documents.get("imported", ()))
         path, written = Path(path).expanduser(), new or self.dataset
         if format:
@@ -192,13 +192,14 @@ class Project(Asking, Teamwork):
         per_recording: bool,
         rule: Mapping[str, Any],
         as_tiers: bool = False,
-    ) -> tuple[Columns, list[str]]:
-        """A table's columns, and what the user should know of them."""
+    ) -> tuple[Columns, list[str], Question | None]:
+        """A table's columns, what the user should know of them, and its question if it has one."""
         from alcurio_gui.project.exports import export_columns
         from alcurio_gui.project.joint_export import first_columns, joint_columns
 
         options = {**rule, "per_recording": True} if per_recording else rule
         is_joint = not (table or self._target) and together.is_joint(self.session)
+        question = None
         if is_joint or table == together.ALL:
             of_all = first_columns if as_tiers else joint_columns
             columns, notes = of_all(self.session, new, options)
@@ -208,7 +209,7 @@ class Project(Asking, Teamwork):
             question, table = self._table(table)
             columns, notes = export_columns(self.session, question, table, new, options)
         more = [*new.notes, *unlike(self.dataset, new)] if new else encoder_note(self.dataset)
-        return columns, [*notes, *more]
+        return columns, [*notes, *more], question
 
     def _table(self, table: str) -> tuple[Question, str]:
         """The question that has a table, and the table's name. By default the latest answered."""

@@ -254,6 +254,7 @@ def test_an_export_has_its_record_and_imports_back_whole(team, tmp_path, suffix,
         ".parquet": lambda: pl.read_parquet_metadata(out)["alcurio"],
     }[suffix]()
     assert all(f"{name}" in about for name in ("Data: ", "Model: ", "Estimated quality", "α"))
+    assert ("Question: tension" in about) == (table != "labels")
     with Project.create(tmp_path / "q.alcurio", team.dataset) as other:
         other.rate("tension", (-3, 3))
         other.import_labels(out)
