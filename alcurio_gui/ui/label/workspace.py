@@ -268,8 +268,8 @@ class Label(Workspace):
             question = self.panels[self.page.question.kind].worded()
         except AlcurioError as error:
             self.failed.emit(error)
-        else:
-            self._send(self.presenter.start, question)
+        else:  # The first item needs the features that are being prepared, so that work goes on.
+            self._queue(self.presenter.start, question)
 
     def _answer(self, said: object) -> None:
         if not (self.page and self.page.card):
@@ -302,8 +302,12 @@ class Label(Workspace):
         self.playback.play_example(self.dataset, id)
 
     def _send(self, command: Callable[..., object], *args: Any) -> None:
-        """Run a command in the background, under the session's lock. A page follows."""
+        """Stop the work in idle time, and queue a command."""
         self._commands += 1
+        self._queue(command, *args)
+
+    def _queue(self, command: Callable[..., object], *args: Any) -> None:
+        """Run a command in the background, under the session's lock. A page follows."""
         self._is_busy = True
         self.worker.send(self._locked, command, *args)
         if self.page:
