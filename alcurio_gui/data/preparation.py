@@ -8,6 +8,7 @@ import numpy as np
 from alcurio_gui.arrays import Bools, Floats, Ints, Texts, numbered
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.projection import principal_components
 from alcurio_gui.learn.selection import forward_selection
 from alcurio_gui.learn.speakers import SHRINKAGE
@@ -155,6 +156,8 @@ def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Scaling]:
     scaling = Scaling(np.zeros(count), np.ones(count), np.zeros(count, dtype=bool))
     width = max((1 << 18) // len(values), 1)  # Columns at a time, to keep the copies small.
     for start in range(0, count, width):
+        if start:
+            may_stop()
         part = slice(start, start + width)
         block = scores.T[part].astype(float, copy=False)  # (features, items)
         missing = ~np.isfinite(block)

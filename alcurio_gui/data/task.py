@@ -1,5 +1,6 @@
 """A data set made ready for one run: a pool to ask about, and a test set to score on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 from alcurio_gui.arrays import Bools, Floats, Ints
 from alcurio_gui.data import margin
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
-from alcurio_gui.data.preparation import Preparation, Transform, prepare
+from alcurio_gui.data.preparation import Features, Preparation, Transform, prepare
 from alcurio_gui.data.space import Space
 from alcurio_gui.data.splits import GIVEN, held_out, unscored, why_one_class
 from alcurio_gui.errors import AlcurioError
@@ -89,7 +90,7 @@ def simulation_task(dataset: Dataset, how: Preparation, rng: np.random.Generator
     everything = np.ones(len(dataset), dtype=bool)
     codes = _classes(dataset, target, 0.0, everything)[2]
     test, split = held_out(dataset, codes, rng)
-    task = _task(dataset, how, target, test, split, keep_unlabelled=False)
+    task = _task(dataset, how, target, test, split, prepare, keep_unlabelled=False)
     for side, truth in (("pool", task.truth), ("test set", task.test_truth)):
         if len(present := np.unique(truth)) < 2:
             holds = f'only the class "{task.classes[present[0]]}"' if len(present) else "no item"
@@ -99,15 +100,22 @@ def simulation_task(dataset: Dataset, how: Preparation, rng: np.random.Generator
     return task
 
 
-def labelling_task(dataset: Dataset, how: Preparation, classes: tuple[str, ...]) -> Task:
+def labelling_task(
+    dataset: Dataset,
+    how: Preparation,
+    classes: tuple[str, ...],
+    prepare: Callable[..., Features] = prepare,
+) -> Task:
     """A task for a person, with their classes or else the data's. Nothing is held out.
 
     Only a made-up problem keeps its test set. Elsewhere, whatever true labels the data has for
     these classes stand in for one, so that a person's curve can be drawn beside simulated ones.
+    A caller that keeps the prepared features gives its own `prepare`.
     """
     made_up = dataset.truth is not None and dataset.is_test is not None
     test = np.asarray(dataset.is_test) if made_up else np.zeros(len(dataset), dtype=bool)
-    task = _task(dataset, how, find_target(dataset, how.target), test, "", keep_unlabelled=True)
+    target = find_target(dataset, how.target)
+    task = _task(dataset, how, target, test, "", prepare, keep_unlabelled=True)
     classes = classes or task.classes
     theirs = {name.casefold(): code for code, name in enumerate(classes)}
     unknown = theirs.keys() - set(map(str.casefold, task.classes))
@@ -138,7 +146,13 @@ def prepared_like(task: Task, new: Dataset) -> Floats:
 
 
 def _task(
-    dataset: Dataset, how: Preparation, target: str, test: Bools, split: str, keep_unlabelled: bool
+    dataset: Dataset,
+    how: Preparation,
+    target: str,
+    test: Bools,
+    split: str,
+    prepare: Callable[..., Features],
+    keep_unlabelled: bool,
 ) -> Task:
     """The task with the items in `test` held out. `split` says in words how they were chosen."""
     if not dataset.feature_names:

@@ -9,8 +9,9 @@ from dataclasses import replace
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
+from alcurio_gui.arrays import Bools, Ints
 from alcurio_gui.data.dataset import Dataset
-from alcurio_gui.data.preparation import Preparation
+from alcurio_gui.data.preparation import Features, Preparation, prepare
 from alcurio_gui.data.task import Task, labelling_task
 
 T = TypeVar("T")
@@ -43,8 +44,12 @@ def shared_task(
 
     Tasks that prepare the same items in the same way share one pool, and so one representation.
     """
-    task = labelling_task(relabelled, how, classes)
-    settings = how.but(target=""), len(task.pool)
-    space = prepared(dataset, "space", settings, lambda: task.space)
+
+    def prepare_once(items: Dataset, how: Preparation, training: Bools, codes: Ints) -> Features:
+        read = how.but(target=""), training.tobytes(), codes.tobytes() if how.select else None
+        return prepared(dataset, "features", read, lambda: prepare(items, how, training, codes))
+
+    task = labelling_task(relabelled, how, classes, prepare_once)
+    space = prepared(dataset, "space", task.transform, lambda: task.space)
     test = space.training if task.test is task.pool else task.test
     return replace(task, space=space, pool=space.training, test=test)

@@ -10,7 +10,7 @@ from alcurio_gui.arrays import Floats, Ints, Texts
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.learn.basis import Bumps, far_apart
 from alcurio_gui.learn.emotions import EmotionSpace, encoder_columns
-from alcurio_gui.learn.points import ArrayCache
+from alcurio_gui.learn.points import ArrayCache, rows_of
 from alcurio_gui.learn.projection import principal_components
 from alcurio_gui.learn.speakers import Speakers
 
@@ -65,7 +65,7 @@ class Representation:
         self._speakers: Speakers | None = None
         of_item: Ints = np.zeros(len(training), np.intp)
         if speakers is None or len(set(speakers) - {""}) < 2:
-            self._directions = self._flat_views(_bounded(training[self._sampled]), names)
+            self._directions = self._flat_views(_bounded(rows_of(training, self._sampled)), names)
             flat, self._speaker_directions = (
                 self._flat(training),
                 np.empty((self.width, 0), np.float32),
@@ -77,6 +77,7 @@ class Representation:
             self.views = {name: at for name, at in plain.views.items() if at.stop <= self.width}
             flat = plain(training)[:, : self.width]
             self._speakers = Speakers(training, flat, speakers)
+            may_stop()
             of_item = self._speakers.of(training)
             means = self._speakers.means[of_item[self._sampled]]
             self._speaker_directions = (
@@ -172,6 +173,7 @@ class Representation:
             values = sample[:, columns]
             if directions is None:
                 directions = _leading(values, size.coordinates)
+            may_stop()
             part = np.zeros((len(everything), directions.shape[1]), np.float32)
             part[columns] = directions * _scale(values @ directions, size.weight)
             parts.append(part)
@@ -218,7 +220,7 @@ class Representation:
 
 def _bounded(points: Floats) -> Floats:
     """As float32, in which one wild value would overflow, or swamp the sums that it is part of."""
-    return points.clip(-_FARTHEST, _FARTHEST).astype(np.float32, copy=False)
+    return points.clip(-_FARTHEST, _FARTHEST, out=np.empty_like(points, np.float32))
 
 
 def _leading(values: Floats, most: int) -> Floats:
