@@ -16,6 +16,7 @@ from alcurio_gui.studies.report import Result, footnotes, printed_rows
 from alcurio_gui.studies.summary import Protocol
 
 _SHOWN_KS = 20, 100
+_NAME_WIDTH, _LEAST_WIDTH = 12, 9  # of LaTeX's columns, in characters
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     "\\": r"\textbackslash{}",
@@ -111,7 +112,8 @@ def as_latex(table: PaperTable) -> str:
         first = _over(breakable, _latex("".join(cells[count - 1 :])))
         return " & ".join([first, *map(stacked, cells[: count - 1])]) + r" \\"
 
-    columns = rf"*{{{count}}}{{>{{\raggedright\arraybackslash\hspace{{0pt}}}}X}}"
+    look = r"\raggedright\arraybackslash\hspace{0pt}"
+    columns = "".join(rf">{{\hsize={share:.3f}\hsize{look}}}X" for share in _shares(table))
     notes = [rf"\par\smallskip\raggedright {_latex(' '.join(table.notes))}"] if table.notes else []
     lines = [
         r"% Needs \usepackage{booktabs,tabularx}",
@@ -144,6 +146,20 @@ def write_markup(path: Path, table: PaperTable) -> None:
     """The path's suffix says in which of `MARKUPS`."""
     with writing(path) as draft:
         draft.write_text(MARKUPS[path.suffix.lower()](table), encoding="utf-8")
+
+
+def _shares(table: PaperTable) -> list[float]:
+    """The columns' widths, with a mean of 1, so that an interval stays on one line if it can."""
+
+    def width(text: str) -> float:
+        return len(text) + 0.7 * sum(map(text.count, "+−>"))  # Signs are wider than digits.
+
+    widths: list[float] = []
+    for k in range(1, table.columns):
+        parts = (part for row in table.rows for part in value_and_interval(row[k]))
+        widths.append(max(_LEAST_WIDTH, *map(width, parts)))
+    shares = [round(each * table.columns / (_NAME_WIDTH + sum(widths)), 3) for each in widths]
+    return [table.columns - sum(shares), *shares]
 
 
 def _over(first: str, second: str) -> str:

@@ -40,15 +40,28 @@ def test_latex_escapes_what_it_would_obey():
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_latex_sets_the_table_within_a_column_and_prints_the_names(tmp_path):
+    printed = "".join(typeset(TABLE, tmp_path).split())
+    assert r"[a]\input{x}5%&$1" in printed
+    assert "x--y|<i>" in printed
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
+def test_in_one_column_of_a_paper_each_interval_stays_on_its_line(tmp_path):
+    cells = ["0.9211 (0.9126 to 0.9295)", "231 (174 to >250)", "+0.0181 (−0.0361 to +0.0723)"]
+    table = TABLE._replace(rows=[["uncertainty", *cells, "no clear difference"]])
+    printed = typeset(table, tmp_path).replace(" ", "")
+    assert all(each in printed for each in ("0.9126to0.9295", "174to>250", "0.0361to+0.0723"))
+
+
+def typeset(table, tmp_path):
+    """The text that LaTeX prints of a table in a column of 85 mm."""
     start = r"\documentclass{article}\usepackage{booktabs,tabularx}\textwidth=85mm\begin{document}"
-    (tmp_path / "a.tex").write_text(f"{start}\n{as_latex(TABLE)}\\end{{document}}")
+    (tmp_path / "a.tex").write_text(f"{start}\n{as_latex(table)}\\end{{document}}")
     command = ["pdflatex", "-interaction=nonstopmode", "-no-shell-escape", "a.tex"]
     log = subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout
     assert b"Overfull" not in log
     with pypdfium2.PdfDocument(tmp_path / "a.pdf") as document:
-        printed = "".join(document[0].get_textpage().get_text_range().split())
-    assert r"[a]\input{x}5%&$1" in printed
-    assert "x--y|<i>" in printed
+        return document[0].get_textpage().get_text_range()
 
 
 def test_a_name_may_hold_an_equals_sign_and_start_like_another():
