@@ -89,6 +89,12 @@ function cross(context, [x, y], label, theme, size) {
   context.lineCap = "butt";
 }
 
+/** The mark over a label that the oracle got wrong. */
+function crossOut(context, [x, y], theme) {
+  trace(context, [[x - 6, y - 6], [x + 6, y + 6], [x, y], [x - 6, y + 6], [x + 6, y - 6]]);
+  stroke(context, theme.text, 1.2);
+}
+
 class MapView {
   constructor(canvas, side) {
     this.canvas = canvas;
@@ -249,9 +255,9 @@ class MapView {
     const room = this.area.width * this.area.height / (labels + 100);
     const size = Math.min(Math.max(0.27 * Math.sqrt(room), 5.5), 12);
     context.globalAlpha = key[0] === "ERRORS" ? 0.25 : 1;
-    for (const [position, k, label] of this.run.marks) {
-      if (position < labels) marker(context, this.place(k), label, theme, size);
-    }
+    const marks = this.run.marks.filter(([position]) => position < labels), mistakes = new Set(this.run.mistakes);
+    for (const [, k, label] of marks) marker(context, this.place(k), label, theme, size);
+    for (const [, k] of marks) if (mistakes.has(k)) crossOut(context, this.place(k), theme);
     context.globalAlpha = 1;
     if (crosses) this.map.codes.forEach((code, k) => code && cross(context, this.place(k), code - 1, theme, size));
   }
@@ -272,7 +278,9 @@ class MapView {
       context.restore();
       return true;
     };
-    for (const cell of this.map.cells?.filter(each => !each.line) ?? []) {
+    const next = this.map.rings.length ? this.chosenCell : undefined;
+    if (next) tag(...this.nextTag(next), theme.on_accent, theme.accent, { weight: 600 });
+    for (const cell of this.map.cells?.filter(each => !each.line && each !== next) ?? []) {
       const [x, y, width, height] = this.rectangle(cell), isChosen = cell === this.chosenCell;
       const inset = !this.map.axes && Math.min(width, height) > 60 ? 8 : 2; // clear of the rules
       const fits = text => textWidth(context, text, 11, 600) + inset + 8 < width;
@@ -299,6 +307,16 @@ class MapView {
         break;
       }
     }
+  }
+
+  /** The text and box of the tag on the zone that is asked next, clear of the ring if it can be. */
+  nextTag(cell) {
+    const [x, y, width, height] = this.rectangle(cell), { area } = this, [ringX, ringY] = this.place(0, this.map.rings);
+    const text = width > 110 ? `Next: zone ${cell.id}` : `Next: ${cell.id}`, length = textWidth(this.context, text, 11, 600) + 8;
+    const left = Math.min(Math.max(Math.min(x, x + (width - length) / 2), area.left), area.left + area.width - length);
+    const tops = (height > 50 ? [y, y + height - 17] : [y - 17, y + height]).filter(top => top >= area.top - 1 && top + 16 <= area.top + area.height);
+    const isClear = top => Math.abs(top + 8 - ringY) > 20 || Math.abs(left + length / 2 - ringX) > length / 2 + 12;
+    return [text, [left, tops.find(isClear) ?? tops[0] ?? y, length, 17]];
   }
 
   drawRings() {

@@ -31,6 +31,7 @@ function legend({ run, moment, map, theme, showsTruth }, isAlone) {
   const entries = run.classes.slice(0, MOST_CLASSES).map((name, label) => entry(name, context => marker(context, [0, 0], label, theme, 10)));
   if (run.classes.length > MOST_CLASSES) entries.push(entry(`and ${run.classes.length - MOST_CLASSES} more`));
   entries.push(entry("unlabelled", dotsOf(shade(theme.dot.PLAIN, 0))), entry("next item", ringOf(theme.accent, 2.4)));
+  if (run.mistakes.length) entries.push(entry("oracle's mistake", context => crossOut(context, [0, 0], theme)));
   if (map.rings.length > 2) entries.push(entry("runners-up", ringOf(theme.accent, 1.3)));
   if (map.leftOut?.length) entries.push(entry("left out by margin", dotsOf(shade(theme.dot.PLAIN, 0, 0.35))));
   if (map.boundary) entries.push(entry("model's boundary", lineOf(theme.text, 1.8, [1.8, 3])));

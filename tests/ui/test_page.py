@@ -12,6 +12,7 @@ from selenium.webdriver import Keys
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.presenters.controller import Controller
+from alcurio_gui.presenters.illustrations import mistakes
 from alcurio_gui.presenters.lessons import Lesson, Picks, Slide
 from alcurio_gui.presenters.web_page import WebPage, lesson_of, switches
 from alcurio_gui.project.bookmark import Bookmark, View
@@ -147,6 +148,27 @@ def test_the_models_errors_are_crosses_as_in_the_window(browser, tmp_path):
     gaps = np.sort(np.hypot(x[wrong] - x[wrong, None], y[wrong] - y[wrong, None]))[:, 1]
     assert all(map(is_crossed, wrong[np.argsort(-gaps)[:3]]))  # those that no other overlaps
     assert scene.key.title in browser.texts("#legend li")
+
+
+def words_drawn(browser):
+    """The texts on the canvases, and how many labels are crossed out, in one repaint."""
+    return browser.value("""(() => {
+        const texts = [], [plainWrite, plainCross] = [write, crossOut];
+        let crossed = 0;
+        [write, crossOut] = [(_, text) => texts.push(text), () => crossed++];
+        player.paint();
+        [write, crossOut] = [plainWrite, plainCross];
+        return [texts, crossed];
+    })()""")
+
+
+def test_the_next_zone_is_named_and_the_oracles_mistakes_are_crossed_out(browser, tmp_path):
+    setup = TOY.but(noise=0.4, budget=20)
+    browser.open(written(tmp_path / "page.html", setup, View(labels=12), vary="none"), 340, 640)
+    frame, (texts, crossed) = frame_at(setup, labels=12), words_drawn(browser)
+    assert {f"Next: zone {frame.step.zone}", f"Next: {frame.step.zone}"} & set(texts)
+    assert crossed == len(mistakes(frame.scene)) > 0
+    assert "oracle's mistake" in browser.texts("#legend li")
 
 
 def test_the_keys_play_step_unfold_and_switch(browser, toy_page):

@@ -19,6 +19,7 @@ from alcurio_gui.phrases import counted
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.explain import Narrator, why_chosen
 from alcurio_gui.presenters.frame import Frame
+from alcurio_gui.presenters.illustrations import mistakes
 from alcurio_gui.presenters.plane import Lines
 from alcurio_gui.presenters.scene import Scene
 from alcurio_gui.presenters.step import Stage
@@ -33,7 +34,7 @@ from alcurio_gui.ui.plots import map_notes
 from alcurio_gui.ui.plots.map_items import has_crosses
 from alcurio_gui.ui.plots.plot import round_numbers
 
-MOST_DOTS = 2_000  # of the pool, and as many again of the labelled items
+MOST_DOTS = 4_000  # of the pool, and as many again of the labelled items
 SIDE = 1_000  # Places on a map are whole numbers from 0 to this.
 _MOST_ROWS = 12
 _MOST_CURVE_POINTS = 600
@@ -72,9 +73,11 @@ class RunValues:
         """What holds for the whole run. A dot's number is its place in `items`."""
         frame, step, task = self.last, self.last.step, self.task
         marked = self.items.searchsorted(step.labelled[self._marked])
+        wrong = np.intersect1d(mistakes(frame.scene), step.labelled[self._marked])
         return {
             "classes": Shared.of(task.classes),
             "marks": np.stack([self._marked, marked, step.answers[self._marked]], 1).tolist(),
+            "mistakes": self.items.searchsorted(wrong).tolist(),
             "ids": Shared.of(list(map(task.id, self.items))) if self._page.with_ids else None,
             "cuts": [labels for labels, _ in frame.cuts][:_MOST_CURVE_POINTS],
             "measure": MEASURES[frame.view.measure],
