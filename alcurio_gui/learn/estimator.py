@@ -51,7 +51,10 @@ class Estimator(Model):
     def ready(self, pool: Floats, sigma: Callable[[], float], seed: int) -> Self:
         """Try it on made-up items, so that a classifier that can never work says so at once."""
         if not hasattr(self.prototype, "predict_proba"):
-            raise AlcurioError(f"{self.typed} gives no probabilities, so it cannot be the model.")
+            raise AlcurioError(
+                f"{self.typed} gives no probabilities, so it cannot be the model. "
+                "A classifier gains them when you wrap it in CalibratedClassifierCV."
+            )
         seeded = self.but(seed=seed)
         x = np.random.default_rng(0).normal(size=(4 * _PLENTY, min(pool.shape[1], _PLENTY)))
         try:

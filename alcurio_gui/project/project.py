@@ -19,6 +19,7 @@ from alcurio_gui.project.feature_sets import encoder_note
 from alcurio_gui.project.measuring import measured_like, with_sets
 from alcurio_gui.project.project_file import ProjectFile
 from alcurio_gui.project.teamwork import Teamwork
+from alcurio_gui.readers.loading import load
 from alcurio_gui.readers.source import Source
 
 if TYPE_CHECKING:
@@ -40,7 +41,7 @@ class Project(Asking, Teamwork):
     def create(
         cls,
         path: str | Path | None,
-        data: Dataset,
+        data: Any,
         classes: Sequence[str] = (),
         annotator: str = "",
         blind: bool | None = None,
@@ -48,10 +49,12 @@ class Project(Asking, Teamwork):
     ) -> Self:
         """A new file; an existing one is never replaced. `settings` are those of `adjust`.
 
+        `data` is a data set, or what `load` makes one from, such as an array or a frame.
         With None for a path, it lives in memory alone, until any `save_as`.
         The data's own labels are used as answers, unless `blind` or every item has one.
         Beside the encoder's features, the built-in ones are measured if the recordings are there.
         """
+        data = data if isinstance(data, Dataset) else load(data)
         project = cls.unsaved(with_sets(data), annotator=annotator)
         question = Classes.suggested(data, settings.pop("target", ""))
         if classes:

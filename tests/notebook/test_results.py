@@ -10,9 +10,11 @@ import pytest
 from matplotlib.figure import Figure
 from PIL import Image
 from polars.testing import assert_frame_equal
+from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
 
 import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project, Setup, UtilityStrategy
@@ -136,3 +138,18 @@ def test_the_example_notebooks_run_in_a_kernel(path, tmp_path, monkeypatch):
     assert not [output.text for output in outputs if "Traceback" in output.get("text", "")]
     shown = {kind for output in outputs for kind in output.get("data", ())}
     assert shown >= ({"text/html", "image/png"} if "compar" in path.stem else {"text/html"})
+
+
+def test_a_script_asks_and_tells_on_a_bare_array():
+    project = alcurio.Project.create(None, blobs().features, ["low", "high"])
+    project.tell(project.ask().id, "low")
+    assert len(project.table()) == len(blobs())
+    with pytest.raises(alcurio.AlcurioError, match="shape"):
+        alcurio.Project.create(None, [1, 2, 3], ["low", "high"])
+
+
+def test_a_classifier_without_probabilities_works_when_wrapped_as_the_message_says():
+    with pytest.raises(alcurio.AlcurioError, match="CalibratedClassifierCV"):
+        alcurio.simulate(blobs(), Setup.of(model=SVC()))
+    setup = Setup.of(strategy="random", model=CalibratedClassifierCV(SVC()), budget=40, batch=20)
+    assert alcurio.simulate(blobs(), setup).aucs[-1] > 0.6
