@@ -58,9 +58,11 @@ def distributions(sample: Floats) -> Iterator[tuple[range, Scale]]:
         with np.errstate(over="ignore"):
             shares = scale(sample)
         shares = np.where((shares < 0) | (shares > 1), 2, np.nan_to_num(shares))
+        if (fitting := int(np.sum(shares.max(axis=0) <= 1))) < 2:
+            continue
         totals = np.cumsum(np.pad(shares, ((0, 0), (1, 0))), axis=1)
         runs = []
-        for width in range(2, min(MOST_OUTPUTS, sample.shape[1]) + 1):
+        for width in range(2, min(MOST_OUTPUTS, fitting) + 1):
             misses = abs(totals[fullest, width:] - totals[fullest, :-width] - 1)
             starts = np.flatnonzero(misses <= _ROUNDING * width)
             sums = totals[:, starts + width] - totals[:, starts]
