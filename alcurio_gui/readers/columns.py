@@ -1,5 +1,6 @@
 """From a sheet to a table with one row per item, each column read as its role demands."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from alcurio_gui.readers.names import (
 )
 from alcurio_gui.readers.numbers import Numbers, are_numbers, are_times, number_texts
 from alcurio_gui.readers.roles import (
+    AUDIO_SUFFIX,
     CHANNELS,
     EMPTY,
     having,
@@ -38,6 +40,12 @@ def read_table(path: Path, source: Source, features: bool = True) -> Table:
 
 def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
     """Read each column as its role demands. `decimal` is the source's decimal mark."""
+    for header in having(guesses, Role.FILE):
+        if re.search(AUDIO_SUFFIX, header.lower()) and not guesses[header].chosen:
+            raise AlcurioError(
+                f'{sheet.name} has no header: its first row names the recording "{header}". '
+                "Add a row of column names, such as file,label."
+            )
     table = Table(
         sheet.name, pl.DataFrame(), list(sheet.notes), list(guesses), [sheet.path.resolve()]
     )

@@ -67,6 +67,7 @@ _MODELS = (
 )
 # Of a time. ELAN writes "Begin Time - hh:mm:ss.ms", "- ss.msec" or "- msec".
 UNITS = "(?: ?time)?(?: in)?(?: s| secs?| seconds|(?: hh mm)?(?: ss)? m(?:s|secs?|illiseconds))?"
+_OF_SEGMENT = "(?:(?:t|time|seg|segment|turn|utt|utterance) ?)?"
 # Whole names, in lower case with spaces between the words.
 _NAMED = {
     Role.ID: "id|uu?id|(?:item|utt|utterance|clip|sample|segment|seg) ?id|item|name|key",
@@ -77,8 +78,8 @@ _NAMED = {
     Role.LABEL: f"(?:{_CLASS_WORDS})s?|category|target|emo",
     Role.RATING: f"score|mood|{_EMOTIONS}",
     Role.RATER: f"(?:{_RATERS})(?: ?(?:id|name))?",
-    Role.START: f"(?:start|begin|onset){UNITS}|tmin",
-    Role.END: f"(?:end|stop){UNITS}|tmax",
+    Role.START: f"{_OF_SEGMENT}(?:start|begin|onset){UNITS}|[tx]min",
+    Role.END: f"{_OF_SEGMENT}(?:end|stop){UNITS}|[tx]max",
     Role.CHANNEL: "channel",
     Role.TRANSCRIPT: "transcript(?:ion)?|text|utterance|sentence",
     Role.DIALOGUE: "(?:dialog|dialogue|conversation|call)(?: ?id)?",

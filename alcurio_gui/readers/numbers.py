@@ -17,6 +17,8 @@ _ANCHOR = r"^([-+]?\d+) *[-–:=] *\p{L}.*$"  # a step of a rating scale, such a
 _SECONDS = r"(?<seconds>\d+(?:[.,]\d+)?)"
 _TIMES = (
     rf"^(?:(?<days>\d+) days?,? )?(?:(?<hours>\d+):)?(?<minutes>\d+):{_SECONDS}$",  # also pandas'
+    # A spreadsheet keeps a time as a moment of its calendar's first day.
+    rf"^(?:1899-12-3[01]|190[04]-01-01) (?<hours>\d+):(?<minutes>\d+):{_SECONDS}$",
     rf"^P(?:(?<days>\d+)D)?T(?:(?<hours>\d+)H)?(?:(?<minutes>\d+)M)?(?:{_SECONDS}S)?$",  # ISO 8601
     rf"^(?:(?<days>\d+) days?|{_SECONDS} ?s(?:ec)?|(?<milliseconds>\d+(?:[.,]\d+)?) ?ms)$",
 )

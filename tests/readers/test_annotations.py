@@ -180,6 +180,21 @@ def test_subtitles_describe_a_tables_own_turns(folder, write):
     assert (list(data.transcripts), list(data.speakers)) == (["bye", ""], ["Ann Lee", ""])
 
 
+@pytest.mark.parametrize(
+    ("texts", "speakers", "first"),
+    [
+        (["Ann Lee: hi", "Bo: yes: no", "Ann Lee: bye"], ["Ann Lee", "Bo", "Ann Lee"], "hi"),
+        (["listen: hi", "yes", "listen: bye"], None, "listen: hi"),
+    ],
+)
+def test_names_before_nearly_every_cue_are_the_speakers(folder, write, texts, speakers, first):
+    cues = (f"\n00:0{k}.000 --> 00:0{k}.900\n{text}\n" for k, text in enumerate(texts))
+    write("call.vtt", "WEBVTT\n" + "".join(cues))
+    data = folder()
+    assert (None if data.speakers is None else list(data.speakers)) == speakers
+    assert data.transcripts[0] == first
+
+
 def test_elan_times_come_from_parents_neighbours_and_the_medias_origin(folder, write, said):
     def aligned(name, first, last, text):
         slots = f'TIME_SLOT_REF1="{first}" TIME_SLOT_REF2="{last}"'

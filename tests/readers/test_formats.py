@@ -118,6 +118,8 @@ def test_a_point_among_decimal_commas_is_not_taken_for_one(table):
         (CLEAN.replace("98,", ""), "row 3 does not have the header's 7 cells, but 6"),
         (CLEAN.replace("98", "9,8"), "row 3 does not have the header's 7 cells, but 8"),
         ('id,f,text\na,1,"so\nb,2,what\n', "row 2: a quotation mark"),
+        ('id,f,text\na,1,"so\nb,2,what\nc,3,now"\n', "row 2: a quotation mark"),
+        ("a.wav,angry\nb.wav,calm\n", 'no header: its first row names the recording "a.wav"'),
         (CLEAN.replace("jitter", "pitch"), 'two columns named "pitch"'),
         (CLEAN.partition("\n")[2], "has no header"),
         (CLEAN.partition("\n")[0], "no rows below its header"),
@@ -127,6 +129,29 @@ def test_a_point_among_decimal_commas_is_not_taken_for_one(table):
 def test_a_broken_table_is_refused_with_its_cause(table, text, message):
     with pytest.raises(AlcurioError, match=rf"calls\.csv.*{message}"):
         table(text)
+
+
+@pytest.mark.parametrize(
+    "texts", [['"So, he said', "no", 'and left."'], ['"Yes" she said', "no", 'a 5" nail']]
+)
+def test_quotation_marks_in_a_tsv_files_texts_swallow_no_rows(write, texts):
+    rows = (f'"u{k}"\t{text}\t{k}.5\n' for k, text in enumerate(texts))
+    data = load(write("calls.tsv", "id\ttext\tf\n" + "".join(rows)))
+    assert (list(data.ids), list(data.transcripts)) == (["u0", "u1", "u2"], texts)
+
+
+@pytest.mark.parametrize("separator", ",\t")
+def test_a_quoted_text_may_go_over_several_lines(table, separator):
+    data = table('id,f,text\na,1,"so\nwhat"\nb,2,no\n'.replace(",", separator))
+    assert list(data.transcripts) == ["so\nwhat", "no"]
+
+
+@pytest.mark.parametrize(
+    "text", ['{"label": {"0": "a", "1": "b"}}', '{\n"u1": {"emo": "a"},\n"u2": {"emo": "b"}\n}']
+)
+def test_json_that_is_no_list_of_rows_is_not_taken_for_one_item(write, text):
+    with pytest.raises(AlcurioError, match="one object, not a list of rows"):
+        load(write("calls.json", text))
 
 
 def test_a_bad_cell_far_down_is_found(table):
@@ -150,6 +175,16 @@ def test_a_workbook_equals_the_clean_table(tmp_path, above):
 def test_text_among_a_workbooks_numbers_costs_them_no_digits(tmp_path):
     rows = [*ROWS[:3], ["c", "02", "test", "calm", 0.25, "NA", " 3"]]
     assert_is_the_clean_table(read_source(workbook(tmp_path / "a.xlsx", calls=rows)))
+
+
+def test_a_workbooks_texts_keep_their_thousands_beside_decimal_commas(tmp_path):
+    with xlsxwriter.Workbook(path := tmp_path / "calls.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([["f", "g", "h"], ["1,5", "2.039", 0.125], ["2,25", "7", 3]]):
+            sheet.write_row(number, 0, row)
+    with pytest.raises(NeedsChoice, match="two ways"):
+        load(path)
+    assert load(path, decimal="comma").features[0].tolist() == [1.5, 2039, 0.125]
 
 
 def test_a_workbooks_one_table_is_found_and_several_are_asked_about(tmp_path):

@@ -3,6 +3,7 @@ import gzip
 import json
 
 import pytest
+import xlsxwriter
 
 from alcurio_gui.cli import main
 from alcurio_gui.errors import AlcurioError
@@ -40,6 +41,31 @@ def test_times_are_read_as_tools_write_them(folder, record, write, text):
     path = write("turns.csv", text.format("call.wav"))
     for data in (folder(), load(path)):
         assert (list(data.ids), times(data)) == (["call.wav@0", "call.wav@2"], [(0, 1), (2, 2.5)])
+
+
+@pytest.mark.parametrize(
+    ("header", "per_second"),
+    [
+        ("t_start,t_end", 1),
+        ("segment_start,segment_end", 1),
+        ("xmin,xmax", 1),
+        ("start,stop", 8000),
+    ],
+)
+def test_times_go_by_other_names_and_may_be_samples(folder, record, write, header, per_second):
+    record("call.wav", "##..##..")
+    rows = (f"call.wav,{start * per_second},{(start + 1) * per_second}\n" for start in (0, 2))
+    write("turns.csv", f"file,{header}\n" + "".join(rows))
+    assert times(folder()) == [(0, 1), (2, 3)]
+
+
+def test_a_spreadsheets_cells_of_time_give_the_segment(folder, record, tmp_path):
+    record("call.wav", "##..##..")
+    with xlsxwriter.Workbook(tmp_path / "turns.xlsx") as book:
+        sheet, clock = book.add_worksheet(), book.add_format({"num_format": "mm:ss.0"})
+        sheet.write_row(0, 0, ["file", "start", "end"])
+        sheet.write_row(1, 0, ["call.wav", 2 / 86_400, 3.5 / 86_400], clock)
+    assert times(folder()) == [(2, 3.5)]
 
 
 def test_seconds_that_outlast_a_recording_are_not_taken_for_milliseconds(folder, record, write):

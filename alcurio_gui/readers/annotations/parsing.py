@@ -28,6 +28,7 @@ _TIER_SIZE = re.compile(
 )
 _TIER_COUNT = re.compile(r"<exists>[a-z=\s]*(\d+)")
 _VOICE = re.compile(r"<v(?:\.[^ >]*)? ([^>]+)>|^\[(SPEAKER_\d+)\]: ?")  # WebVTT's and WhisperX's
+_NAME_FIRST = re.compile(r"([^:]{1,40}): (.*)")
 _MARKUP = re.compile(r"</?[a-zA-Z][^>]*>|<[\d:.]+>|\{\\[^}]*\}|^\[SPEAKER_\d+\]: ?")
 _WHISPER = re.compile(r'"(?:segments|chunks|transcription)"\s*:\s*\[')
 
@@ -172,7 +173,17 @@ def _read_subtitles(path: Path, source: Source) -> AnnotationFile:
         words = " ".join(html.unescape(_MARKUP.sub("", cue.text)).replace("\\N", " ").split())
         speaker = voices.pop() if len(voices) == 1 else ""
         segments.append(Segment(cue.start / 1000, cue.end / 1000, words, speaker))
-    return AnnotationFile(path, [Tier("transcript", segments, "transcript")])
+    return AnnotationFile(path, [Tier("transcript", _with_named_voices(segments), "transcript")])
+
+
+def _with_named_voices(cues: list[Segment]) -> list[Segment]:
+    """Meeting software starts nearly every cue with one of a few names: "Ann Lee: hello"."""
+    found = [None if cue.speaker else _NAME_FIRST.fullmatch(cue.text) for cue in cues]
+    names = [each[1] for each in found if each]
+    if len(names) < 0.8 * len(cues) or len(set(names)) == len(names):
+        return cues
+    pairs = zip(cues, found, strict=True)
+    return [cue._replace(speaker=each[1], text=each[2]) if each else cue for cue, each in pairs]
 
 
 def _read_whisper(path: Path, source: Source) -> AnnotationFile:

@@ -89,7 +89,7 @@ class Body:
             for schema in (as_text | self._numbers(sample, is_text), as_text):
                 with contextlib.suppress(pl.exceptions.PolarsError):
                     frame = self._parse(self.text.path, schema, self.skip)
-                    if self._is_whole(frame):
+                    if self._is_whole(frame) and not self._may_hide_rows(frame):
                         return frame
                     break
         return self._parse(self._rewritten(), as_text, 0)
@@ -127,23 +127,41 @@ class Body:
             marks = sum(np.count_nonzero(np.frombuffer(b, np.uint8) == mark) for b in blocks)
         return bool(marks == len(frame) * (len(self.names) - 1))
 
+    def _may_hide_rows(self, frame: pl.DataFrame) -> bool:
+        """Whether a cell goes over several lines, as it does between two stray quotation marks."""
+        worded = (cells for cells in frame if cells.dtype == pl.String)
+        return any(cells.str.contains("\n", literal=True).any() for cells in worded)
+
     def _rewritten(self) -> bytes:
         """The rows as polars can read them. Python's reader is slow, but lenient and exact."""
         text = io.StringIO()
         writer = csv.writer(text, delimiter=self.separator, quotechar=self.quote)
         written = self.skip
         with self.text.opened() as file:
-            lines = itertools.islice(file, self.skip, None)
-            try:
-                for row in _rows(lines, self.separator, self.quote, strict=True):
-                    writer.writerow(self._fitted(row, written + 1))
-                    written += 1
-            except csv.Error as error:
-                raise AlcurioError(
-                    f"{self.text.path.name}, row {written + 1}: a quotation mark opens a cell, "
-                    "but none ends it. Remove the mark, or quote the whole cell."
-                ) from error
+            lines = list(itertools.islice(file, self.skip, None))
+        counts = {line.count(self.separator) + 1 for line in lines if line != "\n"}
+        are_rows = counts == {len(self.names)}
+        rows: Iterable[list[str]] = _rows(lines, self.separator, self.quote, strict=True)
+        if are_rows and self.separator == "\t":  # TSV needs no quoting, and often has none.
+            rows = map(self._unquoted, lines)
+        try:
+            for row in rows:
+                if are_rows and len(self.names) > 2 and "\n" in "".join(row):
+                    raise csv.Error("a cell holds further rows")
+                writer.writerow(self._fitted(row, written + 1))
+                written += 1
+        except csv.Error as error:
+            raise AlcurioError(
+                f"{self.text.path.name}, row {written + 1}: a quotation mark opens a cell, "
+                "but none ends it. Remove the mark, or quote the whole cell."
+            ) from error
         return text.getvalue().encode()
+
+    def _unquoted(self, line: str) -> list[str]:
+        """The cells of a line that is one row. A mark that encloses no whole cell is its text."""
+        mark, cells = self.quote, (cell.strip() for cell in line.split(self.separator))
+        is_quoted = re.compile(f"{mark}(?:[^{mark}]|{mark * 2})*{mark}").fullmatch
+        return [c[1:-1].replace(mark * 2, mark) if is_quoted(c) else c for c in cells]
 
     def _fitted(self, row: list[str], number: int) -> list[str]:
         width = len(self.names)

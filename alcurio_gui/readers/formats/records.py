@@ -78,9 +78,21 @@ def _numbered(path: Path, source: Source) -> list[tuple[int, Record]]:
         records = list(enumerate(document if isinstance(document, list) else [document], 1))
     else:
         records = [(number, _parsed(line, path.name, number)) for number, line in lines]
+    if len(records) == 1 and _holds_tables(records[0][1]):
+        raise AlcurioError(
+            f"{path.name} is one object, not a list of rows. Save it with an object for each "
+            'item, as pandas does with orient="records".'
+        )
     if odd := [number for number, record in records if not isinstance(record, dict)]:
         raise AlcurioError(f"{path.name}, row {odd[0]} is not an object with names and values.")
     return records
+
+
+def _holds_tables(record: Any) -> bool:
+    """Whether it is rows or columns by name, and has no value of its own as an item would."""
+    if not isinstance(record, dict) or label_studio.is_task(record):
+        return False
+    return all(isinstance(value, dict | list) for value in record.values())
 
 
 def _plain(record: Record, recordings: dict[str, Record]) -> Iterator[Record]:

@@ -16,7 +16,7 @@ from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.formats.extent import Extent, check_zipped_sheets
-from alcurio_gui.readers.formats.sheet import HEAD, Sheet, column_names, find_header
+from alcurio_gui.readers.formats.sheet import HEAD, SURELY_COMMA, Sheet, column_names, find_header
 from alcurio_gui.readers.source import Source
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, ParseError, ExpatError, KeyError, ValueError)
@@ -40,12 +40,16 @@ def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) ->
             return Sheet.below(path, frame, 1)
         # As text, numbers lose all but nine decimals; as numbers, text is lost. So read both.
         words, numbers = (load(header_row=None, skip_rows=0, dtypes=t) for t in ("string", "float"))
+        head = words.head(HEAD).fill_null("").rows()
+        header = find_header(path.name, head)
+        # Beside decimal commas, the text 1.234 may be a thousand and more.
+        if any(cells.str.contains(SURELY_COMMA).any() for cells in words.head(HEAD)):
+            typed = zip(numbers, load(header_row=None, skip_rows=header + 1), strict=True)
+            numbers = pl.DataFrame(v.clear(len(v)) if c.dtype == pl.String else v for v, c in typed)
     except (fastexcel.FastExcelError, *_DAMAGE) as error:
         raise AlcurioError(
             f"{path.name} is damaged, locked, or not a workbook. If it is text, name it .csv."
         ) from error
-    head = words.head(HEAD).fill_null("").rows()
-    header = find_header(path.name, head)
     names = column_names(path.name, head[header])
     columns = zip(names, words[header + 1 :], numbers[header + 1 :], strict=True)
     frame = pl.DataFrame({n: w if is_text(n) else _exact(w, v) for n, w, v in columns})
