@@ -129,6 +129,7 @@ def test_a_run_with_another_model_keeps_it_in_the_files_and_the_commands(
     window.show_compare()
     type_in(window.workspace.protocol.controls["repeats"].editor, "2")
     assert finished(window)[3].title == "curiosity, parzen"
+    assert "random, parzen" in window.workspace.plot.table()["curve"]
     answer_file_dialogs(tmp_path)
     window.perform("export_results")
     finished(window)

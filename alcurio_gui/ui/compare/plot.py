@@ -106,15 +106,18 @@ def _random_curves(shown: list[Shown], style: str) -> Iterator[Curve]:
 
 def _own_random_curves(standings: Standings, style: str) -> Iterator[Curve]:
     """What the curves with settings of their own are judged against: random sampling with those."""
-    shared = at_random(standings.adopted)
-    listed = {shared, *(setup.essential(decisions=True) for setup in standings.setups)}
-    twins = {
-        twin: entry.summary.random
-        for entry in standings.entries
-        if entry.summary and not entry.swept and (twin := at_random(entry.setup)) not in listed
+    listed = {
+        at_random(standings.adopted),
+        *(s.essential(decisions=True) for s in standings.setups),
     }
-    named = zip(titles([*twins, shared]), twins.values(), (-1, 1, -0.5, 0.5), strict=False)
-    for title, random, shade in named:
+    twins = {
+        at_random(entry.setup): (entry.setup, entry.summary.random)
+        for entry in standings.entries
+        if entry.summary and not entry.swept and at_random(entry.setup) not in listed
+    }
+    setups = [*(setup for setup, _ in twins.values()), standings.adopted]
+    names = titles([setup.with_strategy(Random()) for setup in setups])
+    for title, (_, random), shade in zip(names, twins.values(), (-1, 1, -0.5), strict=False):
         if random:
             mean = random.values.mean(axis=0)
             title += f"  {mean[-1]:{style}}"
