@@ -265,8 +265,9 @@ class MapView {
   /** Each zone's name and each cut's rule, where there is room and no other text. */
   drawNames() {
     const { context, theme } = this, taken = [];
+    const isTaken = ([x, y, width, height]) => taken.some(([a, b, c, d]) => x < a + c && a < x + width && y < b + d && b < y + height);
     const tag = (text, [x, y, width, height], colour, backing, { weight = 400, opacity = 1, upright = false } = {}) => {
-      if (taken.some(([a, b, c, d]) => x < a + c && a < x + width && y < b + d && b < y + height)) return false;
+      if (isTaken([x, y, width, height])) return false;
       taken.push([x, y, width, height]);
       context.save();
       Object.assign(context, { fillStyle: backing, globalAlpha: opacity });
@@ -287,10 +288,11 @@ class MapView {
       const name = [height > 50 && width > 80 && `Zone ${cell.id}`, `${cell.id}`].find(text => text && fits(text));
       if (!name || height < 20) continue;
       const box = [x + inset, y + inset, textWidth(context, name, 11, 600) + 6, 15];
+      if (isTaken(box) && height > 40) box[1] += 17; // below the next zone's tag
       if (isChosen) tag(name, box, theme.on_accent, theme.accent, { weight: 600 });
       else tag(name, box, theme.border, theme.paper, { weight: 600, opacity: 0.6 });
       if (cell.traits && height > 70 && fits(cell.traits)) {
-        tag(cell.traits, [x + inset, y + inset + 15, textWidth(context, cell.traits, 11) + 6, 14], theme.border, theme.paper, { opacity: 0.6 });
+        tag(cell.traits, [x + inset, box[1] + 15, textWidth(context, cell.traits, 11) + 6, 14], theme.border, theme.paper, { opacity: 0.6 });
       }
     }
     for (const { box, line, rule } of this.map.cells?.filter(each => each.rule) ?? []) {

@@ -237,3 +237,14 @@ def test_two_wide_maps_side_by_side_fill_their_height(open_window, tmp_path):
     click(window.explore.what_if["add_run"])
     view = at_rest(window)
     assert view.area.height() > 0.8 * view.height()
+
+
+def test_a_zone_keeps_its_name_when_a_neighbours_tag_reaches_over_it(unfolded):
+    shapes = at_rest(unfolded).zone_shapes()
+    zone = max(shapes.names, key=lambda id: shapes.rects[id].height())
+    name = shapes.names[zone][0]
+    tag = name.box.adjusted(-40, -3, -10, 3)
+    (row, moved), *_ = shapes.name_beside(zone, {zone + 1: tag})
+    assert (row, moved.text) == (0, name.text)
+    assert shapes.rects[zone].contains(moved.box)
+    assert not moved.box.intersects(tag)

@@ -200,7 +200,7 @@ class MapView(Plot):
         self._draw_outlines(painter, shapes, marks)
         tags = self.tags()
         if shapes and arrived > 0.3:
-            shapes.draw_text(painter, scene, theme, [tag.box for tag in tags.values()])
+            shapes.draw_text(painter, scene, theme, {id: tag.box for id, tag in tags.items()})
         for zone, tag in tags.items():
             is_chosen = zone == scene.step.zone
             drawing.fill(painter, tag.box, theme.accent if is_chosen else theme.text, 3)

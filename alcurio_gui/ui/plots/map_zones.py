@@ -1,6 +1,6 @@
 """Zones as rectangles on a map: their tints, borders, names and the rules of their cuts."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -77,23 +77,18 @@ class ZoneShapes:
         painter.drawRect(next(iter(self.rects.values())).adjusted(1, 1, -1, -1))
 
     def draw_text(
-        self, painter: QPainter, scene: Scene, theme: Theme, tags: Collection[QRectF]
+        self, painter: QPainter, scene: Scene, theme: Theme, tags: Mapping[int, QRectF]
     ) -> None:
-        """The names and the rules, apart from those that one of the `tags` would cover."""
-        for id, texts in self.names.items():
+        """The names, which make way for the `tags`, and the rules that those would not cover."""
+        for id in self.names:
             shade = scene.zone_shade
             backing = faded(theme.tint(shade.codes.item(id)) if shade else theme.paper, 0.75)
-            own_tag = next(filter(self.rects[id].contains, tags), None)
-            for row, (box, text, scale, _) in enumerate(texts):
-                if own_tag and box.intersects(own_tag):
-                    box = box.translated(3, own_tag.bottom() + 1 - box.top())
-                if (own_tag and not row) or any(map(box.intersects, tags)):
-                    continue
+            for row, (box, text, scale, _) in self.name_beside(id, tags):
                 if id != scene.step.zone:
                     painter.fillRect(box, backing)
                 write(painter, box, text, theme.border, CENTRE, scale, bold=not row)
         for box, text, scale, is_upright in self.rules.values():
-            if any(map(box.intersects, tags)):
+            if any(map(box.intersects, tags.values())):
                 continue
             painter.save()
             if is_upright:
@@ -104,6 +99,21 @@ class ZoneShapes:
             painter.fillRect(box.adjusted(1, 1, -1, -1), QColor(theme.paper))
             write(painter, box, text, theme.text, CENTRE, scale)
             painter.restore()
+
+    def name_beside(self, id: int, tags: Mapping[int, QRectF]) -> Iterator[tuple[int, Text]]:
+        """The numbered rows of a zone's name, moved below a tag that is in their way.
+
+        A zone's own tag takes the place of the first row.
+        """
+        rect, rows = self.rects[id], list(enumerate(self.names[id]))
+        has_own_tag = id in tags and tags[id].intersects(rect)
+        rows, shift = rows[1:] if has_own_tag else rows, QPointF()
+        if rows and (tag := next(filter(rows[0][1].box.intersects, tags.values()), None)):
+            shift = QPointF(3 if has_own_tag else 0, tag.bottom() + 1 - rows[0][1].box.top())
+        for row, text in rows:
+            box = text.box.translated(shift)
+            if box.bottom() <= rect.bottom() and not any(map(box.intersects, tags.values())):
+                yield row, text._replace(box=box)
 
     @cached_property
     def names(self) -> dict[int, list[Text]]:
