@@ -1,7 +1,6 @@
 """The columns that the tables of every kind of question share."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 import numpy as np
 
@@ -10,7 +9,8 @@ from alcurio_gui.data.dataset import MIXED, Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.labelling.annotations import Annotation
-from alcurio_gui.speech.audio import ClipError, probe
+from alcurio_gui.speech.audio import Recording
+from alcurio_gui.speech.cache import probe_all
 
 _SIGNATURE = {"how": "how", "who": "annotator", "when": "time", "note": "note"}  # header: field
 VOTE = "vote:"  # One annotator's column is vote:TARGET:NAME.
@@ -50,10 +50,9 @@ def places(dataset: Dataset, rows: Ints) -> Columns:
     if not (audio := dataset.audio):
         return {}
     ends, files = audio.ends[rows], audio.files[rows]
-    for item in np.flatnonzero(np.isnan(ends)):
-        may_stop()
-        with suppress(ClipError):
-            ends[item] = round(probe(audio.folder / files[item]).duration, 3)
+    whole = np.flatnonzero(np.isnan(ends))
+    probed = probe_all([audio.folder / file for file in files[whole]], lambda _: may_stop())
+    ends[whole] = [round(p.duration, 3) if isinstance(p, Recording) else np.nan for p in probed]
     columns: Columns = {"file": files, "start": audio.starts[rows], "end": ends}
     if (audio.channels != MIXED).any():
         columns["channel"] = [None if c == MIXED else c + 1 for c in audio.channels[rows]]
