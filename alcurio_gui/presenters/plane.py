@@ -61,6 +61,8 @@ class Plane:
         self.far_out = int(np.count_nonzero(~near.all(axis=0)))
         # With one or two features this is the whole space, and a model can be asked anywhere.
         self.is_whole = set(names) >= set(task.space.features) and not placed
+        blends = filter(self._is_blend, (0, 1))
+        self._correlations = {axis: traits.correlations(self.pool[axis]) for axis in blends}
         self.titles = self._title(0), self._title(1)
 
     def _is_blend(self, axis: int) -> bool:
@@ -71,7 +73,7 @@ class Plane:
         """An axis's name. A blend adds what grows along it, unless it bends, as t-SNE's do."""
         title = self._placed[self.names[axis]].title
         has_words = self._is_blend(axis) and self.names[axis] not in NEIGHBOUR_AXES
-        words = self.traits.of_axis(self.pool[axis]) if has_words else []
+        words = self.traits.of_axis(self._correlations[axis]) if has_words else []
         return f"{title}  →  {', '.join(words)}" if words else title
 
     def drivers(self, axis: int) -> str:
@@ -79,7 +81,7 @@ class Plane:
         if not self._is_blend(axis):
             return ""
         name, features = self.names[axis], self.task.dataset.feature_names
-        correlations = self.traits.correlations(self.pool[axis])
+        correlations = self._correlations[axis]
         closest = np.argsort(-np.abs(correlations))[:6]
         rows = [f"{typeset(correlations[k], '+.2f')}  {features[k]}" for k in closest]
         title = (self._axes.get(name) or self._placed[name]).title

@@ -57,9 +57,9 @@ class Traits:
         products = self._scores(self._sample) * (along / (along.std() or 1))[:, None]
         return np.asarray(products.mean(axis=0).filled(0)).clip(-1, 1)
 
-    def of_axis(self, places: Floats) -> list[str]:
-        """Up to three things that grow along an axis."""
-        return self._phrases(self.correlations(places), _LEAST_CORRELATION)
+    def of_axis(self, correlations: Floats) -> list[str]:
+        """Up to three things that grow along an axis, given its `correlations`."""
+        return self._phrases(correlations, _LEAST_CORRELATION)
 
     def _sampled(self, items: Ints) -> Ints:
         """Drawn at random, as every n-th row of a sorted table may be of one kind."""

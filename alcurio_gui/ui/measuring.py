@@ -212,8 +212,8 @@ class MeasuringLine(QWidget):
 
     def _enter(self, state: str) -> None:
         megabytes = sum(part.size for part in weights.PARTS) / 1e6
-        self._state = state
-        self._size = "" if weights.is_ready() else f" ({megabytes:.0f} MB download)"
+        needs_download = state == "offering" and not weights.is_ready()
+        self._state, self._size = state, f" ({megabytes:.0f} MB download)" if needs_download else ""
         self._show()
 
     def _show(self) -> None:

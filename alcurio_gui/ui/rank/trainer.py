@@ -1,5 +1,6 @@
 """Keeps the slow studies going, on a thread of their own so that the quick views never wait."""
 
+import importlib
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -109,6 +110,7 @@ class Trainer(QObject):
 
     def _work(self) -> None:
         """What is on show comes first: the current margin, then the strategies, then the sweep."""
+        importlib.import_module("scipy.special")  # Or the plots' bands load it on the GUI thread.
         findings, curves = self._methods.findings(), self._strategies.curves()
         methods_are_shown = findings.is_current or findings.problem
         if methods_are_shown and self._in_use.with_strategies and curves.done < curves.total:
