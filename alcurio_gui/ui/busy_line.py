@@ -26,7 +26,7 @@ class BusyLine(Themed, QWidget):
         self._parent, self._worker, self._is_awaited = parent, worker, is_awaited
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.setTimerType(Qt.TimerType.PreciseTimer)
-        self._timer.timeout.connect(self._appear)
+        self._timer.timeout.connect(self.appear)
         worker.began.connect(self._wait)
         worker.delivered.connect(self._follow)
         worker.failed.connect(self._follow)
@@ -35,14 +35,15 @@ class BusyLine(Themed, QWidget):
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(self.theme.accent))
 
-    def _wait(self) -> None:
-        if self._is_awaited() and not self._timer.isActive():
-            self._timer.start()
-
-    def _appear(self) -> None:
+    def appear(self) -> None:
+        """Show it without the usual delay, after a command has been sent."""
         self.setGeometry(0, 0, self._parent.width(), _HEIGHT)
         self.show()
         self.raise_()
+
+    def _wait(self) -> None:
+        if self._is_awaited() and not self._timer.isActive():
+            self._timer.start()
 
     def _follow(self) -> None:
         if self._worker.is_idle:

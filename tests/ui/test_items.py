@@ -248,3 +248,12 @@ def test_a_list_of_nothing_dims_the_whole_map(open_window, table, tint):
     assert texts(panel.table) == []
     assert share_changed(before, pixels(explore.maps)) > 0.005
     assert not panel.like.isEnabled()
+
+
+def test_the_busy_line_shows_for_as_long_as_the_opened_table_is_empty(window):
+    explore = window.explore
+    explore.side.show_items()
+    assert explore.busy.isVisible()
+    settle(window)
+    assert explore.browser.panel.table.items.rowCount()
+    assert not explore.busy.isVisible()

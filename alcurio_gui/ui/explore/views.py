@@ -7,6 +7,7 @@ from alcurio_gui.presenters.axes import cutting_plane
 from alcurio_gui.presenters.frame import Frame
 from alcurio_gui.presenters.items import Lister
 from alcurio_gui.presenters.session_viewer import SessionViewer
+from alcurio_gui.ui.busy_line import BusyLine
 from alcurio_gui.ui.calls.panel import CallPanel
 from alcurio_gui.ui.explore.browser import Browser
 from alcurio_gui.ui.explore.curve_card import CurveCard
@@ -50,6 +51,7 @@ class ExploreViews(Workspace):
         self.call = CallPanel(self.listener)
         self.inspector = Inspector(self.action_button("next_stage"), self.browser.typical)
         self.side = SidePanel(self.inspector, self.browser.panel)
+        self.busy = BusyLine(self, self.worker)
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -73,6 +75,11 @@ class ExploreViews(Workspace):
         lay_out(self, holding(panel), across, self.transport)
         for each in (self.runs, self.question, self._about_call):
             each.hide()
+
+    def _open_items(self, is_open: bool) -> None:
+        self.browser.open(is_open)
+        if is_open:  # The table is empty until the next frame.
+            self.busy.appear()
 
     def _draw(self, frame: Frame, settled: bool) -> None:
         """A frame is `settled` once it reflects every command."""

@@ -18,7 +18,6 @@ from alcurio_gui.project.answered import sourced
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
 from alcurio_gui.sampling.setup import Setup
-from alcurio_gui.ui.busy_line import BusyLine
 from alcurio_gui.ui.explore import outputs
 from alcurio_gui.ui.explore.inspector import CUT_TAB
 from alcurio_gui.ui.explore.reasons import why_not
@@ -59,7 +58,6 @@ class Explore(ExploreViews):
         self._move = self.transport.move_by
         if not dataset.feature_names:
             self.show_no_features("no map")
-        self.busy = BusyLine(self, self.worker)
         self.progress = ProgressToast(self, self._status, at_bottom=True)  # clear of the drafts
         self._connect()
         self.progress.watch()
@@ -77,7 +75,7 @@ class Explore(ExploreViews):
         self.browser.looked.connect(self._look)
         self.browser.said.connect(self.said)
         self.browser.wanted.connect(self.side.show_items)
-        self.side.turned.connect(self.browser.open)
+        self.side.turned.connect(self._open_items)
         self.settings.changed.connect(self._adjust)
         self.inspector.inspecting.connect(self._inspect)
         for view in (self.maps, self.inspector, self.browser.panel.table):
