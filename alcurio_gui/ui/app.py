@@ -61,7 +61,7 @@ def open_window(
 ) -> None:
     """Show the window until it is closed. `is_plain` says that the user named nothing to open."""
     from alcurio_gui.ui.window import Window
-    from alcurio_gui.ui.workspace_window import ROOMY
+    from alcurio_gui.ui.window_shell import ROOMY
 
     require_screen()
     app = application()

@@ -1,98 +1,49 @@
-"""A window that holds the open project and its workspaces, and routes actions to them."""
+"""A window that holds the open project and its workspaces, and keeps them up to date with it."""
 
 import importlib
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import (
-    QGuiApplication,
-)
-from PySide6.QtWidgets import QMainWindow, QStackedWidget
+from PySide6.QtCore import Qt
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.project.bookmark import Bookmark
 from alcurio_gui.project.project import Project
-from alcurio_gui.sampling import catalogue
 from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.studies.presets import within_reach
 from alcurio_gui.ui import dialogs
-from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.explore.workspace import Explore
 from alcurio_gui.ui.filing import Filing
-from alcurio_gui.ui.held_keys import HeldKeys
 from alcurio_gui.ui.measuring import MeasuringLine
-from alcurio_gui.ui.menus import Menus
-from alcurio_gui.ui.opening.menu import DataMenu
-from alcurio_gui.ui.theme import DARK, LIGHT, Theme, apply_theme, spread_theme
-from alcurio_gui.ui.welcome import Welcome
-from alcurio_gui.ui.widgets.basics import Tabs
-from alcurio_gui.ui.widgets.layouts import column, holding, row
-from alcurio_gui.ui.widgets.toast import Offer, Toast
-from alcurio_gui.ui.workspace import SIDEBAR_WIDTH, Workspace
+from alcurio_gui.ui.theme import spread_theme
+from alcurio_gui.ui.window_shell import TITLES, WindowShell
+from alcurio_gui.ui.workspace import Workspace
 
-# Each is a class in ui/<title>/workspace.py, imported on first use.
-TITLES = ["Explore", "Label", "Compare", "Rank"]
 _ANSWERING = {"Label"}  # They are made from the project, not from its data set.
 _STUDYING = {"Compare", "Rank"}  # Their targets include the project's own answers.
-ROOMY = QSize(1440, 860)
 
 
-class WorkspaceWindow(QMainWindow):
-    """One project is open at a time. Its `filing` saves, imports and exports it, and `data` reads
-    the next one. Explore is made when a project opens, and the other workspaces when first shown.
-    """
+class WorkspaceWindow(WindowShell):
+    """Explore is made when a project opens, and the other workspaces when first shown."""
 
     def __init__(self, bookmark: Bookmark, data: Dataset | Project | None = None) -> None:
         """Without `data`, what the bookmark names is read in the background."""
         super().__init__()
-        self.setAcceptDrops(True)
-        HeldKeys(self)
         self.dataset: Dataset | None = None
-        self.filing: Filing | None = None
         self.workspaces: dict[str, Workspace] = {}
         self._opened_at = bookmark  # the set-up and view with which the data was opened
-        self._notices: list[str] = []  # from the project, and not yet shown
         # While a workspace waits for other data: its bookmark, its title, and what to do then.
         self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
         self._outdated: set[str] = set()  # the workspaces that show the earlier features
-        self._stack = QStackedWidget()
-        self.tabs = Tabs({title: ACTIONS[f"show_{title.lower()}"].hint for title in TITLES})
         self.tabs.picked.connect(self._show_tab)
-        self.toast, self.offer = Toast(self), Offer(self)
-        self.menus = Menus(self.menuBar(), self.perform, self.why_not)
-        actions = self.menus.actions
-        self.data = DataMenu(self, [actions[f"open_{n}"] for n in ("table", "folder", "project")])
-        self.menus.menus["File"].insertMenu(actions["save_project"], self.data.recent)
-        self.data.button.setFixedWidth(SIDEBAR_WIDTH - 10)
         self.data.opened.connect(self._take)
-        self.data.failed.connect(self.report)
-        self._corner = row()  # for the measuring line
-        top = row(self.data.button, 6, self.tabs, corner := holding(self._corner))
-        top.setStretchFactor(corner, 1)
-        self.toast.keep_clear_of(corner)
-        self.welcome = Welcome()
-        self.welcome.requested.connect(self.perform)
-        layout = column(top, self.welcome, self._stack)
-        layout.setStretch(2, 1)
-        layout.setContentsMargins(12, 4, 12, 4)
-        self.setCentralWidget(holding(layout))
-        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        self.set_theme(DARK if dark else LIGHT)
-        self.resize(self.screen().availableSize().boundedTo(ROOMY))
         if data:
             self._take(data if isinstance(data, Project) else Project.unsaved(data, bookmark))
         else:
             self.data.open(bookmark)
-
-    @property
-    def workspace(self) -> Workspace | None:
-        current = self._stack.currentWidget()
-        return current if isinstance(current, Workspace) else None
 
     @property
     def explore(self) -> Explore:
@@ -105,10 +56,6 @@ class WorkspaceWindow(QMainWindow):
         """The set-up that the workspaces share."""
         return ((self.workspace and self.workspace.handed_on) or self._opened_at).setup
 
-    def set_theme(self, theme: Theme) -> None:
-        self.theme = theme
-        apply_theme(self, theme)
-
     def go(self, bookmark: Bookmark) -> None:
         """Show a bookmark, reading its data first if that is not the open one."""
         if self.dataset and bookmark.setup.source == self._opened_at.setup.source:
@@ -118,41 +65,6 @@ class WorkspaceWindow(QMainWindow):
                 self._resume_ranking(bookmark, bookmark.is_in_rank)
         else:
             self.data.open(bookmark)
-
-    def why_not(self, action: str) -> str:
-        """Why an action cannot be carried out now, or ""."""
-        if action == "reload_plugins":
-            return "" if catalogue.plugins else "No file of yours is loaded."
-        if action in vars(Filing):
-            return self.filing.why_not(action) if self.filing else "No data is open."
-        workspace = self.workspace and self.workspace.front
-        if workspace and (action == "save_setup" or action in vars(type(workspace))):
-            return workspace.why_not(action)
-        if hasattr(self, action) and action != "save_setup":
-            return ""
-        title = ACTIONS[action].title.rstrip("…")
-        return (
-            f"“{title}” does not apply in {workspace.title}." if workspace else "No data is open."
-        )
-
-    def perform(self, action: str) -> None:
-        """Carry out one of `ACTIONS`, or tell the user why it does not apply."""
-        if why_not := self.why_not(action):
-            self.toast.say(why_not)
-            return
-        front = self.workspace and self.workspace.front
-        owner = next((o for o in (front, self.filing) if action in vars(type(o))), self)
-        self._keep_project()
-        try:
-            getattr(owner, action)()
-        except AlcurioError as error:
-            self.report(error)
-
-    def report(self, error: Exception) -> None:
-        """Show a problem. One that is not the user's to mend is raised, as the fault it is."""
-        if not isinstance(error, AlcurioError):
-            raise error
-        self.toast.say(str(error), getattr(error, "details", ""), alarming=True)
 
     def show_explore(self) -> None:
         self._show_tab(TITLES.index("Explore"))
@@ -165,6 +77,10 @@ class WorkspaceWindow(QMainWindow):
 
     def show_compare(self) -> None:
         self._show_tab(TITLES.index("Compare"))
+
+    def _carry_out(self, action: str) -> None:
+        self._keep_project()
+        super()._carry_out(action)
 
     def _keep_project(self) -> None:
         """Save the bookmark, and list the project as recent. Answers need no such step."""
@@ -356,17 +272,6 @@ class WorkspaceWindow(QMainWindow):
         self._notices.append(notice)
         if self.filing and not self.filing.unfinished:
             self._filed("")
-
-    def _say(self, message: str) -> None:
-        """Show a message with the first of the waiting notices, and all of them under Details."""
-        notices, self._notices = [each for each in self._notices if each != message], []
-        if text := " ".join([message, *notices[:1]]).strip():
-            self.toast.say(text, "\n".join(notices) if notices[1:] else "")
-
-    def _offer(self, message: str, verb: str, then: Callable[[], None] | Path) -> None:
-        """Suggest something with a button `verb`, which calls `then` or opens that project."""
-        action = partial(self.data.open_project, then) if isinstance(then, Path) else then
-        self.offer.propose(message, verb, action)
 
     def _follow_mends(self, title: str = "") -> None:
         """If turns have been mended, make the workspace `title` again before it is seen."""

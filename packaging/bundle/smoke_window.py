@@ -14,7 +14,7 @@ from alcurio_gui.ui.app import application
 from alcurio_gui.ui.classroom.window import Classroom
 from alcurio_gui.ui.help import MANUAL, Help
 from alcurio_gui.ui.window import Window
-from alcurio_gui.ui.workspace_window import TITLES
+from alcurio_gui.ui.window_shell import TITLES
 
 
 def wait_until(condition: Callable[[], object]) -> None:

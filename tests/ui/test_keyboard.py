@@ -9,7 +9,7 @@ from alcurio_gui.presenters.step import Stage
 from alcurio_gui.ui.export import ExportDialog
 from alcurio_gui.ui.opening.import_dialog import ImportDialog
 from alcurio_gui.ui.opening.paint_dialog import PaintDialog
-from alcurio_gui.ui.workspace_window import TITLES
+from alcurio_gui.ui.window_shell import TITLES
 from tests.ui.driver import pixels, press, settle, share_changed, wait_until
 from tests.ui.test_classroom import key, open_lesson, ready
 
