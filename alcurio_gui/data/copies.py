@@ -51,7 +51,7 @@ def is_coarse(features: Floats) -> bool:
         if len(values) > 1:
             seen = (counts * (counts - 1)).sum() / (len(column) * (len(column) - 1))
             steps = np.diff(values[np.isfinite(values)] / 2)
-            on_a_grid = 1 / (steps.sum() / steps.min() + 1) if steps.all() and len(steps) else 0
+            on_a_grid = steps.min() / (steps.sum() + steps.min()) if steps.any() else 0
             equals *= max(seen, on_a_grid)
         if equals < 0.5:
             return False

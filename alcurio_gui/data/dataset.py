@@ -133,6 +133,13 @@ class Dataset:
         return None if self.speakers is None else numbered(self.speakers)
 
     @cached_property
+    def is_unmeasured(self) -> Bools:
+        """For each item, whether its value of every feature is missing. False without features."""
+        lacks_all = np.asarray(np.isnan(self.features[:, :1]).any(axis=1))
+        lacks_all[lacks_all] = np.isnan(self.features[lacks_all]).all(axis=1)
+        return lacks_all
+
+    @cached_property
     def ties(self) -> Ties:
         """What items share. Beside the speakers, only what some two items do share is listed."""
         ties = {}

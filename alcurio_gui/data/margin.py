@@ -26,7 +26,7 @@ class Scale:
         means = rating.values[training & ~np.isnan(rating.values)]
         singles = rating.votes.values[training[rating.votes.items]] if rating.votes else means
         if not len(means) or means.min() == means.max():
-            raise AlcurioError("All the ratings are the same, so no item is high or low.")
+            raise AlcurioError(f"{_why_no_scale(rating)}, so no item is high or low.")
         low, high = rating.scale or (singles.min(), singles.max())
         centre = _middle(means) if rating.centre is None else rating.centre
         return cls(float(low), float(high), float(centre))
@@ -34,6 +34,13 @@ class Scale:
     def offsets(self, values: Floats) -> Floats:
         """How far above the centre each rating lies, on a scale from −1 to 1."""
         return 2 * (values - self.centre) / (self.high - self.low)
+
+
+def _why_no_scale(rating: Rating) -> str:
+    distinct = len(np.unique(rating.values[~np.isnan(rating.values)]))
+    if distinct > 1:
+        return "The ratings differ only among the items that are held out for testing"
+    return "All the ratings are the same" if distinct else "There are no ratings"
 
 
 def _middle(ratings: Floats) -> float:

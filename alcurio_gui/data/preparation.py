@@ -19,6 +19,9 @@ _SELECTION_CELLS = 100_000_000
 _MOST_DOUBLED = 40_000_000  # Values. More stay float32 if they came so, to save memory.
 _ROWS = 256  # copied at a time
 _ENOUGH_PER_SPEAKER = 5  # items
+# Past these, differences and ratios overflow. Tools write the largest float for a missing value.
+_LARGEST_VALUE, _LEAST_DEVIATION = np.float64(1e307), 1e-303
+_FARTHEST = 1e15  # standard deviations, of an item that set no scale. Its square fits a float32.
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,9 @@ class Scaling(NamedTuple):
 
     def __call__(self, values: Floats) -> Floats:
         """Z-scores of further items. A missing value, and a constant feature, become 0."""
-        scores = (values - self.means) / self.deviations
-        return np.where(np.isfinite(scores) & self.varies, scores, 0)
+        with np.errstate(over="ignore"):
+            scores = (values - self.means) / self.deviations
+        return np.where(_is_present(values) & self.varies, scores.clip(-_FARTHEST, _FARTHEST), 0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,6 +145,10 @@ def _speakers(dataset: Dataset) -> Texts:
     return dataset.speakers
 
 
+def _is_present(values: Floats) -> Bools:
+    return np.abs(values) < _LARGEST_VALUE
+
+
 def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Scaling]:
     """Z-scores, stored by column, and how they were made. A missing value becomes the mean.
 
@@ -160,7 +168,7 @@ def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Scaling]:
             may_stop()
         part = slice(start, start + width)
         block = scores.T[part].astype(float, copy=False)  # (features, items)
-        missing = ~np.isfinite(block)
+        missing = ~_is_present(block)
         block[missing] = 0
         shares = fit_on / np.maximum(np.count_nonzero(fit_on & ~missing, axis=1), 1)[:, None]
         scaling.means[part] = means = np.einsum("fi,fi->f", shares, block)
@@ -170,9 +178,10 @@ def _standardised(values: Floats, fit_on: Bools) -> tuple[Floats, Scaling]:
         unit = np.ldexp(0.5, np.frexp(np.maximum(block.max(axis=1), -block.min(axis=1)))[1])
         block /= unit[:, None]
         spread = unit * np.sqrt(np.einsum("fi,fi,fi->f", shares, block, block))
-        scaling.varies[part] = varies = spread > 1e-11 * np.abs(means)
+        scaling.varies[part] = varies = spread > 1e-11 * np.abs(means) + _LEAST_DEVIATION
         scaling.deviations[part] = deviations = np.where(varies, spread, 1)
-        np.multiply(block, (varies * unit / deviations)[:, None], out=scores.T[part])
+        block *= (varies * unit / deviations)[:, None]
+        np.clip(block, -_FARTHEST, _FARTHEST, out=scores.T[part])
     return scores, scaling
 
 
@@ -189,7 +198,7 @@ def _per_speaker(values: Floats, speakers: Ints, training: Bools) -> Floats:
         if fit_on.sum() >= _ENOUGH_PER_SPEAKER:
             scores[rows] = _standardised(values[rows], fit_on)[0]
             continue
-        present = np.isfinite(values[rows])
+        present = _is_present(values[rows])
         counts = present[fit_on].sum(axis=0) + SHRINKAGE
         centred = (scores[rows] - scores[rows[fit_on]].sum(axis=0) / counts) * present
         variances = (np.square(centred[fit_on]).sum(axis=0) + SHRINKAGE) / counts

@@ -6,6 +6,7 @@ from itertools import chain, islice
 import numpy as np
 
 from alcurio_gui.arrays import Bools, Ints
+from alcurio_gui.data.copies import NONE
 from alcurio_gui.data.dataset import UNLABELLED, Dataset
 from alcurio_gui.data.groups import (
     TEST_SHARE,
@@ -19,6 +20,10 @@ from alcurio_gui.data.groups import (
 from alcurio_gui.phrases import counted
 
 GIVEN = "given this split"
+MOSTLY_COPIES = (
+    "Most items have exactly the same features as another, and a copy of a training item is never "
+    "scored. Add other items, or features that tell these apart."
+)
 
 _TRIES = 50
 _FAIR_SHARES = 0.1, 0.6  # of the labelled items, for the test set
@@ -79,6 +84,12 @@ def about_local_speakers(dataset: Dataset) -> list[str]:
     return ["speakers are known only within a recording, so voices may be on both sides"]
 
 
+def is_mostly_copies(dataset: Dataset) -> bool:
+    """Whether over half of the items have an exact copy."""
+    copies = dataset.ties.get(Tie.COPY)
+    return copies is not None and bool((copies != NONE).mean() > 0.5)
+
+
 def why_one_class(dataset: Dataset, codes: Ints) -> str:
     """What kept a second class from one side of the split."""
     counts = np.bincount(codes[codes != UNLABELLED])
@@ -91,6 +102,8 @@ def why_one_class(dataset: Dataset, codes: Ints) -> str:
         cause = "Copies of the pool's items are not scored. " if copied else ""
         return f"{cause}Two are needed: change the split, or give its column the role ignore."
     kept = dataset.groups.kept
+    if is_mostly_copies(dataset):
+        return f"Two are needed. {MOSTLY_COPIES}"
     if Tie.SPEAKER in kept:
         return (
             "Two are needed, and no speaker may be on both sides. To let them mix, give the "

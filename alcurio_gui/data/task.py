@@ -37,6 +37,11 @@ class Task:
     split: str  # how the test set was chosen, in words
     transform: Transform
 
+    @property
+    def tells_items_apart(self) -> bool:
+        """Whether any feature varies on the training side."""
+        return bool(self.transform.scaling.varies.any())
+
     def id(self, item: int) -> str:
         """The data set's id of a pool item."""
         return str(self.dataset.ids[self.rows[item]])
@@ -155,6 +160,8 @@ def _task(
     keep_unlabelled: bool,
 ) -> Task:
     """The task with the items in `test` held out. `split` says in words how they were chosen."""
+    if not len(dataset):
+        raise AlcurioError(f"{dataset.name} has no items. Add some, or bring back retired ones.")
     if not dataset.feature_names:
         studied = " Its ratings alone can be studied under Rank." if dataset.ratings else ""
         raise AlcurioError(

@@ -39,7 +39,10 @@ def alpha(items: Ints, values: Floats, level: Level) -> Alpha:
         by_chance = 1 - (counts**2).sum() / answers**2
         return Alpha(1.0, (max(float(1 - 3 / len(sizes) / by_chance), -1.0), 1.0), len(sizes))
     ratios = (answers - sizes - 1) * (observed.sum() - observed) / without
-    return Alpha(1 - ratio, _interval(ratio, ratios), len(sizes))
+    low, high = _interval(ratio, ratios)
+    if observed.all():  # Likewise, up to 3 in n could have agreed.
+        high = max(high, 1 - ratio * (1 - 3 / len(sizes)))
+    return Alpha(1 - ratio, (low, high), len(sizes))
 
 
 def _mismatches(items: Ints, codes: Ints, sizes: Ints) -> tuple[Floats, float, Floats]:

@@ -16,10 +16,11 @@ from alcurio_gui.labelling.quality import (
     Estimate,
     Forecast,
     Labelled,
+    Quality,
     estimate,
     were_asked,
 )
-from alcurio_gui.labelling.question import comparable
+from alcurio_gui.labelling.question import ALIKE, comparable
 from alcurio_gui.learn.logspace import probabilities
 from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.known import Known, Pool, remembered
@@ -53,6 +54,7 @@ class Assessment:
     accuracy: Estimate | None
     forecast: Forecast | None
     asked: int  # the labels of items that Alcurio chose, on which the estimates rest
+    is_learnable: bool = True  # whether the features differ between items
 
     @property
     def may_stop(self) -> bool:
@@ -64,6 +66,8 @@ class Assessment:
     def advice(self) -> str:
         if not self.unanswered:
             return "Nothing left to label."
+        if not self.is_learnable:
+            return f"Your answers are kept, but nothing can be predicted: {ALIKE}"
         if (seen := sum(each.labels > 0 for each in self.classes)) < 2:
             return "A second class is still awaited." if seen else "No labels yet."
         if few := [each.name for each in self.classes if each.labels < ENOUGH]:
@@ -76,6 +80,8 @@ class Assessment:
     @property
     def outlook(self) -> str:
         """What more answers are likely to bring, or "". It never goes against the `advice`."""
+        if not self.is_learnable:
+            return ""
         if not (forecast := self.forecast):
             missing = FEWEST_ASKED - self.asked
             is_coming = missing > 0 and self.unanswered - missing >= FEWEST_UNANSWERED
@@ -101,14 +107,19 @@ class Assessment:
 
 
 def assess(
-    labelled: Labelled, names: tuple[str, ...], truth: Ints, pool_sizes: Mapping[str, int]
+    labelled: Labelled,
+    names: tuple[str, ...],
+    truth: Ints,
+    pool_sizes: Mapping[str, int],
+    is_learnable: bool,
 ) -> Assessment:
     """`names` are the classes', and `truth` has the data's own label for each item of the pool.
 
     `pool_sizes` are as for `quality.estimate`.
     """
     known, _, annotations = labelled
-    labels, quality = known.answers, estimate(labelled, pool_sizes)
+    labels = known.answers
+    quality = estimate(labelled, pool_sizes) if is_learnable else Quality.unknown(len(names))
     counts = np.bincount(labels, minlength=len(names)).tolist()
     own = np.array([each.how is not How.DATA for each in annotations], bool)
     matches = (truth[known.labelled] == labels)[own & (truth[known.labelled] != UNLABELLED)]
@@ -116,13 +127,14 @@ def assess(
     return Assessment(
         tuple(map(ClassProgress, names, counts, quality.precisions, quality.recalls)),
         audited=sum(each.weight > 0 for each in annotations),
-        steadiness=_steadiness(known) if np.count_nonzero(counts) > 1 else None,
+        steadiness=_steadiness(known) if is_learnable and np.count_nonzero(counts) > 1 else None,
         agreement=(int(matches.sum()), len(matches)),
         unanswered=len(known.unlabelled),
         balanced_accuracy=quality.balanced_accuracy,
         accuracy=quality.accuracy,
         forecast=quality.forecast,
         asked=int(were_asked(annotations, pool_sizes).sum()),
+        is_learnable=is_learnable,
     )
 
 

@@ -19,7 +19,7 @@ from alcurio_gui.labelling.columns import places, verdicts, with_constant
 from alcurio_gui.labelling.predictions import Rule, predict, recording_columns
 from alcurio_gui.labelling.prepared import prepared, shared_task
 from alcurio_gui.labelling.quality import Labelled
-from alcurio_gui.labelling.question import ActiveLearner, Query, Question
+from alcurio_gui.labelling.question import ALIKE, ActiveLearner, Query, Question
 from alcurio_gui.labelling.reasons import (
     CHOSEN,
     MadeCut,
@@ -182,7 +182,8 @@ class ClassLearner(ActiveLearner):
         # An item that a colleague was asked still counts as asked once it has been settled.
         votes = (vote for items in self.answers.settled for vote in self.answers.about(items))
         sizes = {vote.items[0]: 0 for vote in votes if vote.how in CHOSEN} | pool_sizes(self._log)
-        return assess(self._labelled(), self.classes, self.task.truth, sizes)
+        task = self.task
+        return assess(self._labelled(), self.classes, task.truth, sizes, task.tells_items_apart)
 
     def table(
         self, name: str, new: Dataset | None, per_recording: bool = False, **options: Any
@@ -199,7 +200,7 @@ class ClassLearner(ActiveLearner):
             weights = known.learner.fitted(known.labels)(prepared_like(self.task, new))
         ids = dataset.ids[rows].tolist()
         answers = [None if new else self.answers.get((id,)) for id in ids]
-        usable = np.array([bool(new) or id not in self.closed for id in ids], bool)
+        usable = self._is_usable(new)[rows]
         labels = [self.question.words(a.value) if a and not a.is_skip else "" for a in answers]
         shares = None if weights is None else self._labelled().shares
         predictions, words = predict(weights, shares, usable, self.classes, rule, flagged)
@@ -220,7 +221,7 @@ class ClassLearner(ActiveLearner):
         known = self.run.known() if self.dataset.feature_names else None
         if not known or len(np.unique(known.answers)) < 2:
             return "it needs features, and labels of two classes."
-        return known.learner.why_unfitted(known.labels)
+        return known.learner.why_unfitted(known.labels) if self.task.tells_items_apart else ALIKE
 
     def _labelled(self) -> Labelled:
         known, task = self.run.known(), self.task

@@ -5,9 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import partial
 
-import numpy as np
-
-from alcurio_gui.arrays import Texts
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling.annotations import (
     REPLACED,
@@ -54,7 +51,7 @@ class Ledger:
         }
         self.answers = {key: self._answers(question) for key, question in self.questions.items()}
         unusable = (q.unusable(a) for k, q in self.questions.items() for a in self.answers[k].final)
-        self.closed = self.retired.union(withheld, _unmeasured(dataset), *unusable)
+        self.closed = self.retired.union(withheld, dataset.ids[dataset.is_unmeasured], *unusable)
 
     def name(self, annotator: str) -> str:
         """A name as it was first spelt: Ana, ana and ANA are one person."""
@@ -130,12 +127,6 @@ class Ledger:
                     counting.append(each if meant == each.value else each._replace(value=meant))
         answers.add(*counting)
         return answers
-
-
-def _unmeasured(dataset: Dataset) -> Texts:
-    """The ids of the items that lack every feature."""
-    rows = np.flatnonzero(np.isnan(dataset.features[:, :1]).any(axis=1))
-    return np.asarray(dataset.ids[rows[np.isnan(dataset.features[rows]).all(axis=1)]])
 
 
 def _signed_parts(action: Action) -> tuple[Action | Annotation, ...]:

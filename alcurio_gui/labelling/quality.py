@@ -48,6 +48,10 @@ class Quality(NamedTuple):
     recalls: list[Estimate | None]  # None for a class that has no label
     forecast: Forecast | None
 
+    @classmethod
+    def unknown(cls, classes: int) -> "Quality":
+        return cls(None, None, [None] * classes, [None] * classes, None)
+
 
 class Labelled(NamedTuple):
     """A run's state, and the annotation behind each of its labels."""
@@ -99,7 +103,7 @@ def estimate(labelled: Labelled, pool_sizes: Mapping[str, int]) -> Quality:
     unanswered = known.unlabelled
     is_enough = is_asked.sum() >= FEWEST_ASKED and len(unanswered) >= FEWEST_UNANSWERED
     if not is_enough or is_seen.sum() < 2 or known.learner.why_unfitted(known.labels):
-        return Quality(None, None, [None] * known.classes, [None] * known.classes, None)
+        return Quality.unknown(known.classes)
 
     shifts = np.log(labelled.shares)[:, None]
     predicted = (known.weights - shifts).argmax(axis=0)

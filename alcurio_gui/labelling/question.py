@@ -10,13 +10,16 @@ from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
-from alcurio_gui.arrays import Columns
+import numpy as np
+
+from alcurio_gui.arrays import Bools, Columns
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.labelling import kinds
 from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, Skip, Value
 from alcurio_gui.labelling.answers import Answers
 
 LOOK_BACK = 25  # answers over which a learner tells whether its predictions still move
+ALIKE = "the features are the same for every item."
 
 
 class Option(NamedTuple):
@@ -146,6 +149,14 @@ class ActiveLearner(ABC):
         for annotation in answers.final[self._learnt :]:
             self.learn(annotation)
             self._learnt += 1
+
+    def _is_usable(self, new: Dataset | None = None) -> Bools:
+        """Whether each of the project's items, or of some new ones, may be asked and predicted."""
+        if new:
+            return ~new.is_unmeasured
+        is_open = np.ones(len(self.dataset), bool)
+        is_open[[self.dataset.rows[id] for id in self.closed]] = False
+        return is_open
 
     @abstractmethod
     def learn_all(self, annotations: list[Annotation]) -> None:

@@ -94,8 +94,8 @@ class RatingLearner(ActiveLearner):
 
     def choose(self) -> list[Query]:
         final, rows = self.answers.final, self.dataset.rows
-        is_open = np.ones(len(self.dataset), bool)
-        is_open[[rows[id] for id in (*self.closed, *(each.items[0] for each in final))]] = False
+        is_open = self._is_usable()
+        is_open[[rows[each.items[0]] for each in final]] = False
         budget = self._settings.budget
         if not is_open.any() or 0 < budget <= sum(each.how is not How.DATA for each in final):
             return []
@@ -135,10 +135,7 @@ class RatingLearner(ActiveLearner):
             return Scores(*np.full((2, len(self.dataset)), np.nan))
         points = prepared_like(self.task, new) if new else self.task.pool
         scores = self._predict(self.fitted(), points)
-        if not new:
-            closed = [self.dataset.rows[id] for id in self.closed]
-            scores.mean[closed] = scores.deviation[closed] = np.nan
-        return scores
+        return Scores(*np.where(self._is_usable(new), scores, np.nan))
 
     def opinion(self, id: str) -> list[str]:
         row, parts = self.dataset.rows[id], []

@@ -11,6 +11,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple, get_args
 
+import numpy as np
+
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.labelling.annotations import Document, How
@@ -72,7 +74,8 @@ class _FilledScores(Sequence[float]):
 def space_of(dataset: Dataset, settings: Mapping[str, Any]) -> str:
     """A checksum of the items and axes that zones are cut in. Cuts made in others do not apply."""
     axes = [settings.get(name) for name in ("per_speaker", "components", "plane")]
-    sample = dataset.features[:: len(dataset) // 50 + 1].astype("<f4", order="C").tobytes()
+    with np.errstate(over="ignore"):
+        sample = dataset.features[:: len(dataset) // 50 + 1].astype("<f4", order="C").tobytes()
     facts = json.dumps([len(dataset), dataset.feature_names, axes]).encode()
     return f"{zlib.crc32(facts + sample):08x}"
 

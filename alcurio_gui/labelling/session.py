@@ -193,7 +193,7 @@ class Session:
 
     def ask(self, question: Question) -> Query | None:
         """The query that awaits an answer, the same until it has one. None when none is left."""
-        if not self.dataset.feature_names:
+        if not self.dataset.feature_names or self.dataset.is_unmeasured.all():
             raise AlcurioError(f"{self.dataset.name} has no features to learn from. Measure some.")
         if not self.waiting(question):
             for query in self._choose(question):

@@ -116,9 +116,9 @@ class Representation:
         Their variances fall, and add up to about 1. Unlike the coordinates, they are float64.
         If the training items do not differ, there is one component, which is 0 everywhere.
         """
-        directions = self._principal[0][:, :COMPACT]
-        if not directions.size:
+        if (self.sample == self.sample[0]).all():
             return np.zeros((len(points), 1))
+        directions = self._principal[0][:, :COMPACT]
         scale = _scale(self.sample @ directions, 1.0)
         return np.multiply(self(points) @ directions, scale, dtype=float)
 

@@ -37,6 +37,8 @@ class Collection(StoredItems):
 
     def begin(self, data: Dataset) -> None:
         """Take the first items."""
+        if not len(data):
+            raise AlcurioError(f"{data.name} has no items.")
         data = replace(data, ids=np.array(list(map(str, data.ids)), dtype=object))
         sets = sets_in(data)
         listed = (

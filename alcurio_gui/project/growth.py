@@ -7,6 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from alcurio_gui.arrays import Floats
 from alcurio_gui.data.combining import take
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.errors import AlcurioError
@@ -113,4 +114,15 @@ def _rows(dataset: Dataset, shared_with: tuple[str, ...]) -> list[bytes]:
     """Each item's values of the features that two data sets share."""
     columns = {name: column for column, name in enumerate(dataset.feature_names)}
     shared = [columns[name] for name in sorted(columns.keys() & set(shared_with))]
-    return [row.tobytes() for row in dataset.features[:, shared].astype(np.float32, order="C")]
+    return row_keys(dataset.features[:, shared])
+
+
+def row_keys(values: Floats) -> list[bytes]:
+    """For each row, bytes that are equal if the values are, to the seven digits of a float32.
+
+    A row with a value too huge or too tiny for a float32 keeps all its digits.
+    """
+    with np.errstate(over="ignore"):
+        rounded = values.astype(np.float32, order="C")
+    is_lost = ((np.isinf(rounded) | (rounded == 0)) & (rounded != values)).any(axis=1)
+    return [(values if lost else rounded)[row].tobytes() for row, lost in enumerate(is_lost)]

@@ -119,6 +119,11 @@ def _dealt(
     answers = session.answers[question.key]
     listen = [session.answers[each.key] for each in asked_with(session, question)]
     usable = [id for id in session.dataset.ids.tolist() if id not in session.closed]
+    if len(usable) < len(question.item_columns):
+        raise AlcurioError(
+            f"{session.dataset.name} has {counted(len(usable), 'item')} to ask about, too few to "
+            "hand out. Add some, or bring back any that are retired or unusable."
+        )
     unsettled = [id for id in usable if (id,) not in answers.settled]
     ids = [id for id in usable if not all(each.get((id,)) for each in listen)] or [
         id for id in unsettled if not answers.votes_on((id,)).keys() >= set(names)
@@ -136,6 +141,11 @@ def _dealt(
     for id in ids[count:]:
         fresh = (n for n in names if any(n not in each.votes_on((id,)) for each in listen))
         shares[min(fresh, key=lambda name: len(shares[name]))].append(id)
+    if idle := [name for name in names if count + len(shares[name]) < len(question.item_columns)]:
+        raise AlcurioError(
+            f"With {counted(len(ids), 'item')} left, {listing(idle)} would get nothing to answer. "
+            "Name fewer people, or raise the overlap."
+        )
     return ids[:count], list(shares.values())
 
 

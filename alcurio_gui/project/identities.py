@@ -11,7 +11,7 @@ from alcurio_gui.interrupts import Progress
 from alcurio_gui.labelling.ledger import Ledger
 from alcurio_gui.phrases import listing
 from alcurio_gui.project.collection import Collection
-from alcurio_gui.project.growth import count_rows
+from alcurio_gui.project.growth import count_rows, row_keys
 from alcurio_gui.project.project_file import ProjectFile
 
 FIRST_IDS = "first ids"  # the document with each renamed item's id as it was added
@@ -117,11 +117,11 @@ def _values(copy: Copy) -> Evidence:
     for features in copy.items.sets:
         order = np.argsort(features.columns)
         columns = hash(tuple(sorted(features.columns)))
-        rows = features.values[:, order].astype(np.float32, order="C")
+        rows = features.values[:, order]
         filled = np.flatnonzero(~np.isnan(rows).all(axis=1))
-        for id, row in zip(features.ids[filled], rows[filled], strict=True):
+        for id, key in zip(features.ids[filled], row_keys(rows[filled]), strict=True):
             if id in copy.parts:
-                yield id, (columns, row.tobytes())
+                yield id, (columns, key)
 
 
 def _numbered_values(copy: Copy) -> Evidence:

@@ -10,7 +10,7 @@ from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.groups import Groups, Tie, grouped
 from alcurio_gui.data.margin import Scale
 from alcurio_gui.data.preparation import Preparation, prepare
-from alcurio_gui.data.splits import about_local_speakers
+from alcurio_gui.data.splits import MOSTLY_COPIES, about_local_speakers, is_mostly_copies
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.learn.points import rows_of
 from alcurio_gui.phrases import counted
@@ -96,6 +96,8 @@ class Splits:
         everyone = rng.permutation(np.unique(groups[self.rated]))
         if len(everyone) < FEWEST_SPEAKERS:
             advice = " Or split by item." if self.split_by == "speaker" else ""
+            if Tie.COPY in self.groups.kept:
+                advice += " Those that are or share exact copies count as one."
             raise AlcurioError(
                 f"{dataset.name} has ratings of {counted(len(everyone), self.unit)}, and needs "
                 f"{FEWEST_SPEAKERS}: two for development, one to train and one to test.{advice}"
@@ -110,6 +112,10 @@ class Splits:
 
         self.tuning = folds(first, min(_TUNING_FOLDS, len(first)))
         self.testing = [s for _ in range(design.rounds) for s in folds(rng.permutation(rest), 2)]
+        if not all(self.scored(split).any() for split in (*self.tuning, *self.testing)):
+            shared = f"Each shares {' or '.join(self.groups.guarded)} with the training side."
+            why = MOSTLY_COPIES if is_mostly_copies(dataset) else shared
+            raise AlcurioError(f"A fold of {dataset.name} has no test item to score. {why}")
 
     def z_scores(self, training: Bools, columns: Ints | None = None) -> Floats:
         """Every item's features, as z-scores of the training side. A wild one counts as missing."""

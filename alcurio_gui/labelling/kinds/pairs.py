@@ -17,6 +17,7 @@ from alcurio_gui.labelling.annotations import Annotation, Document, How, Items, 
 from alcurio_gui.labelling.columns import places, signatures, with_constant
 from alcurio_gui.labelling.prepared import bare_task, prepared
 from alcurio_gui.labelling.question import (
+    ALIKE,
     LOOK_BACK,
     ActiveLearner,
     Option,
@@ -104,9 +105,12 @@ class PairProgress(NamedTuple):
     items: int
     steadiness: float | None  # the scores' correlation with those of `LOOK_BACK` answers ago
     agreement: tuple[int, int]  # with the order of the data's own ratings: agreed, checked
+    is_learnable: bool = True  # whether the features differ between items
 
     @property
     def advice(self) -> str:
+        if not self.is_learnable:
+            return f"Your answers are kept, but there is no order: {ALIKE}"
         if self.steadiness is None:
             return "Go on: it is too early to tell whether the order has settled."
         state = "Go on: the order is still moving."
@@ -160,16 +164,12 @@ class PairLearner(ActiveLearner):
         """
         if isinstance(ratings := self.sibling("ratings"), RatingLearner) and ratings.has_model:
             return ratings.scores(new)
-        if not any(answer in _SIGNS for _, answer in self.run.judgements):
+        if why := self._why_no_model():
             if new:
-                raise AlcurioError("There is no model to apply until a pair is answered A or B.")
+                raise AlcurioError(f"There is no model to apply: {why}")
             return Scores(*np.full((2, len(self.dataset)), np.nan))
-        if new:
-            return self.run.scores(self._coordinates(prepared_like(self.task, new)))
-        scores = self.run.scores()
-        for values in scores:
-            values[list(self.run.unusable)] = np.nan
-        return scores
+        scores = self.run.scores(self._coordinates(prepared_like(self.task, new)) if new else None)
+        return Scores(*np.where(self._is_usable(new), scores, np.nan))
 
     def opinion(self, id: str) -> list[str]:
         row = self.dataset.rows[id]
@@ -195,6 +195,7 @@ class PairLearner(ActiveLearner):
             items=len(self.dataset),
             steadiness=self._steadiness(),
             agreement=(int((leads > 0).sum()), int((np.abs(leads) > 0).sum())),
+            is_learnable=self.task.tells_items_apart,
         )
 
     def table(self, name: str, new: Dataset | None, **options: Any) -> Columns:
@@ -204,6 +205,11 @@ class PairLearner(ActiveLearner):
             raise AlcurioError("New data has no answered pairs. Export its scores.")
         columns = self._pair_columns() if name == "pairs" else self._score_columns(new)
         return with_constant(columns, "dimension", self.question.name)
+
+    def _why_no_model(self) -> str:
+        if not any(answer in _SIGNS for _, answer in self.run.judgements):
+            return "it needs a pair that is answered A or B."
+        return "" if self.task.tells_items_apart else ALIKE
 
     def _coordinates(self, points: Floats) -> Floats:
         """Prepared points in the views that `gp` learns from."""
