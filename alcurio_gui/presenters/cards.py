@@ -15,6 +15,7 @@ from alcurio_gui.speech.audio import ClipError
 from alcurio_gui.speech.listening import Scale, Sound, listen, shared_scale
 
 _MOST_VALUES = 24
+_HUGE = 1e307  # The difference of two larger values could overflow.
 _SAMPLE = 1_000
 _BINS = 40
 
@@ -129,7 +130,12 @@ class _Sample:
     def histogram(self, feature: int) -> tuple[Floats, float, float]:
         """Its heights, with the peak at 1, and its two ends."""
         if feature not in self._histograms:
-            values = self._values[:, feature]
-            counts, edges = np.histogram(values[np.isfinite(values)], _BINS)
-            self._histograms[feature] = counts / (counts.max() or 1), edges[0], edges[-1]
+            values = self._values[:, feature].astype(float)
+            values = values[np.isfinite(values)].clip(-_HUGE, _HUGE)
+            low, high = (values.min(), values.max()) if len(values) else (0.0, 0.0)
+            if low == high:
+                low, high = low - abs(low) - 1, high + abs(high) + 1
+            # As shares of the range, which may hold fewer numbers than there are bins.
+            counts = np.histogram((values - low) / (high - low), _BINS, (0, 1))[0]
+            self._histograms[feature] = counts / (counts.max() or 1), float(low), float(high)
         return self._histograms[feature]

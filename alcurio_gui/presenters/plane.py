@@ -44,7 +44,7 @@ class Plane:
         # The left-out items count too, so that the frame stays still while the margin moves.
         everything = np.hstack([self.pool, self.left_out])
         least, most = everything.min(axis=1), everything.max(axis=1)
-        padding = np.where(most > least, (most - least) * 0.012, 1)
+        padding = np.where(most > least, (most - least) * 0.012, np.maximum(abs(most) * 1e-6, 1))
         self.extent = (
             least[0] - padding[0],
             most[0] + padding[0],

@@ -98,16 +98,16 @@ def _unit_rows(values: Floats) -> Floats:
     values = values.astype(float)
     gaps = np.isnan(values)
     values[gaps] = 0
-    with np.errstate(all="ignore"):  # A constant or overflowing row gives NaN, which tells nothing.
+    with np.errstate(all="ignore"):  # A constant or overflowing row tells nothing, and becomes 0.
         values -= (values.sum(axis=1) / (values.shape[1] - gaps.sum(axis=1)))[:, None]
         values[gaps] = 0
         values /= np.sqrt(np.einsum("ri,ri->r", values, values))[:, None]
-    return values
+    return np.nan_to_num(values, copy=False, posinf=0, neginf=0)
 
 
 def _cohens_d(correlations: Floats, shares: Floats, items: int) -> Floats:
     """From (classes, features) correlations and (classes, 1) shares. 0 where it may be chance."""
-    explained = np.minimum(np.square(np.nan_to_num(correlations)), 1 - 1e-9)
+    explained = np.minimum(np.square(correlations), 1 - 1e-9)
     odds = explained / (1 - explained)
     is_no_chance = odds * items > 16 + 2 * np.log(correlations.shape[1])
     return np.sqrt(np.where(is_no_chance, odds, 0) / np.maximum(shares * (1 - shares), 1e-9))

@@ -55,6 +55,7 @@ ODD_FEATURES = {
     "constant in training": data(X * IS_TEST[:, None], is_test=IS_TEST),
     "tiny in training": data(X * np.where(IS_TEST, 1e10, 1e-300)[:, None], is_test=IS_TEST),
     "three distinct rows": data(X[ROWS % 3]),
+    "a constant time in nanoseconds": data(0 * X[:, :2] + 1.7e18),
     "huge": data(X * 1e300),
     "tiny": data(X[:, :2] * 1e-320),
     "the largest floats": data(with_cells([1.797e308, -1.797e308], 5, 9)[:, :2]),
@@ -138,7 +139,9 @@ def test_a_project_whose_items_are_all_set_aside_says_so(kind, how, tmp_path):
             project.hand_out(["ana", "ben"], tmp_path)
 
 
-@pytest.mark.parametrize("name", ["one item", "identical rows", "tiny", "the largest floats"])
+@pytest.mark.parametrize(
+    "name", ["one item", "a constant time in nanoseconds", "tiny", "the largest floats"]
+)
 def test_a_person_s_run_on_any_data_has_a_map(name):
     with started(DATA[name], "classes") as project:
         answer(project, "classes", 4)
@@ -220,6 +223,10 @@ def test_a_new_row_without_any_value_gets_no_prediction(kind):
         table = project.table(new=DATA["one measured item"])
     predicted = table["score" if kind == "pairs" else "predicted"]
     assert predicted.is_not_null().arg_true().to_list() == [3]
+
+
+def test_a_table_of_tiny_values_is_read():
+    assert len(alcurio.load(X * 1e-300, ROWS * 1e-300)) == len(X)
 
 
 def test_data_without_items_or_values_is_refused_with_the_cause():

@@ -24,7 +24,10 @@ class OrderView(RetrievalView):
 
     def show_order(self, order: Order | None) -> None:
         rows = np.argsort(-order.scores)[: np.isfinite(order.scores).sum()] if order else ()
-        self.hint.setText("There is no order yet. It needs a rating, or a pair answered A or B.")
+        self.hint.setText(
+            "There is no order yet. It needs a rating or a pair answered A or B, and features that "
+            "differ between items."
+        )
         self.setCurrentIndex(len(rows) > 1)
         if order and len(rows) > 1 and order is not self._shown:
             self._shown = order
