@@ -14,7 +14,7 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategy import Strategy
 from alcurio_gui.sampling.titles import titles
 from alcurio_gui.studies import sweeps
-from alcurio_gui.studies.outcome import DRAFT_TEST_ITEMS, Draft, Outcome
+from alcurio_gui.studies.outcome import DRAFT_LABELS, DRAFT_TEST_ITEMS, Draft, Outcome
 from alcurio_gui.studies.report import Result
 from alcurio_gui.studies.study import Study, by_repeat
 from alcurio_gui.studies.summary import Plan, Protocol, Summary
@@ -50,7 +50,7 @@ class Entry(NamedTuple):
     summary: Summary | None
     trace: Summary | None  # the curve as it was before the last change
     problem: AlcurioError | None
-    draft: Outcome | None = None  # the first repeat, roughly scored, until there is a summary
+    draft: Outcome | None = None  # shown until there is a summary
 
     @property
     def result(self) -> Result | None:
@@ -277,11 +277,12 @@ class Comparison:
         return self._last
 
     def _drafts(self) -> list[Setup]:
-        """The runs that go first, for curves with nothing to show, where scoring takes long."""
+        """The runs that go first, for curves with nothing to show, where a whole run takes long."""
         is_test = self.dataset.is_test
         given = is_test.sum() if is_test is not None and has_split(self.dataset) else 0
         test_items = given or TEST_SHARE * len(self.dataset)
-        if test_items < 4 * DRAFT_TEST_ITEMS or len(self._plans) > MOST_CURVES:
+        is_long = test_items >= 4 * DRAFT_TEST_ITEMS or self._base.budget >= 4 * DRAFT_LABELS
+        if not is_long or len(self._plans) > MOST_CURVES:
             return []
         plans = [*self._plans[self._current :], *self._plans[: self._current]]
         return [_draft(plan) for plan in plans if plan.own[0] not in self._study.outcomes]

@@ -12,12 +12,12 @@ from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.simulation import Simulation, Tasks
 from alcurio_gui.sampling.titles import disclosures
 
-DRAFT_TEST_ITEMS = 2_000
+DRAFT_LABELS, DRAFT_TEST_ITEMS = 250, 2_000
 
 
 @dataclass(frozen=True, repr=False)
 class Draft(Setup):
-    """A set-up whose run is scored on a sample of the test set, to have a curve to show sooner."""
+    """The start of a set-up's run, scored on a sample of the test set, to have a curve sooner."""
 
 
 class Outcome(NamedTuple):
@@ -39,8 +39,10 @@ class Outcome(NamedTuple):
 
 
 def outcome(tasks: Tasks, setup: Setup) -> Outcome:
-    """Run a set-up to its end."""
-    task = _with_test_sample(tasks(setup)) if isinstance(setup, Draft) else tasks(setup)
+    """Run a set-up to its end, or a `Draft` to `DRAFT_LABELS`."""
+    task = tasks(setup)
+    if isinstance(setup, Draft):
+        task, setup = _with_test_sample(task), setup.but(budget=min(setup.budget, DRAFT_LABELS))
     simulation = Simulation(setup, task, every_measure=True).finish()
     known = simulation.run.known()
     return Outcome(

@@ -71,9 +71,8 @@ class ComparisonPlot(CurvePlot):
                 curves.append(Curve(f"{entry.title}  …", colour, labels, values, shade=shade))
         if not standings.axes:
             curves += _own_random_curves(standings, style)
-        reach = max(
-            (c.labels[-1] for c in curves if not c.is_trace), default=standings.setup.budget
-        )
+        ends = (entry.summary.curves.labels[-1] for entry in entries if entry.summary)
+        reach = max(ends, default=standings.setup.budget)
         ceilings = {e.summary.whole_pool for e in entries if e.summary} - {None}
         # Where the curves have different ceilings there is no one line, and all that the pool
         # holds of a class would dwarf what a run can find.

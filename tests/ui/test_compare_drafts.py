@@ -56,7 +56,7 @@ def finish(live, workers):
     return standings
 
 
-def test_a_moved_slider_is_answered_by_a_draft_that_enters_no_result(start, qapp):
+def test_a_moved_slider_is_answered_by_a_draft_that_enters_no_result(start):
     live, workers = start(SETUP)
     finish(live, workers)
     live.adjust({"alpha": 0.9})
@@ -90,3 +90,13 @@ def test_a_draft_keeps_a_class_that_has_one_test_item():
     task = Tasks(read_source(SETUP.source))(SETUP)
     task = replace(task, test_truth=(np.arange(len(task.test)) == 7).astype(int))
     assert len(outcome(lambda _: task, Draft(**vars(SETUP))).aucs) == 11
+
+
+def test_a_long_run_is_drafted_as_far_as_its_first_labels(start):
+    long = {"data": "toy:pool=1000,test=100", "budget": 1_000, "batch": 62}
+    live, workers = start(SETUP.updated(long))
+    live.standings()
+    workers.finish()
+    entry = live.standings().entries[1]
+    assert entry.draft.labels[-1] == 250
+    assert np.array_equal(entry.draft.aucs, outcome(Tasks(live.dataset), entry.setup).aucs[:5])
