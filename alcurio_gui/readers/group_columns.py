@@ -19,6 +19,7 @@ _ORIGIN = re.compile(
     r"|(?:call|conv|conversation|dialog|dialogue|interaction|episode|podcast|youtube|yt|rec|file"
     rf"|audio|wav) ?(?:{NUMBER_WORDS})"
 )
+_FRACTION = re.compile(r"-?\d*[.,]\d+(?:e.*)?")
 _FEWEST_GROUPS = 8
 _MOST_COLUMNS, _MOST_ROWS = 30, 20_000  # that are searched for groups under other names
 
@@ -48,20 +49,25 @@ def answered_as_one(dataset: Dataset, rules: Sequence[str]) -> str:
     headers = list(islice(_free(dataset, rules), _MOST_COLUMNS))
     targets = [np.where(x.codes == UNLABELLED, np.nan, x.codes) for x in dataset.labels.values()]
     targets += [rating.values for rating in dataset.ratings.values()]
-    found = {}
+    targets = [each[:_MOST_ROWS] for each in targets]
+    needed, found = needed_evidence(_MOST_COLUMNS), {}
     for header in headers if targets else ():
         cells = dataset.details[header][:_MOST_ROWS]
-        if re.fullmatch(r"-?\d*[.,]\d+(?:e.*)?", example := max(cells[:20], key=len)):
+        example = max(cells[:20], key=len)
+        if _FRACTION.fullmatch(example):
             continue
-        groups = shared(cells)
-        for answers in (each[:_MOST_ROWS] for each in targets):
-            rows = (cells != "") & ~np.isnan(answers)
-            count, kinds = len(np.unique(groups[rows])), len(np.unique(answers[rows]))
-            # Fewer are more likely finer classes, or codes for them.
-            fewest = MOST_CODES + 1 if example.isdecimal() else _FEWEST_GROUPS
-            if max(fewest, 3 * kinds) <= count <= 0.75 * rows.sum() and is_fixed_by(
-                answers[rows], groups[rows].astype(float), needed_evidence(len(headers)), True
-            ):
+        groups = np.where(cells == "", np.nan, shared(cells))
+        known = [(groups[rows], x[rows]) for x in targets if (rows := ~np.isnan(groups + x)).any()]
+        # Fewer groups are more likely finer classes, and numbers may be another target's codes.
+        fewest = _FEWEST_GROUPS
+        if example.lstrip("-").isdecimal():
+            fewest = MOST_CODES + 1
+            if any(is_fixed_by(codes, answers, needed) for codes, answers in known):
+                continue
+        for codes, answers in known:
+            count, kinds = len(np.unique(codes)), len(np.unique(answers))
+            are_many = max(fewest, 3 * kinds) <= count <= 0.75 * len(codes)
+            if are_many and is_fixed_by(answers, codes, needed, exactly=True):
                 found[header] = count
     return min(found, key=found.__getitem__, default="")
 

@@ -170,6 +170,13 @@ def test_finer_classes_are_no_groups(table):
     assert table(rows([f"u{k}" for k in range(60)], mood_word=kinds)).dialogues is None
 
 
+def test_a_copy_of_the_rating_that_the_label_was_cut_from_makes_no_groups(table):
+    rng = np.random.default_rng(0)
+    lines = (f"{k / 10},{k > 30},{k},{rng.normal()}\n" for k in rng.integers(10, 70, 200))
+    data = table("arousal,label,tenths,f0\n" + "".join(lines))
+    assert (data.feature_names, data.dialogues) == (("f0",), None)
+
+
 def test_altered_copies_stay_with_their_originals(table):
     names = "wav/a.wav aug/a_noise.wav a_pitch-2_aug1.wav b sp0.9-b car_noise_1 car_noise_2"
     data = table(rows(names.split()))
