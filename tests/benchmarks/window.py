@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 from unittest import mock
 
@@ -223,21 +224,24 @@ def comparing():
             freezes() as longest,
         ):
             window.show_compare()
-            compare, times = window.workspace, []
+            compare, first, times = window.workspace, [], []
             for change in [{"alpha": 0.3}, {"sigma": 0.3}, {"margin": 0.1}, {"alpha": 0.8}]:
-                wait_until(lambda: compare.standings and not compare.standings.is_running)
+                wait_until(lambda: (now := compare.standings) and now.done == now.total)
 
-                def is_redrawn(before=compare.standings.entries):
+                def is_redrawn(or_drafted, before=compare.standings.entries):
                     pairs = zip(before, compare.standings.entries, strict=True)
-                    return any(new.summary and new.setup != old.setup for old, new in pairs)
+                    changed = [new for old, new in pairs if new.setup != old.setup]
+                    return any(new.summary or (or_drafted and new.draft) for new in changed)
 
-                def act(change=change):
-                    compare.settings.changed.emit(change)
-                    wait_until(is_redrawn)
+                start = time.perf_counter()
+                compare.settings.changed.emit(change)
+                for or_drafted, taken in ((True, first), (False, times)):
+                    wait_until(partial(is_redrawn, or_drafted))
                     compare.plot.viewport().repaint()
-
-                times.append(seconds(act))
-            what = f"From moving α, σ or margin to a redrawn curve, {size}, at worst"
+                    taken.append(time.perf_counter() - start)
+            what = f"From moving α, σ or margin to a new curve or its draft, {size}, at worst"
+            yield Row(what, "100 ms", ms(max(first)), max(first) < 0.1)
+            what = f"From moving α, σ or margin to a fully scored curve, {size}, at worst"
             yield Row(what, "200 ms", ms(max(times)), max(times) < 0.2)
             yield Row(
                 f"Longest freeze while comparing, {size}", "100 ms", ms(longest()), longest() < 0.1
