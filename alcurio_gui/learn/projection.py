@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from alcurio_gui.arrays import Floats
+from alcurio_gui.interrupts import may_stop
 
 _EXACT_LIMIT = 800  # Features, or items, past which only the leading components are estimated.
 
@@ -30,6 +31,7 @@ def principal_components(centred: Floats, most: int) -> Components:
     else:
         from sklearn.utils.extmath import randomized_svd
 
+        may_stop()  # The import and the estimate can each take a second.
         _, singular, directions = randomized_svd(centred, most, n_iter=4, random_state=0)
         variances = singular**2
     # A direction's sign is arbitrary: fix it, so that the map is the same everywhere.

@@ -39,7 +39,8 @@ class Collection(StoredItems):
         """Take the first items."""
         if not len(data):
             raise AlcurioError(f"{data.name} has no items.")
-        data = replace(data, ids=np.array(list(map(str, data.ids)), dtype=object))
+        ids = data.ids if set(map(type, data.ids)) == {str} else list(map(str, data.ids))
+        data = replace(data, ids=np.array(ids, dtype=object))
         sets = sets_in(data)
         listed = (
             recordings.recordings_in(data.audio.folder) if data.audio and is_folder(data) else ()
