@@ -55,6 +55,16 @@ class Frame:
         return self.scenes[self.current]
 
     @property
+    def has_zones(self) -> bool:
+        """Whether any map on show has zones, and so can be unfolded."""
+        return any(scene.step.partition for scene in self.scenes.values())
+
+    @property
+    def is_unfolded(self) -> bool:
+        """Whether any map on show is."""
+        return any(scene.is_unfolded for scene in self.scenes.values())
+
+    @property
     def step(self) -> Step:
         return self.scene.step
 

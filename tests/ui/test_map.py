@@ -248,3 +248,13 @@ def test_a_zone_keeps_its_name_when_a_neighbours_tag_reaches_over_it(unfolded):
     assert (row, moved.text) == (0, name.text)
     assert shapes.rects[zone].contains(moved.box)
     assert not moved.box.intersects(tag)
+
+
+def test_zones_unfold_beside_a_current_run_that_has_none(window):
+    explore = window.explore
+    click(explore.what_if["add_run"])
+    pick(explore.settings.strategy, "uncertainty")
+    click(explore.map_bar.layouts.buttons[1])
+    assert [scene.is_unfolded for scene in explore.frame.scenes.values()] == [True, False]
+    press(window, "U")
+    assert not explore.frame.is_unfolded

@@ -60,14 +60,14 @@ class MapBar(QWidget):
         self._axes, self._first = scene.plane.names, scene.task.space.names[:2]
         # Naming a tint or axes must not change a layout that was chosen automatically.
         self._layout = scene.layout if scene.is_unfolded else frame.view.layout
-        self.layouts.select(scene.is_unfolded)
+        self.layouts.select(frame.is_unfolded)
+        allow(self.layouts.buttons[1], "" if frame.has_zones else why_no_zones(strategy))
         state = scene.plane, scene.tint, scene.blind, type(strategy)
         if state == self._shown:
             return
         self._shown = state
         titles = _TINTS | {"interest": getattr(strategy, "score_name", "Interest")}
         self.tint.offer(titles, scene.tint, tints_for(strategy, scene.blind))
-        allow(self.layouts.buttons[1], why_no_zones(strategy))
         self._pickers.setVisible(not scene.plane.is_whole)
         why_not = axes_for(scene.task, scene.blind)
         for axis, (picker, name) in enumerate(zip((self.x_axis, self.y_axis), _AXES, strict=True)):

@@ -19,7 +19,7 @@ def why_not(action: str, frame: Frame | None) -> str:
     audio = frame.scene.task.dataset.audio is not None, "This data has no recordings."
     needs = {
         "until_cut": [zones],
-        "unfold": [zones],
+        "unfold": [(frame.has_zones, zones[1])],
         "until_zone": [zones, zone],
         "until_item": [item],
         "branch": [simulation, room],

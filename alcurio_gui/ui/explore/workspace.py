@@ -204,7 +204,7 @@ class Explore(ExploreViews):
 
     def unfold(self) -> None:
         assert self.frame
-        self._look({"layout": "projection" if self.frame.scene.is_unfolded else "unfolded"})
+        self._look({"layout": "projection" if self.frame.is_unfolded else "unfolded"})
 
     def show_truth(self) -> None:
         self._send(self.viewer.toggle, "truth")
