@@ -14,7 +14,7 @@ from alcurio_gui.ui.plots import map_notes
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.theme import DARK, LIGHT
 from tests.problems import blobs_csv
-from tests.ui.driver import click, pick, pixels, press, settle, type_in, wait_until
+from tests.ui.driver import click, pick, pixels, press, settle, share_changed, type_in, wait_until
 
 
 def at_rest(window):
@@ -258,3 +258,13 @@ def test_zones_unfold_beside_a_current_run_that_has_none(window):
     assert [scene.is_unfolded for scene in explore.frame.scenes.values()] == [True, False]
     press(window, "U")
     assert not explore.frame.is_unfolded
+
+
+def test_a_map_looks_the_same_whatever_the_features_units(open_window, tmp_path):
+    x, pictures = np.random.default_rng(0).normal(size=(60, 2)).tolist(), []
+    for unit in 1e9, 1e30:
+        rows = (f"{a * unit},{b * unit},{'ab'[k % 2]}\n" for k, (a, b) in enumerate(x))
+        (path := tmp_path / f"{unit}.csv").write_text("f0,f1,label\n" + "".join(rows))
+        view = at_rest(open_window(path))
+        pictures.append(pixels(view.grab(view.area.toRect()).toImage()))
+    assert share_changed(*pictures) < 0.01

@@ -10,6 +10,7 @@ from alcurio_gui.ranking.experiment import Method
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.actions import ACTIONS
 from alcurio_gui.ui.export import ExportDialog
+from alcurio_gui.ui.rank.board import Board
 from alcurio_gui.ui.sound import Player
 from tests.ranking.speakers import rated, saved
 from tests.ui.driver import (
@@ -194,3 +195,7 @@ def test_a_set_up_saved_in_rank_brings_back_explores_strategy_too(
     assert window.workspace.title == "Rank"
     press(window, "Ctrl+1")
     assert window.setup.policy.strategy.name == "uncertainty"
+
+
+def test_no_ranking_can_be_saved_before_the_first_results():
+    assert not Board(rated()).save.isEnabled()

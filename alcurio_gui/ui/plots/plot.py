@@ -53,7 +53,8 @@ class Layer(pg.GraphicsObject):
         self.prepareGeometryChange()
 
     def paint(self, painter: QPainter, *_: Any) -> None:
-        painter.setWorldTransform(self.sceneTransform().inverted()[0], combine=True)
+        # Qt's own `inverted` gives up once an axis spans about 1e15.
+        painter.setWorldTransform(pg.invertQTransform(self.sceneTransform()), combine=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         try:
             self._draw(painter)

@@ -19,6 +19,7 @@ _TABS = {
     "Choosing pairs": "How many comparisons an oracle must answer, by how pairs are chosen.",
     "Order": "All the items as the project's own ratings and pairs order them, to hear.",
 }
+_NO_RANKING = "There is no ranking yet."
 
 
 class Section(QStackedWidget):
@@ -49,6 +50,7 @@ class Board(Section):
         self.tabs, self.pages = Tabs(_TABS), QStackedWidget()
         self.save = button("Save…", "Save the whole ranking as CSV.", style="link")
         self.save.hide()
+        allow(self.save, _NO_RANKING)
         for page in (self.sweep, self.retrieval, self.strategies, self.order):
             self.pages.addWidget(page)
         self.tabs.picked.connect(self._show_page)
@@ -93,7 +95,7 @@ class Board(Section):
             self.retrieval.show_findings(findings, waiting)
         self.sweep.show_findings(findings, waiting)
         self.strategies.show_strategies(curves, waiting)
-        allow(self.save, "" if findings.retrieval else "There is no ranking yet.")
+        allow(self.save, "" if findings.retrieval else _NO_RANKING)
 
     def stop_playing(self) -> None:
         self.retrieval.stop()
