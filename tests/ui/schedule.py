@@ -102,6 +102,7 @@ class Schedule(QObject):
     def __init__(self, monkeypatch):
         super().__init__()
         self.rng = random.Random(0)
+        self.stalled = 0  # the rounds for which no worker gets a turn, as on a busy machine
         self._now = 0.0  # seconds
         self._due = {}  # when each timer fires
         self._animations = {}
@@ -137,8 +138,9 @@ class Schedule(QObject):
         milliseconds = self.rng.choice([1, 5, 20, 100])
         self._now += milliseconds / 1_000
         self._takers = [each for each in self._takers if not each[0].is_closed]
+        self.stalled = self.stalled - 1 if self.stalled else 40 * (self.rng.random() < 0.005)
         for taker, probability in list(self._takers):
-            if self.rng.random() < probability:
+            if self.rng.random() < probability and not self.stalled:
                 taker.take_turn()
         for animation in list(self._animations):
             if isValid(animation) and animation.state() == animation.State.Paused:

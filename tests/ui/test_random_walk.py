@@ -4,6 +4,8 @@ ALCURIO_WALK_SEED chooses other walks. A seed repeats its walk, background work 
 ALCURIO_WALK_RACE is set: then the threads run freely.
 """
 
+import itertools
+import math
 import os
 import shutil
 
@@ -36,11 +38,11 @@ from tests.calls import folder_of_calls
 from tests.encoders import StandIn
 from tests.labelling import recordings
 from tests.problems import blobs_csv
-from tests.ui.driver import settle, wait_until
+from tests.ui.driver import press, settle, wait_until
 from tests.ui.schedule import Race, Schedule
-from tests.ui.walker import Walker
+from tests.ui.walker import Walker, open_in
 
-ACTION_COUNT = 1_000  # in each of the five walks
+ACTION_COUNT = 1_000  # in a walk
 TOY = Source("toy:pool=150,test=100")
 
 
@@ -72,18 +74,22 @@ def walk(open_window, tmp_path, monkeypatch, request):
     (tmp_path / "out").mkdir()
     shutil.copy(built_in_lessons()[0], tmp_path)
 
-    def walked(*sources, habits, favourites=()):
+    def walked(*sources, habits, favourites=(), stalled=False):
+        """If `stalled`, the first source opens, and then no background work is done."""
         schedule = Race() if os.environ.get("ALCURIO_WALK_RACE") else Schedule(monkeypatch)
         window = open_window(TOY.data)
-        if not isinstance(sources[0], Source):
-            window.open_path(sources[0])
-            wait_until(lambda: window.filing.project.file.path)
+        if sources[0] != TOY:
+            before = window.dataset
+            open_in(window, sources[0])
+            wait_until(lambda: window.dataset is not before)
+        schedule.stalled = math.inf if stalled else 0
         window.perform(habits[0])
         walker = Walker(window, schedule, seed, sources, tmp_path, monkeypatch, habits, favourites)
-        for _ in walker.walk(ACTION_COUNT):
+        for _ in walker.walk(ACTION_COUNT // 2 if stalled else ACTION_COUNT):
             answers = list(window.filing.project.session.answers.values())
             count = sum(len(each.final) for each in answers)
             walker.seen["answers"] = max(walker.seen["answers"], count)
+        schedule.stalled = 0
         print(walker.seen, sorted(walker.tried))
         quit_in_a_study(window, monkeypatch)
         return walker.seen
@@ -125,6 +131,15 @@ def embed_neighbours(window):
     return True
 
 
+def answer_thrice(window):
+    """Keys at random seldom get a new project as far as its first model."""
+    window.show_label()
+    settle(window)
+    for key in ("Return", "1", "2", "1"):
+        press(window, key)
+    return True
+
+
 def split_the_turn(window):
     """A click at random seldom lands in a turn just before one on Split."""
     window.show_label()
@@ -153,6 +168,42 @@ def test_a_walk_through_tables_and_made_up_problems(walk, tmp_path):
     assert all(seen[name] for name in ("Explore", "Label", "Compare", "Rank"))
     assert all(seen[name] for name in ("MapView", "ItemsTable", "ExportDialog"))
     assert seen["switch in playback"]
+
+
+def test_a_walk_through_tables_with_next_to_nothing_in_them(walk, tmp_path):
+    tables = {
+        "alike": [f"{'ab'[k % 2]},{k % 3},1,1" for k in range(12)],
+        "one row": ["a,1,0.5,2"],
+        "two rows": ["a,1,0.5,2", "b,2,0.25,3"],
+        "one class": [f"a,4,{k / 7},{k % 2}" for k in range(8)],
+        "five rows": [f"{'abc'[k % 3]},{k},{k / 7},1e{60 * k}" for k in range(5)],
+    }
+    for name, rows in tables.items():
+        (tmp_path / f"{name}.csv").write_text("\n".join(["label,arousal,x,y", *rows]))
+    sources = [Source(str(tmp_path / f"{name}.csv")) for name in tables]
+    in_turn = itertools.cycle(sources)
+
+    def open_the_next_table(window):
+        window.data.open_source(next(in_turn))
+        return True
+
+    seen = walk(
+        *sources,
+        habits=["show_label"] * 3
+        + ["show_explore", "show_rank", "undo", open_the_next_table, answer_thrice],
+        favourites=(ItemCard, MapBar),
+    )
+    assert seen["open_the_next_table"] >= len(tables)
+    assert seen["answers"] > 1
+
+
+@pytest.mark.usefixtures("unheard_sound")
+@pytest.mark.parametrize("data", ["table", "calls"])
+def test_a_walk_before_any_workspace_has_a_result(walk, data, table, tmp_path):
+    habits = ["show_label", "show_explore", "show_compare", "show_rank"]
+    source = Source(str(table)) if data == "table" else rated_calls(tmp_path)
+    seen = walk(source, habits=habits, stalled=True)
+    assert all(seen[name] for name in ("Explore", "Label", "Compare", "Rank"))
 
 
 def test_a_walk_through_lessons(walk, tmp_path):

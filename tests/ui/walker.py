@@ -61,6 +61,11 @@ def name_of(widget):
     return f"{type(widget).__name__} {text or widget.windowTitle()}"
 
 
+def open_in(window, source):
+    """Open a source, or the project or lesson at a path."""
+    (window.open_path if isinstance(source, Path) else window.data.open_source)(source)
+
+
 class Walker:
     """Each action is printed, so a failed test shows the way to its fault.
 
@@ -136,9 +141,7 @@ class Walker:
             if not window.explore.why_not("play"):
                 window.explore.transport.play(True)
                 self.seen["switch in playback"] += window.workspace is window.explore
-            window.open_path(source) if isinstance(source, Path) else window.data.open_source(
-                source
-            )
+            open_in(window, source)
         elif luck < 0.011 and (recent := recent_projects()):
             self._note("open", path := rng.choice(recent))
             window.data.open_project(path)
