@@ -72,14 +72,20 @@ class Answered:
         return own[latest.key] if latest and latest.key in own and not name else next(fitting, name)
 
     def order(self, target: str) -> Scores | None:
-        """The project's score for each item of `dataset`, if the target is its ratings or pairs."""
+        """The project's score for each item of `dataset`, if the target is its ratings or pairs.
+
+        There is none once the project has lost that question or one of those items.
+        """
         if not (target in self.questions and self.dataset.feature_names):
             return None
         with self.session.lock:
-            learner = self.session.learner(self.questions[target])
+            question = self.session.questions.get(self.questions[target].key)
+            learner = question and self.session.learner(question)
             if not isinstance(learner, RatingLearner | PairLearner):
                 return None
-            rows = [learner.dataset.rows[id] for id in self.dataset.ids]
+            rows = [learner.dataset.rows.get(id, -1) for id in self.dataset.ids]
+            if -1 in rows:
+                return None
             return Scores(*(values[rows] for values in learner.scores()))
 
 

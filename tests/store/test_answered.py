@@ -5,11 +5,12 @@ import numpy as np
 import polars as pl
 import pytest
 
-from alcurio_gui import Project
+from alcurio_gui import Project, load
 from alcurio_gui.cli import main
 from alcurio_gui.data.dataset import Rating, Votes
 from alcurio_gui.project.answered import Answered
 from alcurio_gui.ranking.margins import MarginStudy
+from tests.calls import folder_of_calls
 from tests.labelling import calls
 from tests.store.test_rating_projects import arousal
 
@@ -99,3 +100,16 @@ def test_items_are_not_drawn_against_a_rating_that_they_lack():
     halves = np.where(np.eye(2, dtype=bool).repeat(40, axis=1), np.arange(80.0), np.nan)
     data = replace(calls(80), ratings={"arousal": Rating(halves[0]), "valence": Rating(halves[1])})
     assert np.isfinite(MarginStudy(data, "arousal").scatter.dots).all(axis=0).sum() == 40
+
+
+def test_there_is_no_order_of_turns_that_have_since_been_mended(tmp_path):
+    data = load(folder_of_calls(tmp_path / "calls", a=[], b=[2, 4]))
+    with Project.create(None, data) as project:
+        project.rate("arousal", (1, 7))
+        for k, id in enumerate(data.ids[::2]):
+            project.tell(id, 1 + k)
+        project.turns.split(data.ids[1], (data.audio.starts[1] + data.audio.ends[1]) / 2)
+        with_the_split = project.answered()
+        assert len(with_the_split.order("arousal").mean) == len(data) + 1
+        project.undo()
+        assert with_the_split.order("arousal") is None
