@@ -1,11 +1,11 @@
 """Short questions to the user."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QPlainTextEdit, QWidget
 
@@ -16,7 +16,30 @@ from alcurio_gui.ui.widgets.layouts import column, row
 
 PROJECTS = "Alcurio projects (*.alcurio)"
 
+_RETRY_MS = 100
+
 _folder = Path()  # where the last file dialog ended
+_awaited: list[QDialog] = []  # A dialog stays here for a moment after it has left the screen.
+
+
+def wait_for(dialog: QDialog) -> int:
+    """Show a dialog, and return its result code once the user has answered."""
+    _awaited.append(dialog)
+    try:
+        return dialog.exec()
+    finally:
+        _awaited.pop()
+
+
+def is_in_the_way(receiver: QObject, try_again: Callable[[], object]) -> bool:
+    """Whether a dialog is open. If so, `try_again` is called shortly, while `receiver` lives.
+
+    Whatever replaces a workspace or the project asks this first. Otherwise the action that opened
+    the dialog would go on with something that is gone.
+    """
+    if is_open := bool(_awaited or QApplication.activeModalWidget()):
+        QTimer.singleShot(_RETRY_MS, receiver, try_again)
+    return is_open
 
 
 def choose(parent: QWidget, title: str, question: str, choices: Mapping[str, str]) -> str:
@@ -31,7 +54,7 @@ def choose(parent: QWidget, title: str, question: str, choices: Mapping[str, str
     dialog.setLayout(column(label(question, wrap=True), 6, *answers, row(None, cancel), margins=18))
     dialog.setMinimumWidth(460)
     answers[0].setFocus()
-    number = dialog.exec()
+    number = wait_for(dialog)
     dialog.deleteLater()
     return ["", *choices][number]
 
@@ -64,7 +87,9 @@ def ask_to_open(parent: QWidget, title: str, kinds: str) -> Path | None:
 
 
 def ask_for_several(parent: QWidget, title: str, kinds: str) -> list[Path]:
-    return list(map(Path, QFileDialog.getOpenFileNames(parent, title, str(_folder), kinds)[0]))
+    dialog = QFileDialog(parent, title, filter=kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    return list(map(Path, dialog.selectedFiles())) if _ask(dialog) else []
 
 
 def ask_for_table(parent: QWidget, title: str) -> Path | None:
@@ -86,7 +111,7 @@ def _ask(dialog: QFileDialog, suggestion: str = "") -> Path | None:
     global _folder
     dialog.setDirectory(str(_folder.resolve()))
     dialog.selectFile(suggestion)
-    path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+    path = Path(dialog.selectedFiles()[0]) if wait_for(dialog) else None
     dialog.deleteLater()
     if path:
         _folder = path if path.is_dir() else path.parent

@@ -188,7 +188,7 @@ class Filing(QObject):
     ) -> tuple[Path, dict[str, Any]] | None:
         """Where to write, and the options of `Project.export`."""
         tables = {k: v for k, v in self.project.tables.items() if not (is_new and k == "pairs")}
-        table = next(iter(tables))
+        table = next(iter(tables), "")
         if len(tables) > 1:
             table = dialogs.choose(self._window, title, "Which table?", tables)
         has_formats = bool(self.project.dataset.audio) and table not in ("", "pairs")
@@ -208,7 +208,7 @@ class Filing(QObject):
         project = self.project
         classes = project.classes if table == "labels" else ()
         dialog = RuleDialog(self._window, title, classes, bool(project.dataset.audio))
-        accepted, options = dialog.exec(), dialog.options
+        accepted, options = dialogs.wait_for(dialog), dialog.options
         dialog.deleteLater()
         return options if accepted else None
 

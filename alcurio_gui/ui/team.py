@@ -68,7 +68,7 @@ def ask_name(window: QWidget, project: Project) -> Job | None:
     dialog.claim.setText(f"Move the {counted(count, 'answer')} of {old.replace('&', '&&')} to it")
     dialog.claim.setVisible(count > 0)
     dialog.claim.setChecked(count > 0 and not session.is_named)
-    is_accepted, name, sharing = dialog.exec(), dialog.names.text(), dialog.values
+    is_accepted, name, sharing = dialogs.wait_for(dialog), dialog.names.text(), dialog.values
     claim = old if dialog.claim.isChecked() else ""
     dialog.deleteLater()
 
@@ -88,7 +88,8 @@ def ask_handout(window: QWidget, project: Project, progress: Progress) -> Job | 
     no_audio = "" if project.dataset.audio else "This data names no recordings."
     dialog = NamesDialog(window, title, about, "Choose a folder…", usual, audio=no_audio)
     dialog.names.setPlaceholderText("Names, with commas between them")
-    is_accepted, names, handout = dialog.exec(), dialog.names.text().split(","), dialog.values
+    is_accepted = dialogs.wait_for(dialog)
+    names, handout = dialog.names.text().split(","), dialog.values
     dialog.deleteLater()
     if not (folder := dialogs.ask_folder(window, title) if is_accepted else None):
         return None

@@ -230,6 +230,8 @@ class WorkspaceWindow(WindowShell):
 
     def _take_measured(self, message: str = "", notes: Sequence[str] = ()) -> None:
         """Items or features have changed under Label. The others follow when next shown."""
+        if dialogs.is_in_the_way(self, partial(self._take_measured, message, notes)):
+            return
         if self.filing and self.workspace:
             self.dataset = self.filing.project.dataset
             self._outdated = self.workspaces.keys() - _ANSWERING
@@ -282,7 +284,7 @@ class WorkspaceWindow(WindowShell):
 
     def _filed(self, message: str) -> None:
         """Show a filing job's message, and bring the workspaces up to date with what it changed."""
-        if not self.filing:
+        if not self.filing or dialogs.is_in_the_way(self, partial(self._filed, message)):
             return
         project, front = self.filing.project, self.workspace
         if project.dataset is self.filing.measuring.successor is not self.dataset:

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 import soundfile
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFileOpenEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLabel
 
@@ -186,3 +186,36 @@ def test_data_that_waited_for_a_dialog_does_not_replace_data_opened_since(window
     settle(window)
     pause(250)
     assert window.setup.source == newer
+
+
+def test_data_waits_until_the_action_behind_a_dialog_has_its_answer(window, table):
+    def answer():
+        dialog.accept()
+        window.data.open_source(Source(str(table)))
+        settle(window)
+
+    before = window.dataset
+    QTimer.singleShot(0, answer)
+    dialogs.wait_for(dialog := QDialog(window))
+    assert window.dataset is before
+    wait_until(lambda: window.dataset.name == "blobs")
+
+
+def test_added_items_do_not_pull_a_workspace_from_under_its_dialog(
+    open_window, table, answer_file_dialogs, monkeypatch, tmp_path
+):
+    window = open_window(table)
+    explore, count = window.explore, len(window.dataset)
+    (more := tmp_path / "more.csv").write_text(table.read_text().replace("\n", "\nnew "))
+    answer_file_dialogs(more)
+    monkeypatch.setattr(dialogs, "choose", lambda *_: "table")
+    window.perform("add_items")
+
+    def answer():
+        settle(window)
+        dialog.accept()
+
+    QTimer.singleShot(0, answer)
+    dialogs.wait_for(dialog := QDialog(explore))
+    assert window.explore is explore
+    wait_until(lambda: len(window.explore.dataset) == 2 * count)

@@ -66,6 +66,10 @@ def open_in(window, source):
     (window.open_path if isinstance(source, Path) else window.data.open_source)(source)
 
 
+class FileDialog(QDialog):
+    """Stands in for the system's. Background work goes on while it is open."""
+
+
 class Walker:
     """Each action is printed, so a failed test shows the way to its fault.
 
@@ -108,8 +112,11 @@ class Walker:
         QTimer.singleShot(0, self.window, self._attend_to_dialog)
         if not dialog or dialog in self._busy:
             return
-        if self.schedule.rng.random() < 0.5:
+        is_for_files = isinstance(dialog, FileDialog)
+        if self.schedule.rng.random() < (0.9 if is_for_files else 0.5):
             self.schedule.advance()
+        elif is_for_files:
+            dialog.accept()
         else:
             self._act(dialog) if self.actions_left > 0 else dialog.close()
 
@@ -268,8 +275,13 @@ class Walker:
     def _note(self, *words):
         print(self.actions_left, *words)
 
-    def _picked(self, paths):
+    def _browse(self, parent):
+        dialogs.wait_for(dialog := FileDialog(parent))
+        dialog.deleteLater()
+
+    def _picked(self, parent, paths):
         """One of some paths, or None for a dialog that is cancelled."""
+        self._browse(parent)
         path = self.rng.choice(paths) if paths and self.rng.random() < 0.85 else None
         self._note("  file", path)
         return path
@@ -278,18 +290,20 @@ class Walker:
         patterns = re.findall(r"\*\.\w+", kinds)
         return sorted(path for pattern in patterns for path in self.folder.rglob(pattern))
 
-    def _ask_to_save(self, _, __, name, kinds):
+    def _ask_to_save(self, parent, _, name, kinds):
         suffixes = re.findall(r"\*(\.\w+)", kinds)
-        return self._picked([(self.folder / "out" / name).with_suffix(each) for each in suffixes])
+        paths = [(self.folder / "out" / name).with_suffix(each) for each in suffixes]
+        return self._picked(parent, paths)
 
-    def _ask_to_open(self, _, __, kinds):
-        return self._picked(self._files(kinds))
+    def _ask_to_open(self, parent, _, kinds):
+        return self._picked(parent, self._files(kinds))
 
-    def _ask_for_several(self, _, __, kinds):
+    def _ask_for_several(self, parent, _, kinds):
+        self._browse(parent)
         files = self._files(kinds)
         return self.rng.sample(files, min(len(files), self.rng.randint(0, 3)))
 
-    def _ask_folder(self, _, title):
+    def _ask_folder(self, parent, title):
         is_read = re.search("recordings|Add|Apply the model$", title)
         folders = sorted(each for each in self.folder.iterdir() if each.is_dir())
-        return self._picked(folders if is_read else [self.folder / "out"])
+        return self._picked(parent, folders if is_read else [self.folder / "out"])

@@ -5,9 +5,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from alcurio_gui.data.dataset import Dataset
 from alcurio_gui.data.description import as_text, describe
@@ -226,10 +226,7 @@ class DataMenu(QObject):
             self._hand_over()
 
     def _hand_over(self) -> None:
-        if self._waiting and QApplication.activeModalWidget():
-            # The dialog belongs to a workspace that the new data would pull from under it.
-            QTimer.singleShot(100, self, self._hand_over)
-        elif project := self._waiting:
+        if (project := self._waiting) and not dialogs.is_in_the_way(self, self._hand_over):
             self._waiting = None
             self.opened.emit(project)
 
