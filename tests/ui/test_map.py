@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 from alcurio_gui.cli import main
 from alcurio_gui.ui import app
 from alcurio_gui.ui.plots import map_notes
+from alcurio_gui.ui.plots.cloud import Cloud
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.theme import DARK, LIGHT
 from tests.problems import blobs_csv
@@ -268,3 +269,21 @@ def test_a_map_looks_the_same_whatever_the_features_units(open_window, tmp_path)
         view = at_rest(open_window(path))
         pictures.append(pixels(view.grab(view.area.toRect()).toImage()))
     assert share_changed(*pictures) < 0.01
+
+
+@pytest.mark.parametrize(("origin", "unit"), [(1.7e9, 1), (0, 1e60)])
+def test_items_are_drawn_and_glide_where_they_belong_at_any_magnitude(
+    open_window, tmp_path, slow_glides, origin, unit
+):
+    x = (origin + unit * np.random.default_rng(0).normal(size=(60, 2))).tolist()
+    rows = (f"{a},{b},{'ab'[k % 2]}\n" for k, (a, b) in enumerate(x))
+    (path := tmp_path / "far.csv").write_text("f0,f1,label\n" + "".join(rows))
+    view = at_rest(window := open_window(path))
+    start = view.pixels(*view.scene_shown.points)
+    cloud = Cloud(view.scene_shown.points, view.to_pixels, view.area, 1, 60)
+    assert [cloud.item_near(QPointF(*at)) for at in start[:5]] == [0, 1, 2, 3, 4]
+    press(window, "U")
+    assert frozen(view, 0) == pytest.approx(start, abs=0.01)
+    cells = frozen(view, 1)
+    press(window, "U")
+    assert frozen(view, 0.5) == pytest.approx((cells + start) / 2, abs=0.01)

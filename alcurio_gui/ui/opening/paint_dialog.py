@@ -45,7 +45,7 @@ class Canvas(Plot):
         is_full = sum(stroke.count(",") for stroke in self.strokes) >= MOST_DABS
         if is_full or not (event.buttons() and self.area.contains(event.position())):
             return
-        at = self.to_pixels.inverted()[0].map(event.position())
+        at = self.from_pixels.map(event.position())
         point = at.x(), at.y()
         if self._points and math.dist(point, self._points[-1]) < BRUSH:
             return

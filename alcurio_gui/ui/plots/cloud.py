@@ -29,7 +29,7 @@ class Cloud:
         self._width = width = max(int(area.width() * ratio), 1)
         self._height = height = max(int(area.height() * ratio), 1)
         scales = np.array([[to.m11()], [to.m22()]]) * ratio
-        places = np.multiply(points, scales, out=np.empty(points.shape, np.float32))
+        places = points * scales  # In float32, values far from 0 would fall on a few pixels.
         places += np.array([[to.dx() - area.left()], [to.dy() - area.top()]]) * ratio
         self._x, self._y = places
         self._inside = (self._x >= 0) & (self._x < width) & (self._y >= 0) & (self._y < height)

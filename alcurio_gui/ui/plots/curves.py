@@ -127,12 +127,10 @@ class CurvePlot(Plot):
         if self.area.contains(at) and not self.hint:
             gaps = {k: abs(self.pixel(0, value).y() - at.y()) for k, value in self._readings(at)}
             nearest = self._curves[min(gaps, key=gaps.__getitem__)].key if gaps else NO_CURVE
-            self.clicked.emit(
-                self._labels_at(at), nearest, self.to_pixels.inverted()[0].map(at).y()
-            )
+            self.clicked.emit(self._labels_at(at), nearest, self.from_pixels.map(at).y())
 
     def _labels_at(self, at: QPointF) -> int:
-        return max(round(self.to_pixels.inverted()[0].map(at).x()), 0)
+        return max(round(self.from_pixels.map(at).x()), 0)
 
     def _readings(self, at: QPointF) -> list[tuple[int, float]]:
         """Each curve's latest value at a pixel, highest first."""

@@ -13,8 +13,8 @@ class Glide:
 
     def __init__(self, points: Floats, boxes: dict[int, Box], old: Scene, new: Scene) -> None:
         """`points` (2, items) and `boxes` are where `old` is being drawn at this moment."""
-        self._start = points.astype(np.float32)
-        self._way = (new.points - points).astype(np.float32)
+        self._start = points
+        self._way = new.points - points
         self._ends = new.boxes
         self._starts = _carried_over(boxes, new) if _is_same_run(old, new) else new.boxes
         self.fades_in = not _is_same_run(old, new)
@@ -24,7 +24,7 @@ class Glide:
     def move_to(self, share: float) -> None:
         """Set `points` and `boxes` to where they are a share of the way along."""
         self.share = share
-        self.points = self._start + self._way * np.float32(share)
+        self.points = self._start + self._way * share
         self.boxes = self._ends
         if self._starts != self._ends:
             starts, ends = (np.array(list(each.values())) for each in (self._starts, self._ends))

@@ -60,7 +60,7 @@ class Lasso(QObject):
 
     def _add(self, at: QPointF) -> None:
         if not self._corners or self._gap(at, -1) >= _SPACING:
-            self._corners.append(self._plot.to_pixels.inverted()[0].map(at))
+            self._corners.append(self._plot.from_pixels.map(at))
 
     def _gap(self, at: QPointF, corner: int) -> float:
         return (self._plot.to_pixels.map(self._corners[corner]) - at).manhattanLength()

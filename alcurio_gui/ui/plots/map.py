@@ -122,9 +122,7 @@ class MapView(Plot):
         is_seen = self.isVisible() and not self.is_exporting
         if not is_seen or old.task is not new.task or points.shape[1] > _MOST_GLIDING:
             return
-        points = drawing.transformed(
-            points[0], points[1], to_pixels * self.to_pixels.inverted()[0]
-        ).T.copy()
+        points = drawing.transformed(points[0], points[1], to_pixels * self.from_pixels).T.copy()
         self._glide = Glide(points, boxes, old, new)
         self.animation.setDuration(_CUT_MS if old.is_unfolded and new.is_unfolded else _UNFOLD_MS)
         self.animation.start()

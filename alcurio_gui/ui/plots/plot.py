@@ -202,6 +202,10 @@ class Plot(Themed, pg.GraphicsView):
         self.box.updateMatrix()
         return self.box.childGroup.sceneTransform()  # type: ignore[no-any-return]
 
+    @property
+    def from_pixels(self) -> QTransform:
+        return pg.invertQTransform(self.to_pixels)  # type: ignore[no-any-return]
+
     def pixels(self, x: Floats, y: Floats) -> Floats:
         """Data coordinates as the widget's pixels, of shape (points, 2)."""
         return drawing.transformed(x, y, self.to_pixels)
