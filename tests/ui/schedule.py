@@ -8,6 +8,7 @@ at the same moments on a fast machine and on a slow one.
 import random
 import threading
 import time
+import traceback
 from collections import deque
 from concurrent.futures import Future, wait
 from datetime import datetime
@@ -25,6 +26,7 @@ from alcurio_gui.ui.explore import transport
 from tests.ui import driver
 
 soon = QTimer.singleShot  # by the real clock
+_thread = threading.local()  # a worker's has its `commands`
 
 
 class Commands:
@@ -42,18 +44,19 @@ class Commands:
             self._turn.release()
 
     def get(self):
-        self._rest()
+        _thread.commands = self
+        self.rest(owes_result=False)
         return self._waiting.popleft()
 
     def empty(self):
         """Commands can arrive after this answer, and so while the result is being made."""
         if self._waiting:
             return False
-        self._rest(owes_result=True)
+        self.rest()
         return True
 
     def take_turn(self):
-        """Let the thread run one command or make one result, and wait for it."""
+        """Let the thread run one command or work on one result, and wait until it rests again."""
         if self.is_closed:
             return
         self._resting.acquire()
@@ -62,7 +65,8 @@ class Commands:
             assert self._resting.acquire(timeout=300), "a worker hangs"
         self._resting.release()
 
-    def _rest(self, owes_result=False):
+    def rest(self, owes_result=True):
+        """On the worker's thread: wait for its next turn."""
         self._owes_result = owes_result
         if not self.is_closed:
             self._resting.release()
@@ -158,7 +162,14 @@ class Schedule(QObject):
         return event.type() == QEvent.Type.Timer
 
     def _after_some_work(self):
-        """The time for a worker, which looks at the clock at each `may_stop`."""
+        """The time for a worker, which looks at the clock at each `may_stop`.
+
+        A long simulation is held up there now and then. Other work may hold a lock, and goes on.
+        """
+        if self.rng.random() < 0.1:
+            callers = {frame.f_code.co_qualname for frame, _ in traceback.walk_stack(None)}
+            if "Controller._advance" in callers and "cached_property.__get__" not in callers:
+                _thread.commands.rest()
         self._now += self.rng.choice([0.0001] * 8 + [0.01, 0.1])
         return self._now
 

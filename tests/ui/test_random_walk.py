@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project
 from alcurio_gui.data.toys import Toy
+from alcurio_gui.learn import models
 from alcurio_gui.presenters.axes import NEIGHBOUR_AXES
 from alcurio_gui.presenters.lesson_files import built_in_lessons
 from alcurio_gui.readers.corpora.downloads import Download
@@ -71,6 +72,8 @@ def walk(open_window, tmp_path, monkeypatch, request):
     seed = f"{request.node.name} {os.environ.get('ALCURIO_WALK_SEED', 0)}"
     make_toy = Toy.dataset
     monkeypatch.setattr(Toy, "dataset", lambda toy: make_toy(toy.but(pool=150, test=100)))
+    small = [name + ":n_estimators=3" if "Forest" in name else name for name in models._SUGGESTED]
+    monkeypatch.setattr(models, "_SUGGESTED", small)
     (tmp_path / "out").mkdir()
     shutil.copy(built_in_lessons()[0], tmp_path)
 
