@@ -315,3 +315,79 @@ def test_a_stray_cell_in_an_ods_file_is_refused(tmp_path):
         book.writestr("content.xml", f'<table:table table:name="calls">{rows}</table:table>')
     with pytest.raises(AlcurioError, match="900,000 rows of 100 columns"):
         load(tmp_path / "a.ods")
+
+
+MERGED = [  # Each None but those of the blank row and of the last pitch is under a merged cell.
+    ["id", "speaker", "label", "pitch"],
+    ["a", "Ann", "calm", 5.7e-12],
+    ["b", None, None, None],
+    [None, None, None, None],
+    ["c", None, "angry", 3],
+    ["d", "Bo", None, 4],
+    ["e", None, "calm", None],
+]
+SPANS = {(1, 1): 4, (5, 1): 2, (1, 2): 2, (4, 2): 2, (1, 3): 2}  # rows, by the first cell
+
+
+def assert_is_unmerged(data):
+    labels = data.labels["label"]
+    assert list(data.speakers) == ["Ann", "Ann", "Ann", "Bo", "Bo"]
+    assert [labels.classes[c] for c in labels.codes] == ["calm", "calm", "angry", "angry", "calm"]
+    np.testing.assert_array_equal(data.features[:, 0], [5.7e-12, 5.7e-12, 3, 4, np.nan])
+
+
+@pytest.mark.parametrize(("top", "left", "title"), [(0, 0, ""), (2, 1, ""), (3, 2, "Calls")])
+def test_each_row_of_a_merged_cell_has_its_value(tmp_path, top, left, title):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        book.add_worksheet("about").merge_range("A1:A9", "Hello")
+        page = book.add_worksheet("calls")
+        if title:
+            page.merge_range(1, left, 2, left + 3, title)
+        for (row, column), rows in SPANS.items():
+            page.merge_range(top + row, left + column, top + row + rows - 1, left + column, "")
+        for number, row in enumerate(MERGED):
+            page.write_row(top + number, left, row)
+    assert_is_unmerged(load(tmp_path / "a.xlsx"))
+
+
+def test_each_row_of_a_merged_cell_in_an_ods_file_has_its_value(tmp_path):
+    def cell(value, span):
+        if value is None:
+            return "<table:covered-table-cell/>"
+        kind = "string" if isinstance(value, str) else "float"
+        content = f'office:{"string-" if kind == "string" else ""}value="{value}"'
+        spanned = f'table:number-rows-spanned="{span}"'
+        return f'<table:table-cell office:value-type="{kind}" {content} {spanned}/>'
+
+    rows = (
+        "".join(cell(value, SPANS.get((r, c), 1)) for c, value in enumerate(row))
+        for r, row in enumerate(MERGED)
+    )
+    table = "".join(
+        f"<table:table-row><table:table-cell/>{r}</table:table-row>" for r in ["", *rows]
+    )
+    with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f'<table:table table:name="calls">{table}</table:table>')
+    assert_is_unmerged(load(tmp_path / "a.ods"))
+
+
+@pytest.mark.parametrize("above", [[], ["Voice"]])
+def test_names_merged_over_a_header_of_two_rows_make_no_item(tmp_path, above):
+    """The other row has units, or a heading over the features."""
+    names = ["f0", "f1", "f2", "f3"]
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        page = book.add_worksheet()
+        page.merge_range("A1:A2", "id")
+        page.merge_range("B1:B2", "label")
+        page.write_row("C1", above or names)
+        page.write_row("C2", names if above else ["Hz"] * 4)
+        page.write_row("A3", ["a", "calm", 1, 2, 3, 4])
+        page.write_row("A4", ["b", "angry", 5, 6, 7, 9])
+    data = load(tmp_path / "a.xlsx")
+    assert (list(data.ids), data.targets, list(data.feature_names)) == (
+        ["a", "b"],
+        ("label",),
+        names,
+    )

@@ -17,6 +17,7 @@ from xml.parsers import expat
 import polars as pl
 
 from alcurio_gui.errors import AlcurioError
+from alcurio_gui.readers.formats.merged import Merges, Span
 
 MOST_SHEET_CELLS = 15_000_000  # from A1 to the last row and column, empty cells included
 MOST_SPARSE_CELLS = 3_000_000  # the same, in a sheet that is nearly empty
@@ -60,16 +61,28 @@ class Extent:
         )
 
 
-def check_zipped_sheets(path: Path) -> None:
-    """Refuse an xlsx or ods file with a sheet past the limits."""
+def check_zipped_sheets(path: Path) -> Merges:
+    """Refuse an xlsx or ods file with a sheet past the limits.
+
+    Merged cells are noticed on the way, so that a sheet without any need not be read for them.
+    """
+    merges: dict[str, None] = {}
+
+    def blocks(title: str, part: str) -> Iterator[bytes]:
+        for block in _blocks(archive, part):
+            if b"mergeCell" in block:
+                merges[title] = None
+            yield block
+
     with zipfile.ZipFile(path) as archive:
         if "content.xml" in archive.namelist():
             with archive.open("content.xml") as content:
-                _OpenDocument(path.name).parser.ParseFile(content)
-            return
+                (document := _OpenDocument(path.name)).parser.ParseFile(content)
+            return document.spans
         for title, part in _worksheets(archive):
-            if all(_holds(_blocks(archive, part), beyond) for beyond in _BEYOND):
-                _measure(Extent(path.name, title), _blocks(archive, part))
+            if all(_holds(blocks(title, part), beyond) for beyond in _BEYOND):
+                _measure(Extent(path.name, title), blocks(title, part))
+    return merges
 
 
 def _worksheets(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
@@ -113,6 +126,7 @@ class _OpenDocument:
     """Follows an ods file's rows and cells, each of which may stand for a million equal ones."""
 
     def __init__(self, book: str) -> None:
+        self.spans: dict[str, list[Span]] = {}  # calamine gives none for this format.
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._start
         self.parser.EndElementHandler = self._end
@@ -127,6 +141,10 @@ class _OpenDocument:
             self._row, self._column = self._row + self._height, 0
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             width = int(attributes.get("table:number-columns-repeated", 1))
+            if (rows := int(attributes.get("table:number-rows-spanned", 1))) > 1:
+                top = self._row - self._height
+                span = Span(self._column, top, top + rows - 1)
+                self.spans.setdefault(self._extent.sheet, []).append(span)
             self._column += width
             if any(name.endswith(("value", "value-type", "formula")) for name in attributes):
                 self._extent.reach(self._row, self._column, width * self._height)

@@ -11,11 +11,13 @@ from xml.parsers.expat import ExpatError
 
 import fastexcel
 import polars as pl
+from python_calamine import CalamineError
 
 from alcurio_gui.errors import AlcurioError
 from alcurio_gui.readers.cells import texts
 from alcurio_gui.readers.choices import NeedsChoice
 from alcurio_gui.readers.formats.extent import Extent, check_zipped_sheets
+from alcurio_gui.readers.formats.merged import Merges, Span, filled_down, merged_spans
 from alcurio_gui.readers.formats.sheet import HEAD, SURELY_COMMA, Sheet, column_names, find_header
 from alcurio_gui.readers.source import Source
 
@@ -28,14 +30,16 @@ logging.getLogger("fastexcel").setLevel(logging.ERROR)
 
 def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) -> Sheet:
     try:
-        book = _opened(path)
+        book, merges = _opened(path)
         title = _chosen(path, book, source.sheet)
 
         def load(**how: Any) -> pl.DataFrame:
             frame: pl.DataFrame = book.load_sheet(title, schema_sample_rows=None, **how).to_polars()
             return frame
 
-        if _is_clean(frame := load(header_row=0), is_text):
+        sheet = book.load_sheet(title, schema_sample_rows=None, header_row=0)
+        spans = merged_spans(path, title, merges)
+        if not spans and _is_clean(frame := sheet.to_polars(), is_text):
             frame.columns = column_names(path.name, frame.columns)
             return Sheet.below(path, frame, 1)
         # As text, numbers lose all but nine decimals; as numbers, text is lost. So read both.
@@ -46,23 +50,32 @@ def read_workbook(path: Path, source: Source, is_text: Callable[[str], bool]) ->
         if any(cells.str.contains(SURELY_COMMA).any() for cells in words.head(HEAD)):
             typed = zip(numbers, load(header_row=None, skip_rows=header + 1), strict=True)
             numbers = pl.DataFrame(v.clear(len(v)) if c.dtype == pl.String else v for v, c in typed)
-    except (fastexcel.FastExcelError, *_DAMAGE) as error:
+    except (fastexcel.FastExcelError, CalamineError, *_DAMAGE) as error:
         raise AlcurioError(
             f"{path.name} is damaged, locked, or not a workbook. If it is text, name it .csv."
         ) from error
-    names = column_names(path.name, head[header])
+    if spans:
+        left = sheet.selected_columns[0].absolute_index  # Empty columns before it are left out.
+        # A name that is merged over a row of units is no value in that row.
+        spans = [
+            Span(column - left, top, bottom if top > header else min(bottom, header))
+            for column, top, bottom in spans
+        ]
+        is_blank = words.select(pl.all_horizontal(pl.all().is_null())).to_series()
+        words, numbers = (filled_down(each, spans, is_blank) for each in (words, numbers))
+    names = column_names(path.name, [cell or "" for cell in words.row(header)])
     columns = zip(names, words[header + 1 :], numbers[header + 1 :], strict=True)
     frame = pl.DataFrame({n: w if is_text(n) else _exact(w, v) for n, w, v in columns})
     return Sheet.below(path, frame, header + 1, titled=any(map(any, head[:header])))
 
 
-def _opened(path: Path) -> Any:
-    """The workbook, unless a sheet of it is past the limits."""
+def _opened(path: Path) -> tuple[Any, Merges]:
+    """The workbook and where it may have merged cells, unless a sheet is past the limits."""
     with path.open("rb") as file:
         is_zipped = file.read(2) == b"PK"  # `is_zipfile` also holds for an xls with a theme inside.
     if is_zipped:
-        check_zipped_sheets(path)
-        return fastexcel.read_excel(path)
+        merges = check_zipped_sheets(path)
+        return fastexcel.read_excel(path), merges
     # An xls sheet ends at 65,536 rows of 256 columns, which is safe to open but not to convert.
     book = fastexcel.read_excel(path)
     for title in book.sheet_names:
@@ -70,7 +83,7 @@ def _opened(path: Path) -> Any:
         extent = Extent(path.name, title)
         extent.reach(sheet.total_height, sheet.width, path.stat().st_size // _XLS_CELL)
         extent.check_density()
-    return book
+    return book, dict.fromkeys(book.sheet_names)
 
 
 def _chosen(path: Path, book: Any, wanted: Sequence[str]) -> str:
