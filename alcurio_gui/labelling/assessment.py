@@ -82,6 +82,8 @@ class Assessment:
         """What more answers are likely to bring, or "". It never goes against the `advice`."""
         if not self.is_learnable:
             return ""
+        if self.balanced_accuracy and not self.forecast:
+            return "It is too early to tell whether the model does better than chance."
         if not (forecast := self.forecast):
             missing = FEWEST_ASKED - self.asked
             is_coming = missing > 0 and self.unanswered - missing >= FEWEST_UNANSWERED
