@@ -1,7 +1,7 @@
 """Rank-SVM against SVM and SVR: at one margin, and over a sweep of margins and pair counts."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -66,6 +66,12 @@ class Findings:
     results: Mapping[Method, MethodResult]
     problems: Mapping[Method, str]
     retrieval: Retrieval | None
+    is_tuned: bool = False  # whether the sweep chose the settings, and not the user
+
+    @property
+    def compared(self) -> Sequence[Method]:
+        """The methods to plot. Beside a tuned Rank-SVM, the SVM has its own best margin too."""
+        return [each.method for each in self.winners] if self.is_tuned else self.training.methods
 
     @property
     def is_current(self) -> bool:
@@ -126,7 +132,7 @@ class MethodStudy:
         if not (best := self.findings().best("rank-svm")):
             raise AlcurioError(self._problem or self._jobs.problems[self._wanted[0]])
         self.training = self.training.but(margin=best.method.margin, pairs=best.method.pairs)
-        return self.findings()
+        return replace(self.findings(), is_tuned=True)
 
     def findings(self) -> Findings:
         """The results so far."""

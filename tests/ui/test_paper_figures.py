@@ -5,6 +5,7 @@ import sys
 from html import unescape
 from operator import methodcaller
 
+import polars as pl
 import pytest
 from PySide6.QtGui import QImage
 
@@ -14,6 +15,7 @@ from alcurio_gui.presenters.paper_tables import PaperTable
 from alcurio_gui.ui import figures
 from alcurio_gui.ui.export import ExportDialog
 from alcurio_gui.ui.plots.printed_table import PrintedTable
+from tests.ranking.speakers import rated, saved
 from tests.ui.driver import click, copied_command, pick, pixels, press, settle, type_in, wait_until
 
 COMPARE = "compare toy:pool=200,test=100 --budget 12 --repeats 2 --jobs 1"
@@ -207,6 +209,18 @@ def test_a_narrow_heat_map_shrinks_its_numbers_and_cuts_none(tmp_path):
     assert main([*f"{COMPARE} {options}".split(), str(tmp_path)]) == 0
     areas = [t for t in texts(tmp_path / "heat_map.svg") if re.fullmatch(r"[01]\.\d{3}", t)]
     assert len(areas) == 5
+
+
+def test_the_precision_figure_has_the_svm_at_its_own_margin_as_the_table_does(tmp_path):
+    data, out = saved(rated(each=12, features=4, noise=1), tmp_path / "rated.csv"), tmp_path / "out"
+    options = "--margin 0 0.3 0.6 --pairs 50 --rounds 2 --figures svg --out"
+    assert main(["rank", str(data), *options.split(), str(out)]) == 0
+    margins = dict(pl.read_csv(out / "summary.csv").select("method", "margin").rows())
+    caption = " ".join(texts(out / "precision.svg"))
+    assert margins["svm"] != margins["rank-svm"]
+    assert f"Margin {margins['rank-svm']:g} ({margins['svm']:g} for the SVM)," in caption
+    svm = pl.read_csv(out / "precision.csv").filter(method="svm", margin=margins["svm"], k=100)
+    assert re.search(rf" SVM\s+{svm['precision'].item():.1%}", caption)
 
 
 def test_rank_writes_its_figures_with_limits_in_per_cent(tmp_path):

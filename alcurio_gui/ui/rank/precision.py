@@ -29,7 +29,7 @@ _STRATEGY_COLOURS = {"random": BASELINE, "uncertainty": THIRD, "information": PA
 
 
 class PrecisionPlot(SharePlot):
-    """Each method at the current margin. The legend gives P@100."""
+    """Each method at the current margin, or at its best. The legend gives P@100."""
 
     def __init__(self) -> None:
         self._findings: Findings | None = None
@@ -37,8 +37,8 @@ class PrecisionPlot(SharePlot):
 
     def show_findings(self, findings: Findings, waiting: str = "") -> None:
         self._findings, training = findings, findings.training
-        results = [findings.results[each] for each in training.methods if each in findings.results]
-        problems = [findings.problems[t] for t in training.methods if t in findings.problems]
+        results = [findings.results[each] for each in findings.compared if each in findings.results]
+        problems = [findings.problems[t] for t in findings.compared if t in findings.problems]
         curves, caption = [], ""
         for result in results:
             method = result.method.name
@@ -51,10 +51,12 @@ class PrecisionPlot(SharePlot):
             if wanted:
                 every = "all " if first.constraints < wanted else ""
                 pairs = f", {every}{counted(round(first.constraints), 'pair')} of a training fold"
+            margin = f"Margin {training.margin:g}"
+            if others := {each.method.margin for each in results} - {training.margin, None}:
+                margin += f" ({others.pop():g} for the SVM)"
             legend = " Legend: P@100." if self.figure.scores else ""
             caption = marked_if_synthetic(
-                f"Margin {training.margin:g}{pairs}.{legend} Bands: 95% intervals over "
-                f"{splits.words}.",
+                f"{margin}{pairs}.{legend} Bands: 95% intervals over {splits.words}.",
                 splits.dataset,
                 self.is_exporting,
             )
