@@ -34,7 +34,8 @@ def write_database(folder: Path, name: str, recordings: dict[str, list[Turn]]) -
         frame = frame.with_columns(pl.col("start", "end").cast(pl.Duration("ns")))
         for table, columns in _tables(frame).items():
             table += f".{number}" if number > 1 else ""
-            frame["file", "start", "end", *columns].write_parquet(folder / f"db.{table}.parquet")
+            path = folder / f"db.{table}.parquet"
+            frame["file", "start", "end", *columns].write_parquet(path, metadata={"alcurio": table})
             schemes |= {column: {"dtype": _kind(frame[column])} for column in columns}
             described = {column: {"scheme_id": column} for column in columns}
             tables[table] = {"type": "segmented", "columns": described}

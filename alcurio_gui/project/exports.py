@@ -46,6 +46,8 @@ def export_columns(
             rows = zip(*(columns[name] for name in question.item_columns), strict=True)
             columns["review"] = [_OLD_SOUND if key_of(items) in old else "" for items in rows]
             notes.append(f"{counted(len(old), 'answer')} on sound that has changed need review.")
+    if "id" in columns:
+        columns |= _groups(new or session.dataset, columns["id"])
     retired = session.retired & session.dataset.rows.keys()
     if not new and retired and columns.keys() & {"id", "items"}:
         columns = _without(retired, columns, session.dataset)
@@ -65,6 +67,13 @@ def write_export(
         raise AlcurioError(f"{path} names a project, which no table may replace. Choose a .csv.")
     spare([*imported, *(table for dataset in read for table in dataset.inputs)], path)
     write_table(path, columns, about)
+
+
+def _groups(dataset: Dataset, ids: Iterable[str]) -> Columns:
+    """The speakers and dialogues, which a split must know if the table is opened as data."""
+    rows = [dataset.rows[id] for id in ids]
+    groups = {"speaker": dataset.speakers, "dialogue": dataset.dialogues}
+    return {header: names[rows] for header, names in groups.items() if names is not None}
 
 
 def _without(retired: set[str], columns: Columns, dataset: Dataset) -> Columns:

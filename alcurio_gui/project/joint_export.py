@@ -14,7 +14,7 @@ from alcurio_gui.phrases import listing
 from alcurio_gui.project.exports import export_columns
 
 _KINDS = ("classes", "ratings", "pairs")
-_SHARED = ("id", "file", "start", "end", "channel", "speaker", "transcript", "items")
+_SHARED = ("id", "file", "start", "end", "channel", "speaker", "dialogue", "transcript", "items")
 
 
 def joint_columns(

@@ -147,6 +147,8 @@ class VoteSheet:
                 found.append(like._replace(value=Skip(verdict)))
             elif (value := (lone[row] if lone else None) if is_wide else given.get("")) is not None:
                 found.append(like._replace(value=value))
+            elif self.sheet.is_own and note in _SKIPS:  # as annotation files have them
+                found.append(like._replace(value=Skip(note), note=""))
         return found
 
     def item_keys(self) -> list[Hashable]:

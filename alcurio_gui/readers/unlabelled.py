@@ -19,7 +19,8 @@ _MEANINGS = {"unlabelled": "the item has no label", "class": "a class, such as n
 
 def without_marks(sheet: Sheet, guesses: dict[str, Guess], minus_one: str) -> Sheet:
     """The sheet with such marks emptied, in every column of labels or ratings."""
-    if any(f"{h.removesuffix('verdict')}how" in guesses for h in guesses if h.endswith("verdict")):
+    prefixes = (header.removesuffix("verdict") for header in guesses if header.endswith("verdict"))
+    if sheet.is_own or any(f"{prefix}how" in guesses for prefix in prefixes):
         return sheet  # Alcurio's own exports leave such a cell empty.
     emptied = []
     notes: list[str] = []

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pympi
 import pytest
+import soundfile
 from praatio import textgrid
 
 from alcurio_gui import AlcurioError, Project
@@ -12,6 +13,7 @@ from alcurio_gui.cli import main
 from alcurio_gui.data.dataset import Audio
 from alcurio_gui.readers.assembly import as_dataset
 from alcurio_gui.readers.folders import read_folder
+from alcurio_gui.readers.loading import read_source
 from alcurio_gui.readers.source import Source
 from tests.labelling import calls, rows, tone
 
@@ -187,3 +189,67 @@ def test_what_annotation_files_cannot_hold_is_refused(project, tmp_path):
     ):
         bare.export(tmp_path / "out", format="eaf")
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("format", ["textgrid", "eaf", "audacity", "audformat"])
+@pytest.mark.parametrize("names", [("-1", "calm"), ("xxx", "-999"), ("-1",)])
+def test_a_class_named_like_a_mark_for_no_label_reads_back(data, tmp_path, format, names):
+    with Project.create(tmp_path / "m.alcurio", data, [*names, "unused"]) as project:
+        for row in range(4):
+            project.tell(f"t{row}", names[row % len(names)])
+        project.export(tmp_path / "calls", format=format)
+    frame = read_folder(Source(str(tmp_path / "calls")), lambda *_: None).frame
+    assert sorted(frame["label:label"].drop_nulls()) == sorted(names * (4 // len(names)))
+
+
+def test_minus_one_in_another_program_s_file_still_means_unlabelled(data, tmp_path):
+    (tmp_path / "calls/a.txt").write_text("0\t1\t-1\n1\t2\tcalm\n2\t3\tangry\n")
+    frame = read_folder(Source(str(tmp_path / "calls")), lambda *_: None).frame
+    assert sorted(frame["label:label"].drop_nulls()) == ["angry", "calm"]
+
+
+@pytest.mark.parametrize("is_joint", [False, True])
+def test_a_table_export_opens_with_its_speakers_and_dialogues(data, tmp_path, is_joint):
+    for name in set(data.audio.files):  # Reading measures the turns, so both channels must exist.
+        sound, rate = soundfile.read(tmp_path / "calls" / name)
+        soundfile.write(tmp_path / "calls" / name, np.column_stack([sound, sound]), rate)
+    data = replace(data, dialogues=np.array([*"ppppqqqrrr"], object))
+    with Project.create(tmp_path / "s.alcurio", data, ["calm", "very angry"]) as project:
+        for row, answer in ANSWERS.items():
+            project.tell(f"t{row}", answer)
+        project.export(path := tmp_path / "calls/out.csv", table="all" if is_joint else "")
+    back = read_source(Source(str(path)))
+    assert list(rows(path)[0])[-2:] == ["speaker", "dialogue"]
+    assert (list(back.speakers), list(back.dialogues)) == ([*data.speakers], [*data.dialogues])
+
+
+@pytest.mark.parametrize(
+    ("format", "name"),
+    [("textgrid", "a.TextGrid"), ("eaf", "a.eaf"), ("audformat", "db.answers.parquet")],
+)
+def test_an_imported_export_gives_back_every_answer_and_skip(data, tmp_path, format, name):
+    classes = ["-999", "NA"]
+    with Project.create(tmp_path / "m.alcurio", data, classes) as first:
+        first.tell("t0", "-999")
+        first.tell("t1", "NA")
+        first.skip("t2")
+        first.skip("t4", unusable=True)
+        first.export(tmp_path / "calls", format=format)
+        given = first.table()
+    with Project.create(tmp_path / "n.alcurio", data, classes) as second:
+        second.import_labels(tmp_path / "calls" / name)
+        for column in ("label", "verdict"):
+            assert list(second.table()[column]) == list(given[column])
+    back = as_dataset(read_folder(Source(str(tmp_path / "calls")), lambda *_: None), "c", tmp_path)
+    assert back.targets == ("label",)
+
+
+def test_a_label_written_over_a_skip_in_an_export_is_imported(project, data, tmp_path):
+    project.skip("t4")
+    project.export(tmp_path / "out", format="eaf")
+    document = pympi.Eaf(path := tmp_path / "out/a.eaf")
+    document.add_annotation("label [channel 2]", 3000, 3750, "calm")
+    document.to_file(path)
+    with Project.create(tmp_path / "n.alcurio", data, ["calm", "very angry"]) as second:
+        second.import_labels(path)
+        assert second.labels["t4"] == "calm"

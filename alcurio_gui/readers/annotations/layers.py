@@ -58,7 +58,7 @@ class Layer:
             return self.name
         if self.is_target:
             return f"{self.role}:{self.name}" if self.name else self.role
-        return self.role if self.role in ("transcript", "speaker", "id") else ""
+        return self.role if self.role in ("transcript", "speaker", "id", "note") else ""
 
     def texts(self) -> list[str]:
         return [each.text for segments in self.segments.values() for each in segments if each.text]

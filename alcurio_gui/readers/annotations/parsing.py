@@ -55,11 +55,21 @@ def read_annotation_file(path: Path, source: Source) -> AnnotationFile:
     except (ValueError, KeyError, TypeError) as error:
         cause = f"an entry lacks its {error}" if isinstance(error, KeyError) else error
         raise AlcurioError(f"{path.name} could not be read as {name}: {cause}.") from error
+    _recognise_export(file)
     file.points += [t.name for t in file.tiers if any(s.start == s.end for s in t.segments)]
     for tier in file.tiers:
         tier.segments = [segment for segment in tier.segments if segment.start < segment.end]
     file.tiers = [tier for tier in file.tiers if tier.segments]
     return file
+
+
+def _recognise_export(file: AnnotationFile) -> None:
+    """Alcurio always writes the tiers predicted and id. Its tier note has unsure and unusable."""
+    names = [unplaced(tier.name)[0] for tier in file.tiers]
+    file.is_own |= {PREDICTED, "id"} <= set(names)
+    for name, tier in zip(names, file.tiers, strict=True):
+        if file.is_own and name == "note":
+            tier.role = "note"
 
 
 def _check(tier: Tier) -> None:
@@ -127,7 +137,7 @@ def _read_audacity(path: Path, source: Source) -> AnnotationFile:
         are_ratings = all(re.fullmatch(rf"\S+ {_TIME}", each.text) for each in predictions.segments)
         is_rated = are_ratings and any("." in each.text for each in predictions.segments)
         labels.name = "rating" if is_rated else "label"
-    return AnnotationFile(path, [labels, predictions])
+    return AnnotationFile(path, [labels, predictions], is_own=bool(predictions.segments))
 
 
 def _read_rttm(path: Path, source: Source) -> AnnotationFile:

@@ -33,6 +33,7 @@ class AnnotationFile:
     tiers: list[Tier]
     points: list[str] = field(default_factory=list)  # the tiers that mark instants
     kind: str = ""  # what follows the recording's name in its own: .TextGrid, .en.vtt
+    is_own: bool = False  # written by Alcurio
 
 
 def placed(name: str, channel: int | None, lane: int = 0) -> str:

@@ -21,7 +21,7 @@ from alcurio_gui.readers.source import Source
 
 PAUSE = 0.5  # seconds between two words that part two turns
 _SAME = 0.8  # Two stretches that share this much of their whole extent are the same turn.
-_LEADING = ("id", "turns", "target", "label", "rating", "transcript", "speaker")
+_LEADING = ("id", "turns", "target", "label", "rating", "transcript", "speaker", "note")
 _FIRST_VOICE = re.compile(rf"(?i){PARTS}|(?:speaker|spkr?|s)?[ _-]?(?:0*[01]|a)")
 
 Turns = dict[str, list[Segment]]  # by recording
@@ -63,9 +63,9 @@ def turn_sheet(
 ) -> Sheet:
     """A row for each turn, with what the layers say of it. `given` turns are kept as they are."""
     used = _used(layers)
-    if not used:
+    if not (timed := [layer for layer in used if layer.role != "note"]):
         raise AlcurioError(f"{path.name} has no tier with a stretch of time to use as a turn.")
-    turns = _find_turns(used, source) if given is None else given
+    turns = _find_turns(timed, source) if given is None else given
     rows = [(recording, turn) for recording, own in turns.items() for turn in own]
     columns: dict[str, list[str]] = {"speaker": [turn.speaker for _, turn in rows]}
     for layer in used:
@@ -102,7 +102,8 @@ def turn_sheet(
         if header and any(cells)
     )
     notes = [f"{path.name}: {note}" for note in notes]
-    return Sheet(path, frame, np.arange(len(frame)) + 1, notes, is_annotation=True)
+    is_own = any(file.is_own for file in files)
+    return Sheet(path, frame, np.arange(len(frame)) + 1, notes, is_annotation=True, is_own=is_own)
 
 
 def file_sheet(file: AnnotationFile, source: Source) -> Sheet:

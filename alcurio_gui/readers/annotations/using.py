@@ -4,6 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -103,7 +104,7 @@ def add_to_items(
     order = pl.Series([row for own in rows.values() for row in own])
     frame = sheet.frame.drop("file", "start", "end", "channel", strict=False)
     frame = frame.with_columns(id=order).sort("id")
-    said = _as_table(Sheet(sheet.path, frame, sheet.rows, sheet.notes), files, source)
+    said = _as_table(replace(sheet, frame=frame, is_annotation=False), files, source)
     table.take_facts_from(said)
     if (theirs := said.frame.drop("id", "key:id")).width:
         overlay(table, theirs, said.name)

@@ -1,6 +1,7 @@
 """Parquet files."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -15,7 +16,7 @@ def read_parquet(path: Path, source: Source, is_text: Callable[[str], bool]) -> 
     try:
         scan = pl.scan_parquet(path, glob=False)
         check_size(path.name, scan.select(pl.len()).collect().item(), len(scan.collect_schema()))
-        frame = scan.collect()
+        frame, is_own = scan.collect(), "alcurio" in pl.read_parquet_metadata(path)
     except pl.exceptions.PolarsError as error:
         raise AlcurioError(f"{path.name} is damaged, or is not a Parquet file.") from error
-    return flat_sheet(path, frame.get_columns())
+    return replace(flat_sheet(path, frame.get_columns()), is_own=is_own)

@@ -38,6 +38,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     scale: tuple[float, float] | None = None  # of its ratings, where the format fixes one
     is_annotation: bool = False  # an annotation tool's, which may name recordings by no real path
+    is_own: bool = False  # written by Alcurio, as the file itself shows
 
     @classmethod
     def below(cls, path: Path, frame: pl.DataFrame, header: int, titled: bool = False) -> Self:
