@@ -20,6 +20,7 @@ class Words(NamedTuple):
     less: str
     weight: float = 1.0  # How readily it is used: most for what a listener would notice.
     family: str = ""  # A description has one phrase for each family, or else for each topic.
+    is_quoted: bool = False  # It has no plain words, only the feature's name.
 
 
 def _higher(topic: str) -> Words:
@@ -84,7 +85,7 @@ def words_for(names: Sequence[str], is_speech: bool) -> list[Words]:
 
 def _quoted(name: str) -> Words:
     unbroken = name.replace(", ", ",\N{NO-BREAK SPACE}")  # A list of phrases is cut at ", ".
-    return _higher(unbroken)._replace(weight=_TECHNICAL)
+    return _higher(unbroken)._replace(weight=_TECHNICAL, is_quoted=True)
 
 
 def _spaced(name: str) -> str:
@@ -117,8 +118,8 @@ def _with_statistic(words: Words, rest: str) -> Words | None:
     if not parts:
         return words
     topic = words.topic
-    if topic == "changeable sound":
-        return None
+    if topic == "changeable sound":  # It is also so where the flux itself varies.
+        return words if all(_SPREAD.fullmatch(p) or _CHANGE.fullmatch(p) for p in parts) else None
     if all(map(_SPREAD.fullmatch, parts)):
         return Words(topic, f"more varied {topic}", f"steadier {topic}", 0.8 * words.weight)
     is_about_steps = parts[0] in ("change", "jitter") or any(map(_SPREAD.fullmatch, parts))

@@ -31,6 +31,10 @@ class Traits:
         self._means = values.mean(axis=0).filled(0)
         deviations = values.std(axis=0).filled(0)
         self._deviations = np.where(deviations > 1e-11 * np.abs(self._means), deviations, np.inf)
+        # Features that are told in the same two words, and whether each has them the other way up.
+        pairs = ["|".join(sorted([words.more, words.less])) for words in self._words]
+        self._kin = np.unique(pairs, return_inverse=True)[1]
+        self._signs = np.array([1 if words.more < words.less else -1 for words in self._words])
         self._emotions = emotion_axes(task)
         self._emotion_scores = np.array(
             [task.space.axis(n).place(task.pool) for n in self._emotions]
@@ -79,12 +83,19 @@ class Traits:
         return np.ma.asarray((self._values(items) - self._means) / self._deviations)
 
     def _phrases(self, amounts: Floats, least: float) -> list[str]:
+        """Features that share their words speak as one: a low minimum alone is not "quieter"."""
+        sums = np.bincount(self._kin, self._signs * amounts)
+        counts = np.bincount(self._kin, np.isfinite(self._deviations)).clip(1)
+        amounts = self._signs * (sums / counts)[self._kin]
         strengths = np.abs(amounts) * self._weights * (np.abs(amounts) >= least)
         by_topic: dict[str, str] = {}
+        has_plain_words = False  # After those, a bare name would only be noise.
         for feature in np.argsort(-strengths, kind="stable"):
             if len(by_topic) == 3 or not strengths[feature]:
                 break
             words = self._words[feature]
-            phrase = words.more if amounts[feature] > 0 else words.less
-            by_topic.setdefault(words.family or words.topic, phrase)
+            if not (words.is_quoted and has_plain_words):
+                phrase = words.more if amounts[feature] > 0 else words.less
+                by_topic.setdefault(words.family or words.topic, phrase)
+                has_plain_words = not words.is_quoted
         return list(by_topic.values())

@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 
 from alcurio_gui.data.dataset import Dataset, Labels
+from alcurio_gui.data.preparation import Preparation
+from alcurio_gui.data.task import labelling_task
 from alcurio_gui.presenters.controller import Controller
 from alcurio_gui.presenters.explain import why_chosen
 from alcurio_gui.presenters.feature_words import words_for
 from alcurio_gui.presenters.tints import LEVELS
+from alcurio_gui.presenters.traits import Traits
 from alcurio_gui.project.bookmark import Bookmark, View
 from alcurio_gui.sampling.setup import Setup
 
@@ -20,6 +23,7 @@ from alcurio_gui.sampling.setup import Setup
         ("pitch_high", "higher pitch", "lower pitch"),
         ("pitch_range", "more varied pitch", "steadier pitch"),
         ("pitch_change", "jumpier pitch", "smoother pitch"),
+        ("loudness_flux_change", "more changeable sound", "less changeable sound"),
         ("hammarberg_mean", "duller", "brighter"),
         ("syllable_rate", "faster speech", "slower speech"),
         ("band_1230hz_mean", "more energy near 1,230 Hz", "less energy near 1,230 Hz"),
@@ -86,6 +90,16 @@ def test_zones_and_components_are_described_by_the_datas_own_features(components
     assert scene.plane.titles[0].endswith("→  louder, higher pitch, slower speech")
     assert scene.plane.drivers(0).splitlines()[1].endswith("loudness_mean")
     assert scene.about_zone(1)[1] == "the whole pool"
+
+
+def test_one_statistic_does_not_speak_against_the_others_of_its_measure():
+    shifts = {"loudness_min": -2, "loudness_mean": 1, "intensity_mean": 1, "loudness_max": 0}
+    shifts |= {"hammarberg_mean": 2, "centroid_mean": -2, "pitch_mean": 3, "mfcc4_mean": 1.5}
+    is_in = np.arange(400) < 100
+    values = np.random.default_rng(0).normal(size=(400, 8)) + np.outer(is_in, [*shifts.values()])
+    data = Dataset("voices", np.arange(400).astype(str).astype(object), values, tuple(shifts))
+    traits = Traits(labelling_task(data, Preparation(), ()))
+    assert traits.of_zone(np.flatnonzero(is_in)) == ["higher pitch", "duller"]
 
 
 @pytest.mark.parametrize(("alpha", "why"), [(0, "mixed labels"), (1, "little explored")])
