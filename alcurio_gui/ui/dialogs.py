@@ -107,14 +107,17 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def _ask(dialog: QFileDialog, suggestion: str = "") -> Path | None:
-    """Each dialog starts in the folder where the last one ended."""
+    """Each dialog starts beside what was last picked.
+
+    It does not start inside a folder of recordings, where an export would be read as their labels.
+    """
     global _folder
     dialog.setDirectory(str(_folder.resolve()))
     dialog.selectFile(suggestion)
     path = Path(dialog.selectedFiles()[0]) if wait_for(dialog) else None
     dialog.deleteLater()
     if path:
-        _folder = path if path.is_dir() else path.parent
+        _folder = path.parent
     return path
 
 

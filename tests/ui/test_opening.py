@@ -219,3 +219,19 @@ def test_added_items_do_not_pull_a_workspace_from_under_its_dialog(
     dialogs.wait_for(dialog := QDialog(explore))
     assert window.explore is explore
     wait_until(lambda: len(window.explore.dataset) == 2 * count)
+
+
+def test_an_export_is_not_suggested_inside_the_folder_that_was_opened(app, monkeypatch, tmp_path):
+    (folder := tmp_path / "clips").mkdir()
+    starts = []
+
+    def pick_the_folder(dialog):
+        starts.append(dialog.directory().absolutePath())
+        dialog.selectFile(str(folder))
+        return len(starts) == 1
+
+    monkeypatch.setattr(dialogs, "_folder", tmp_path / "elsewhere")
+    monkeypatch.setattr(dialogs, "wait_for", pick_the_folder)
+    assert dialogs.ask_folder(None, "Open") == folder
+    dialogs.ask_to_save(None, "Export", "labels.csv", "CSV (*.csv)")
+    assert starts[1] == tmp_path.as_posix()
