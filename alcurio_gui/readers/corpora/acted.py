@@ -152,7 +152,7 @@ def _label(table: Table, naming: Naming) -> None:
     table.put(parts["speaker"], emotions.alias("label:emotion"))
     table.note(
         f"read as {naming.corpus}, with speakers and acted emotions from the file names. "
-        "If it is not, set the corpus to none."
+        "If it is not, set the corpus to none in the import options."
     )
     if len(others := table.frame["file"].filter(emotions.is_null())):
         table.note(f"not named as in {naming.corpus}, and so unlabelled: {listing(others)}.")

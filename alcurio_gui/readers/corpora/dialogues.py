@@ -124,7 +124,9 @@ def _read(layout: Layout, table: Table, source: Source, files: list[str]) -> boo
             turns = turns.join(fields.unique("key"), "key", "left", maintain_order="left")
             table.inputs += [(source.path / file).resolve() for file in own]
     known = {n: e for n, e in layout.columns.items() if {*e.meta.root_names()} <= {*turns.columns}}
-    table.note(f"read as {layout.corpus}. If it is not, set the corpus to none.")
+    table.note(
+        f"read as {layout.corpus}. If it is not, set the corpus to none in the import options."
+    )
     if others := len(table.frame) - len(turns):
         table.note(f"left out {counted(others, 'file')}: whole dialogues, or copies of a turn.")
     table.frame = turns.select("id", "file", **known)

@@ -119,6 +119,8 @@ class ItemCard(QFrame):
             why = " Its sound has changed since." if card.is_on_old_sound else why
             prompt = f"You said “{card.earlier_words}”.{why}"
             detail = "Answer again to confirm or change it."
+            if page.is_reviewing and not card.is_on_old_sound:
+                detail = "The other answers point elsewhere. Confirm or change this one."
         self.prompt.setWordWrap(bool(page.settling))  # Every vote must be in sight.
         if page.settling:
             _, prompt, detail = page.settling
