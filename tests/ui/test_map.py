@@ -12,6 +12,7 @@ from alcurio_gui.cli import main
 from alcurio_gui.ui import app
 from alcurio_gui.ui.plots import map_notes
 from alcurio_gui.ui.plots.cloud import Cloud
+from alcurio_gui.ui.plots.map_zones import ZoneShapes
 from alcurio_gui.ui.plots.markers import marker
 from alcurio_gui.ui.theme import DARK, LIGHT
 from tests.problems import blobs_csv
@@ -225,6 +226,28 @@ def test_errors_stand_out_more_than_labels(window):
 
     right = np.setdiff1d(scene.step.labelled, scene.standouts)
     assert colourfulness(scene.standouts) > 1.5 * colourfulness(right)
+
+
+def test_no_zone_name_hides_an_error(window, monkeypatch):
+    def names_everywhere(shapes, painter, *_):
+        painter.fillRect(view.area, QColor("white"))
+
+    pick(window.explore.map_bar.tint, "errors")
+    view = at_rest(window)
+    monkeypatch.setattr(ZoneShapes, "draw_text", names_everywhere)
+    view.refresh()
+    scene, picture = view.scene_shown, pixels(view)
+    places = view.pixels(*scene.points[:, scene.standouts]).round().astype(int)
+    assert len(places)
+    assert all(np.ptp(picture[y - 4 : y + 5, x - 4 : x + 5], axis=2).max() > 80 for x, y in places)
+
+
+def test_maps_side_by_side_share_one_entry_for_errors(window):
+    click(window.explore.what_if["add_run"])
+    pick(window.explore.settings.strategy, "uncertainty")
+    pick(window.explore.map_bar.tint, "errors")
+    assert len({len(scene.standouts) for scene in window.explore.frame.scenes.values()}) == 2
+    assert legend_of(window).count("wrong, by true class") == 1
 
 
 def test_two_wide_maps_side_by_side_fill_their_height(open_window, tmp_path):

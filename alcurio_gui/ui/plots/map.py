@@ -19,6 +19,7 @@ from alcurio_gui.ui.plots.map_items import (
     Items,
     Lit,
     Viewport,
+    draw_crosses,
     draw_markers,
     draw_surface,
 )
@@ -204,6 +205,7 @@ class MapView(Plot):
             drawing.fill(painter, tag.box, theme.accent if is_chosen else theme.text, 3)
             ink = theme.on_accent if is_chosen else theme.paper
             drawing.write(painter, tag.box, tag.text, ink, drawing.CENTRE, bold=True)
+        draw_crosses(painter, items)  # last, so that no text hides an error
         painter.setOpacity(1)
         self._draw_pointers(painter, marks)
         self.lasso.draw(painter)

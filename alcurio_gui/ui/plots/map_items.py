@@ -131,11 +131,15 @@ def has_crosses(scene: Scene) -> bool:
 
 
 def draw_markers(painter: QPainter, items: Items) -> None:
-    """A marker for each label. With the tint Errors they fade, and each error gets a cross."""
+    """A marker for each label. With the tint Errors they fade."""
     scene, step = items.scene, items.scene.step
     opacity = _BEHIND_ERRORS if scene.dots.coding is Coding.ERRORS else 1
     _draw_shapes(painter, items, marker, step.labelled, step.answers, opacity)
-    if has_crosses(scene):
+
+
+def draw_crosses(painter: QPainter, items: Items) -> None:
+    """With the tint Errors, a cross on each error."""
+    if has_crosses(scene := items.scene):
         _draw_shapes(painter, items, cross, scene.standouts, scene.task.truth[scene.standouts], 1)
 
 

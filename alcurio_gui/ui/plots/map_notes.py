@@ -68,7 +68,9 @@ def key(frame: Frame, theme: Theme, is_figure: bool) -> list[LegendEntry]:
     if zoned := next((scene for scene in scenes if scene.step.partition), None):
         count, chosen_zone = _zone_entries(zoned, theme, is_alone)
         entries += count, chosen_zone
-    for scene in {scene.key.title: scene for scene in scenes}.values():
+    # The title of errors holds their count, which maps side by side leave out.
+    tinted = {"errors" if each.tint == "errors" else each.key.title: each for each in scenes}
+    for scene in tinted.values():
         entries += _tint_entries(scene, theme, is_alone)
     entries += about_next
     classes = frame.scene.task.classes
