@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QPoint, QRect
 
 import alcurio_gui as alcurio
 from alcurio_gui import AlcurioError, Project
@@ -53,9 +54,10 @@ def test_a_message_does_not_cover_the_offer(encoder, reopen):
     window, line, _ = reopen()
     window.toast.say("Something that takes a while to read. " * 5)
     wait_until(line.accept.isVisible)
-    middle = line.accept.rect().center()
-    wait_until(lambda: window.childAt(line.accept.mapTo(window, middle)) is line.accept, seconds=2)
+    whole_line = QRect(line.mapTo(window, QPoint()), line.size())
+    wait_until(lambda: not whole_line.intersects(window.toast.geometry()), seconds=2)
     assert window.toast.isVisible()
+    assert window.rect().contains(window.toast.geometry())
 
 
 def test_the_encoder_is_offered_first_and_takes_over_under_the_same_question(

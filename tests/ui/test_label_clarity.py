@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QPoint, QRect
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 from alcurio_gui.labelling.assessment import Assessment, ClassProgress
 from alcurio_gui.labelling.quality import Estimate, Forecast
@@ -85,7 +85,16 @@ def test_an_offer_covers_nothing_and_gives_its_room_back(window):
     assert window.centralWidget().height() == height
 
 
-def test_a_notice_stands_beside_the_links_at_the_top(window):
+def test_a_notice_makes_way_for_words_at_the_top(window):
+    window._corner.addWidget(line := holding(row(words := QLabel())))
+    window.toast.say("This is a sample of its 150 clips.")
+    QApplication.processEvents()
+    assert window.toast.y() < line.mapTo(window, line.rect().bottomLeft()).y()
+    words.setText("A sample so far: 40 of 150 clips")
+    wait_until(lambda: window.toast.y() > window.height() / 2)
+
+
+def test_a_notice_that_makes_way_covers_no_button(window):
     for key in ("Ctrl+2", "Return"):
         press(window, key)
     window._corner.addWidget(holding(row(None, button("Use it…", "A link.", style="link"))))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QProgressBar, QPushButton, QWidget
 
 from alcurio_gui.interrupts import may_stop
 from alcurio_gui.ui.dialogs import show_text
@@ -14,6 +14,8 @@ from alcurio_gui.ui.worker import Worker
 
 _DELAY_MS = 250  # Work that ends sooner shows no progress.
 _NARROWEST = 340
+_SIDE_WIDTH = 280  # A message this wide lies within a workspace's right-hand panel.
+_FOOTER = 56  # the room for the line below a workspace
 
 
 class Floating(QFrame):
@@ -49,7 +51,7 @@ class Floating(QFrame):
     def _stand(self, parent: QWidget, width: int) -> None:
         """Take its place, given the width that it would like."""
         height = self.heightForWidth(width)
-        top = parent.height() - height - 56 if self._at_bottom else 100
+        top = parent.height() - height - _FOOTER if self._at_bottom else 100
         self.setGeometry((parent.width() - width) // 2, top, width, height)
 
 
@@ -83,24 +85,25 @@ class Toast(Floating):
         self._timer.start(milliseconds)
 
     def keep_clear_of(self, corner: QWidget) -> None:
-        """Stand to the left of the buttons in a part of the parent, or below if there's no room."""
+        """Stand at the bottom right instead while this part of the parent has words or buttons."""
         self._corner = corner
         corner.installEventFilter(self)
 
     def _stand(self, parent: QWidget, width: int) -> None:
-        right, top, corner = parent.width() - 12, 12, self._corner
-        buttons = [b for b in corner.findChildren(QPushButton) if b.isVisible()] if corner else []
-        if corner and buttons:
-            origin = corner.mapTo(parent, QPoint())
-            room = min(each.mapTo(corner, QPoint()).x() for each in buttons) - 6
-            if room >= _NARROWEST:
-                right, width = origin.x() + room, min(width, room)
-            else:
-                top = origin.y() + corner.height() + 6
-        self.setGeometry(right - width, top, width, self.heightForWidth(width))
+        top = 12
+        if self._corner and _shows_anything(self._corner):
+            width = _SIDE_WIDTH
+            top = parent.contentsRect().height() - _FOOTER - self.heightForWidth(width)
+        self.setGeometry(parent.width() - 12 - width, top, width, self.heightForWidth(width))
 
     def _show_details(self) -> None:
         show_text(self, "Details", self._details)
+
+
+def _shows_anything(part: QWidget) -> bool:
+    texts: tuple[QLabel | QPushButton, ...]
+    texts = *part.findChildren(QLabel), *part.findChildren(QPushButton)
+    return any(each.isVisible() and each.text() for each in texts)
 
 
 class Offer(Floating):
@@ -123,6 +126,10 @@ class Offer(Floating):
         self.take.setText(verb)
         self.take.setAccessibleName(verb)
         self.appear()
+
+    def is_for(self, then: Callable[[], object]) -> bool:
+        """Whether the offer to call `then` still stands."""
+        return not self.isHidden() and self._then == then
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.isHidden() and (parent := self.parentWidget()):
