@@ -21,6 +21,7 @@ from alcurio_gui.studies.summary import Plan, Protocol, Summary
 from alcurio_gui.studies.workers import workers_for
 
 MOST_CURVES = 8
+_FIRST_COLOURS = MOST_CURVES - 1, *range(MOST_CURVES - 1)  # Random sampling heads the list.
 
 
 class _Curve(NamedTuple):
@@ -71,6 +72,7 @@ class Standings:
     total: int
     is_running: bool
     adopted: Setup  # the one that came from Explore, with any changes made to it here
+    colours: tuple[int, ...] = ()  # in a live comparison, a colour's number for each of `setups`
 
     @property
     def setup(self) -> Setup:
@@ -97,6 +99,7 @@ class Comparison:
         self._study = Study(dataset, workers_for(dataset, None), wake)
         self._base = setup
         self._curves = [_Curve(parse_strategy(s)) for s in ("random", "curiosity", "uncertainty")]
+        self._colours = list(_FIRST_COLOURS)  # those of the curves, and then the spare ones
         self._sweep: tuple[str, ...] = ()
         self._traces: dict[int, Summary] = {}
         self._current = len(self._curves) - 1
@@ -162,16 +165,30 @@ class Comparison:
             if setup.essential(decisions=True) not in shown and len(shown) < MOST_CURVES:
                 self._curves.append(_Curve.of(setup, self._base))
 
+    def colour_like(self, runs: Sequence[Setup], first_colour: int) -> None:
+        """Give the curves of Explore's runs the colours that they have there.
+
+        A curve that had such a colour gets the other's in return. Of equal runs, the first counts.
+        """
+        shown = [each.essential(decisions=True) for each in self.setups]
+        wanted = [_unbranched(each).essential(decisions=True) for each in runs]
+        for lane, run in enumerate(wanted):
+            if run in shown and run not in wanted[:lane]:
+                old, new = self._colours[shown.index(run)], first_colour + lane
+                self._colours = [{old: new, new: old}.get(each, each) for each in self._colours]
+
     def load(self, setup: Setup, strategies: Sequence[Strategy], protocol: Protocol) -> None:
         """Start afresh, as a preset does."""
         self._curves, self._sweep, self._adopted = list(map(_Curve, strategies)), (), None
         self.protocol, self._last, self.is_paused = protocol, None, False
+        self._colours = list(_FIRST_COLOURS)
         self.adopt(setup)
 
     def succeed(self, old: Standings) -> None:
         """Take over the curves of a comparison that was made before the latest answers."""
         self.protocol, self.is_paused, self._current = old.protocol, False, 0
         self._curves, self._adopted = [_Curve.of(each, old.adopted) for each in old.setups], None
+        self._colours = [*old.colours, *(k for k in range(MOST_CURVES) if k not in old.colours)]
         self.adopt(self._base)
 
     def adjust(self, values: Mapping[str, Any]) -> None:
@@ -207,6 +224,7 @@ class Comparison:
         """Drop a curve, unless it is the only one."""
         if len(self._curves) > 1 and curve < len(self._curves):
             removed = self._curves.pop(curve).strategy
+            self._colours.insert(len(self._curves), self._colours.pop(curve))
             if curve == self._adopted:
                 self._explored, self._adopted = removed, None
             elif self._adopted is not None and curve < self._adopted:
@@ -273,6 +291,7 @@ class Comparison:
             total=len(self._runs),
             is_running=running,
             adopted=self._handed_on,
+            colours=tuple(self._colours[: len(setups)]),
         )
         return self._last
 

@@ -38,6 +38,7 @@ class WorkspaceWindow(WindowShell):
         # While a workspace waits for other data: its bookmark, its title, and what to do then.
         self._then: tuple[Bookmark, str, Callable[[Workspace], None]] | None = None
         self._outdated: set[str] = set()  # the workspaces that show the earlier features
+        self._put_aside = bookmark, 0  # Explore's runs and first colour before a repeat was opened
         self.tabs.picked.connect(self._show_tab)
         self.data.opened.connect(self._take)
         if data:
@@ -56,11 +57,12 @@ class WorkspaceWindow(WindowShell):
         """The set-up that the workspaces share."""
         return ((self.workspace and self.workspace.handed_on) or self._opened_at).setup
 
-    def go(self, bookmark: Bookmark) -> None:
+    def go(self, bookmark: Bookmark, first_colour: int = 0) -> None:
         """Show a bookmark, reading its data first if that is not the open one."""
         if self.dataset and bookmark.setup.source == self._opened_at.setup.source:
             if self._may_reveal("A simulation shows ids and true labels."):
                 self.show_explore()
+                self.explore.colour_runs_from(first_colour)
                 self.explore.go(bookmark)
                 self._resume_ranking(bookmark, bookmark.is_in_rank)
         else:
@@ -77,6 +79,20 @@ class WorkspaceWindow(WindowShell):
 
     def show_compare(self) -> None:
         self._show_tab(TITLES.index("Compare"))
+
+    def _open_repeat(self, repeat: Bookmark, colour: int = 0) -> None:
+        """Show one repeat from Compare in Explore, and offer the way back to the runs there."""
+        runs, first_colour = self.explore.bookmark, self.explore.first_colour
+        self.go(repeat, colour)
+        if runs and self.workspace is self.explore:
+            # From one repeat to the next, the way back stays the same.
+            if runs.others or not self.offer.is_for(self._restore_runs):
+                self._put_aside = runs, first_colour
+            message = "A single repeat has taken the place of your runs in Explore."
+            self.offer.propose(message, "Back to my runs", self._restore_runs)
+
+    def _restore_runs(self) -> None:
+        self.go(*self._put_aside)
 
     def _carry_out(self, action: str) -> None:
         self._keep_project()
@@ -194,7 +210,7 @@ class WorkspaceWindow(WindowShell):
         self._stack.addWidget(workspace)
         workspace.failed.connect(self.report)
         workspace.said.connect(self.toast.say)
-        workspace.wants.connect(self.go)
+        workspace.wants.connect(self._open_repeat)
         workspace.needs_data.connect(self._open_then)
         workspace.requested.connect(self.perform)
         workspace.project_wanted.connect(self.data.open_project)

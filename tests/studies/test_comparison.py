@@ -34,8 +34,12 @@ def test_every_run_of_explore_has_a_curve_whatever_was_done_before(seed):
             live.adopt(current)
             live.include(others)
             assert essentials([current, *others]) <= essentials(live.setups)
+            live.colour_like([current, *others], first := int(rng.integers(8)))
             live.pause(True)
             assert live.standings().adopted == current
+            colours = live.standings().colours
+            assert len(set(colours)) == len(live.setups)
+            assert essentials([live.setups[colours.index(first)]]) == essentials([current])
             live.pick(int(rng.integers(len(live.setups))))
             live.adjust(values := some(rng, ["sigma", "model"]))
             live.pause(True)

@@ -258,6 +258,42 @@ def test_suggested_values_stay_when_a_swept_run_is_opened(window, compare):
     assert [entry.swept for entry in finished(window)] == before
 
 
+def add_uncertainty_beside(window):
+    window.explore.settings.changed.emit({"budget": 20})
+    click(window.explore.what_if["add_run"])
+    pick(window.explore.settings.strategy, "uncertainty")
+
+
+def open_repeat(window, curve):
+    press(window, "Ctrl+3")
+    type_in(window.workspace.protocol.controls["repeats"].editor, "2")
+    finished(window)
+    window.workspace.plot.clicked.emit(10, curve, 0.9)
+    settle(window)
+
+
+def test_opened_repeats_leave_a_way_back_to_the_runs(window):
+    add_uncertainty_beside(window)
+    mine = window.explore.bookmark
+    for curve in (1, 2):
+        open_repeat(window, curve)
+        assert len(window.explore.frame.lanes) == 1
+    click(window.offer.take)
+    assert window.explore.bookmark == mine
+    assert not window.offer.isVisible()
+
+
+def test_runs_set_up_after_opening_a_repeat_are_the_ones_to_come_back_to(window):
+    window.explore.settings.changed.emit({"budget": 20})
+    settle(window)
+    open_repeat(window, 1)
+    add_uncertainty_beside(window)
+    mine = window.explore.bookmark
+    open_repeat(window, 1)
+    click(window.offer.take)
+    assert window.explore.bookmark == mine
+
+
 def test_highlighting_or_removing_a_row_leaves_explores_run_alone(window, compare):
     explored = window.explore.frame.setup
     click(compare.curves, compare.curves.row_box(2).center())
@@ -278,7 +314,7 @@ def test_a_sweep_keeps_its_strategys_colour_and_randoms_curve(window, compare, s
     finished(window)
     standings, drawn = compare.standings, compare.plot.table()
     shown = on_show(standings, 0)
-    assert {each.colour for each in shown} == {colours(standings.setups)[standings.current]}
+    assert {each.colour for each in shown} == {colours(standings)[standings.current]}
     assert len({shaded(LIGHT, each.colour, each.shade) for each in shown}) == 3
     assert len({title for title in drawn["curve"] if title.startswith("random")}) == randoms
     rows = zip(drawn["curve"], drawn["value"], strict=True)

@@ -1,13 +1,12 @@
 """A comparison's curves."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from alcurio_gui.phrases import counted
 from alcurio_gui.sampling.measures import MEASURES, how_often_right
-from alcurio_gui.sampling.setup import Setup
 from alcurio_gui.sampling.strategies.random import Random
 from alcurio_gui.sampling.titles import titles
 from alcurio_gui.studies.comparison import Entry, Standings
@@ -16,11 +15,12 @@ from alcurio_gui.ui.plots.curves import Curve, CurvePlot
 from alcurio_gui.ui.theme import BASELINE
 
 
-def colours(setups: Sequence[Setup]) -> list[int]:
-    """The one curve of random sampling is grey, and the others take the colours in turn."""
-    random = [isinstance(setup.policy.strategy, Random) for setup in setups]
-    numbers = iter(range(len(setups)))
-    return [BASELINE if each and sum(random) == 1 else next(numbers) for each in random]
+def colours(standings: Standings) -> list[int]:
+    """The one curve of random sampling is grey. The others have their own, or take them in turn."""
+    random = [isinstance(setup.policy.strategy, Random) for setup in standings.setups]
+    is_grey = [each and sum(random) == 1 for each in random]
+    own = standings.colours or [is_grey[:k].count(False) for k in range(len(is_grey))]
+    return [BASELINE if grey else colour for grey, colour in zip(is_grey, own, strict=True)]
 
 
 class Shown(NamedTuple):
@@ -33,7 +33,7 @@ class Shown(NamedTuple):
 
 def on_show(standings: Standings, row: int) -> list[Shown]:
     """The entries to draw. A sweep shows one row, in shades of its strategy's colour."""
-    entries, own = standings.entries, colours(standings.setups)
+    entries, own = standings.entries, colours(standings)
     if not standings.axes:
         return [Shown(entry, colour, 0) for entry, colour in zip(entries, own, strict=True)]
     width = len(standings.axes[0].values)

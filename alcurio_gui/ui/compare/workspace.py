@@ -258,7 +258,7 @@ class Compare(Workspace):
         for view in (self.plot, self.heat_map, self.table):
             view.show_standings(standings, self._row)
         self.heat_map.setVisible(bool(standings.axes))
-        rows = zip(titles(standings.setups), colours(standings.setups), strict=True)
+        rows = zip(titles(standings.setups), colours(standings), strict=True)
         self.curves.show_curves(list(rows), standings.current)
         self.bar.show_state(standings.is_running, standings.done < standings.total)
         self.bar.show_progress("Runs", standings.done, standings.total)

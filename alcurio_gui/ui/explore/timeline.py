@@ -24,6 +24,7 @@ class Timeline(Themed, QAbstractSlider):
         QAbstractSlider.__init__(self, orientation=Qt.Orientation.Horizontal, pageStep=10)
         described(self, "Timeline", "Drag to any point of the run. Click a tick to see that cut.")
         self._frame: Frame | None = None
+        self.first_colour = 0  # of the runs
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setFixedHeight(36)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
@@ -60,8 +61,8 @@ class Timeline(Themed, QAbstractSlider):
             for x in self._selected_places(frame):
                 painter.drawLine(QPointF(x, _TRACK + 6), QPointF(x, _TRACK + 10))
             painter.setPen(Qt.PenStyle.NoPen)
-            for lane, each in enumerate(frame.lanes):
-                painter.setBrush(pen(theme.of_curve(lane)).brush())
+            for number, each in enumerate(frame.lanes, self.first_colour):
+                painter.setBrush(pen(theme.of_curve(number)).brush())
                 for x in (self.x_of(change.labels) for change in each.setup.changes):
                     corners = [(x, _TRACK + 7), (x - 5, _TRACK + 16), (x + 5, _TRACK + 16)]
                     painter.drawPolygon(drawing.polygon(np.array(corners)))

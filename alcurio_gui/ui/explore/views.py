@@ -90,6 +90,14 @@ class ExploreViews(Workspace):
         self._about_call.setVisible(bool(frame.call))
         self.call.show_call(frame.call)
 
+    @property
+    def first_colour(self) -> int:
+        return self.curves.first_colour
+
+    def colour_runs_from(self, colour: int) -> None:
+        """From the next frame on, the runs take the colours in turn from this one."""
+        self.curves.first_colour = self.transport.timeline.first_colour = colour
+
     def _draw_run(self, frame: Frame, settled: bool) -> None:
         """The views that a draft can fill too."""
         for view in (self.maps, self.curve_card, self.inspector, self.map_bar):
@@ -97,7 +105,8 @@ class ExploreViews(Workspace):
         self.transport.show_frame(frame, settled)
         self.runs.setVisible(len(frame.lanes) > 1)
         self.runs.show_curves(
-            [(lane.title, k) for k, lane in enumerate(frame.lanes)], frame.current
+            [(lane.title, k) for k, lane in enumerate(frame.lanes, self.first_colour)],
+            frame.current,
         )
 
     def _show_card(self, frame: Frame, is_in_front: bool) -> None:

@@ -179,17 +179,19 @@ class RunCurves(CurvePlot):
     """Each run's score so far by the view's measure, against random sampling."""
 
     stands_alone = True  # As a figure, it then carries the caption that a map beside it would.
+    first_colour = 0  # The runs take the colours in turn from this one.
 
     def show_frame(self, frame: Frame) -> None:
         lanes = [(BASELINE, frame.baseline)] if frame.baseline else []
         curves, measure = [], frame.view.measure
         style = ".0f" if measure == "found" else ".3f"
-        for colour, lane in [*lanes, *enumerate(frame.lanes)]:
+        for colour, lane in [*lanes, *enumerate(frame.lanes, self.first_colour)]:
             now = int(lane.labels.searchsorted(frame.step.known.labels, "right"))
             ahead, scores = max(now - 1, 0), lane.curves[measure]
             curves.append(Curve("", colour, lane.labels[ahead:], scores[ahead:], is_trace=True))
             if now:
-                score, current = frame.scores_of(lane).get(measure), colour == frame.current
+                score = frame.scores_of(lane).get(measure)
+                current = colour == self.first_colour + frame.current
                 title = lane.title if score is None else f"{lane.title}  {score:{style}}"
                 curves.append(
                     Curve(title, colour, lane.labels[:now], scores[:now], is_current=current)
