@@ -32,7 +32,7 @@ class Workspace(QWidget):
 
     failed = Signal(Exception)
     said = Signal(str)
-    wants = Signal(Bookmark)  # to be shown in Explore, on whatever data it names
+    wants = Signal(Bookmark, int)  # one repeat to be shown in Explore, and its colour
     needs_data = Signal(Bookmark, object)  # and a function to call on this workspace's successor
     requested = Signal(str)  # one of the window's actions
     project_wanted = Signal(Path)
@@ -68,8 +68,8 @@ class Workspace(QWidget):
     def enter(self, setup: Setup) -> None:
         """Come to the front, taking over the set-up from the workspace that was there."""
 
-    def take_beside(self, others: Sequence[Setup]) -> None:
-        """After `enter`: these runs stand beside the current one in Explore."""
+    def take_runs(self, explored: Bookmark, first_colour: int) -> None:
+        """After `enter`: Explore has these runs, coloured in turn from `first_colour`."""
 
     def succeed(self, old: "Workspace") -> None:
         """Take the place of one of the same kind, which was made before the latest answers."""

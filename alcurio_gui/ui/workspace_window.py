@@ -80,7 +80,7 @@ class WorkspaceWindow(WindowShell):
     def show_compare(self) -> None:
         self._show_tab(TITLES.index("Compare"))
 
-    def _open_repeat(self, repeat: Bookmark, colour: int = 0) -> None:
+    def _open_repeat(self, repeat: Bookmark, colour: int) -> None:
         """Show one repeat from Compare in Explore, and offer the way back to the runs there."""
         runs, first_colour = self.explore.bookmark, self.explore.first_colour
         self.go(repeat, colour)
@@ -235,7 +235,7 @@ class WorkspaceWindow(WindowShell):
             self.toast.hide()
             old.leave()
             new.enter(setup)
-            new.take_beside((self.explore.bookmark or self._opened_at).others)
+            new.take_runs(self.explore.bookmark or self._opened_at, self.explore.first_colour)
         self.tabs.select(TITLES.index(title))
         self.welcome.show_workspace(title)
         self._stack.setCurrentWidget(new)

@@ -7,7 +7,7 @@ from alcurio_gui.cli import main
 from alcurio_gui.ui import dialogs
 from alcurio_gui.ui.compare.plot import colours, on_show
 from alcurio_gui.ui.plots.curves import shaded
-from alcurio_gui.ui.theme import LIGHT
+from alcurio_gui.ui.theme import BASELINE, LIGHT
 from tests.problems import arguments_of
 from tests.ui.driver import (
     click,
@@ -292,6 +292,36 @@ def test_runs_set_up_after_opening_a_repeat_are_the_ones_to_come_back_to(window)
     open_repeat(window, 1)
     click(window.offer.take)
     assert window.explore.bookmark == mine
+
+
+def listed_colours(window):
+    return dict(window.workspace.curves._rows)
+
+
+def test_a_run_keeps_its_colour_between_explore_and_compare(window):
+    add_uncertainty_beside(window)
+    assert window.explore.runs._rows == [("curiosity", 0), ("uncertainty", 1)]
+    press(window, "Ctrl+3")
+    expected = {"curiosity, cut at 12": 0, "uncertainty": 1, "curiosity, cut at 30": 2}
+    assert listed_colours(window) == {"random": BASELINE, **expected}
+    open_repeat(window, 2)
+    assert [each.colour for each in window.explore.curves._curves if each.is_current] == [1]
+    press(window, "Ctrl+3")
+    assert listed_colours(window) == {"random": BASELINE, **expected}
+    click(window.offer.take)
+    assert window.explore.runs._rows == [("curiosity", 0), ("uncertainty", 1)]
+
+
+def test_a_branch_keeps_its_colour_and_so_do_curves_when_another_is_removed(window):
+    click(window.explore.what_if["branch"])
+    type_in(window.explore.settings.main.controls["alpha"].editor, "0.9")
+    press(window, "Ctrl+3")
+    before = listed_colours(window)
+    assert (before["curiosity, α 0.5"], before["curiosity, α 0.9"]) == (0, 1)
+    window.workspace.curves.removed.emit(list(before).index("uncertainty"))
+    settle(window)
+    del before["uncertainty"]
+    assert listed_colours(window) == before
 
 
 def test_highlighting_or_removing_a_row_leaves_explores_run_alone(window, compare):

@@ -1,6 +1,6 @@
 """The Compare workspace."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from operator import methodcaller
 from typing import TYPE_CHECKING
@@ -118,8 +118,11 @@ class Compare(Workspace):
         self.worker.send(self.comparison.adopt, setup)
         self.worker.send(self.comparison.pause, self.front is not self)
 
-    def take_beside(self, others: Sequence[Setup]) -> None:
-        self.worker.send(self.comparison.include, others)
+    def take_runs(self, explored: Bookmark, first_colour: int) -> None:
+        runs = list(explored.others)
+        runs.insert(explored.view.place, explored.setup)
+        self.worker.send(self.comparison.include, explored.others)
+        self.worker.send(self.comparison.colour_like, runs, first_colour)
 
     def succeed(self, old: Workspace) -> None:
         if isinstance(old, Compare) and old.standings:
@@ -220,12 +223,13 @@ class Compare(Workspace):
         """Of the nearest curve's repeats, the one that passes nearest to the click."""
         shown = on_show(self.standings, self._row) if self.standings else []
         entry = shown[curve].entry if 0 <= curve < len(shown) else None
-        if entry and entry.summary:
+        if self.standings and entry and entry.summary:
+            colour = self.standings.colours[self.standings.current if entry.swept else curve]
             curves = entry.summary.curves
             position = max(int(curves.labels.searchsorted(labels, "right")) - 1, 0)
             repeat = int(abs(curves.values[:, position] - value).argmin())
             view = View(labels=int(curves.labels[position]))
-            self.wants.emit(Bookmark(entry.setup.but(repeat=repeat), view=view))
+            self.wants.emit(Bookmark(entry.setup.but(repeat=repeat), view=view), colour)
             self.said.emit(f"This is repeat {repeat} of {entry.title}.")
 
     def _pick_cell(self, cell: int) -> None:
