@@ -51,8 +51,8 @@ def make_folder(folder: Path) -> None:
     """Make a folder, and check that it can be written to."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        (simulation := folder / f".alcurio-{secrets.token_hex(4)}").touch()
-        simulation.unlink()
+        (probe := folder / f".alcurio-{secrets.token_hex(4)}").touch()
+        probe.unlink()
     except OSError as error:
         raise AlcurioError(f"{folder} cannot hold the results: {error.strerror}.") from error
 

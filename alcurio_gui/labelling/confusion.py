@@ -257,9 +257,9 @@ def _posterior(
         step = np.linalg.solve(curvature, gradient)
         if not step @ gradient > 1e-3:
             break
-        while (simulation := evaluate(mode - step))[0] > loss:
+        while (trial := evaluate(mode - step))[0] > loss:
             step /= 2
-        mode, (loss, p) = mode - step, simulation
+        mode, (loss, p) = mode - step, trial
     root = inverse_root(curvature)
     # A class that is rare skews the posterior, so its mean is found from the mode: it is where
     # the gradient averages zero over the posterior's spread.
