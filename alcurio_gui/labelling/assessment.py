@@ -82,19 +82,24 @@ class Assessment:
         """What more answers are likely to bring, or "". It never goes against the `advice`."""
         if not self.is_learnable:
             return ""
-        if self.balanced_accuracy and not self.forecast:
-            return "It is too early to tell whether the model does better than chance."
         if not (forecast := self.forecast):
             missing = FEWEST_ASKED - self.asked
             is_coming = missing > 0 and self.unanswered - missing >= FEWEST_UNANSWERED
             more = counted(missing, "more answer")
             return f"The predictions get a score after {more}." if is_coming else ""
         points = round(100 * forecast.gain)
+        warning = "The model may be no better than chance. " if self._may_be_chance else ""
         is_early = any(each.labels < ENOUGH for each in self.classes)
         if not (points or self.may_stop or (is_early and self._is_good)):
-            return "It is not yet clear what more answers will add."
+            return f"{warning}It is not yet clear what more answers will add."
         gain = f"about {counted(points, 'point')}" if points else "less than a point"
-        return f"Another {counted(forecast.answers, 'answer')} should add {gain}."
+        lead = f"{warning}If it is better, another" if warning else "Another"
+        return f"{lead} {counted(forecast.answers, 'answer')} should add {gain}."
+
+    @property
+    def _may_be_chance(self) -> bool:
+        overall, seen = self.balanced_accuracy, sum(each.labels > 0 for each in self.classes)
+        return bool(overall and overall.low <= 1 / seen)
 
     @property
     def _is_good(self) -> bool:

@@ -46,7 +46,7 @@ class Quality(NamedTuple):
     accuracy: Estimate | None
     precisions: list[Estimate | None]  # None for a class that is never predicted
     recalls: list[Estimate | None]  # None for a class that has no label
-    forecast: Forecast | None  # None while the balanced accuracy's interval reaches down to chance
+    forecast: Forecast | None
 
     @classmethod
     def unknown(cls, classes: int) -> "Quality":
@@ -133,14 +133,12 @@ def estimate(labelled: Labelled, pool_sizes: Mapping[str, int]) -> Quality:
     round_number = round(len(asked), 1 - len(str(len(asked))))  # to its first digit
     more = min(round_number, len(unanswered))
     gain = max(now - then, 0) * is_asked[halfway:].mean() * np.log2(1 + more / len(asked))
-    overall = _interval(_balanced_accuracy(confusions, is_seen))
-    beats_chance = overall.low > 1 / is_seen.sum()
     return Quality(
-        overall,
+        _interval(_balanced_accuracy(confusions, is_seen)),
         _interval(hits.sum(axis=1) / len(unanswered)),
         [_ratio(*each) for each in zip(hits.T, flagged.T, strict=True)],
         [_ratio(*each) for each in zip(hits.T, members.T, strict=True)],
-        Forecast(more, min(float(gain), 1 - now)) if beats_chance else None,
+        Forecast(more, min(float(gain), 1 - now)),
     )
 
 

@@ -101,9 +101,9 @@ def coverage(features, jobs):
                 for name, (_, low, high), truth in checks(each):
                     seen[title][name].append((low <= truth <= high, high - low))
                 if title == "100 answers":
-                    forecast, before = each.project.progress().forecast, decisions(each)[0]
-                elif title == "200 answers" and forecast:
-                    forecasts.append((100 * forecast.gain, decisions(each)[0] - before))
+                    promised, before = each.project.progress().forecast.gain, decisions(each)[0]
+                elif title == "200 answers":
+                    forecasts.append((100 * promised, decisions(each)[0] - before))
 
     def cell(results):
         held, widths = np.array(results).T

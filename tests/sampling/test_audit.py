@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
@@ -73,14 +71,7 @@ def test_the_overall_figure_comes_with_the_thirtieth_answer_and_holds(tmp_path):
     assert progress.balanced_accuracy.estimate == pytest.approx(
         progress.accuracy.estimate, abs=0.05
     )
-
-
-def test_the_forecast_comes_with_the_figure_where_the_classes_lie_apart(tmp_path):
-    data = calls(300, features=3)
-    data = replace(data, features=data.features + 9.0 * data.labels["label"].codes[:, None])
-    with Project.create(tmp_path / "a.alcurio", data) as project:
-        answer(project, 30)
-        assert project.progress().forecast.answers == 30
+    assert progress.forecast.answers == 30
 
 
 def test_the_interval_reaches_down_to_guessing_where_there_is_nothing_to_learn(tmp_path):
@@ -92,15 +83,14 @@ def test_the_interval_reaches_down_to_guessing_where_there_is_nothing_to_learn(t
         assert project.progress().balanced_accuracy.low <= 0.5
 
 
-def test_no_gain_is_forecast_until_the_model_beats_chance(tmp_path):
+def test_no_gain_is_promised_until_the_model_beats_chance(tmp_path):
     labels = Labels(("a", "b"), (np.random.default_rng(0).random(400) < 0.1).astype(int))
     data = calls(400, features=10, labels={"label": labels})
     with Project.create(tmp_path / "a.alcurio", data) as project:
         answer(project, 40)
         progress = project.progress()
     assert progress.balanced_accuracy.low <= 0.5
-    assert progress.forecast is None
-    assert "too early to tell" in progress.outlook
+    assert progress.outlook.startswith("The model may be no better than chance.")
 
 
 def test_labels_that_the_annotator_picked_are_no_basis_for_a_figure(tmp_path):

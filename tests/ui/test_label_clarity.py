@@ -52,7 +52,9 @@ def test_names_typed_over_the_data_s_classes_rename_none_of_its_labels(open_wind
 
 def test_the_forecast_never_goes_against_the_advice():
     assert EARLY.advice.startswith("Keep going")
-    assert EARLY.outlook == "It is not yet clear what more answers will add."
+    unclear = "It is not yet clear what more answers will add."
+    assert EARLY.outlook == f"The model may be no better than chance. {unclear}"
+    assert replace(EARLY, balanced_accuracy=Estimate(0.8, 0.6, 0.9)).outlook == unclear
     assert replace(EARLY, forecast=Forecast(30, 0.04)).outlook.endswith("about 4 points.")
     done = replace(EARLY, classes=EARLY.classes[1:] * 2, steadiness=1)
     assert (done.advice[:14], done.outlook[-18:]) == ("You could stop", "less than a point.")
