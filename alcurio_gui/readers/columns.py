@@ -21,6 +21,7 @@ from alcurio_gui.readers.names import (
     words,
 )
 from alcurio_gui.readers.numbers import Numbers, are_numbers, are_times, number_texts
+from alcurio_gui.readers.own_exports import with_own_classes
 from alcurio_gui.readers.roles import (
     AUDIO_SUFFIX,
     CHANNELS,
@@ -59,6 +60,8 @@ def as_table(sheet: Sheet, guesses: dict[str, Guess], decimal: str) -> Table:
             votes[guess.name][guess.rater] = cells[header]
         elif guess.role != Role.ID and guess.why != EMPTY:
             name, values = _column(cells[header], guess, sheet, numbers, table)
+            if guess.role == Role.LABEL:
+                values = with_own_classes(values, cells)
             if columns.setdefault(name, values) is not values:
                 raise AlcurioError(f'{sheet.name} has two columns for "{guess.name}". Rename one.')
     for name, by_rater in votes.items():

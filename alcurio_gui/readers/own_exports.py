@@ -7,6 +7,9 @@ That start is called the prefix here. With one question it is empty.
 import re
 from collections.abc import Collection, Iterator
 
+import polars as pl
+
+from alcurio_gui.readers.cells import categories, texts
 from alcurio_gui.readers.names import Guess, Role
 
 ABOUT = ".about.txt"  # ends the name of the record beside an export
@@ -33,6 +36,20 @@ def own_roles(guesses: dict[str, Guess]) -> dict[str, Guess]:
         if {f"{prefix}source", f"{prefix}predicted"} <= guesses.keys():
             roles |= _around_answers(guesses, prefix)
     return {header: role for header, role in roles.items() if not guesses[header].chosen}
+
+
+def with_own_classes(names: pl.Series, cells: dict[str, pl.Series]) -> pl.Series:
+    """An export's column of answers, in which a class such as NA is not taken for a missing value.
+
+    Such a class has a column of probabilities, and its rows say how they were answered.
+    """
+    for prefix in f"{names.name}_", "":
+        if {f"{prefix}how", f"{prefix}rule"} <= cells.keys():
+            written, start = texts(cells[names.name]), f"{prefix}p_"
+            classes = [header.removeprefix(start) for header in cells if header.startswith(start)]
+            is_class = written.is_in(classes) & categories(cells[f"{prefix}how"])[0].is_not_null()
+            return written.zip_with((is_class & names.is_null()).fill_null(False), names)
+    return names
 
 
 def _prefixes(headers: Collection[str], name: str) -> list[str]:
